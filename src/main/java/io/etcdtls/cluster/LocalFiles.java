@@ -1,0 +1,90 @@
+package io.etcdtls.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+
+/** Files on the operator's machine: bounded reads and atomic writes. */
+public final class LocalFiles {
+    /** Far above any real plan, unit, config or certificate bundle. */
+    public static final int MAX_BYTES = 1 << 20;
+
+    public static final String TOO_LARGE = "it is larger than the limit of 1 MiB";
+
+    private LocalFiles() {}
+
+    public static Blob read(Path file) throws IOException {
+        if (Files.exists(file) && !Files.isRegularFile(file)) {
+            throw new IOException("it is not a regular file");
+        }
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+            if (bytes.length > MAX_BYTES) {
+                throw new IOException(TOO_LARGE);
+            }
+            return Blob.of(bytes);
+        }
+    }
+
+    /** Text as editors save it: UTF-8 with or without a mark, or the UTF-16 of Windows tools. */
+    public static String text(Blob content) {
+        byte[] bytes = content.bytes();
+        boolean wide = bytes.length > 1 && ((bytes[0] == -1 && bytes[1] == -2) || (bytes[0] == -2 && bytes[1] == -1));
+        String text = new String(bytes, wide ? StandardCharsets.UTF_16 : UTF_8);
+        return text.startsWith("\uFEFF") ? text.substring(1) : text;
+    }
+
+    /** The first line of a password file. It may be a pipe, such as a shell's process substitution. */
+    public static String password(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            return text(Blob.of(in.readNBytes(4096)))
+                    .lines()
+                    .findFirst()
+                    .filter(line -> !line.isEmpty())
+                    .orElseThrow(() -> new IOException("it is empty"));
+        } catch (IOException e) {
+            throw Failure.invalid(
+                    file.toString(),
+                    "The password file cannot be used: " + Failure.reason(e) + ".",
+                    "Put the password on its first line.");
+        }
+    }
+
+    public static void write(Path file, String text, boolean secret) {
+        try {
+            Path target = Files.exists(file) ? file.toRealPath() : file.toAbsolutePath();
+            if (Files.exists(target) && !Files.isRegularFile(target)) {
+                throw new IOException("it is not a regular file");
+            }
+            Path temporary = Files.createTempFile(
+                    Files.createDirectories(requireNonNull(target.getParent())), ".etcdtls", ".tmp");
+            try (FileChannel channel = FileChannel.open(temporary, StandardOpenOption.WRITE)) {
+                Channels.newOutputStream(channel).write(text.getBytes(UTF_8));
+                channel.force(true);
+                Files.setPosixFilePermissions(
+                        temporary,
+                        Files.exists(target) && !secret
+                                ? Files.getPosixFilePermissions(target)
+                                : PosixFilePermissions.fromString(secret ? "rw-------" : "rw-r--r--"));
+                Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
+            } finally {
+                Files.deleteIfExists(temporary);
+            }
+        } catch (IOException e) {
+            throw Failure.invalid(
+                    file.toString(),
+                    "The file cannot be written: " + Failure.reason(e) + ".",
+                    "Choose a place that you can write to.");
+        }
+    }
+}
