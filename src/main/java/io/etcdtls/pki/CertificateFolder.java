@@ -1,0 +1,85 @@
+package io.etcdtls.pki;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Side;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * Where each certificate lies in a folder. The usual names apply unless a path is given for a role, in which
+ * "{name}" stands for the member. Peer files fall back to the server's, so one pair may serve both ports.
+ */
+public record CertificateFolder(Path folder, Map<String, String> paths) {
+    public static final List<String> ROLES =
+            List.of("ca", "cert", "key", "peer-ca", "peer-cert", "peer-key", "client-cert", "client-key");
+
+    public CertificateFolder {
+        paths = Map.copyOf(paths);
+    }
+
+    public static CertificateFolder at(Path folder) {
+        return new CertificateFolder(folder, Map.of());
+    }
+
+    /** A member's name is its own to choose, so it must not steer a path. */
+    public static String fileName(String member) {
+        return member.replaceAll("[^\\w.-]|^\\.", "_");
+    }
+
+    public Credentials credentials(String member, Side side) {
+        boolean peerPair =
+                side == Side.PEER && (paths.containsKey("peer-cert") || Files.exists(path("peer-cert", member)));
+        boolean peerCa = side == Side.PEER && (paths.containsKey("peer-ca") || Files.exists(path("peer-ca", member)));
+        return Credentials.of(
+                Pair.local(path(peerPair ? "peer-cert" : "cert", member), path(peerPair ? "peer-key" : "key", member)),
+                PemFile.local(path(peerCa ? "peer-ca" : "ca", member)));
+    }
+
+    public Pair client() {
+        return Pair.local(path("client-cert", ""), path("client-key", ""));
+    }
+
+    /** The CA of one side, with its key. Only a folder that issues has that key. */
+    public Pair authority(Side side) {
+        Path certificate =
+                side == Side.PEER && Files.exists(path("peer-ca", "")) ? path("peer-ca", "") : path("ca", "");
+        return Pair.local(
+                certificate,
+                certificate.resolveSibling(
+                        String.valueOf(certificate.getFileName()).replaceFirst("(\\.\\w+)?$", "-key.pem")));
+    }
+
+    public Path path(String role, String member) {
+        String usual = switch (role) {
+            case "cert" -> "{name}.pem";
+            case "key" -> "{name}-key.pem";
+            case "peer-cert" -> "{name}-peer.pem";
+            case "peer-key" -> "{name}-peer-key.pem";
+            case "client-cert" -> "client.pem";
+            default -> role + ".pem";
+        };
+        return folder.resolve(paths.getOrDefault(role, usual).replace("{name}", fileName(member)));
+    }
+
+    /** The names of the leaves in the folder, for judging it with no cluster at hand. */
+    public List<String> leafNames() {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.map(file -> String.valueOf(file.getFileName()))
+                    .filter(name -> name.endsWith(".pem"))
+                    .map(name -> name.replaceFirst("(-peer)?(-key)?\\.pem$", ""))
+                    .filter(name -> !name.matches("(peer-)?ca"))
+                    .distinct()
+                    .sorted()
+                    .toList();
+        } catch (IOException e) {
+            throw Failure.invalid(
+                    folder.toString(),
+                    "This certificate folder cannot be read: " + Failure.reason(e) + ".",
+                    "Name a folder that holds ca.pem and a pair for each member.");
+        }
+    }
+}

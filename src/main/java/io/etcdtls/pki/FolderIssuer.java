@@ -1,0 +1,113 @@
+package io.etcdtls.pki;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.LocalFiles;
+import io.etcdtls.cluster.Side;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Fills a certificate folder. It adds what is missing and never replaces a file. */
+public final class FolderIssuer {
+    /** The hosts that one member's two certificates must name. */
+    public record Names(String member, Collection<String> server, Collection<String> peer) {}
+
+    private final CertificateFolder folder;
+    private final Issuer issuer;
+    private final List<Path> written = new ArrayList<>();
+
+    public FolderIssuer(CertificateFolder folder, Issuer issuer) {
+        this.folder = folder;
+        this.issuer = issuer;
+    }
+
+    public List<Path> written() {
+        return List.copyOf(written);
+    }
+
+    /** A new folder gets a peer CA of its own, so that no application's certificate passes as a peer. */
+    public void issueMembers(List<Names> members) {
+        members.forEach(names -> requireOwnName(names.member()));
+        if (!Files.exists(folder.path("ca", ""))
+                && (!Files.isDirectory(folder.folder()) || folder.leafNames().isEmpty())) {
+            write("peer-ca", () -> issuer.authority("etcd peer CA"));
+            write("ca", () -> issuer.authority("etcd CA"));
+        }
+        for (Names names : members) {
+            String file = CertificateFolder.fileName(names.member());
+            if (Files.exists(folder.path("peer-ca", ""))) {
+                write(
+                        file + "-peer",
+                        () -> issuer.leaf(
+                                new Issuer.Subject("peer", names.member(), names.peer()), authority(Side.PEER)));
+            }
+            List<String> hosts = Stream.concat(names.server().stream(), names.peer().stream())
+                    .toList();
+            write(file, () -> issuer.leaf(new Issuer.Subject("server", names.member(), hosts), authority(Side.CLIENT)));
+        }
+        write("client", () -> issuer.leaf(new Issuer.Subject("client", "", List.of()), authority(Side.CLIENT)));
+    }
+
+    public void issueClient(String name, String commonName) {
+        requireOwnName(name);
+        Path file = folder.folder().resolve(CertificateFolder.fileName(name) + ".pem");
+        if (Files.exists(file)) {
+            throw Failure.invalid(
+                    file.toString(),
+                    "This certificate already exists.",
+                    "Choose another name, or move the old pair away.");
+        }
+        write(
+                CertificateFolder.fileName(name),
+                () -> issuer.leaf(new Issuer.Subject("client", commonName, List.of()), authority(Side.CLIENT)));
+    }
+
+    /** A key and a request for an outside CA to sign. */
+    public void request(String name, Issuer.Subject subject) {
+        Path key = folder.folder().resolve(name + "-key.pem");
+        if (!Files.exists(key)) {
+            Issuer.Request request = issuer.request(subject);
+            save(key, request.keyPem(), true);
+            save(folder.folder().resolve(name + ".csr"), request.requestPem(), false);
+        }
+    }
+
+    private static void requireOwnName(String name) {
+        if (name.matches("ca|peer-ca|client|.*-key|.*-peer|")) {
+            throw Failure.invalid(
+                    name,
+                    "Files of this name have another meaning in a certificate folder.",
+                    "Choose another name, or supply certificates and give their paths in the plan.");
+        }
+    }
+
+    private Pair authority(Side side) {
+        Pair authority = folder.authority(side);
+        for (Defect defect : authority.defects()) {
+            throw Failure.invalid(
+                    defect.where(),
+                    defect.message() + " So nothing can be issued in this folder.",
+                    "Issue into an empty folder, or ask your own CA with certs issue --csr.");
+        }
+        return authority;
+    }
+
+    private void write(String name, Supplier<Pair> make) {
+        Path certificate = folder.folder().resolve(name + ".pem");
+        Path key = folder.folder().resolve(name + "-key.pem");
+        if (!Files.exists(certificate) && !Files.exists(key)) {
+            Pair pair = make.get();
+            save(key, pair.key().key().orElseThrow().pem(), true);
+            save(certificate, Certificate.pem(pair.chain()), false);
+        }
+    }
+
+    private void save(Path file, String text, boolean secret) {
+        LocalFiles.write(file, text, secret);
+        written.add(file);
+    }
+}

@@ -1,0 +1,217 @@
+package io.etcdtls.pki;
+
+import io.etcdtls.cluster.Addresses;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.math.BigInteger;
+import java.nio.file.Path;
+import java.security.KeyPair;
+import java.security.NoSuchAlgorithmException;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Date;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.bouncycastle.asn1.DERUTF8String;
+import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
+import org.bouncycastle.asn1.x500.X500Name;
+import org.bouncycastle.asn1.x500.X500NameBuilder;
+import org.bouncycastle.asn1.x500.style.BCStyle;
+import org.bouncycastle.asn1.x509.AuthorityKeyIdentifier;
+import org.bouncycastle.asn1.x509.BasicConstraints;
+import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
+import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.Extensions;
+import org.bouncycastle.asn1.x509.GeneralName;
+import org.bouncycastle.asn1.x509.GeneralNames;
+import org.bouncycastle.asn1.x509.KeyPurposeId;
+import org.bouncycastle.asn1.x509.KeyUsage;
+import org.bouncycastle.asn1.x509.SubjectKeyIdentifier;
+import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
+import org.bouncycastle.cert.X509v3CertificateBuilder;
+import org.bouncycastle.cert.jcajce.JcaX509ExtensionUtils;
+import org.bouncycastle.operator.ContentSigner;
+import org.bouncycastle.operator.OperatorCreationException;
+import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
+import org.bouncycastle.pkcs.PKCS10CertificationRequestBuilder;
+
+/** Makes CAs, leaves and signing requests from the profiles. */
+public final class Issuer {
+    // Hosts whose clocks run behind must still accept a certificate made just now.
+    private static final Duration BACKDATE = Duration.ofHours(1);
+
+    /** An empty common name is left out: under RBAC, etcd's JSON gateway refuses any certificate that has one. */
+    public record Subject(String profile, String commonName, Collection<String> hosts) {}
+
+    public record Request(String requestPem, String keyPem) {}
+
+    private final Optional<Path> profiles;
+    private final Instant now;
+    private final SecureRandom random = new SecureRandom();
+
+    public Issuer(Optional<Path> profiles, Instant now) {
+        this.profiles = profiles;
+        this.now = now;
+    }
+
+    public Pair authority(String name) {
+        Profile profile = Profile.load("ca", profiles);
+        KeyPair keys = profile.newKey();
+        // A suffix keeps this CA apart from its successor in logs and bundles.
+        X500Name subject =
+                name(profile, new Subject("ca", name + " " + HexFormat.of().toHexDigits(random.nextInt()), List.of()));
+        Key key = new Key(keys.getPrivate());
+        try {
+            List<Extension> extensions = List.of(
+                    Extension.create(Extension.basicConstraints, true, new BasicConstraints(true)),
+                    Extension.create(Extension.keyUsage, true, new KeyUsage(KeyUsage.keyCertSign | KeyUsage.cRLSign)));
+            return pair(
+                    name,
+                    List.of(sign(
+                            subject, publicKey(keys), extensions, now.plus(profile.lifetime()), Optional.empty(), key)),
+                    key);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public Pair leaf(Subject subject, Pair authority) {
+        Profile profile = Profile.load(subject.profile(), profiles);
+        KeyPair keys = profile.newKey();
+        Certificate parent = authority.leaf().orElseThrow();
+        try {
+            Certificate leaf = sign(
+                    name(profile, subject),
+                    publicKey(keys),
+                    extensions(profile, subject),
+                    now.plus(profile.lifetime()),
+                    Optional.of(parent),
+                    authority.key().key().orElseThrow());
+            return pair(
+                    subject.profile() + " certificate",
+                    parent.selfIssued() ? List.of(leaf) : List.of(leaf, parent),
+                    new Key(keys.getPrivate()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public Request request(Subject subject) {
+        Profile profile = Profile.load(subject.profile(), profiles);
+        KeyPair keys = profile.newKey();
+        Key key = new Key(keys.getPrivate());
+        try {
+            byte[] request = new PKCS10CertificationRequestBuilder(name(profile, subject), publicKey(keys))
+                    .addAttribute(
+                            PKCSObjectIdentifiers.pkcs_9_at_extensionRequest,
+                            new Extensions(extensions(profile, subject).toArray(Extension[]::new)))
+                    .build(signer(key))
+                    .getEncoded();
+            return new Request(PemFile.encode("CERTIFICATE REQUEST", request), key.pem());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Certificate sign(
+            X500Name subject,
+            SubjectPublicKeyInfo key,
+            List<Extension> extensions,
+            Instant until,
+            Optional<Certificate> parent,
+            Key signingKey)
+            throws IOException {
+        Instant end = parent.map(Certificate::notAfter).filter(until::isAfter).orElse(until);
+        X509v3CertificateBuilder builder = new X509v3CertificateBuilder(
+                parent.map(issuer -> issuer.holder().getSubject()).orElse(subject),
+                new BigInteger(126, random).add(BigInteger.ONE),
+                Date.from(now.minus(BACKDATE)),
+                Date.from(end),
+                subject,
+                key);
+        for (Extension extension : extensions) {
+            builder.addExtension(extension);
+        }
+        if (!builder.hasExtension(Extension.subjectKeyIdentifier)) {
+            builder.addExtension(Extension.subjectKeyIdentifier, false, keyIdentifier(key));
+        }
+        SubjectKeyIdentifier parentKey = parent.map(issuer ->
+                        SubjectKeyIdentifier.fromExtensions(issuer.holder().getExtensions()))
+                .orElse(null);
+        if (parentKey != null) {
+            builder.addExtension(
+                    Extension.authorityKeyIdentifier, false, new AuthorityKeyIdentifier(parentKey.getKeyIdentifier()));
+        }
+        return new Certificate(builder.build(signer(signingKey)).getEncoded());
+    }
+
+    private static List<Extension> extensions(Profile profile, Subject subject) throws IOException {
+        List<Extension> extensions = new ArrayList<>();
+        extensions.add(Extension.create(Extension.basicConstraints, true, new BasicConstraints(false)));
+        extensions.add(Extension.create(
+                Extension.keyUsage,
+                true,
+                new KeyUsage(
+                        KeyUsage.digitalSignature | (profile.key().startsWith("RSA") ? KeyUsage.keyEncipherment : 0))));
+        if (!profile.usages().isEmpty()) {
+            extensions.add(Extension.create(
+                    Extension.extendedKeyUsage,
+                    false,
+                    new ExtendedKeyUsage(
+                            profile.usages().stream().map(Usage::purpose).toArray(KeyPurposeId[]::new))));
+        }
+        GeneralName[] names = Stream.concat(subject.hosts().stream(), profile.extraNames().stream())
+                .map(Addresses::canonical)
+                .distinct()
+                .map(host -> new GeneralName(
+                        Addresses.literal(host).isPresent() ? GeneralName.iPAddress : GeneralName.dNSName, host))
+                .toArray(GeneralName[]::new);
+        if (names.length > 0) {
+            extensions.add(Extension.create(Extension.subjectAlternativeName, false, new GeneralNames(names)));
+        }
+        return extensions;
+    }
+
+    private static X500Name name(Profile profile, Subject subject) {
+        X500NameBuilder name = new X500NameBuilder()
+                .addRDN(BCStyle.O, text(profile.organization()))
+                .addRDN(BCStyle.OU, text(subject.profile()));
+        return subject.commonName().isEmpty()
+                ? name.build()
+                : name.addRDN(BCStyle.CN, text(subject.commonName())).build();
+    }
+
+    /** Given a plain string, BouncyCastle would read a leading "#" as hex. */
+    private static DERUTF8String text(String value) {
+        return new DERUTF8String(value);
+    }
+
+    private static SubjectKeyIdentifier keyIdentifier(SubjectPublicKeyInfo key) {
+        try {
+            return new JcaX509ExtensionUtils().createSubjectKeyIdentifier(key);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static ContentSigner signer(Key key) throws IOException {
+        try {
+            return new JcaContentSignerBuilder(key.signatureAlgorithm()).build(key.toJava());
+        } catch (OperatorCreationException e) {
+            throw new IOException(e);
+        }
+    }
+
+    private static SubjectPublicKeyInfo publicKey(KeyPair keys) {
+        return SubjectPublicKeyInfo.getInstance(keys.getPublic().getEncoded());
+    }
+
+    private static Pair pair(String what, List<Certificate> chain, Key key) {
+        return new Pair(PemFile.of("new " + what, Certificate.pem(chain)), PemFile.of("key of new " + what, key.pem()));
+    }
+}

@@ -1,0 +1,108 @@
+package io.etcdtls.pki;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.PrivateKey;
+import java.security.Signature;
+import java.security.spec.PKCS8EncodedKeySpec;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.bouncycastle.asn1.ASN1Integer;
+import org.bouncycastle.asn1.ASN1ObjectIdentifier;
+import org.bouncycastle.asn1.ASN1OctetString;
+import org.bouncycastle.asn1.ASN1Sequence;
+import org.bouncycastle.asn1.DERNull;
+import org.bouncycastle.asn1.edec.EdECObjectIdentifiers;
+import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
+import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
+import org.bouncycastle.asn1.pkcs.RSAPrivateKey;
+import org.bouncycastle.asn1.sec.ECPrivateKey;
+import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
+import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
+
+/** A private key, from PKCS#1, SEC1 or PKCS#8. */
+public final class Key {
+    private final PrivateKey key;
+    private final Map<Certificate, Boolean> matches = new ConcurrentHashMap<>();
+
+    Key(PrivateKey key) {
+        this.key = key;
+    }
+
+    /** Like Go, this goes by the content and not by the PEM label. */
+    static Key parse(byte[] der) throws IOException {
+        try {
+            PrivateKeyInfo info = toPkcs8(der);
+            ASN1ObjectIdentifier algorithm = info.getPrivateKeyAlgorithm().getAlgorithm();
+            String name = Map.of(
+                            PKCSObjectIdentifiers.rsaEncryption,
+                            "RSA",
+                            X9ObjectIdentifiers.id_ecPublicKey,
+                            "EC",
+                            EdECObjectIdentifiers.id_Ed25519,
+                            "Ed25519")
+                    .get(algorithm);
+            if (name == null) {
+                throw new IOException("its algorithm is none of RSA, ECDSA and Ed25519");
+            }
+            return new Key(KeyFactory.getInstance(name).generatePrivate(new PKCS8EncodedKeySpec(info.getEncoded())));
+        } catch (GeneralSecurityException | RuntimeException e) {
+            throw new IOException("its key is damaged or of a kind that Go does not read");
+        }
+    }
+
+    private static PrivateKeyInfo toPkcs8(byte[] der) throws IOException {
+        ASN1Sequence fields = ASN1Sequence.getInstance(der);
+        if (fields.getObjectAt(1) instanceof ASN1Integer) {
+            return new PrivateKeyInfo(
+                    new AlgorithmIdentifier(PKCSObjectIdentifiers.rsaEncryption, DERNull.INSTANCE),
+                    RSAPrivateKey.getInstance(fields));
+        }
+        if (fields.getObjectAt(1) instanceof ASN1OctetString) {
+            ECPrivateKey curveKey = ECPrivateKey.getInstance(fields);
+            return new PrivateKeyInfo(
+                    new AlgorithmIdentifier(X9ObjectIdentifiers.id_ecPublicKey, curveKey.getParametersObject()),
+                    curveKey);
+        }
+        return PrivateKeyInfo.getInstance(fields);
+    }
+
+    /** Proved by signing, because a key file need not hold its public half. */
+    public boolean matches(Certificate certificate) {
+        return matches.computeIfAbsent(certificate, this::signsFor);
+    }
+
+    private boolean signsFor(Certificate certificate) {
+        try {
+            Signature signature = Signature.getInstance(signatureAlgorithm());
+            byte[] message = "etcdtls key match".getBytes(UTF_8);
+            signature.initSign(key);
+            signature.update(message);
+            byte[] signed = signature.sign();
+            signature.initVerify(certificate.toJava().getPublicKey());
+            signature.update(message);
+            return signature.verify(signed);
+        } catch (GeneralSecurityException | RuntimeException e) {
+            return false;
+        }
+    }
+
+    String signatureAlgorithm() {
+        return switch (key.getAlgorithm()) {
+            case "RSA" -> "SHA256withRSA";
+            case "EC" -> "SHA256withECDSA";
+            default -> "Ed25519";
+        };
+    }
+
+    PrivateKey toJava() {
+        return key;
+    }
+
+    public String pem() {
+        return PemFile.encode("PRIVATE KEY", key.getEncoded());
+    }
+}

@@ -1,0 +1,56 @@
+package io.etcdtls.pki;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** A certificate file, with the leaf first, and its key file. */
+public record Pair(PemFile certificate, PemFile key) {
+    public static Pair local(Path certificate, Path key) {
+        return new Pair(PemFile.local(certificate), PemFile.local(key));
+    }
+
+    public List<Certificate> chain() {
+        return certificate.certificates();
+    }
+
+    public Optional<Certificate> leaf() {
+        return chain().stream().findFirst();
+    }
+
+    public boolean usable() {
+        return leaf().isPresent() && key.key().isPresent();
+    }
+
+    /** What keeps etcd from loading the two files as a pair. */
+    public List<Defect> defects() {
+        List<Defect> defects = new ArrayList<>();
+        if (chain().isEmpty()) {
+            defects.add(new Defect(
+                    certificate.present() ? Defect.Kind.CHAIN : Defect.Kind.MISSING,
+                    certificate.where(),
+                    "This certificate file cannot be used: " + certificate.certificateProblem() + ".",
+                    "Put a PEM certificate there, followed by any intermediates."));
+        }
+        if (key.key().isEmpty()) {
+            defects.add(new Defect(
+                    key.present() ? Defect.Kind.KEY : Defect.Kind.MISSING,
+                    key.where(),
+                    "This key file cannot be used: " + key.keyProblem() + ".",
+                    "Put the unencrypted PEM key of " + certificate.where() + " there."));
+        } else if (leaf().isPresent()
+                && Algorithms.keyProblem(chain().get(0), GoRelease.NEWEST).isEmpty()
+                && !key.key().get().matches(chain().get(0))) {
+            boolean misordered = chain().stream().anyMatch(key.key().get()::matches);
+            defects.add(new Defect(
+                    Defect.Kind.KEY,
+                    key.where(),
+                    "This key does not belong to the first certificate in " + certificate.where() + ".",
+                    misordered
+                            ? "Move the member's own certificate to the top of that file."
+                            : "Use the key that the certificate was issued for, or reissue both."));
+        }
+        return defects;
+    }
+}
