@@ -1,0 +1,157 @@
+package io.etcdtls.host;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Url;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** One host over SSH. A connection that has dropped is opened again by the next call. */
+public final class Host implements AutoCloseable {
+    public static final Duration SCRIPT_DEADLINE = Duration.ofSeconds(20);
+
+    /** Runs scripts in a shell that has just been opened, before anything else does. */
+    public interface Greeting {
+        void greet(InPlace shell) throws IOException;
+    }
+
+    public interface InPlace {
+        Output run(Script script) throws IOException;
+    }
+
+    private record Line(Connector.Connection connection, RootShell shell, Tunnels tunnels, Optional<String> password) {}
+
+    private final Connector connector;
+    private final SshTarget target;
+    private final boolean sudo;
+    private final AtomicReference<@Nullable Line> line = new AtomicReference<>();
+    private volatile Greeting greeting = shell -> {};
+    private volatile boolean closed;
+
+    Host(Connector connector, SshTarget target, boolean sudo) {
+        this.connector = connector;
+        this.target = target;
+        this.sudo = sudo;
+    }
+
+    public String alias() {
+        return target.alias();
+    }
+
+    public Output run(Script script) throws IOException {
+        return run(script, SCRIPT_DEADLINE);
+    }
+
+    /** After a failure the script's outcome is unknown, and its shell is given up. */
+    public synchronized Output run(Script script, Duration deadline) throws IOException {
+        Line current = reopen();
+        try {
+            return current.shell().run(script, deadline);
+        } catch (IOException e) {
+            drop(current);
+            throw e;
+        }
+    }
+
+    /** Greets the present shell, and every shell that replaces it. */
+    public synchronized void onEveryShell(Greeting next) throws IOException {
+        RootShell shell = reopen().shell();
+        next.greet(script -> shell.runInPlace(script, SCRIPT_DEADLINE));
+        greeting = next;
+    }
+
+    public Tunnel dial(Url url) throws IOException {
+        Line current = line.get();
+        try {
+            current = current != null && current.connection().client().isConnected() ? current : reopen();
+        } catch (IOException e) {
+            throw new Tunnel.Unavailable("SSH to " + alias() + " failed: " + Failure.reason(e));
+        }
+        try {
+            return current.tunnels().open(url.host().replace("%25", "%"), url.port());
+        } catch (IOException | IllegalStateException e) {
+            if (!current.connection().client().isConnected()) {
+                throw new Tunnel.Unavailable("SSH to " + alias() + " dropped");
+            }
+            throw e instanceof IOException failure ? failure : new IOException(e);
+        }
+    }
+
+    /** Streams what a one-line command prints as root, for output too large for {@link #run}. */
+    public Tunnel download(Script command) throws IOException {
+        Line current = reopen();
+        String shell =
+                "/bin/sh -c " + Script.quote(Tunnels.announce() + command.text().strip());
+        String elevated = "if [ \"$(id -u)\" = 0 ]; then exec " + shell + "; else exec sudo "
+                + (current.password().isPresent() ? "-S " : "-n ") + shell + "; fi";
+        return current.tunnels().stream(sudo ? "/bin/sh -c " + Script.quote(elevated) : shell, current.password());
+    }
+
+    private Line reopen() throws IOException {
+        try {
+            return open();
+        } catch (Failure e) {
+            throw new IOException(e.problem(), e);
+        }
+    }
+
+    synchronized Line open() throws IOException {
+        Line current = line.get();
+        if (current != null && current.connection().client().isConnected()) {
+            return current;
+        }
+        if (current != null) {
+            drop(current);
+        }
+        if (closed) {
+            throw new IOException("the connection was closed");
+        }
+        Connector.Connection connection = connector.open(target);
+        try {
+            Line opened = elevate(connection);
+            greeting.greet(script -> opened.shell().runInPlace(script, SCRIPT_DEADLINE));
+            line.set(opened);
+            return opened;
+        } catch (IOException | RuntimeException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    private Line elevate(Connector.Connection connection) throws IOException {
+        Optional<String> password = Optional.empty();
+        while (true) {
+            try {
+                RootShell shell =
+                        new RootShell(connection.client(), sudo, password, SCRIPT_DEADLINE.plus(connector.timeout()));
+                return new Line(connection, shell, new Tunnels(connection.client()), password);
+            } catch (RootShell.Denied e) {
+                boolean mayAsk = password.isEmpty() && Failure.reason(e).matches("(?i).*(passw|authentication).*");
+                password = mayAsk ? connector.sudoPassword() : Optional.empty();
+                if (password.isEmpty()) {
+                    throw Failure.refused(
+                            alias(),
+                            "The user " + target.user() + " cannot become root with sudo: " + Failure.reason(e) + ".",
+                            "Allow that user sudo, pass its password with --sudo-password-file, or log in as root.");
+                }
+            }
+        }
+    }
+
+    private void drop(Line dead) {
+        if (line.compareAndSet(dead, null)) {
+            dead.connection().close();
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        Line current = line.get();
+        if (current != null) {
+            drop(current);
+        }
+    }
+}

@@ -1,0 +1,145 @@
+package io.etcdtls.host;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.etcdtls.cluster.Failure;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.UUID;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import net.schmizz.sshj.SSHClient;
+import net.schmizz.sshj.connection.channel.direct.Session;
+
+/**
+ * One shell that stays open on a host and reads scripts from its input. A script then costs one round trip and no new
+ * sudo, a key never shows on a command line, and a lock that the shell holds ends with the connection.
+ */
+final class RootShell {
+    private final String mark = "etcdtls-" + UUID.randomUUID();
+    private final Session.Command command;
+    private final BlockingQueue<Optional<String>> out = new LinkedBlockingQueue<>();
+    private final BlockingQueue<Optional<String>> err = new LinkedBlockingQueue<>();
+
+    /** The shell did not start. The message is what sudo or the login shell said. */
+    static final class Denied extends IOException {
+        private static final long serialVersionUID = 1L;
+
+        Denied(String message) {
+            super(message);
+        }
+    }
+
+    RootShell(SSHClient client, boolean sudo, Optional<String> password, Duration deadline) throws IOException {
+        String shell = "/bin/sh -c \"echo; echo " + mark + " 0; echo >&2; echo " + mark + " 0 >&2; exec /bin/sh\"";
+        // The prompt is one word with no quotes, so that any login shell passes it on.
+        String elevate = password.isPresent() ? "sudo -S -p " + mark + "-ask " : "sudo -n ";
+        command = client.startSession()
+                .exec("/bin/sh -c "
+                        + Script.quote(
+                                sudo
+                                        ? "if [ \"$(id -u)\" = 0 ]; then exec " + shell + "; else exec " + elevate
+                                                + shell + "; fi"
+                                        : "exec " + shell));
+        Parallel.background(() -> pump(command.getInputStream(), out, Optional.empty()));
+        Parallel.background(() -> pump(command.getErrorStream(), err, password));
+        long end = System.nanoTime() + deadline.toNanos();
+        StringBuilder complaint = new StringBuilder();
+        if (take(err, complaint, end).isEmpty()
+                || take(out, new StringBuilder(), end).isEmpty()) {
+            throw new Denied(complaint
+                    .toString()
+                    .strip()
+                    .lines()
+                    .reduce((first, last) -> last)
+                    .orElse("the shell ended at once"));
+        }
+        send("LC_ALL=C; PATH=$PATH:/usr/sbin:/usr/bin:/sbin:/bin; export LC_ALL PATH; umask 077; cd /", deadline);
+    }
+
+    /** Runs in a subshell, so a script can neither end the shell nor hand its lock to a daemon. */
+    Output run(Script script, Duration deadline) throws IOException {
+        return send("( eval " + Script.quote(script.text()) + " ) </dev/null 9>&-", deadline);
+    }
+
+    /** Runs in the shell itself, for a script that opens a descriptor which must stay open. */
+    Output runInPlace(Script script, Duration deadline) throws IOException {
+        return send("etcdtls_in_place() {\n" + script.text() + "}; etcdtls_in_place </dev/null", deadline);
+    }
+
+    private Output send(String text, Duration deadline) throws IOException {
+        long end = System.nanoTime() + deadline.toNanos();
+        write(text + "\nprintf '\\n%s %s\\n' " + mark + " $?; printf '\\n%s 0\\n' " + mark + " >&2\n");
+        StringBuilder printed = new StringBuilder();
+        StringBuilder complained = new StringBuilder();
+        OptionalInt status = take(out, printed, end);
+        if (status.isEmpty() || take(err, complained, end).isEmpty()) {
+            throw new IOException("the SSH connection was closed");
+        }
+        return new Output(status.getAsInt(), printed.toString(), complained.toString());
+    }
+
+    private void write(String text) throws IOException {
+        command.getOutputStream().write(text.getBytes(UTF_8));
+        command.getOutputStream().flush();
+    }
+
+    /** Collects lines up to the mark. Empty when the stream ends first. */
+    private OptionalInt take(BlockingQueue<Optional<String>> lines, StringBuilder into, long end) throws IOException {
+        try {
+            while (true) {
+                Optional<String> line = lines.poll(end - System.nanoTime(), TimeUnit.NANOSECONDS);
+                if (line == null) {
+                    throw new InterruptedIOException("the host did not answer in time");
+                }
+                if (line.isEmpty()) {
+                    return OptionalInt.empty();
+                }
+                if (line.get().startsWith(mark + " ")) {
+                    return OptionalInt.of(Integer.parseInt(line.get().substring(mark.length() + 1)));
+                }
+                into.append(line.get()).append('\n');
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("interrupted");
+        }
+    }
+
+    /** sudo's prompt has no line end, so it is looked for as bytes arrive. The password is tried once. */
+    private void pump(InputStream stream, BlockingQueue<Optional<String>> lines, Optional<String> password) {
+        ByteArrayOutputStream line = new ByteArrayOutputStream();
+        byte[] buffer = new byte[16384];
+        boolean answered = false;
+        try {
+            for (int count = stream.read(buffer); count >= 0; count = stream.read(buffer)) {
+                for (int i = 0; i < count; i++) {
+                    if (buffer[i] == '\n') {
+                        lines.add(Optional.of(line.toString(UTF_8)));
+                        line.reset();
+                    } else {
+                        line.write(buffer[i]);
+                    }
+                }
+                if (password.isPresent() && line.toString(UTF_8).endsWith(mark + "-ask")) {
+                    line.reset();
+                    if (answered) {
+                        lines.add(Optional.of("sudo did not accept the password"));
+                        break;
+                    }
+                    answered = true;
+                    write(password.get() + "\n");
+                }
+            }
+        } catch (IOException e) {
+            lines.add(Optional.of(Failure.reason(e)));
+        }
+        lines.add(Optional.empty());
+    }
+}

@@ -1,0 +1,60 @@
+package io.etcdtls.host;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Collection;
+import java.util.List;
+
+/** A POSIX shell script in which every outside value is a quoted word. */
+public final class Script {
+    private final StringBuilder text = new StringBuilder();
+
+    /** Each "{}" in the template takes the next value. A collection becomes one word for each item. */
+    public static Script of(String template, Object... values) {
+        return new Script().add(template, values);
+    }
+
+    /** A script from the resources beside the class, with the values as its positional parameters. */
+    public static Script resource(Class<?> owner, String name, Object... values) {
+        try (InputStream in = requireNonNull(owner.getResourceAsStream(name), name)) {
+            Script script = of("set -- " + "{} ".repeat(values.length), values);
+            script.text.append(new String(in.readAllBytes(), UTF_8));
+            return script;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public static String quote(String word) {
+        return "'" + word.replace("'", "'\\''") + "'";
+    }
+
+    public Script add(String template, Object... values) {
+        String[] parts = template.split("\\{}", -1);
+        if (parts.length != values.length + 1) {
+            throw new IllegalArgumentException("wrong number of values for: " + template);
+        }
+        for (int i = 0; i < values.length; i++) {
+            Collection<?> words = values[i] instanceof Collection<?> many ? many : List.of(values[i]);
+            text.append(parts[i])
+                    .append(words.stream().map(word -> quote(word.toString())).collect(joining(" ")));
+        }
+        text.append(parts[values.length]).append('\n');
+        return this;
+    }
+
+    /** Appends another script in a subshell of its own, to save a round trip. */
+    public Script then(Script other) {
+        text.append("(\n").append(other.text).append(")\n");
+        return this;
+    }
+
+    public String text() {
+        return text.toString();
+    }
+}

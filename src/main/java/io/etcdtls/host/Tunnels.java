@@ -1,0 +1,107 @@
+package io.etcdtls.host;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.etcdtls.cluster.Failure;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import net.schmizz.sshj.SSHClient;
+import net.schmizz.sshj.connection.channel.OpenFailException;
+import net.schmizz.sshj.connection.channel.direct.DirectConnection;
+import net.schmizz.sshj.connection.channel.direct.Session;
+
+/** Dials from a host: by SSH forwarding or, where sshd forbids that, through bash's /dev/tcp. */
+final class Tunnels {
+    private static final String OPEN = "etcdtls-tunnel-open";
+    // Whichever direction ends first takes the other with it, so no connection outlives its channel.
+    private static final String RELAY = "exec 3<>\"/dev/tcp/$1/$2\" || exit 1; echo; echo " + OPEN
+            + "; exec 4<&0; { cat <&4 >&3; kill $$; } >/dev/null 2>&1 & exec cat <&3";
+
+    private final SSHClient client;
+    // sshd allows ten sessions on a connection by default, and the shell has one.
+    private final Semaphore sessions = new Semaphore(8);
+    private volatile boolean forwarding = true;
+
+    Tunnels(SSHClient client) {
+        this.client = client;
+    }
+
+    Tunnel open(String host, int port) throws IOException {
+        if (forwarding) {
+            try {
+                DirectConnection channel = client.newDirectConnection(host, port);
+                return new Tunnel(channel.getInputStream(), channel.getOutputStream(), channel);
+            } catch (OpenFailException e) {
+                // Some OpenSSH releases give the reason "connect failed" for a refusal too, with this text.
+                if (e.getReason() == OpenFailException.Reason.CONNECT_FAILED && !"open failed".equals(e.getMessage())) {
+                    throw new IOException(String.valueOf(e.getMessage()).toLowerCase(Locale.ROOT));
+                }
+                forwarding = false;
+            }
+        }
+        return relay(host, port);
+    }
+
+    /** The output of a command, after whatever the login shell printed first. */
+    Tunnel stream(String command, Optional<String> input) throws IOException {
+        sessions.acquireUninterruptibly();
+        Session session;
+        try {
+            session = client.startSession();
+        } catch (IOException | RuntimeException e) {
+            sessions.release();
+            throw new Tunnel.Unavailable("sshd refused another session: " + Failure.reason(e));
+        }
+        AutoCloseable release = () -> {
+            Parallel.closeQuietly(session);
+            sessions.release();
+        };
+        try {
+            Session.Command running = session.exec(command);
+            if (input.isPresent()) {
+                running.getOutputStream().write((input.get() + "\n").getBytes(UTF_8));
+                running.getOutputStream().flush();
+            }
+            if (!skipToMark(running.getInputStream())) {
+                String said = new String(running.getErrorStream().readAllBytes(), UTF_8);
+                Matcher refused = Pattern.compile("/dev/tcp/\\S+: (.*)").matcher(said);
+                throw refused.find() && !said.contains("No such file")
+                        ? new IOException(refused.group(1).toLowerCase(Locale.ROOT))
+                        : new Tunnel.Unavailable(
+                                "sshd forbids forwarding, and bash could not stand in: " + said.strip());
+            }
+            return new Tunnel(running.getInputStream(), running.getOutputStream(), release);
+        } catch (IOException | RuntimeException e) {
+            Parallel.background(() -> Parallel.closeQuietly(release));
+            throw e;
+        }
+    }
+
+    static String announce() {
+        return "echo; echo " + OPEN + "; ";
+    }
+
+    private Tunnel relay(String host, int port) throws IOException {
+        return stream(
+                "exec bash -c " + Script.quote(RELAY) + " - " + Script.quote(host) + " " + port, Optional.empty());
+    }
+
+    private static boolean skipToMark(InputStream in) throws IOException {
+        StringBuilder line = new StringBuilder();
+        for (int next = in.read(); next >= 0; next = in.read()) {
+            if (next != '\n') {
+                line.append((char) next);
+            } else if (OPEN.contentEquals(line)) {
+                return true;
+            } else {
+                line.setLength(0);
+            }
+        }
+        return false;
+    }
+}
