@@ -60,7 +60,7 @@ public final class Tunnel extends Socket {
 
     /** Closing a channel waits for the host's answer, which no caller needs. */
     @Override
-    public void close() {
+    public synchronized void close() {
         if (!closed.getAndSet(true)) {
             Parallel.background(() -> Parallel.closeQuietly(channel));
         }

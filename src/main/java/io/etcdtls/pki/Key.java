@@ -90,6 +90,10 @@ public final class Key {
         }
     }
 
+    public boolean isRsa() {
+        return key.getAlgorithm().equals("RSA");
+    }
+
     String signatureAlgorithm() {
         return switch (key.getAlgorithm()) {
             case "RSA" -> "SHA256withRSA";

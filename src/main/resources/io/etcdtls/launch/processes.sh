@@ -1,0 +1,39 @@
+# PID_FILE: prints a row for the process in that file or, given none, for each one named like etcd.
+read -r uptime _ </proc/uptime
+echo "uptime $uptime"
+echo "now $(date +%s.%N)"
+show() { # /proc/PID
+  read -r stat <"$1/stat" || return
+  folder=$1
+  # The fields after the command name, whose 20th is the start time.
+  set -- ${stat##*) }
+  [ "$1" != Z ] || return
+  shift 19
+  while read -r field _ effective _; do
+    case $field in Uid:) uid=$effective ;; Gid:) gid=$effective && break ;; esac
+  done <"$folder/status"
+  group=
+  while IFS=: read -r _ controller path; do
+    case $controller:$path in *' '*) ;; name=systemd:*.service* | :*.service*) group=$path ;; esac
+  done <"$folder/cgroup"
+  root=own
+  [ ! "$folder/root/etc" -ef /etc ] || root=host
+  printf 'process %s %s %s %s %s ' "${folder#/proc/}" "$1" "$uid:$gid" $root "$group"
+  readlink "$folder/cwd" | base64 -w0
+  printf ' '
+  base64 -w0 <"$folder/cmdline"
+  printf ' '
+  base64 -w0 <"$folder/environ"
+  echo
+}
+if [ -n "$1" ]; then
+  pid=$(cat "$1")
+  case $pid in '' | *[!0-9]*) ;; *) show "/proc/$pid" ;; esac
+else
+  for process in /proc/[0-9]*; do
+    if read -r name <"$process/comm"; then
+      case $name in etcd*) show "$process" ;; esac
+    fi
+  done
+fi 2>/dev/null
+exit 0
