@@ -1,0 +1,27 @@
+package io.etcdtls.etcd;
+
+import io.etcdtls.cluster.Health;
+import io.etcdtls.cluster.Url;
+import java.io.IOException;
+import java.util.List;
+
+/** One member's API. Every call has a deadline and none is retried: a call that failed may still have applied. */
+public interface Api extends AutoCloseable {
+    /** Whether RBAC is on, and whether this connection may change membership. */
+    record Rights(boolean rbac, boolean sufficient, String detail) {}
+
+    /** Includes a linearizable read, which a member can serve only with quorum and once it has caught up. */
+    Health health() throws IOException;
+
+    List<String> alarms() throws IOException;
+
+    Rights rights() throws IOException;
+
+    void updatePeerUrls(String memberId, List<Url> urls) throws IOException;
+
+    /** Must be asked of the leader. */
+    void moveLeader(String toMemberId) throws IOException;
+
+    @Override
+    void close();
+}

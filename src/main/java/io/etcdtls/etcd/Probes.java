@@ -1,0 +1,112 @@
+package io.etcdtls.etcd;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Feature;
+import io.etcdtls.cluster.Link;
+import io.etcdtls.cluster.Member;
+import io.etcdtls.cluster.Membership;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.cluster.Version;
+import io.etcdtls.host.Host;
+import io.etcdtls.host.Tunnel;
+import io.etcdtls.pki.Certificate;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Questions to one of etcd's ports, each on a new connection. */
+public final class Probes {
+    /** What Go logs for the marker, and for no real client. */
+    public static final String MARKER_IN_LOG = "SSLv2 handshake";
+
+    private Probes() {}
+
+    /** Goes as far as an HTTP answer, because etcd checks the source address after the handshake. */
+    public static Link link(String from, String to, Endpoint peer, Duration deadline) {
+        try {
+            peer.get("/version", deadline).checkedBody();
+            return new Link(from, to, Link.State.WORKS, peer.url().scheme());
+        } catch (IOException e) {
+            return new Link(
+                    from,
+                    to,
+                    e instanceof Tunnel.Unavailable ? Link.State.UNKNOWN : Link.State.FAILS,
+                    peer.url() + ": " + explain(e));
+        }
+    }
+
+    /** Java's TLS messages, in an operator's words. */
+    public static String explain(Throwable failure) {
+        String reason = Failure.reason(failure);
+        if (reason.contains("Unsupported or unrecognized SSL message") || reason.contains("not an SSL/TLS record")) {
+            return "the listener speaks plain HTTP";
+        }
+        Matcher alert = Pattern.compile("fatal alert: (\\w+)").matcher(reason);
+        return alert.find()
+                ? "the listener refused the handshake (" + alert.group(1).replace('_', ' ') + ")"
+                : reason.replaceFirst("\\.$", "");
+    }
+
+    /** The peer port answers this even without quorum. */
+    public static Membership membership(Endpoint peer, Duration deadline) throws IOException {
+        Endpoint.Response response = peer.get("/members", deadline);
+        List<Member> members = new ArrayList<>();
+        for (JsonNode member : Json.read(response.checkedBody())) {
+            members.add(Json.member(member.path("id").bigIntegerValue().toString(16), member));
+        }
+        return new Membership(response.headers().getOrDefault("x-etcd-cluster-id", ""), members);
+    }
+
+    public static Optional<Version> version(Endpoint endpoint, Duration deadline) throws IOException {
+        return Version.find(endpoint.get("/version", deadline).checkedBody());
+    }
+
+    /** Whether the JSON gateway gets an answer from etcd. A refusal for want of a user is an answer too. */
+    public static boolean gateway(Endpoint client, Version version, Duration deadline) {
+        String prefix = version.has(Feature.GATEWAY_V3_ALPHA)
+                ? "/v3alpha"
+                : version.has(Feature.GATEWAY_V3_BETA) ? "/v3beta" : "/v3";
+        try {
+            Endpoint.Response response =
+                    client.request("POST", prefix + "/maintenance/status", Map.of(), "{}", deadline);
+            return response.status() == 200
+                    || response.body().contains("etcdserver:")
+                    || response.body().contains("CommonName of client");
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    /** The chain that a listener shows. The handshake ends there, so nothing needs to be trusted. */
+    public static List<Certificate> served(Host host, Url url, Duration deadline) throws IOException {
+        List<Certificate> shown = new CopyOnWriteArrayList<>();
+        try {
+            new Endpoint(host, url, Optional.empty(), chain -> {
+                        shown.addAll(chain);
+                        return Optional.of("only looking");
+                    })
+                    .get("/version", deadline);
+        } catch (IOException e) {
+            if (shown.isEmpty()) {
+                throw e;
+            }
+        }
+        return List.copyOf(shown);
+    }
+
+    /** Makes a TLS listener log a rejection that cannot be mistaken for a client's. */
+    public static void marker(Host host, Url url, Duration deadline) throws IOException {
+        byte[] hello = new byte[32];
+        hello[0] = (byte) 0x80;
+        new Endpoint(host, url, Optional.empty(), chain -> Optional.of("no handshake"))
+                .exchange(hello, false, deadline, InputStream::read);
+    }
+}
