@@ -1,0 +1,272 @@
+package io.etcdtls.survey;
+
+import static java.util.stream.Collectors.joining;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Health;
+import io.etcdtls.cluster.Member;
+import io.etcdtls.cluster.Membership;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.etcd.Probes;
+import io.etcdtls.host.Connector;
+import io.etcdtls.host.Host;
+import io.etcdtls.host.Parallel;
+import io.etcdtls.host.SshConfig;
+import io.etcdtls.launch.Starter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Connections to every member of one cluster, found from the hosts that were named. */
+public final class Fleet implements AutoCloseable {
+    /** A member that was looked for: connected, or with the reason why not. */
+    record Found(Seat seat, Optional<LiveMember> live, Optional<Failure> problem, Health health) {
+        static Found missing(Seat seat, Failure problem) {
+            return new Found(seat, Optional.empty(), Optional.of(problem), Health.down(problem.problem()));
+        }
+
+        boolean is(Member member) {
+            if (!health.memberId().isEmpty()) {
+                return health.memberId().equals(member.id());
+            }
+            return member.started() && seat.name().equals(member.name());
+        }
+    }
+
+    private final Connector connector;
+    private final Access access;
+    private final List<Found> found = new ArrayList<>();
+    private Optional<Membership> membership = Optional.empty();
+
+    /** @param discover also look for the members that no seat names */
+    public Fleet(Connector connector, Access access, List<Seat> seats, boolean discover) {
+        this.connector = connector;
+        this.access = access;
+        for (Found next : Parallel.map(seats.stream().distinct().toList(), this::examine)) {
+            boolean twice = !next.health().memberId().isEmpty()
+                    && found.stream()
+                            .anyMatch(earlier -> earlier.health()
+                                            .memberId()
+                                            .equals(next.health().memberId())
+                                    && earlier.seat().name().equals(next.seat().name()));
+            if (twice) {
+                next.live().ifPresent(LiveMember::close);
+            } else {
+                found.add(next);
+            }
+        }
+        membership = readMembership();
+        if (discover) {
+            List<Member> expected = membership.map(Membership::members).orElseGet(this::bootstrapMembers);
+            found.addAll(Parallel.map(
+                    expected.stream()
+                            .filter(member -> member.started()
+                                    && found.stream().noneMatch(seen -> seen.is(member) || namesHost(member, seen)))
+                            .toList(),
+                    this::search));
+            membership = membership.or(this::readMembership);
+        }
+        found.sort(Comparator.comparing(seen -> seen.seat().name()));
+    }
+
+    private static boolean namesHost(Member member, Found seen) {
+        return seen.seat().name().isEmpty()
+                && (seen.seat().host().equals(member.name())
+                        || member.peerUrls().stream()
+                                .anyMatch(url -> url.host().equals(seen.seat().host())));
+    }
+
+    public List<LiveMember> members() {
+        return found.stream().flatMap(seen -> seen.live().stream()).toList();
+    }
+
+    public LiveMember member(String name) {
+        return members().stream()
+                .filter(member -> member.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> found.stream()
+                        .filter(seen -> seen.seat().name().equals(name))
+                        .flatMap(seen -> seen.problem().stream())
+                        .findFirst()
+                        .orElse(Failure.refused(
+                                name,
+                                "The plan does not list this member.",
+                                "Use the plan that the run was started with.")));
+    }
+
+    public List<Failure> problems() {
+        return found.stream().flatMap(seen -> seen.problem().stream()).toList();
+    }
+
+    public Set<String> clusterIds() {
+        return Stream.concat(membership.stream(), found.stream().flatMap(seen -> seen.health().membership().stream()))
+                .map(Membership::clusterId)
+                .collect(Collectors.toSet());
+    }
+
+    List<Found> found() {
+        return found;
+    }
+
+    Optional<Membership> membership() {
+        return membership;
+    }
+
+    private Found examine(Seat seat) {
+        Host host;
+        try {
+            host = connector.connect(seat.host(), seat.sudo());
+        } catch (Failure e) {
+            if (e.kind() == Failure.Kind.INVALID) {
+                throw e;
+            }
+            return Found.missing(seat, e);
+        }
+        try {
+            LiveMember member = choose(seat, HostScan.scan(seat, host, access));
+            return new Found(member.seat(), Optional.of(member), Optional.empty(), member.health());
+        } catch (IOException | UncheckedIOException | Failure e) {
+            host.close();
+            return Found.missing(
+                    seat,
+                    e instanceof Failure failure
+                            ? failure
+                            : Failure.refused(
+                                    seat.host(),
+                                    "The host could not be examined: " + Failure.reason(e) + ".",
+                                    "Check the connection, and try again."));
+        }
+    }
+
+    /** Several processes on a host are fine, so long as it is clear which cluster is meant. */
+    private static LiveMember choose(Seat seat, List<LiveMember> candidates) {
+        List<LiveMember> named = candidates.stream()
+                .filter(member -> seat.name().isEmpty() || member.name().equals(seat.name()))
+                .toList();
+        if (named.isEmpty()) {
+            String others = candidates.stream().map(LiveMember::name).collect(joining(", "));
+            throw Failure.refused(
+                    seat.host(),
+                    "No etcd" + (seat.name().isEmpty() ? "" : " named " + seat.name())
+                            + " runs or is set up on this host"
+                            + (seat.starter().kind() == Starter.Kind.UNIT
+                                    ? " under " + seat.starter().name()
+                                    : "") + (others.isEmpty() ? "." : ", only " + others + "."),
+                    "Name the member's SSH address with --host, or correct the plan.");
+        }
+        if (named.size() > 1
+                && named.stream()
+                                .map(member -> member.health()
+                                        .membership()
+                                        .map(Membership::clusterId)
+                                        .orElse(member.seat().starter().name()))
+                                .distinct()
+                                .count()
+                        > 1) {
+            throw Failure.refused(
+                    seat.host(),
+                    "This host has several etcd clusters: "
+                            + named.stream()
+                                    .map(member -> member.seat().starter().label())
+                                    .collect(joining(", ")) + ".",
+                    "Pick one with --unit.");
+        }
+        named.stream().skip(1).forEach(LiveMember::disconnect);
+        return named.get(0);
+    }
+
+    /** Tries the member's addresses and its name. A loopback address means the host that we know already. */
+    private Found search(Member member) {
+        String known = found.stream()
+                .filter(seen -> seen.live().isPresent())
+                .findFirst()
+                .orElse(found.get(0))
+                .seat()
+                .host();
+        String user = known.contains("@") ? known.substring(0, known.lastIndexOf('@') + 1) : "";
+        List<String> hosts = new ArrayList<>(Stream.concat(
+                        member.peerUrls().stream(), member.clientUrls().stream().filter(url -> !url.loopback()))
+                .filter(url -> url.network() && !url.wildcard())
+                .map(url -> url.loopback() ? known : user + url.host())
+                .filter(SshConfig::isDestination)
+                .toList());
+        if (member.name().matches("\\w[\\w.-]*")) {
+            boolean first = connector.resolve(member.name()).configured()
+                    || found.stream()
+                            .anyMatch(seen ->
+                                    seen.seat().host().equals(user + seen.seat().name()));
+            hosts.add(first ? 0 : hosts.size(), user + member.name());
+        }
+        List<Found> failures = new ArrayList<>();
+        for (String host : hosts.stream().distinct().toList()) {
+            Found tried = examine(Seat.on(host, Starter.UNKNOWN).found(member.name(), Starter.UNKNOWN));
+            if (tried.live().isPresent() && tried.is(member)) {
+                return tried;
+            }
+            tried.live().ifPresent(LiveMember::close);
+            tried.problem().ifPresent(problem -> failures.add(tried));
+        }
+        return failures.stream()
+                .min(Comparator.comparing(failed -> failed.health().problem().contains("does not resolve")))
+                .orElseGet(() -> Found.missing(
+                        Seat.on(member.name(), Starter.UNKNOWN).found(member.name(), Starter.UNKNOWN),
+                        Failure.refused(
+                                member.name(),
+                                "No host was found for this member.",
+                                "Name its SSH address with --host.")));
+    }
+
+    private Optional<Membership> readMembership() {
+        Optional<Membership> served = found.stream()
+                .map(Found::health)
+                .filter(health -> health.membership().isPresent())
+                .min(Comparator.comparing((Health health) -> !health.serving())
+                        .thenComparing(health -> !health.leader()))
+                .flatMap(Health::membership);
+        return served.or(() -> Parallel.map(members(), this::askPeerPort).stream()
+                .flatMap(Optional::stream)
+                // An update that not every member has applied yet is committed all the same, and updates go to https.
+                .max(Comparator.comparingLong(list -> list.members().stream()
+                        .filter(member -> member.peerUrls().stream().anyMatch(Url::secure))
+                        .count())));
+    }
+
+    private Optional<Membership> askPeerPort(LiveMember member) {
+        for (Url url : member.presence().settings().listeners(Side.PEER)) {
+            try {
+                if (url.network() && member.presence().process().isPresent()) {
+                    return Optional.of(Probes.membership(member.endpoint(Side.PEER, url), access.dialTimeout()));
+                }
+            } catch (IOException e) {
+                // The audit reports a port that does not answer; here the next one may.
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** With no member list to be had, the list that the cluster was started with still says where to look. */
+    private List<Member> bootstrapMembers() {
+        Map<String, Member> listed = new TreeMap<>();
+        members()
+                .forEach(member -> member.presence()
+                        .settings()
+                        .initialCluster()
+                        .forEach((name, urls) ->
+                                listed.putIfAbsent(name, new Member("", name, urls, List.of(), false))));
+        return List.copyOf(listed.values());
+    }
+
+    @Override
+    public void close() {
+        members().forEach(LiveMember::close);
+    }
+}

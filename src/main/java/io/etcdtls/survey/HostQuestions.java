@@ -1,0 +1,179 @@
+package io.etcdtls.survey;
+
+import io.etcdtls.cluster.Addresses;
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Feature;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Version;
+import io.etcdtls.etcd.Probes;
+import io.etcdtls.host.Host;
+import io.etcdtls.host.Output;
+import io.etcdtls.host.Parallel;
+import io.etcdtls.host.Script;
+import io.etcdtls.launch.EtcdProcess;
+import io.etcdtls.launch.Settings;
+import io.etcdtls.launch.Starter;
+import io.etcdtls.pki.GoRelease;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Asks a live host for its facts. */
+final class HostQuestions {
+    private HostQuestions() {}
+
+    static Facts general(LiveMember member, List<String> peerHosts, boolean serving) throws IOException {
+        Settings settings = member.presence().settings();
+        Optional<EtcdProcess> process = member.presence().process();
+        CompletableFuture<Boolean> gateway = Parallel.start(() -> serving && gatewayAnswers(member));
+        // The binary is asked only when the member cannot be, and only the one that the unit names.
+        String binary = member.version().isPresent()
+                ? ""
+                : member.launch()
+                        .invocation()
+                        .map(call -> call.arguments().get(0).text())
+                        .orElse("");
+        String data =
+                process.map(running -> running.hostPath(settings.dataFolder())).orElse(settings.dataFolder());
+        Output output = member.host()
+                .run(new Script()
+                        .then(Script.resource(
+                                HostQuestions.class,
+                                "facts.sh",
+                                data,
+                                member.launch().user(),
+                                member.seat().starter().kind() == Starter.Kind.UNIT ? binary : "",
+                                peerHosts))
+                        .then(MemberLog.read(member.seat(), settings, Optional.empty())));
+        member.learn(output.value("version")
+                .flatMap(Version::find)
+                .or(() -> Version.find(member.launch().image().replaceFirst(".*:", ""))));
+        Map<String, String> sources = new TreeMap<>();
+        output.rows("source").stream()
+                .filter(row -> row.size() == 2 && Addresses.literal(row.get(1)).isPresent())
+                .forEach(row -> sources.put(row.get(0), Addresses.canonical(row.get(1))));
+        return new Facts(
+                output.value("clock")
+                        .map(seconds -> Instant.ofEpochSecond(Long.parseLong(seconds)))
+                        .orElseGet(Instant::now),
+                process.map(EtcdProcess::owner).or(() -> output.value("owner")).orElse(""),
+                output.value("free").filter(blocks -> blocks.matches("\\d+")).stream()
+                        .mapToLong(blocks -> Long.parseLong(blocks) * 1024)
+                        .findFirst(),
+                sources,
+                Map.of(),
+                Set.of(),
+                output.rows("missing").stream().map(row -> row.get(0)).toList(),
+                MemberLog.lines(output),
+                Parallel.await(gateway),
+                GoRelease.NEWEST);
+    }
+
+    private static boolean gatewayAnswers(LiveMember member) {
+        try {
+            Version version = member.version().orElse(Node.ASSUMED);
+            return version.has(Feature.GRPC) && Probes.gateway(member.clientEndpoint(), version, member.deadline());
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    /** Usually there is nothing to ask, and then no round trip is made. */
+    static Facts aboutCertificates(LiveMember member, Node node, Survey survey) {
+        Set<String> lookups = new TreeSet<>();
+        for (Node dialler : survey.readable()) {
+            survey.credentials(dialler, Side.PEER).chain().stream()
+                    .limit(1)
+                    .forEach(leaf -> dialler.facts().sources().values().stream()
+                            .filter(source -> !leaf.isFor(source))
+                            .forEach(source -> {
+                                lookups.add(source);
+                                leaf.dnsNames().stream()
+                                        .filter(name -> name.matches("\\w[\\w.-]*"))
+                                        .limit(20)
+                                        .forEach(lookups::add);
+                            }));
+        }
+        List<String> paths = new ArrayList<>(
+                node.launch().container().isEmpty() ? node.settings().tlsPaths() : List.of());
+        survey.intent()
+                .filter(Intent::onHosts)
+                .ifPresent(intent -> Arrays.stream(Side.values())
+                        .map(side -> intent.supplied(node, side))
+                        .forEach(files -> {
+                            files.pair()
+                                    .ifPresent(pair -> paths.addAll(List.of(
+                                            pair.certificate().where(),
+                                            pair.key().where())));
+                            files.trust().ifPresent(file -> paths.add(file.where()));
+                        }));
+        Script script = new Script();
+        lookups.forEach(query -> script.add(
+                "echo lookup {} $(timeout 3 getent " + (Addresses.literal(query).isPresent() ? "hosts" : "ahosts")
+                        + " {})",
+                query,
+                query));
+        if (!paths.isEmpty() && !node.facts().owner().isEmpty()) {
+            script.then(Script.resource(
+                    HostQuestions.class,
+                    "readable.sh",
+                    node.facts().owner(),
+                    node.presence().process().map(EtcdProcess::pid).orElse(0),
+                    paths));
+        }
+        try {
+            Output output = script.text().isEmpty()
+                    ? new Output(0, "", "")
+                    : member.host().run(script, Host.SCRIPT_DEADLINE.plusSeconds(3L * lookups.size()));
+            Map<String, List<String>> answers = new HashMap<>();
+            output.rows("lookup")
+                    .forEach(row -> answers.put(
+                            row.get(0),
+                            row.stream().skip(1).map(Addresses::canonical).toList()));
+            return node.facts()
+                    .with(
+                            answers,
+                            output.rows("unreadable").stream()
+                                    .map(row -> paths.get(Integer.parseInt(row.get(0))))
+                                    .collect(Collectors.toSet()),
+                            goRelease(member, survey));
+        } catch (IOException e) {
+            throw Failure.refused(
+                    node.seat().host(),
+                    "The host stopped answering: " + Failure.reason(e) + ".",
+                    "Check the connection, and try again.");
+        }
+    }
+
+    /** /metrics is large, so it is read only for a certificate that Go releases disagree about. */
+    private static GoRelease goRelease(LiveMember member, Survey survey) {
+        boolean matters = survey.readable().stream()
+                .flatMap(node -> Arrays.stream(Side.values())
+                        .map(side -> survey.credentials(node, side).chain()))
+                .anyMatch(GoRelease::mattersFor);
+        try {
+            String metrics = matters
+                    ? member.clientEndpoint().get("/metrics", member.deadline()).body()
+                    : "";
+            return Pattern.compile("(?:server_go_version|go_info\\{version)=\"go1\\.(\\d{1,3})")
+                    .matcher(metrics)
+                    .results()
+                    .findFirst()
+                    .map(found -> new GoRelease(Integer.parseInt(found.group(1))))
+                    .orElse(GoRelease.NEWEST);
+        } catch (IOException e) {
+            return GoRelease.NEWEST;
+        }
+    }
+}

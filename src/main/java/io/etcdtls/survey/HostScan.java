@@ -1,0 +1,91 @@
+package io.etcdtls.survey;
+
+import io.etcdtls.host.Host;
+import io.etcdtls.host.HostFiles;
+import io.etcdtls.host.Output;
+import io.etcdtls.host.RemoteFiles;
+import io.etcdtls.host.Script;
+import io.etcdtls.launch.EtcdProcess;
+import io.etcdtls.launch.Invocation;
+import io.etcdtls.launch.Launch;
+import io.etcdtls.launch.Launches;
+import io.etcdtls.launch.Located;
+import io.etcdtls.launch.Starter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+
+/** Finds the etcd processes on one host, or what would start them, and reads their settings. */
+final class HostScan {
+    private HostScan() {}
+
+    static List<LiveMember> scan(Seat seat, Host host, Access access) throws IOException {
+        List<String> likely = Launches.likelyPaths(
+                        seat.starter().kind() == Starter.Kind.UNKNOWN ? Starter.unit("etcd") : seat.starter())
+                .stream()
+                .filter(path -> path.startsWith("/"))
+                .toList();
+        Output output =
+                host.run(new Script().then(EtcdProcess.list(seat.pidFile())).then(RemoteFiles.script(likely)));
+        RemoteFiles files = new RemoteFiles(host);
+        files.absorb(likely, output);
+        List<LiveMember> found = new ArrayList<>();
+        BiConsumer<Optional<EtcdProcess>, Launch> add = (process, launch) -> {
+            Presence presence = Presence.of(process, launch, files);
+            boolean known = process.isPresent()
+                    || launch.settings().has("name")
+                    || seat.name().isEmpty();
+            found.add(new LiveMember(
+                    seat.found(known ? presence.settings().name() : seat.name(), launch.starter()),
+                    host,
+                    launch,
+                    files,
+                    presence,
+                    access));
+        };
+        for (EtcdProcess process : EtcdProcess.parse(output)) {
+            Launch launch = launchOf(process, seat, files);
+            if (seat.starter().kind() != Starter.Kind.UNIT || launch.starter().equals(seat.starter())) {
+                add.accept(Optional.of(process), launch);
+            }
+        }
+        if (found.isEmpty() && seat.starter().kind() != Starter.Kind.UNKNOWN) {
+            Optional.of(Launches.read(files, seat.starter(), Optional.empty()))
+                    .filter(launch ->
+                            launch.invocation().isPresent() || !launch.notes().isEmpty())
+                    .ifPresent(launch -> add.accept(Optional.empty(), launch));
+        } else if (found.isEmpty()) {
+            List<String> units = host.run(
+                            Script.of(
+                                    "grep -ls '^ExecStart=.*etcd' /etc/systemd/system/*.service /usr/lib/systemd/system/*.service"))
+                    .out()
+                    .lines()
+                    .map(HostFiles::name)
+                    .toList();
+            Launches.find(files, units::contains).forEach(launch -> add.accept(Optional.empty(), launch));
+        }
+        return found;
+    }
+
+    private static Launch launchOf(EtcdProcess process, Seat seat, HostFiles files) {
+        Optional<Invocation> running = Optional.of(process.invocation());
+        if (seat.starter().kind() == Starter.Kind.COMMAND) {
+            return Launches.read(files, seat.starter(), running);
+        }
+        Launch byUnit = Launches.read(
+                files, process.unit().isEmpty() ? Starter.UNKNOWN : Starter.unit(process.unit()), running);
+        if (byUnit.invocation().isPresent() || !process.ownRoot()) {
+            return byUnit;
+        }
+        // A container's process belongs to its runtime, not to whatever asked for it.
+        String name = Launches.running(process, files, byUnit).name();
+        return Launches.find(files, unit -> false).stream()
+                .filter(launch -> !launch.container().isEmpty())
+                .filter(launch -> launch.settings().name().equals(name)
+                        || launch.settings().name().contains(Located.UNKNOWN))
+                .findFirst()
+                .orElse(byUnit);
+    }
+}

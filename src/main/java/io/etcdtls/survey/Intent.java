@@ -1,0 +1,37 @@
+package io.etcdtls.survey;
+
+import io.etcdtls.cluster.Goal;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.pki.Credentials;
+import io.etcdtls.pki.Pair;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What the operator means to do, so that the audit can judge the result before it exists.
+ *
+ * @param supplied new credentials by member name; a member that is missing will get sound ones
+ * @param onHosts the supplied files are on the hosts already, at the paths that they name
+ * @param tlsFolder where files go on the hosts, or empty for the usual place
+ */
+public record Intent(
+        Kind kind,
+        Goal goal,
+        Map<String, Map<Side, Credentials>> supplied,
+        Optional<Pair> client,
+        boolean onHosts,
+        String tlsFolder,
+        Duration canary,
+        boolean allowDowntime) {
+    public enum Kind {
+        MIGRATE,
+        ROTATE,
+        DROP_OLD_CA,
+        RESCUE
+    }
+
+    public Credentials supplied(Node node, Side side) {
+        return supplied.getOrDefault(node.name(), Map.of()).getOrDefault(side, Credentials.NONE);
+    }
+}

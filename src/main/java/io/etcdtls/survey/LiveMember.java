@@ -1,0 +1,278 @@
+package io.etcdtls.survey;
+
+import io.etcdtls.cluster.Feature;
+import io.etcdtls.cluster.Health;
+import io.etcdtls.cluster.Link;
+import io.etcdtls.cluster.Member;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.cluster.Version;
+import io.etcdtls.etcd.Api;
+import io.etcdtls.etcd.Endpoint;
+import io.etcdtls.etcd.GrpcApi;
+import io.etcdtls.etcd.Probes;
+import io.etcdtls.etcd.V2Api;
+import io.etcdtls.host.Host;
+import io.etcdtls.host.HostFiles;
+import io.etcdtls.host.Output;
+import io.etcdtls.host.Parallel;
+import io.etcdtls.host.RemoteFiles;
+import io.etcdtls.host.Script;
+import io.etcdtls.launch.EtcdProcess;
+import io.etcdtls.launch.Launch;
+import io.etcdtls.launch.Launches;
+import io.etcdtls.launch.Starter;
+import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.Credentials;
+import io.etcdtls.pki.Defect;
+import io.etcdtls.pki.GoRelease;
+import io.etcdtls.pki.Pair;
+import io.etcdtls.pki.TlsClient;
+import io.etcdtls.pki.Usage;
+import io.etcdtls.pki.Verifier;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A member that we are connected to. It follows the process across restarts, and so across a change of scheme. */
+public final class LiveMember implements AutoCloseable {
+    public interface Call<T> {
+        T on(Api api) throws IOException;
+    }
+
+    /** A fresh look at the host, with what the caller's own script printed. */
+    public record Look(Presence presence, HostFiles files, Output output) {}
+
+    private static final Version V2 = new Version(2, 3, 0);
+
+    private final Seat seat;
+    private final Host host;
+    private final Launch launch;
+    private final HostFiles files;
+    private final Access access;
+    private volatile Presence presence;
+    private volatile Optional<Version> version = Optional.empty();
+    private @Nullable Api api;
+
+    LiveMember(Seat seat, Host host, Launch launch, HostFiles files, Presence presence, Access access) {
+        this.seat = seat;
+        this.host = host;
+        this.launch = launch;
+        this.files = files;
+        this.presence = presence;
+        this.access = access;
+    }
+
+    public Seat seat() {
+        return seat;
+    }
+
+    public String name() {
+        return seat.name();
+    }
+
+    public Host host() {
+        return host;
+    }
+
+    public Presence presence() {
+        return presence;
+    }
+
+    Launch launch() {
+        return launch;
+    }
+
+    HostFiles files() {
+        return files;
+    }
+
+    public Optional<Version> version() {
+        return access.v2() ? Optional.of(V2) : version;
+    }
+
+    public Duration deadline() {
+        return access.commandTimeout();
+    }
+
+    /** Reads the process, the given files and the caller's own rows in one round trip. */
+    public Look look(Collection<String> paths, Script also) throws IOException {
+        List<String> wanted = Stream.of(
+                        paths.stream(),
+                        presence.settings().tlsPaths().stream(),
+                        Stream.of(presence.settings().value("config-file")))
+                .flatMap(some -> some)
+                .filter(path -> path.startsWith("/"))
+                .distinct()
+                .toList();
+        Output output = host.run(
+                new Script().then(also).then(EtcdProcess.list(seat.pidFile())).then(RemoteFiles.script(wanted)));
+        RemoteFiles fresh = new RemoteFiles(host);
+        fresh.absorb(wanted, output);
+        try {
+            Optional<EtcdProcess> process = EtcdProcess.parse(output).stream()
+                    .filter(found -> owns(found, fresh))
+                    .findFirst();
+            Presence seen = process.isPresent()
+                    ? Presence.of(process, launch, fresh)
+                    : new Presence(process, presence.settings(), presence.credentials(), presence.peerDialPair());
+            if (!process.map(EtcdProcess::identity).equals(presence.process().map(EtcdProcess::identity))) {
+                disconnect();
+            }
+            presence = seen;
+            return new Look(seen, fresh, output);
+        } catch (UncheckedIOException e) {
+            throw new IOException(e);
+        }
+    }
+
+    private boolean owns(EtcdProcess process, HostFiles fresh) {
+        if (seat.starter().kind() == Starter.Kind.UNIT && launch.container().isEmpty()) {
+            return process.unit().equals(seat.starter().name());
+        }
+        return !seat.pidFile().isEmpty()
+                || Launches.running(process, fresh, launch).name().equals(name());
+    }
+
+    public Health health() {
+        if (presence.process().isEmpty()) {
+            return Health.down("etcd is not running");
+        }
+        try {
+            return call(Api::health);
+        } catch (IOException e) {
+            return Health.down(Probes.explain(e));
+        }
+    }
+
+    /** A connection that failed once is not used again. */
+    public <T> T call(Call<T> call) throws IOException {
+        try {
+            return call.on(connect());
+        } catch (IOException e) {
+            disconnect();
+            throw e;
+        }
+    }
+
+    private synchronized Api connect() throws IOException {
+        if (api == null) {
+            Endpoint endpoint = clientEndpoint();
+            if (version().isEmpty()) {
+                version = Probes.version(endpoint, access.commandTimeout());
+            }
+            api = version().orElse(Node.ASSUMED).has(Feature.GRPC)
+                    ? new GrpcApi(endpoint, access.account(), access.commandTimeout())
+                    : new V2Api(endpoint, access.account(), access.commandTimeout());
+        }
+        return api;
+    }
+
+    /** A connection of its own, so that a long stream delays no other call. */
+    public GrpcApi streamingApi() throws IOException {
+        return new GrpcApi(clientEndpoint(), access.account(), access.commandTimeout());
+    }
+
+    /** Under RBAC with no password, only a certificate says who we are, so TLS comes first then. */
+    public Endpoint clientEndpoint() throws IOException {
+        boolean tlsFirst = access.account().isEmpty()
+                && clientPair()
+                        .flatMap(Pair::leaf)
+                        .filter(leaf -> leaf.commonName().equals("root"))
+                        .isPresent();
+        return presence.settings().listeners(Side.CLIENT).stream()
+                .filter(Url::network)
+                .min(Comparator.comparing(url -> url.secure() != tlsFirst))
+                .map(url -> endpoint(Side.CLIENT, url))
+                .orElseThrow(() -> new IOException("it has no client listener on TCP"));
+    }
+
+    /** One of its own listeners, dialled from its own host. */
+    public Endpoint endpoint(Side side, Url listener) {
+        Credentials own = presence.credentials(side);
+        Verifier verifier = new Verifier(
+                Stream.concat(access.authorities().stream(), own.authorities().stream())
+                        .toList(),
+                Instant.now(),
+                GoRelease.NEWEST);
+        // SSH has vouched for the host, so the leaf in its own configuration is proof enough, even when expired.
+        TlsClient.ServerCheck check = chain ->
+                own.chain().contains(chain.get(0)) || presence.settings().enabled(side.setting("auto-tls"))
+                        ? Optional.empty()
+                        : verifier.judge("", chain, Set.of(Usage.SERVER)).stream()
+                                .findFirst()
+                                .map(Defect::message);
+        return new Endpoint(host, listener.local(), side == Side.PEER ? presence.dialPair() : clientPair(), check);
+    }
+
+    private Optional<Pair> clientPair() {
+        Credentials own = presence.credentials(Side.CLIENT);
+        if (own.pair().isEmpty()) {
+            return Optional.empty();
+        }
+        Verifier verifier = new Verifier(own.authorities(), Instant.now(), GoRelease.NEWEST);
+        List<Pair> pairs = Stream.of(access.pairs().stream(), own.pair().stream(), presence.dialPair().stream())
+                .flatMap(some -> some)
+                .filter(Pair::usable)
+                .toList();
+        return pairs.stream()
+                .filter(pair -> verifier.accepts(pair.chain(), Usage.CLIENT))
+                .findFirst()
+                .or(() -> pairs.stream().findFirst());
+    }
+
+    /**
+     * Dials every URL of a peer as this member would: from its host, with its pair, trusting its CAs.
+     *
+     * @param expected the leaf that the peer must show, if a particular one is expected
+     */
+    public Link probe(Member peer, Optional<Certificate> expected) {
+        Verifier verifier =
+                new Verifier(presence.credentials(Side.PEER).authorities(), Instant.now(), GoRelease.LENIENT);
+        List<Link> links =
+                Parallel.map(peer.peerUrls().stream().filter(Url::network).toList(), url -> {
+                    TlsClient.ServerCheck check = chain -> {
+                        if (expected.isPresent() && !expected.get().equals(chain.get(0))) {
+                            return Optional.of("it still serves another certificate than the one on its disk");
+                        }
+                        return presence.settings().enabled("peer-auto-tls")
+                                ? Optional.empty()
+                                : TlsClient.verifying(verifier, url.host()).refuse(chain);
+                    };
+                    return Probes.link(
+                            name(),
+                            peer.label(),
+                            new Endpoint(host, url, presence.dialPair(), check),
+                            access.dialTimeout());
+                });
+        return links.stream()
+                .max(Comparator.comparing(Link::state))
+                .orElse(new Link(name(), peer.label(), Link.State.UNKNOWN, "it has no peer URL on TCP"));
+    }
+
+    void learn(Optional<Version> found) {
+        version = version.or(() -> found);
+    }
+
+    /** Also before a restart: etcd waits for open connections when it stops. */
+    public synchronized void disconnect() {
+        if (api != null) {
+            api.close();
+            api = null;
+        }
+    }
+
+    @Override
+    public void close() {
+        disconnect();
+        host.close();
+    }
+}

@@ -1,0 +1,92 @@
+package io.etcdtls.survey;
+
+import static java.util.stream.Collectors.joining;
+
+import io.etcdtls.etcd.Probes;
+import io.etcdtls.host.Output;
+import io.etcdtls.host.Script;
+import io.etcdtls.launch.Settings;
+import io.etcdtls.launch.Starter;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A member's log: a file, if the plan or etcd's settings name one, and otherwise its unit's journal. */
+public final class MemberLog {
+    private static final int MAX_LINES = 20_000;
+    private static final Pattern JSON_FIELD =
+            Pattern.compile("\"(msg|remote-addr|error|remote-peer-id|path)\":\"((?:[^\"\\\\]++|\\\\.)*+)\"");
+    private static final Pattern TROUBLE = Pattern.compile(
+            "\"level\":\"(error|fatal|panic)\"| [CE] \\| |rejected connection|x509:|tls:|panic:|Failed |failed with|Control process exited|No space left|error verifying flags");
+
+    private MemberLog() {}
+
+    private static Optional<String> file(Seat seat, Settings settings) {
+        return Stream.concat(
+                        Stream.of(seat.logFile()),
+                        Arrays.stream(settings.value("log-outputs").split(",")))
+                .filter(path -> path.startsWith("/"))
+                .findFirst();
+    }
+
+    public static boolean readable(Seat seat, Settings settings) {
+        return seat.starter().kind() == Starter.Kind.UNIT
+                || file(seat, settings).isPresent();
+    }
+
+    /** Prints a "position" row for the log's present end. */
+    public static Script position(Seat seat, Settings settings) {
+        return file(seat, settings)
+                .map(path -> Script.of("echo \"position $(stat -L -c %s {} 2>/dev/null || echo 0)\"", path))
+                .orElseGet(() -> Script.of("echo \"position $(date +%s)\""));
+    }
+
+    /** Prints a "log" row with what follows a position or, given none, with the recent lines. */
+    public static Script read(Seat seat, Settings settings, Optional<String> position) {
+        Script script = Script.of("printf 'log '; {");
+        Optional<String> file = file(seat, settings);
+        if (file.isPresent()) {
+            script.add(
+                    "tail -c {} {}",
+                    position.map(bytes -> "+" + (Long.parseLong(bytes) + 1)).orElse("100000"),
+                    file.get());
+        } else if (seat.starter().kind() == Starter.Kind.UNIT) {
+            script.add(
+                    "journalctl -q --no-pager -a -o cat -u {} {}",
+                    seat.starter().name(),
+                    position.map(seconds -> List.of("--since=@" + seconds))
+                            .orElse(List.of("--since=-15min", "-n", "300")));
+        }
+        return script.add(
+                ":; } 2>/dev/null | grep -v '\"level\":\"\\(info\\|debug\\)\"' | head -n {} | base64 -w0; echo",
+                MAX_LINES);
+    }
+
+    public static List<String> lines(Output output) {
+        return output.value("log").map(Output::decode).orElse("").lines().toList();
+    }
+
+    /** The lines that explain a failure, shortened, each once. */
+    public static List<String> explaining(List<String> lines) {
+        Map<String, String> distinct = new LinkedHashMap<>();
+        lines.stream()
+                .filter(line -> TROUBLE.matcher(line).find() && !line.contains(Probes.MARKER_IN_LOG))
+                .map(MemberLog::shorten)
+                .forEach(line -> distinct.putIfAbsent(line.replaceAll("\\d+", ""), line));
+        return distinct.values().stream().limit(8).toList();
+    }
+
+    public static String shorten(String line) {
+        String fields = JSON_FIELD
+                .matcher(line)
+                .results()
+                .map(field -> field.group(2).replace("\\\"", "\""))
+                .collect(joining(": "));
+        String text = fields.isEmpty() ? line.strip() : fields;
+        return text.length() > 300 ? text.substring(0, 300) + "..." : text;
+    }
+}

@@ -1,0 +1,107 @@
+package io.etcdtls.survey;
+
+import io.etcdtls.cluster.Link;
+import io.etcdtls.cluster.Membership;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.etcd.Api;
+import io.etcdtls.pki.Credentials;
+import io.etcdtls.pki.FolderIssuer;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Everything that was seen, and what is intended. */
+public record Survey(
+        boolean live,
+        List<Node> nodes,
+        Optional<Membership> membership,
+        List<Link> links,
+        List<String> alarms,
+        Optional<Api.Rights> rights,
+        Optional<Intent> intent) {
+
+    public List<Node> readable() {
+        return nodes.stream().filter(Node::readable).toList();
+    }
+
+    public Optional<Node> node(String name) {
+        return nodes.stream().filter(node -> node.name().equals(name)).findFirst();
+    }
+
+    public Optional<Node> leader() {
+        return nodes.stream().filter(node -> node.health().leader()).findFirst();
+    }
+
+    public boolean intends(Intent.Kind kind) {
+        return intent.filter(wanted -> wanted.kind() == kind).isPresent();
+    }
+
+    /** Whether a migration has this side of this member still to secure, or would have if one were run. */
+    public boolean toSecure(Node node, Side side) {
+        boolean wanted = intent.map(work ->
+                        work.kind() == Intent.Kind.MIGRATE && work.goal().secures(side))
+                .orElse(true);
+        List<Url> listeners = node.settings().listeners(side);
+        return wanted
+                && (side == Side.PEER
+                        ? Stream.concat(listeners.stream(), node.publicUrls(side).stream())
+                                .anyMatch(Url::plain)
+                        : listeners.stream().noneMatch(Url::secure));
+    }
+
+    /** Whether connections depend on this side's certificates now. */
+    public boolean inUse(Node node, Side side) {
+        boolean listening = node.settings().listeners(side).stream().anyMatch(Url::secure);
+        return listening
+                || (side == Side.PEER
+                        && membership.filter(Membership::anySecurePeer).isPresent());
+    }
+
+    /**
+     * The credentials once the intended work is done. A migration never replaces what is in use, so it cannot undo a
+     * rotation; a rotation replaces only what is in use.
+     */
+    public Credentials credentials(Node node, Side side) {
+        Credentials present = node.presence().credentials(side);
+        if (intent.isEmpty()
+                || (intends(Intent.Kind.MIGRATE) && !intent.get().goal().secures(side))) {
+            return present;
+        }
+        Credentials supplied = intent.get().supplied(node, side);
+        if (!intends(Intent.Kind.MIGRATE)) {
+            return present.pair().isPresent() || inUse(node, side) || (intends(Intent.Kind.RESCUE) && side == Side.PEER)
+                    ? supplied
+                    : present;
+        }
+        return inUse(node, side)
+                ? new Credentials(
+                        present.pair().or(supplied::pair), present.trust().or(supplied::trust))
+                : supplied;
+    }
+
+    /** The names that a member's certificates need: its URLs, and for peers the addresses that it dials from. */
+    public FolderIssuer.Names names(Node node) {
+        Function<Side, Stream<String>> hosts =
+                side -> Stream.concat(node.publicUrls(side).stream(), node.settings().listeners(side).stream())
+                        .filter(url -> url.network() && !url.wildcard())
+                        .map(Url::host);
+        return new FolderIssuer.Names(
+                node.name(),
+                hosts.apply(Side.CLIENT).distinct().toList(),
+                Stream.concat(
+                                hosts.apply(Side.PEER),
+                                node.facts().sources().values().stream().sorted())
+                        .distinct()
+                        .toList());
+    }
+
+    public Survey intending(Optional<Intent> wanted) {
+        return new Survey(live, nodes, membership, links, alarms, rights, wanted);
+    }
+
+    Survey with(List<Node> updated) {
+        return new Survey(live, updated, membership, links, alarms, rights, intent);
+    }
+}

@@ -1,0 +1,119 @@
+package io.etcdtls.survey;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Link;
+import io.etcdtls.cluster.Member;
+import io.etcdtls.cluster.Membership;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.etcd.Api;
+import io.etcdtls.host.Parallel;
+import io.etcdtls.pki.Certificate;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/** Turns a fleet into a survey. Nothing here changes a host. */
+public final class Surveyor {
+    private final Fleet fleet;
+
+    public Surveyor(Fleet fleet) {
+        this.fleet = fleet;
+    }
+
+    public Survey survey() {
+        Optional<Membership> membership = fleet.membership();
+        List<Member> members = membership.map(Membership::members).orElse(List.of());
+        CompletableFuture<List<Link>> links = Parallel.start(() -> links(fleet.members(), members, Map.of()));
+        Optional<LiveMember> serving = fleet.found().stream()
+                .filter(seen ->
+                        seen.health().serving() && seen.health().membership().isPresent())
+                .flatMap(seen -> seen.live().stream())
+                .findFirst();
+        CompletableFuture<Optional<List<String>>> alarms = Parallel.start(() -> ask(serving, Api::alarms));
+        CompletableFuture<Optional<Api.Rights>> rights = Parallel.start(() -> ask(serving, Api::rights));
+        List<Node> nodes = Parallel.map(fleet.found(), seen -> node(seen, members));
+        return new Survey(
+                true,
+                nodes,
+                membership,
+                Parallel.await(links),
+                Parallel.await(alarms).orElse(List.of()),
+                Parallel.await(rights),
+                Optional.empty());
+    }
+
+    /** Every ordered pair of members, each on a new connection. */
+    public static List<Link> links(List<LiveMember> diallers, List<Member> members, Map<String, Certificate> expected) {
+        List<Supplier<Link>> probes = new ArrayList<>();
+        for (LiveMember from : diallers) {
+            members.stream()
+                    .filter(to -> to.started() && !to.name().equals(from.name()))
+                    .forEach(to -> probes.add(() -> from.probe(to, Optional.ofNullable(expected.get(to.name())))));
+        }
+        return Parallel.map(probes, Supplier::get);
+    }
+
+    /** Adds what the certificates, present or intended, make worth asking the hosts. */
+    public Survey consider(Survey surveyed, Optional<Intent> intent) {
+        Survey survey = surveyed.intending(intent);
+        return survey.with(Parallel.map(
+                survey.nodes(),
+                node -> live(node)
+                        .map(member -> node.with(HostQuestions.aboutCertificates(member, node, survey)))
+                        .orElse(node)));
+    }
+
+    private Optional<LiveMember> live(Node node) {
+        return fleet.members().stream()
+                .filter(member -> member.seat().equals(node.seat()))
+                .findFirst();
+    }
+
+    private static <T> Optional<T> ask(Optional<LiveMember> member, LiveMember.Call<T> call) {
+        try {
+            return member.isPresent() ? Optional.of(member.get().call(call)) : Optional.empty();
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static Node node(Fleet.Found seen, List<Member> members) {
+        Optional<Member> entry = members.stream().filter(seen::is).findFirst();
+        if (seen.live().isEmpty()) {
+            return Node.unexamined(seen.seat(), entry, seen.problem().orElseThrow());
+        }
+        LiveMember member = seen.live().get();
+        List<String> peers = members.stream()
+                .filter(other -> !seen.is(other))
+                .flatMap(other -> other.peerUrls().stream())
+                .filter(Url::network)
+                .map(Url::host)
+                .distinct()
+                .toList();
+        try {
+            Facts facts = HostQuestions.general(member, peers, seen.health().serving());
+            return new Node(
+                    seen.seat(),
+                    Optional.empty(),
+                    entry,
+                    member.files(),
+                    member.launch(),
+                    member.presence(),
+                    member.version(),
+                    seen.health(),
+                    facts);
+        } catch (IOException e) {
+            return Node.unexamined(
+                    seen.seat(),
+                    entry,
+                    Failure.refused(
+                            seen.seat().host(),
+                            "The host could not be examined: " + Failure.reason(e) + ".",
+                            "Check the connection, and try again."));
+        }
+    }
+}
