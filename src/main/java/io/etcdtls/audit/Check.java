@@ -1,0 +1,53 @@
+package io.etcdtls.audit;
+
+import io.etcdtls.pki.Defect;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.util.function.Consumer;
+
+/** One question about a survey. */
+interface Check {
+    void run(Survey survey, Consumer<Finding> report);
+
+    /** A check that looks at each member on its own. */
+    interface PerNode extends Check {
+        void run(Survey survey, Node node, Report report);
+
+        @Override
+        default void run(Survey survey, Consumer<Finding> report) {
+            survey.readable().forEach(node -> run(survey, node, new Report(node.name(), report)));
+        }
+    }
+
+    /** Reports findings about one member. */
+    record Report(String member, Consumer<Finding> sink) {
+        void add(FindingId id, Finding.Severity severity, String where, String message, String remedy) {
+            sink.accept(new Finding(id, severity, member, where, message, remedy));
+        }
+
+        void error(FindingId id, String where, String message, String remedy) {
+            add(id, Finding.Severity.ERROR, where, message, remedy);
+        }
+
+        void errorIf(boolean blocking, FindingId id, String where, String message, String remedy) {
+            add(id, Finding.Severity.errorIf(blocking), where, message, remedy);
+        }
+
+        void warning(FindingId id, String where, String message, String remedy) {
+            add(id, Finding.Severity.WARNING, where, message, remedy);
+        }
+
+        void info(FindingId id, String where, String message, String remedy) {
+            add(id, Finding.Severity.INFO, where, message, remedy);
+        }
+
+        void defect(boolean blocking, Defect defect, String consequence) {
+            errorIf(
+                    blocking,
+                    FindingId.of(defect.kind()),
+                    defect.where(),
+                    (defect.message() + " " + consequence).strip(),
+                    defect.remedy());
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package io.etcdtls.audit;
+
+import io.etcdtls.cluster.Side;
+import io.etcdtls.etcd.Api;
+import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.Credentials;
+import io.etcdtls.pki.Pair;
+import io.etcdtls.pki.Usage;
+import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Will the members accept the operator's client pair, and what else will a client certificate open? */
+final class ClientCertificateCheck implements Check {
+    @Override
+    public void run(Survey survey, Consumer<Finding> sink) {
+        Report cluster = new Report("", sink);
+        Optional<Pair> client = survey.intent().flatMap(Intent::client);
+        for (Node node : survey.readable()) {
+            List<Certificate> trusted = survey.credentials(node, Side.CLIENT).authorities();
+            Credentials peer = survey.credentials(node, Side.PEER);
+            boolean demanded = !survey.intends(Intent.Kind.MIGRATE)
+                    || survey.intent().orElseThrow().goal().clientCertificates();
+            if (client.isPresent() && demanded && !trusted.isEmpty()) {
+                client.get().defects().forEach(defect -> cluster.defect(true, defect, ""));
+                if (!client.get().chain().isEmpty()) {
+                    node.verifier(trusted)
+                            .judge(
+                                    client.get().certificate().where(),
+                                    client.get().chain(),
+                                    Set.of(Usage.CLIENT))
+                            .forEach(
+                                    defect -> cluster.defect(true, defect, "The members would refuse it as a client."));
+                }
+            }
+            boolean restricted = node.settings().has("peer-cert-allowed-cn")
+                    || node.settings().has("peer-cert-allowed-hostname");
+            if (!restricted
+                    && trusted.stream()
+                            .anyMatch(authority -> peer.authorities().stream().anyMatch(authority::sameKey))) {
+                cluster.warning(
+                        FindingId.PEER_TRUST_SHARED,
+                        peer.trust().orElseThrow().where(),
+                        "Peers and clients share a CA, so any application's certificate also opens the peer port, outside RBAC.",
+                        "Give peers a CA of their own (peer-ca.pem, NAME-peer.pem), or set peer-cert-allowed-cn.");
+            }
+        }
+        if (survey.rights().filter(Api.Rights::rbac).isPresent()
+                && survey.intent()
+                        .map(intent -> intent.goal().secures(Side.CLIENT)
+                                && intent.goal().clientCertificates())
+                        .orElse(true)) {
+            String name =
+                    client.flatMap(Pair::leaf).map(Certificate::commonName).orElse("");
+            if (client.isEmpty() || !name.isEmpty()) {
+                cluster.warning(
+                        FindingId.GATEWAY_CN,
+                        client.map(pair -> pair.certificate().where()).orElse("RBAC"),
+                        "With RBAC on, the JSON gateway answers 400 to any client certificate that has a common name"
+                                + (name.isEmpty() ? "" : ", as this one has (" + name + ")")
+                                + ". That locks out Patroni and APISIX.",
+                        "Give such clients a certificate without one: etcdtls certs issue --client NAME --no-common-name");
+            }
+        }
+    }
+}

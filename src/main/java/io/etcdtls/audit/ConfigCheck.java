@@ -1,0 +1,113 @@
+package io.etcdtls.audit;
+
+import io.etcdtls.cluster.Feature;
+import io.etcdtls.launch.EtcdProcess;
+import io.etcdtls.launch.Note;
+import io.etcdtls.launch.Setting;
+import io.etcdtls.launch.Settings;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Would a restart bring back the same etcd? */
+final class ConfigCheck implements Check {
+    private static final Map<String, Feature> REMOVED = Map.of(
+            "(peer-)?ca-file",
+            Feature.CA_FILE_FLAGS,
+            "debug|log-output|log-package-levels",
+            Feature.OLD_LOG_FLAGS,
+            "enable-v2|proxy(-.*)?|experimental-enable-v2v3",
+            Feature.V2_API,
+            "discovery|discovery-proxy|max-snapshots",
+            Feature.V2_DISCOVERY,
+            "experimental-.*",
+            Feature.EXPERIMENTAL_FLAGS);
+
+    @Override
+    public void run(Survey survey, Consumer<Finding> sink) {
+        for (Node node : survey.nodes()) {
+            Report report = new Report(node.name(), sink);
+            node.launch().notes().forEach(note -> note(node, note, report));
+            pending(node, report);
+            node.settings()
+                    .all()
+                    .forEach((key, setting) -> REMOVED.forEach((pattern, feature) -> {
+                        if (key.matches(pattern)
+                                && node.version().isPresent()
+                                && node.has(Feature.GRPC)
+                                && !node.has(feature)) {
+                            boolean fatal = setting.layer() == Setting.Layer.FLAG;
+                            report.errorIf(
+                                    fatal,
+                                    FindingId.CONFIG_REMOVED,
+                                    setting.where(),
+                                    "etcd " + node.version().get() + " no longer has " + key
+                                            + (fatal ? ", and will not start with this flag." : ", and ignores it."),
+                                    key.endsWith("ca-file")
+                                            ? "Use " + key.replace("ca-file", "trusted-ca-file") + " with "
+                                                    + key.replace("ca-file", "client-cert-auth") + "."
+                                            : "Remove it.");
+                        }
+                    }));
+            if (node.settings().enabled("force-new-cluster")
+                    || node.launch().settings().enabled("force-new-cluster")) {
+                report.error(
+                        FindingId.CONFIG_UNSAFE,
+                        node.launch().settings().where("force-new-cluster", node.where("force-new-cluster")),
+                        "force-new-cluster is set, so the next restart would drop every other member.",
+                        "Remove it before anything restarts this member.");
+            }
+        }
+    }
+
+    private static void note(Node node, Note note, Report report) {
+        switch (note.kind()) {
+            case IGNORED -> report.warning(FindingId.CONFIG_IGNORED, note.where(), note.message(), note.remedy());
+            case MALFORMED -> report.error(FindingId.CONFIG_MALFORMED, note.where(), note.message(), note.remedy());
+            case CONFLICT -> {
+                if (node.has(Feature.REFUSES_FLAG_WITH_VARIABLE) || node.has(Feature.WARNS_OF_FLAG_WITH_VARIABLE)) {
+                    report.errorIf(
+                            node.version().isPresent() && node.has(Feature.REFUSES_FLAG_WITH_VARIABLE),
+                            FindingId.CONFIG_CONFLICT,
+                            note.where(),
+                            note.message() + " From 3.4 etcd will not start with both, even when they agree.",
+                            note.remedy());
+                }
+            }
+        }
+    }
+
+    /** The process is the truth. Values are not quoted unless they are URLs or paths, since others may be secret. */
+    private static void pending(Node node, Report report) {
+        if (node.presence().process().isEmpty() || node.launch().invocation().isEmpty()) {
+            return;
+        }
+        String remedy = "Our restart would apply this. Undo the edit, or restart the member yourself first.";
+        Settings files = node.launch().settings();
+        for (String key : node.settings().differences(files)) {
+            String values = key.matches(".*-(urls|file|dir|timeout|interval|count)")
+                    ? " (\"" + files.value(key) + "\", where it runs with \""
+                            + node.settings().value(key) + "\")"
+                    : "";
+            report.error(
+                    FindingId.CONFIG_PENDING,
+                    files.where(key, node.where(key)),
+                    "The files give " + key + " another value than the running process has" + values + ".",
+                    remedy);
+        }
+        EtcdProcess process = node.presence().process().get();
+        // /proc does not show what a config file held, so only its time can tell.
+        if (files.has("config-file")
+                && node.files()
+                        .get(process.hostPath(files.value("config-file")))
+                        .modified()
+                        .isAfter(process.started().plusMillis(100))) {
+            report.error(
+                    FindingId.CONFIG_PENDING,
+                    files.value("config-file"),
+                    "This config file was changed after etcd started.",
+                    remedy);
+        }
+    }
+}

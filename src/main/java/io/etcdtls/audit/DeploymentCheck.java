@@ -1,0 +1,97 @@
+package io.etcdtls.audit;
+
+import static java.util.stream.Collectors.joining;
+
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.launch.Editor;
+import io.etcdtls.launch.Starter;
+import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Can we prove that our edits would reach etcd, and restart it? Where not, this says what to change by hand. */
+final class DeploymentCheck implements Check {
+    @Override
+    public void run(Survey survey, Consumer<Finding> sink) {
+        for (Node node :
+                survey.nodes().stream().filter(node -> node.problem().isEmpty()).toList()) {
+            Report report = new Report(node.name(), sink);
+            if (!node.readable()) {
+                if (node.launch().notes().isEmpty()) {
+                    report.error(
+                            FindingId.DEPLOYMENT_UNSUPPORTED,
+                            node.seat().host(),
+                            "Nothing that starts etcd was found here.",
+                            "A copy of a host needs its systemd units or static pod manifests, and the files that they name.");
+                }
+                continue;
+            }
+            for (Side side : Side.values()) {
+                if (node.settings().enabled(side.setting("auto-tls"))
+                        && node.presence().credentials(side).pair().isEmpty()) {
+                    report.errorIf(
+                            survey.intent().isPresent(),
+                            FindingId.AUTO_TLS,
+                            node.where(side.setting("auto-tls")),
+                            "The " + side.label()
+                                    + " port uses a self-made certificate that nobody verifies. Members that verify cannot talk to members that do not, so there is no rolling way to a real CA.",
+                            "Move this port back to http one member at a time, remove " + side.setting("auto-tls")
+                                    + ", then migrate.");
+                }
+            }
+            if (node.settings().has("listen-client-http-urls") && survey.toSecure(node, Side.CLIENT)) {
+                report.errorIf(
+                        survey.intent().isPresent(),
+                        FindingId.DEPLOYMENT_UNSUPPORTED,
+                        node.where("listen-client-http-urls"),
+                        "With listen-client-http-urls, the client port cannot serve http and https together.",
+                        "Remove that setting for the migration, or migrate with --only peers.");
+            }
+            if (survey.intends(Intent.Kind.MIGRATE) || survey.intent().isEmpty()) {
+                tryEdit(survey, node, report);
+            }
+        }
+    }
+
+    private static void tryEdit(Survey survey, Node node, Report report) {
+        Map<String, String> changes = new TreeMap<>();
+        Editor editor = node.editor(survey.intent().map(Intent::tlsFolder).orElse(""));
+        for (Side side : Side.values()) {
+            if (survey.toSecure(node, side)) {
+                Stream.of(side.listen(), side.advertise())
+                        .forEach(key -> changes.put(
+                                key,
+                                Url.join(node.settings().urls(key).stream()
+                                        .map(Url::https)
+                                        .toList())));
+                Stream.of(side.certFile(), side.keyFile(), side.caFile())
+                        .forEach(key -> changes.put(key, editor.folder() + "/" + key.replace("-file", ".pem")));
+                changes.put(side.certAuth(), "true");
+            }
+        }
+        try {
+            editor.set(changes);
+        } catch (Editor.NotInControl e) {
+            String flags = changes.entrySet().stream()
+                    .map(change -> "--" + change.getKey() + "=" + change.getValue())
+                    .collect(joining(" "));
+            String remedy = node.launch().starter().kind() == Starter.Kind.UNKNOWN
+                    ? "Give this member a restart-command and an environment-file in the plan."
+                    : "Follow \"By hand\" in docs/deployments.md, and make it start with: " + flags
+                            + (node.launch().container().isEmpty()
+                                    ? ""
+                                    : ", with " + editor.folder() + " mounted inside");
+            report.errorIf(
+                    survey.intent().isPresent(),
+                    FindingId.DEPLOYMENT_UNSUPPORTED,
+                    node.where("listen-peer-urls"),
+                    "etcdtls cannot change this member: " + e.getMessage() + ".",
+                    remedy);
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package io.etcdtls.audit;
+
+import io.etcdtls.cluster.Feature;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.util.function.Consumer;
+
+/** Could each host be examined, and has it what a run needs? */
+final class HostCheck implements Check {
+    private static final long MIN_FREE_BYTES = 16L << 20;
+    // etcd preallocates two write-ahead log segments of 64 MB when it starts.
+    private static final long COMFORTABLE_FREE_BYTES = 128L << 20;
+
+    @Override
+    public void run(Survey survey, Consumer<Finding> sink) {
+        for (Node node : survey.nodes()) {
+            Report report = new Report(node.name(), sink);
+            node.problem()
+                    .ifPresent(problem -> report.error(
+                            FindingId.HOST_UNREACHABLE, problem.where(), problem.problem(), problem.remedy()));
+            if (!node.facts().missingTools().isEmpty()) {
+                report.errorIf(
+                        survey.intent().isPresent(),
+                        FindingId.HOST_TOOLS,
+                        node.seat().host(),
+                        "This host lacks " + String.join(" and ", node.facts().missingTools()) + ".",
+                        "Install coreutils and util-linux.");
+            }
+            node.facts().freeBytes().ifPresent(free -> {
+                if (free < COMFORTABLE_FREE_BYTES + node.health().databaseBytes()) {
+                    report.errorIf(
+                            free < MIN_FREE_BYTES,
+                            FindingId.DISK_SPACE,
+                            node.settings().dataFolder(),
+                            "Only " + (free >> 20)
+                                    + " MB are free here. A restarted member needs room for new log files, and may be sent a whole snapshot.",
+                            "Free some space first.");
+                }
+            });
+            if (node.version().isPresent() && !node.has(Feature.SUPPORTED)) {
+                report.errorIf(
+                        survey.intent().isPresent(),
+                        FindingId.VERSION_UNSUPPORTED,
+                        node.seat().host(),
+                        "This is etcd " + node.version().get() + ", and only 2.3 to 3.7 are known.",
+                        "Use a release of etcdtls that knows it.");
+            }
+        }
+        survey.rights()
+                .filter(rights -> !rights.sufficient())
+                .ifPresent(rights -> new Report("", sink)
+                        .errorIf(
+                                survey.intent().isPresent(),
+                                FindingId.ETCD_RIGHTS,
+                                "RBAC",
+                                "Changing membership and taking a snapshot need the root role, and etcd answered: "
+                                        + rights.detail() + ".",
+                                "Pass --user and --password-file for a user with the root role."));
+    }
+}

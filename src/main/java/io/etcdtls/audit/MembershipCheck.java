@@ -1,0 +1,124 @@
+package io.etcdtls.audit;
+
+import io.etcdtls.cluster.Feature;
+import io.etcdtls.cluster.Member;
+import io.etcdtls.cluster.Membership;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.launch.Located;
+import io.etcdtls.launch.Settings;
+import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Is each member one distinct, started part of this cluster? */
+final class MembershipCheck implements Check {
+    @Override
+    public void run(Survey survey, Consumer<Finding> sink) {
+        survey.membership().ifPresent(membership -> registered(survey, membership, sink));
+        Map<String, Node> owners = new HashMap<>();
+        for (Node node : survey.readable()) {
+            Report report = new Report(node.name(), sink);
+            Stream.concat(
+                            Stream.of("the name " + node.settings().name()),
+                            node.publicUrls(Side.PEER).stream().map(url -> "the peer address " + url.authority()))
+                    .distinct()
+                    .filter(claim -> !claim.contains(Located.UNKNOWN))
+                    .forEach(claim -> {
+                        Node first = owners.putIfAbsent(claim, node);
+                        if (first != null) {
+                            report.error(
+                                    FindingId.MEMBER_DUPLICATE,
+                                    node.where(claim.startsWith("the name") ? "name" : Side.PEER.advertise()),
+                                    "The etcd on " + node.seat().host() + " has " + claim + ", and so has the one on "
+                                            + first.seat().host() + ".",
+                                    "Give each member its own name and peer URL.");
+                        }
+                    });
+            bootstrap(node, report);
+        }
+    }
+
+    private static void registered(Survey survey, Membership membership, Consumer<Finding> sink) {
+        for (Member member : membership.members()) {
+            Report report = new Report(member.label(), sink);
+            Optional<Node> node = survey.nodes().stream()
+                    .filter(seen -> seen.member().equals(Optional.of(member)))
+                    .findFirst();
+            if (!member.started()) {
+                report.error(
+                        FindingId.MEMBER_UNSTARTED,
+                        Url.join(member.peerUrls()),
+                        "This member was added but has never started"
+                                + (member.learner() ? "." : ", and it counts against quorum."),
+                        "Start it, or run: etcdctl member remove " + member.id());
+            } else if (node.isEmpty()
+                    && survey.nodes().stream()
+                            .noneMatch(seen -> seen.seat().name().isEmpty())) {
+                report.error(
+                        FindingId.MEMBER_FOREIGN,
+                        Url.join(member.peerUrls()),
+                        "The cluster has this member, and the plan does not.",
+                        "Write the plan again with etcdtls plan.");
+            }
+            boolean moves = member.peerUrls().stream().anyMatch(Url::plain)
+                    && survey.intent()
+                            .map(intent -> intent.kind() == Intent.Kind.MIGRATE
+                                    && intent.goal().secures(Side.PEER))
+                            .orElse(true);
+            // Whichever member takes the update decides, and every member applies it.
+            if (member.learner()
+                    && moves
+                    && !survey.readable().stream().allMatch(seen -> seen.has(Feature.MEMBER_UPDATE_KEEPS_LEARNERS))) {
+                report.error(
+                        FindingId.MEMBER_LEARNER,
+                        Url.join(member.peerUrls()),
+                        "This member is a learner, and on this etcd release a member update would make it a voter.",
+                        "Promote or remove it first, or upgrade to 3.5.31 or 3.6.12.");
+            }
+        }
+        for (Node node : survey.readable()) {
+            if (node.member().isEmpty()
+                    || node.health()
+                            .membership()
+                            .filter(own -> !own.clusterId().equals(membership.clusterId()))
+                            .isPresent()) {
+                new Report(node.name(), sink)
+                        .error(
+                                FindingId.MEMBER_FOREIGN,
+                                node.seat().host(),
+                                "The etcd on this host is not a member of cluster " + membership.clusterId() + ".",
+                                "Name the hosts of one cluster only.");
+            }
+        }
+    }
+
+    /** These settings count only when a member starts with no data. */
+    private static void bootstrap(Node node, Report report) {
+        Settings settings = node.settings();
+        if (settings.value("initial-cluster-state").equals("existing")
+                && !settings.has("discovery-srv")
+                && Set.of(settings.name()).containsAll(settings.initialCluster().keySet())) {
+            report.errorIf(
+                    node.presence().process().isEmpty(),
+                    FindingId.JOIN_SELF_ONLY,
+                    node.where("initial-cluster-state"),
+                    "This member is told to join an existing cluster, but initial-cluster lists no other member to ask. With an empty data folder it cannot start.",
+                    "List every member in initial-cluster.");
+        }
+        Stream.of("discovery", "discovery-srv", "discovery-endpoints")
+                .filter(settings::has)
+                .forEach(key -> report.warning(
+                        FindingId.DISCOVERY_URL,
+                        node.where(key),
+                        "A start with no data depends on a discovery service (" + key
+                                + "), which may be out of reach and still lists the first URLs.",
+                        "Replace it with a static initial-cluster."));
+    }
+}

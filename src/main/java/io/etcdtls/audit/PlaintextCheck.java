@@ -1,0 +1,108 @@
+package io.etcdtls.audit;
+
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.launch.Launch;
+import io.etcdtls.launch.Settings;
+import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** What still lets a stranger in? */
+final class PlaintextCheck implements Check.PerNode {
+    @Override
+    public void run(Survey survey, Node node, Report report) {
+        Settings settings = node.settings();
+        for (Side side : Side.values()) {
+            List<Url> plain =
+                    settings.listeners(side).stream().filter(Url::plain).toList();
+            boolean secure = settings.listeners(side).stream().anyMatch(Url::secure);
+            boolean demands = settings.demandsCertificate(side, node.version().orElse(Node.ASSUMED));
+            if (!plain.isEmpty()) {
+                report.warning(
+                        FindingId.PLAINTEXT_OPEN,
+                        node.where(side.listen()),
+                        "The " + side.label() + " port takes plaintext on " + Url.join(plain) + "."
+                                + (demands ? " That bypasses the certificate check." : ""),
+                        side == Side.PEER || !secure
+                                ? "Run etcdtls migrate."
+                                : "Once clients have moved, migrate with --plaintext close.");
+            }
+            if (secure && !demands) {
+                report.warning(
+                        FindingId.CLIENT_AUTH,
+                        node.where(side.certAuth()),
+                        "The " + side.label() + " port encrypts, but asks nobody for a certificate.",
+                        "Set " + side.caFile() + " and " + side.certAuth() + ".");
+            } else if (secure && !settings.enabled(side.certAuth())) {
+                report.info(
+                        FindingId.CLIENT_AUTH,
+                        node.where(settings.caKey(side)),
+                        side.certAuth()
+                                + " is off, but on this release a CA file alone makes etcd demand certificates.",
+                        "Set it to true, so that the files say what happens.");
+            } else if (secure && !settings.has(settings.caKey(side))) {
+                report.warning(
+                        FindingId.CLIENT_AUTH,
+                        node.where(side.certAuth()),
+                        "Certificates are demanded with no CA file, so any that the host's own store trusts gets in.",
+                        "Set " + side.caFile() + ".");
+            }
+        }
+        List<Url> metrics = settings.urls("listen-metrics-urls");
+        if (metrics.stream().anyMatch(Url::secure)) {
+            report.warning(
+                    FindingId.METRICS_LISTENER,
+                    node.where("listen-metrics-urls"),
+                    "An https metrics listener takes the client port's TLS settings, so scrapers need a client certificate.",
+                    "Give them one, or serve metrics on http.");
+        } else if (metrics.isEmpty()
+                && survey.intent()
+                        .filter(intent -> intent.kind() == Intent.Kind.MIGRATE
+                                && intent.goal().closesPlaintext())
+                        .isPresent()
+                && settings.listeners(Side.CLIENT).stream().anyMatch(Url::plain)) {
+            report.info(
+                    FindingId.METRICS_LISTENER,
+                    node.where(Side.CLIENT.listen()),
+                    "/metrics and /health are served on the client port only, and close to plaintext with it.",
+                    "Give scrapers a certificate, or set listen-metrics-urls.");
+        }
+        node.launch().probes().forEach(probe -> probe(node, probe, metrics, report));
+    }
+
+    private static void probe(Node node, Launch.Probe probe, List<Url> metrics, Report report) {
+        Url url = probe.url();
+        Predicate<Url> reaches = listener -> listener.scheme().equals(url.scheme())
+                && (url.wildcard() ? listener.port() == url.port() && !listener.loopback() : listener.covers(url));
+        if (metrics.stream().anyMatch(reaches)) {
+            return;
+        }
+        String remedy = "Point the probe at an http address in listen-metrics-urls.";
+        if (node.settings().listeners(Side.CLIENT).stream().noneMatch(reaches)) {
+            report.error(
+                    FindingId.PROBE_ADDRESS,
+                    probe.where(),
+                    "The " + probe.name() + " asks " + url
+                            + ", where etcd does not listen, so the kubelet will keep restarting it.",
+                    "Use one of " + Url.join(node.settings().listeners(Side.CLIENT)) + ". "
+                            + remedy.replace("Point", "Or point"));
+        } else if (url.plain()) {
+            report.warning(
+                    FindingId.PROBE_ADDRESS,
+                    probe.where(),
+                    "The " + probe.name() + " uses plaintext on the client port, and will fail once that closes.",
+                    remedy);
+        } else if (!probe.canShowCertificate()
+                && node.settings()
+                        .demandsCertificate(Side.CLIENT, node.version().orElse(Node.ASSUMED))) {
+            report.error(
+                    FindingId.PROBE_ADDRESS,
+                    probe.where(),
+                    "The " + probe.name() + " shows no certificate to a port that demands one.",
+                    remedy);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package io.etcdtls.audit;
+
+import io.etcdtls.cluster.Feature;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.pki.Credentials;
+import io.etcdtls.pki.Defect;
+import io.etcdtls.pki.Pair;
+import io.etcdtls.pki.Usage;
+import io.etcdtls.pki.Verifier;
+import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.util.List;
+import java.util.Set;
+
+/** Will clients, and etcd's own JSON gateway, accept the client port's certificate? */
+final class ServerCertificateCheck implements Check.PerNode {
+    @Override
+    public void run(Survey survey, Node node, Report report) {
+        Credentials credentials = survey.credentials(node, Side.CLIENT);
+        credentials.defects().forEach(defect -> report.defect(true, defect, ""));
+        if (credentials.chain().isEmpty()) {
+            return;
+        }
+        Pair pair = credentials.pair().orElseThrow();
+        String where = pair.certificate().where();
+        Verifier verifier = node.verifier(credentials.authorities());
+        boolean fresh = !credentials
+                .pair()
+                .equals(node.presence().credentials(Side.CLIENT).pair());
+        // The CA file says whom the port trusts. A certificate in use may well come from another CA that clients know.
+        boolean anchored = !credentials.authorities().isEmpty()
+                && (fresh || !verifier.paths(pair.chain()).isEmpty());
+        List<Defect> defects = anchored
+                ? verifier.judge(where, pair.chain(), Set.of(Usage.SERVER))
+                : verifier.judgeAlone(where, pair.chain(), Set.of(Usage.SERVER));
+        defects.forEach(defect -> report.defect(true, defect, ""));
+
+        boolean demands = survey.intent()
+                .filter(intent -> intent.kind() == Intent.Kind.MIGRATE)
+                .map(intent -> intent.goal().clientCertificates())
+                .orElseGet(() -> node.settings()
+                        .demandsCertificate(Side.CLIENT, node.version().orElse(Node.ASSUMED)));
+        if (defects.isEmpty()
+                && demands
+                && node.has(Feature.GRPC)
+                && !credentials.authorities().isEmpty()
+                && !node.settings().has("client-cert-file")) {
+            verifier.judge(where, pair.chain(), Set.of(Usage.CLIENT))
+                    .forEach(defect -> report.defect(
+                            fresh && node.facts().gateway(),
+                            defect,
+                            "The JSON gateway dials etcd with this certificate, and would stop working."));
+        }
+
+        Names.check(
+                node,
+                pair,
+                node.publicUrls(Side.CLIENT),
+                true,
+                "Clients that follow the advertised URL would refuse it.",
+                report);
+        Names.check(
+                node,
+                pair,
+                node.settings().listeners(Side.CLIENT).stream()
+                        .filter(url -> (fresh || url.secure())
+                                && node.publicUrls(Side.CLIENT).stream()
+                                        .noneMatch(known -> known.host().equals(url.host())))
+                        .toList(),
+                false,
+                "Clients that use that listener would refuse it.",
+                report);
+    }
+}

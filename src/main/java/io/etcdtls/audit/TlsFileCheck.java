@@ -1,0 +1,169 @@
+package io.etcdtls.audit;
+
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.Credentials;
+import io.etcdtls.pki.Pair;
+import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Can etcd load its TLS files, and do its other TLS settings fit them? */
+final class TlsFileCheck implements Check.PerNode {
+    private static final Duration SOON = Duration.ofDays(30);
+    private static final Pattern CIPHER = Pattern.compile(
+            "TLS_(AES_(128_GCM_SHA256|256_GCM_SHA384)|CHACHA20_POLY1305_SHA256|(RSA|ECDHE_RSA|ECDHE_ECDSA)_WITH_"
+                    + "(RC4_128_SHA|3DES_EDE_CBC_SHA|AES_128_CBC_SHA(256)?|AES_256_CBC_SHA|AES_128_GCM_SHA256|AES_256_GCM_SHA384|CHACHA20_POLY1305(_SHA256)?))");
+
+    @Override
+    public void run(Survey survey, Node node, Report report) {
+        for (Side side : Side.values()) {
+            Credentials present = node.presence().credentials(side);
+            Credentials future = survey.credentials(node, side);
+            boolean needed = node.settings().listeners(side).stream().anyMatch(Url::secure)
+                    || (survey.inUse(node, side) && !survey.toSecure(node, side));
+            if (needed && future.pair().isEmpty() && !node.settings().enabled(side.setting("auto-tls"))) {
+                report.error(
+                        FindingId.CERT_MISSING,
+                        node.where(side.listen()),
+                        "The " + side.label() + " port uses https, but etcd is given no " + side.certFile() + " and "
+                                + side.keyFile() + ".",
+                        "Set both, where etcd reads them.");
+            }
+            future.pair().ifPresent(pair -> {
+                Stream.concat(
+                                pair.chain().stream(),
+                                node.verifier(future.authorities()).paths(pair.chain()).stream()
+                                        .limit(1)
+                                        .flatMap(List::stream))
+                        .map(Certificate::notAfter)
+                        .min(Comparator.naturalOrder())
+                        .filter(end -> end.isAfter(node.facts().clock())
+                                && end.isBefore(node.facts().clock().plus(SOON)))
+                        .ifPresent(end -> report.warning(
+                                FindingId.CERT_VALIDITY,
+                                pair.certificate().where(),
+                                "This certificate, or a CA above it, expires on " + end + ".",
+                                "Renew it with etcdtls rotate."));
+                ciphers(node, pair, report);
+                compare(survey, node, side, pair, report);
+            });
+            allowedNames(survey, node, side, report);
+            node.presence()
+                    .process()
+                    .filter(process -> present.trust().isPresent()
+                            && node.files()
+                                    .get(process.hostPath(present.trust().get().where()))
+                                    .modified()
+                                    .isAfter(process.started().plusMillis(100)))
+                    .ifPresent(process -> report.warning(
+                            FindingId.CA_NEWER,
+                            present.trust().orElseThrow().where(),
+                            "This CA file changed after etcd started. etcd reads it only at start, so it still trusts the old content.",
+                            "Restart the member, once you are sure of the file."));
+        }
+        node.facts().unreadable().stream()
+                .sorted()
+                .forEach(path -> report.errorIf(
+                        survey.live(),
+                        FindingId.CERT_UNREADABLE,
+                        path,
+                        "The user that runs etcd (" + node.facts().owner()
+                                + ") cannot read this file, or a folder above it.",
+                        "Give that user read access."));
+    }
+
+    private static void compare(Survey survey, Node node, Side side, Pair future, Report report) {
+        Optional<Certificate> present =
+                node.presence().credentials(side).chain().stream().findFirst();
+        Optional<Certificate> supplied = survey.intent()
+                .flatMap(intent -> intent.supplied(node, side).chain().stream().findFirst());
+        if (present.isEmpty() || supplied.isEmpty() || present.equals(supplied)) {
+            return;
+        }
+        List<String> dropped = present.get().names().stream()
+                .filter(name -> !supplied.get().names().contains(name)
+                        && !supplied.get().isFor(name))
+                .toList();
+        if (future.leaf().equals(present)) {
+            report.info(
+                    FindingId.CERT_KEPT,
+                    future.certificate().where(),
+                    "This certificate is in use and differs from the supplied one. A migration leaves it in place.",
+                    "Replace it with etcdtls rotate.");
+        } else if (!dropped.isEmpty()) {
+            report.warning(
+                    FindingId.CERT_SAN,
+                    future.certificate().where(),
+                    "The new certificate drops " + String.join(", ", dropped) + ", which the present one has.",
+                    "Reissue it if any client still uses that.");
+        }
+    }
+
+    private static void ciphers(Node node, Pair pair, Report report) {
+        List<String> suites = Arrays.stream(
+                        node.settings().value("cipher-suites").split(","))
+                .map(String::strip)
+                .filter(suite -> !suite.isEmpty())
+                .toList();
+        String where = node.where("cipher-suites");
+        suites.stream()
+                .filter(suite -> !CIPHER.matcher(suite).matches())
+                .forEach(suite -> report.error(
+                        FindingId.CIPHER_SUITES,
+                        where,
+                        "Go has no cipher suite " + suite + ", so etcd will not start with TLS.",
+                        "Use Go's names for them."));
+        if (!suites.isEmpty() && pair.key().key().isPresent()) {
+            String kind = pair.key().key().get().isRsa() ? "RSA" : "ECDSA";
+            if (suites.stream().noneMatch(suite -> suite.startsWith("TLS_ECDHE_" + kind))) {
+                report.error(
+                        FindingId.CIPHER_SUITES,
+                        where,
+                        "None of these cipher suites fits the " + kind + " key of "
+                                + pair.certificate().where() + ".",
+                        "Add TLS_ECDHE_" + kind + "_WITH_AES_128_GCM_SHA256.");
+            } else if (suites.stream().noneMatch(suite -> suite.matches("TLS_ECDHE_.*_AES_128_GCM_SHA256"))) {
+                report.error(
+                        FindingId.CIPHER_SUITES,
+                        where,
+                        "HTTP/2 needs an ECDHE suite with AES_128_GCM_SHA256, and this list has none.",
+                        "Add TLS_ECDHE_" + kind + "_WITH_AES_128_GCM_SHA256.");
+            }
+        }
+    }
+
+    private static void allowedNames(Survey survey, Node node, Side side, Report report) {
+        for (String key : Stream.of("-cert-allowed-cn", "-cert-allowed-hostname")
+                .map(suffix -> side.label() + suffix)
+                .filter(node.settings()::has)
+                .toList()) {
+            List<String> allowed = List.of(node.settings().value(key).split(","));
+            Stream<Pair> callers = side == Side.CLIENT
+                    ? survey.intent().flatMap(Intent::client).stream()
+                    : survey.readable().stream()
+                            .filter(peer ->
+                                    survey.nodes().size() == 1 || !peer.seat().equals(node.seat()))
+                            .flatMap(peer -> survey.credentials(peer, side).pair().stream());
+            callers.filter(pair -> pair.leaf()
+                            .filter(leaf -> key.endsWith("cn")
+                                    ? !allowed.contains(leaf.commonName())
+                                    : allowed.stream().noneMatch(leaf::isFor))
+                            .isPresent())
+                    .forEach(pair -> report.error(
+                            FindingId.CERT_ALLOWED_NAME,
+                            node.where(key),
+                            key + " admits only " + String.join(" or ", allowed) + ", which "
+                                    + pair.certificate().where() + " does not have.",
+                            "Reissue that certificate with the name, or change the rule."));
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package io.etcdtls.audit;
+
+import io.etcdtls.cluster.Link;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.launch.Located;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.util.List;
+
+/** Do the listened, advertised and registered URLs agree? */
+final class UrlCheck implements Check.PerNode {
+    @Override
+    public void run(Survey survey, Node node, Report report) {
+        node.settings().all().forEach((key, setting) -> {
+            try {
+                if (key.endsWith("-urls") && !setting.value().contains(Located.UNKNOWN)) {
+                    Url.parseList(setting.value());
+                }
+            } catch (IllegalArgumentException e) {
+                report.error(
+                        FindingId.URL_INVALID,
+                        setting.where(),
+                        key + " is malformed: " + e.getMessage() + ".",
+                        "Correct it. In an environment file a trailing comment is part of the value, and docker keeps quotes too.");
+            }
+        });
+        for (Side side : Side.values()) {
+            List<Url> listeners = node.settings().listeners(side).stream()
+                    .filter(Url::network)
+                    .toList();
+            if (!listeners.isEmpty() && !loopbackOnly(survey, node, side, listeners, report)) {
+                compare(survey, node, side, listeners, report);
+            }
+        }
+        node.member()
+                .filter(member -> node.settings().has(Side.PEER.advertise())
+                        && !Url.same(member.peerUrls(), node.settings().urls(Side.PEER.advertise())))
+                .ifPresent(member -> report.warning(
+                        FindingId.URL_SCHEME,
+                        node.where(Side.PEER.advertise()),
+                        "The cluster knows this member as " + Url.join(member.peerUrls()) + ", but it advertises "
+                                + node.settings().value(Side.PEER.advertise())
+                                + ". Only the registered URL counts after the first start.",
+                        "Make the two agree."));
+    }
+
+    private static boolean loopbackOnly(Survey survey, Node node, Side side, List<Url> listeners, Report report) {
+        if (!listeners.stream().allMatch(Url::loopback)) {
+            return false;
+        }
+        List<Link> incoming = survey.links().stream()
+                .filter(link -> link.to().equals(node.name()))
+                .toList();
+        boolean promised = node.publicUrls(side).stream().anyMatch(url -> !url.loopback());
+        if (side == Side.PEER ? incoming.isEmpty() || !incoming.stream().allMatch(Link::works) : promised) {
+            report.errorIf(
+                    side == Side.PEER
+                            && (promised
+                                    || survey.nodes().size() > 1
+                                    || node.settings().initialCluster().size() > 1),
+                    FindingId.LISTEN_LOOPBACK,
+                    node.where(side.listen()),
+                    "The " + side.label() + " port listens on " + Url.join(listeners)
+                            + " only, which no other host can reach.",
+                    "Set " + side.listen() + " to this host's address.");
+        }
+        return promised;
+    }
+
+    private static void compare(Survey survey, Node node, Side side, List<Url> listeners, Report report) {
+        for (Url url : node.publicUrls(side)) {
+            List<Url> onPort = listeners.stream()
+                    .filter(listener -> listener.port() == url.port())
+                    .toList();
+            List<Url> covering =
+                    onPort.stream().filter(listener -> listener.covers(url)).toList();
+            boolean binding = side == Side.CLIENT
+                    || node.member()
+                            .map(member -> member.peerUrls().contains(url))
+                            .orElse(true);
+            if (binding
+                    && !onPort.isEmpty()
+                    && (covering.isEmpty() ? onPort : covering)
+                            .stream().noneMatch(listener -> listener.scheme().equals(url.scheme()))) {
+                report.errorIf(
+                        side == Side.PEER || survey.intent().isEmpty(),
+                        FindingId.URL_SCHEME,
+                        node.where(side.listen()),
+                        (side == Side.PEER ? "Peers dial " : "Clients are sent to ") + url
+                                + ", but that port listens with " + (url.secure() ? "http" : "https") + "."
+                                + (side == Side.PEER ? " Old connections hide this until a restart." : ""),
+                        side == Side.PEER
+                                ? "Run etcdtls resume if one of our runs is unfinished, and etcdtls rescue otherwise."
+                                : "Make " + side.advertise() + " and " + side.listen() + " agree.");
+            } else if (binding && covering.isEmpty()) {
+                report.warning(
+                        FindingId.URL_SCHEME,
+                        node.where(side.listen()),
+                        "Nothing in " + side.listen() + " matches " + url + ".",
+                        "Make them agree, unless address translation lies between.");
+            }
+        }
+    }
+}
