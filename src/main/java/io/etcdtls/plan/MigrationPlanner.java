@@ -1,0 +1,146 @@
+package io.etcdtls.plan;
+
+import io.etcdtls.cluster.Feature;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.launch.Located;
+import io.etcdtls.launch.Settings;
+import io.etcdtls.pki.Credentials;
+import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Plans the move to TLS. First every member learns to dial TLS (the trust pass); only then may a peer URL become
+ * https (the peer pass). The last member of the first pass opens the second, which makes 2N-1 restarts.
+ */
+public final class MigrationPlanner {
+    private final Survey survey;
+    private final Intent intent;
+    private final Draft draft;
+
+    private MigrationPlanner(Survey survey) {
+        this.survey = survey;
+        this.intent = survey.intent().orElseThrow();
+        this.draft = new Draft(intent);
+    }
+
+    public static Schedule plan(Survey survey) {
+        return new MigrationPlanner(survey).plan();
+    }
+
+    private Schedule plan() {
+        List<Node> order = Draft.followersFirst(survey.nodes());
+        boolean peerPass = order.stream().anyMatch(node -> survey.toSecure(node, Side.PEER));
+        List<Node> untrusting = order.stream()
+                .filter(node ->
+                        peerPass && !secure(draft.change(node), node, Side.PEER).empty())
+                .toList();
+        List<Node> remaining = new ArrayList<>(order);
+        for (int i = 0; i < untrusting.size(); i++) {
+            Node node = untrusting.get(i);
+            if (i < untrusting.size() - 1) {
+                trust(node).add("trust", 1, Step.Guard.FULL, true, Step.Canary.NONE);
+            } else {
+                finish(node, "trust and peer", 2);
+                remaining.removeIf(other -> other.name().equals(node.name()));
+            }
+        }
+        remaining.forEach(node -> finish(node, survey.toSecure(node, Side.PEER) ? "peer" : "client", 3));
+        return draft.schedule();
+    }
+
+    private Draft.Change trust(Node node) {
+        Draft.Change change = draft.change(node);
+        Arrays.stream(Side.values()).filter(intent.goal()::secures).forEach(side -> secure(change, node, side));
+        return intent.goal().secures(Side.CLIENT)
+                ? change.urls(
+                        Side.CLIENT.listen(),
+                        clientUrls(node).both(change.present().listeners(Side.CLIENT)))
+                : change;
+    }
+
+    private Draft.Change secure(Draft.Change change, Node node, Side side) {
+        Credentials present = node.presence().credentials(side);
+        Credentials wanted = survey.credentials(node, side);
+        if (!wanted.pair().equals(present.pair())) {
+            change.install(side, wanted.pair().orElseThrow());
+        }
+        if (side == Side.CLIENT && !intent.goal().clientCertificates()) {
+            // From 3.4 a CA file alone demands certificates. One that is in use stays: a migration never weakens a
+            // port.
+            return survey.inUse(node, side)
+                    ? change
+                    : change.set(side.caFile(), "")
+                            .set(
+                                    side.certAuth(),
+                                    change.present().enabled(side.certAuth())
+                                            ? "false"
+                                            : change.present().value(side.certAuth()));
+        }
+        if (!wanted.trust().equals(present.trust()) && intent.onHosts()) {
+            change.set(side.caFile(), wanted.trust().orElseThrow().where());
+        } else if (!wanted.trust().equals(present.trust())) {
+            change.trust(side, wanted.authorities());
+        }
+        boolean demanded = change.present().enabled(side.certAuth())
+                || (survey.inUse(node, side)
+                        && change.present()
+                                .demandsCertificate(side, node.version().orElse(Node.ASSUMED)));
+        return demanded ? change : change.set(side.certAuth(), "true");
+    }
+
+    private void finish(Node node, String title, int stage) {
+        Draft.Change change = trust(node);
+        Settings present = change.present();
+        if (survey.toSecure(node, Side.PEER)) {
+            List<Url> registered = node.member().orElseThrow().peerUrls().stream()
+                    .map(Url::https)
+                    .distinct()
+                    .toList();
+            change.register(registered)
+                    .urls(Side.PEER.advertise(), registered)
+                    .urls(
+                            Side.PEER.listen(),
+                            present.listeners(Side.PEER).stream()
+                                    .map(Url::https)
+                                    .toList());
+            // Unused once a member has data, but whoever rebuilds a member from these settings needs it right.
+            if (present.has("initial-cluster")
+                    && !present.value("initial-cluster").contains(Located.UNKNOWN)) {
+                change.set("initial-cluster", present.value("initial-cluster").replace("=http://", "=https://"));
+            }
+        }
+        boolean closes = false;
+        if (intent.goal().secures(Side.CLIENT)) {
+            List<Url> before = present.listeners(Side.CLIENT);
+            List<Url> after = clientUrls(node).listeners(before);
+            change.set(
+                    Side.CLIENT.listen(),
+                    Url.same(before, after) ? present.value(Side.CLIENT.listen()) : Url.join(after));
+            List<Url> advertised = present.has(Side.CLIENT.advertise())
+                            && !present.urls(Side.CLIENT.advertise()).isEmpty()
+                    ? present.urls(Side.CLIENT.advertise())
+                    : node.member().orElseThrow().clientUrls();
+            // etcd will not start with listen-client-urls and no advertise-client-urls.
+            if (!Url.same(advertised, clientUrls(node).advertised(advertised))
+                    || (!present.has(Side.CLIENT.advertise()) && !Url.same(before, after))) {
+                change.set(Side.CLIENT.advertise(), Url.join(clientUrls(node).advertised(advertised)));
+            }
+            closes = before.stream().anyMatch(url -> url.plain() && !after.contains(url));
+        }
+        change.add(
+                title + (closes ? ", close plaintext" : ""),
+                stage,
+                Step.Guard.FULL,
+                true,
+                closes ? Step.Canary.PLAINTEXT : Step.Canary.NONE);
+    }
+
+    private ClientUrls clientUrls(Node node) {
+        return new ClientUrls(intent.goal(), node.has(Feature.BOTH_SCHEMES_ON_ONE_PORT));
+    }
+}

@@ -1,0 +1,82 @@
+package io.etcdtls.plan;
+
+import io.etcdtls.cluster.Goal;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.survey.Seat;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A plan file. Paths on the operator's machine are already resolved against the plan's folder.
+ *
+ * @param tlsFolder where files go on the hosts, or empty for the usual place
+ */
+public record Plan(
+        Path file,
+        String clusterId,
+        List<Seat> members,
+        Certificates certificates,
+        Goal goal,
+        Duration canary,
+        Duration settle,
+        boolean allowDowntime,
+        Path snapshotFolder,
+        String tlsFolder,
+        String stateFolder,
+        Connection connection) {
+    public static final int VERSION = 1;
+    public static final Duration DEFAULT_CANARY = Duration.ofSeconds(10);
+    public static final String DEFAULT_STATE_FOLDER = "/var/lib/etcdtls";
+
+    /**
+     * @param issue whether the tool may issue into the folder
+     * @param onHosts whether the members' paths are paths on the hosts
+     */
+    public record Certificates(CertificateFolder folder, boolean issue, boolean onHosts) {}
+
+    /** How to reach hosts and etcd. It names the files that hold secrets, never the secrets. */
+    public record Connection(
+            Optional<Path> sshConfig,
+            Optional<Path> sudoPasswordFile,
+            Optional<String> user,
+            Optional<Path> passwordFile,
+            Optional<Path> cacert,
+            Optional<Path> cert,
+            Optional<Path> key,
+            boolean v2) {
+        public static final Connection DEFAULT = new Connection(
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty(),
+                false);
+
+        /** These settings, with the other's where one is missing. */
+        public Connection or(Connection other) {
+            return new Connection(
+                    sshConfig.or(other::sshConfig),
+                    sudoPasswordFile.or(other::sudoPasswordFile),
+                    user.or(other::user),
+                    passwordFile.or(other::passwordFile),
+                    cacert.or(other::cacert),
+                    cert.or(other::cert),
+                    key.or(other::key),
+                    v2 || other.v2);
+        }
+    }
+
+    public Path journal() {
+        return file.resolveSibling(file.getFileName() + ".journal");
+    }
+
+    /** The folder of a file, as short as the operator wrote it. */
+    public static Path folderOf(Path file) {
+        Path parent = file.getParent();
+        return parent == null ? Path.of("") : parent;
+    }
+}

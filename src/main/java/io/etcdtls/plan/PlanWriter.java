@@ -1,0 +1,121 @@
+package io.etcdtls.plan;
+
+import io.etcdtls.cluster.Durations;
+import io.etcdtls.cluster.Goal;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.launch.Starter;
+import io.etcdtls.launch.Yaml;
+import io.etcdtls.survey.Seat;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+
+/** Writes a plan that a person can read: short, commented, and with only what differs from the defaults. */
+public final class PlanWriter {
+    private final Plan plan;
+    private final StringBuilder text = new StringBuilder();
+
+    private PlanWriter(Plan plan) {
+        this.plan = plan;
+    }
+
+    /** @param seen for each member, a comment on what was found there */
+    public static String write(Plan plan, Map<String, String> seen) {
+        return new PlanWriter(plan).render(seen);
+    }
+
+    private String render(Map<String, String> seen) {
+        text.append("# An etcdtls plan. It holds no secrets. Relative paths start at this file's folder.\n");
+        text.append("version: ")
+                .append(Plan.VERSION)
+                .append("\n# The plan is refused on any other cluster.\ncluster-id: ")
+                .append(Yaml.quote(plan.clusterId()))
+                .append("\n\nmembers:\n");
+        for (Seat seat : plan.members()) {
+            Optional.ofNullable(seen.get(seat.name()))
+                    .ifPresent(note -> text.append("  # ")
+                            .append(note.replaceAll("[^ -~]", "?"))
+                            .append('\n'));
+            line("  - name", seat.name());
+            line("    host", seat.host());
+            line(
+                    "    unit",
+                    seat.starter().kind() == Starter.Kind.UNIT ? seat.starter().name() : "");
+            line(
+                    "    restart-command",
+                    seat.starter().kind() == Starter.Kind.COMMAND
+                            ? seat.starter().name()
+                            : "");
+            line("    environment-file", seat.starter().file());
+            line("    pid-file", seat.pidFile());
+            line("    log-file", seat.logFile());
+        }
+        text.append("\ncertificates:\n");
+        line("  folder", relative(plan.file(), plan.certificates().folder().folder()));
+        text.append(
+                plan.certificates().issue()
+                        ? "  # etcdtls issues what this folder lacks. The CA keys never leave it.\n  issue: true\n"
+                        : "");
+        Goal goal = plan.goal();
+        text.append(
+                "\n# keep: http and https on the client port. loopback: http on loopback only. close: https only.\n");
+        line("plaintext", goal.plaintext().label());
+        text.append("# After plaintext closes on a member, watch its log this long for clients left behind.\n");
+        line("canary", Durations.format(plan.canary()));
+        line("only", goal.sides().size() > 1 ? "" : goal.secures(Side.PEER) ? "peers" : "clients");
+        text.append(goal.clientCertificates() ? "" : "client-certificates: false\n")
+                .append(goal.advertiseHttps() ? "advertise-https: true\n" : "")
+                .append(plan.allowDowntime() ? "allow-downtime: true\n" : "");
+        Plan.Connection connection = plan.connection();
+        section("hosts", () -> {
+            path("  ssh-config", connection.sshConfig());
+            path("  sudo-password-file", connection.sudoPasswordFile());
+            text.append(plan.members().stream().allMatch(Seat::sudo) ? "" : "  sudo: false\n");
+            line("  tls-folder", plan.tlsFolder());
+            line("  state-folder", plan.stateFolder().equals(Plan.DEFAULT_STATE_FOLDER) ? "" : plan.stateFolder());
+        });
+        section("etcd", () -> {
+            line("  user", connection.user().orElse(""));
+            path("  password-file", connection.passwordFile());
+            path("  cacert", connection.cacert());
+            path("  cert", connection.cert());
+            path("  key", connection.key());
+            line("  api", connection.v2() ? "v2" : "");
+        });
+        return text.toString();
+    }
+
+    private void section(String name, Runnable body) {
+        int start = text.length();
+        body.run();
+        if (text.length() > start) {
+            text.insert(start, "\n" + name + ":\n");
+        }
+    }
+
+    /** A pipe or a descriptor is gone by the next run, so only a file is remembered. */
+    private void path(String key, Optional<Path> path) {
+        path.filter(file -> Files.isRegularFile(file) && !file.startsWith("/dev") && !file.startsWith("/proc"))
+                .ifPresent(file -> line(key, relative(plan.file(), file)));
+    }
+
+    private void line(String key, String value) {
+        if (!value.isEmpty()) {
+            text.append(key).append(": ").append(scalar(value)).append('\n');
+        }
+    }
+
+    private static String scalar(String value) {
+        return value.matches("([A-Za-z/][\\w@./-]*|\\d+m?s)") && !value.matches("(?i)true|false|yes|no|on|off|null|y|n")
+                ? value
+                : Yaml.quote(value);
+    }
+
+    /** Relative where the path lies below the plan, so that the folder can be moved as a whole. */
+    private static String relative(Path planFile, Path path) {
+        Path base = Plan.folderOf(planFile).toAbsolutePath().normalize();
+        Path full = path.toAbsolutePath().normalize();
+        return full.equals(base) ? "." : (full.startsWith(base) ? base.relativize(full) : full).toString();
+    }
+}

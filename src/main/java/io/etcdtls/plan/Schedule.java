@@ -1,0 +1,12 @@
+package io.etcdtls.plan;
+
+import io.etcdtls.cluster.Blob;
+import java.util.List;
+import java.util.Map;
+
+/** Steps, with the content of every file that they name, by digest. */
+public record Schedule(List<Step> steps, Map<String, Blob> contents) {
+    public long restarts() {
+        return steps.stream().filter(Step::restart).count();
+    }
+}
