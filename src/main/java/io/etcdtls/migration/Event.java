@@ -1,0 +1,23 @@
+package io.etcdtls.migration;
+
+/** One line of a run's history. The step is -1 where none is meant. */
+public record Event(Type type, int step, String action, String detail) {
+    public enum Type {
+        /** A process took the run up, at its start or later. */
+        TAKEN_UP,
+        /** An action is about to run. Until an outcome follows, it may or may not have happened. */
+        INTENT,
+        SUCCEEDED,
+        FAILED,
+        /** The action got no answer, and only looking will tell. */
+        UNKNOWN,
+        /** The step passed its gate, in the run's present direction. */
+        PASSED,
+        ROLLING_BACK,
+        ENDED
+    }
+
+    public static Event of(Type type, String detail) {
+        return new Event(type, -1, "", detail);
+    }
+}

@@ -1,0 +1,59 @@
+package io.etcdtls.migration;
+
+import io.etcdtls.plan.FileState;
+import io.etcdtls.plan.MemberState;
+import io.etcdtls.plan.Step;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * One member's host, as one step sees it.
+ *
+ * @param problem why the host could not be seen, or empty
+ * @param failed systemd has given up on the start, or is waiting to try again
+ * @param startedWith the token of the files that the process started with, if they have been changed since
+ */
+public record HostView(
+        String problem,
+        Map<String, FileState> files,
+        boolean running,
+        boolean failed,
+        Map<String, String> settings,
+        Optional<String> startedWith) {
+    public static HostView unseen(String problem) {
+        return new HostView(problem, Map.of(), false, false, Map.of(), Optional.empty());
+    }
+
+    public boolean holds(MemberState state) {
+        return state.files().stream().allMatch(file -> file.metBy(seen(file)));
+    }
+
+    public boolean runs(MemberState state) {
+        return running
+                && startedWith.map(state.token()::equals).orElse(true)
+                && state.settings().entrySet().stream()
+                        .allMatch(entry -> entry.getValue().equals(settings.getOrDefault(entry.getKey(), "")));
+    }
+
+    /** Files that are on neither side of the step, so somebody else wrote them. */
+    public List<String> edited(Step step) {
+        return IntStream.range(0, step.before().files().size())
+                .mapToObj(i -> List.of(
+                        step.before().files().get(i), step.after().files().get(i)))
+                .filter(sides -> sides.stream().noneMatch(side -> side.metBy(seen(side))))
+                .map(sides -> sides.get(0).path())
+                .toList();
+    }
+
+    /** Whether any file that the step changes is as the step leaves it. */
+    public boolean showsTraceOf(Step step) {
+        return step.after().files().stream()
+                .anyMatch(file -> file.holdsFile() && !step.before().files().contains(file) && file.metBy(seen(file)));
+    }
+
+    private FileState seen(FileState file) {
+        return files.getOrDefault(file.path(), new FileState(file.path(), "", "", ""));
+    }
+}

@@ -1,0 +1,55 @@
+package io.etcdtls.migration;
+
+import io.etcdtls.cluster.Health;
+import io.etcdtls.cluster.Link;
+import io.etcdtls.cluster.Membership;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What was seen since the last action.
+ *
+ * @param unreachable members whose hosts do not answer over SSH
+ * @param hosts by step
+ * @param links empty when they were not probed
+ * @param portFaults by member: what is wrong with its client port
+ */
+public record Observation(
+        Map<String, Health> health,
+        Set<String> unreachable,
+        List<String> alarms,
+        Map<Integer, HostView> hosts,
+        Optional<List<Link>> links,
+        Map<String, List<String>> portFaults) {
+    public Health of(String member) {
+        return health.getOrDefault(member, Health.down("it was not seen"));
+    }
+
+    public boolean serving(String member) {
+        return of(member).serving();
+    }
+
+    public Optional<String> leader() {
+        return health.keySet().stream()
+                .filter(member -> of(member).leader())
+                .max(Comparator.comparingLong(member -> of(member).term()));
+    }
+
+    /** The lists of the members that serve. More than one means that a change is still spreading. */
+    public List<Membership> memberships() {
+        return health.values().stream()
+                .filter(Health::serving)
+                .flatMap(member -> member.membership().stream())
+                .distinct()
+                .toList();
+    }
+
+    /** The leader's list, since a member update goes through it. */
+    public Optional<Membership> membership() {
+        return leader().flatMap(leader -> of(leader).membership())
+                .or(() -> memberships().stream().findFirst());
+    }
+}

@@ -1,0 +1,199 @@
+package io.etcdtls.migration;
+
+import static java.util.stream.Collectors.joining;
+
+import io.etcdtls.cluster.Health;
+import io.etcdtls.cluster.Link;
+import io.etcdtls.cluster.Member;
+import io.etcdtls.cluster.Membership;
+import io.etcdtls.cluster.Url;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The real gate. Health alone proves nothing, because old streams outlive a broken URL, so it also wants every link. */
+public final class QuorumGate implements Gate {
+    // Members are sampled at slightly different times, so a busy cluster always shows some lag.
+    private static final long MAX_LAG = 5000;
+
+    @Override
+    public Verdict before(Run run, Progress progress, int index, Observation seen) {
+        String member = run.step(index).member();
+        if (!seen.serving(member)
+                && !seen.unreachable().contains(member)
+                && progress.touched().contains(index)
+                && isDown(run, index, seen)) {
+            return membershipChange(run, progress, seen).orElse(Verdict.proceed(member + " is down already"));
+        }
+        if (run.step(index).restart()
+                && !run.membership().canSpareOne()
+                && !run.allowDowntime()
+                && !run.membership().named(member).orElseThrow().learner()) {
+            return Verdict.refuse(Verdict.Cause.OTHERS, "the other voters would not hold quorum");
+        }
+        // A member that we have not touched and that does not serve is somebody else's business.
+        Predicate<String> matters =
+                name -> !name.equals(member) || !progress.touched().contains(index);
+        return cluster(run, progress, seen, matters)
+                .orElseGet(
+                        () -> links(run, progress, seen, link -> matters.test(link.from()) && matters.test(link.to())));
+    }
+
+    /** Not serving is not enough: a member that merely cannot be seen may still be the vote that quorum needs. */
+    private static boolean isDown(Run run, int index, Observation seen) {
+        HostView host = seen.hosts().get(index);
+        return (host != null && !host.running())
+                || (!run.membership().canSpareOne()
+                        && seen.unreachable().isEmpty()
+                        && seen.health().values().stream().noneMatch(Health::serving));
+    }
+
+    @Override
+    public Verdict after(Run run, Progress progress, int index, Observation seen) {
+        String member = run.step(index).member();
+        Optional<Verdict> others = cluster(run, progress, seen, name -> !name.equals(member));
+        if (!seen.serving(member)) {
+            // With one or two voters, the others cannot serve without this member, and are not to blame.
+            return others.filter(verdict -> run.membership().canSpareOne()
+                            || verdict.cause() == Verdict.Cause.SSH
+                            || verdict.kind() == Verdict.Kind.REFUSE)
+                    .orElse(Verdict.waitFor(
+                            Verdict.Cause.MEMBER,
+                            member + " does not serve: " + seen.of(member).problem()));
+        }
+        if (others.isPresent()) {
+            return others.get();
+        }
+        if (lag(seen, member) > MAX_LAG) {
+            return Verdict.waitFor(Verdict.Cause.MEMBER, member + " is " + lag(seen, member) + " entries behind");
+        }
+        List<String> faults = seen.portFaults().get(member);
+        if (faults == null) {
+            return Verdict.PROBE;
+        }
+        Verdict links = links(run, progress, seen, link -> link.touches(member));
+        return links.kind() == Verdict.Kind.PROCEED && progress.forward() && !faults.isEmpty()
+                ? Verdict.waitFor(Verdict.Cause.LINKS, member + ": " + String.join("; ", faults))
+                : links;
+    }
+
+    private static Optional<Verdict> cluster(Run run, Progress progress, Observation seen, Predicate<String> matters) {
+        Optional<Verdict> changed = membershipChange(run, progress, seen);
+        if (changed.isPresent()) {
+            return changed;
+        }
+        for (Member member : run.membership().members()) {
+            String name = member.name();
+            if (seen.unreachable().contains(name)) {
+                return Optional.of(Verdict.waitFor(
+                        Verdict.Cause.SSH,
+                        "the host of " + name + " does not answer: "
+                                + seen.of(name).problem()));
+            }
+            if (matters.test(name) && !seen.serving(name)) {
+                return Optional.of(Verdict.waitFor(
+                        Verdict.Cause.OTHERS,
+                        name + " does not serve: " + seen.of(name).problem() + " (" + voters(run, seen) + ")"));
+            }
+            if (matters.test(name) && lag(seen, name) > MAX_LAG) {
+                return Optional.of(
+                        Verdict.waitFor(Verdict.Cause.OTHERS, name + " is " + lag(seen, name) + " entries behind"));
+            }
+        }
+        if (!seen.alarms().isEmpty()) {
+            return Optional.of(Verdict.waitFor(Verdict.Cause.OTHERS, "alarm: " + String.join(", ", seen.alarms())));
+        }
+        return seen.memberships().size() > 1
+                ? Optional.of(Verdict.waitFor(Verdict.Cause.OTHERS, "the members do not agree on the member list"))
+                : Optional.empty();
+    }
+
+    private static Optional<Verdict> membershipChange(Run run, Progress progress, Observation seen) {
+        return seen.membership()
+                .flatMap(now -> {
+                    if (!now.clusterId().equals(run.membership().clusterId())
+                            || !roles(now).equals(roles(run.membership()))) {
+                        return Optional.of("the membership has changed: it is now "
+                                + now.members().stream().map(Member::label).collect(joining(", ")));
+                    }
+                    return now.members().stream()
+                            .filter(member -> planned(run, progress, member.id())
+                                    .noneMatch(urls -> Url.same(urls, member.peerUrls())))
+                            .findFirst()
+                            .map(member -> "the membership has changed: " + member.label() + " is now registered as "
+                                    + Url.join(member.peerUrls()));
+                })
+                .map(reason -> Verdict.refuse(Verdict.Cause.OTHERS, reason));
+    }
+
+    private static Set<String> roles(Membership membership) {
+        return membership.members().stream()
+                .map(member -> member.id() + " " + member.learner())
+                .collect(Collectors.toSet());
+    }
+
+    /** What a member may be registered as: both sides of a step in flight, and otherwise one thing. */
+    private static Stream<List<Url>> planned(Run run, Progress progress, String memberId) {
+        Member member = run.membership().withId(memberId).orElseThrow();
+        return progress.touched().stream()
+                .filter(index -> run.step(index).member().equals(member.name()))
+                .max(Comparator.naturalOrder())
+                .map(index -> progress.forward() && progress.done().contains(index)
+                        ? Stream.of(run.step(index).after().peerUrls())
+                        : Stream.of(
+                                run.step(index).before().peerUrls(),
+                                run.step(index).after().peerUrls()))
+                .orElseGet(() -> Stream.of(member.peerUrls()));
+    }
+
+    /** An undo accepts a link that works one way, as raft does: the fault that forced the undo may still be there. */
+    private static Verdict links(Run run, Progress progress, Observation seen, Predicate<Link> matters) {
+        if (seen.links().isEmpty()) {
+            return Verdict.PROBE;
+        }
+        List<Link> all = seen.links().get();
+        List<Link> broken = all.stream()
+                .filter(link -> matters.test(link) && !link.works())
+                .filter(link -> progress.forward()
+                        || all.stream()
+                                .noneMatch(back -> back.works()
+                                        && back.from().equals(link.to())
+                                        && back.to().equals(link.from())))
+                .toList();
+        if (!broken.isEmpty()) {
+            return Verdict.waitFor(
+                    broken.stream().allMatch(link -> link.state() == Link.State.UNKNOWN)
+                            ? Verdict.Cause.SSH
+                            : Verdict.Cause.LINKS,
+                    "a new peer connection fails: "
+                            + broken.stream().limit(4).map(Link::describe).collect(joining("; ")));
+        }
+        long lag = seen.health().keySet().stream()
+                .filter(seen::serving)
+                .mapToLong(name -> lag(seen, name))
+                .max()
+                .orElse(0);
+        return Verdict.proceed(voters(run, seen) + ", links "
+                + all.stream().filter(Link::works).count() + "/" + all.size() + ", lag " + lag);
+    }
+
+    private static String voters(Run run, Observation seen) {
+        List<Member> voters = run.membership().voters();
+        return "voters "
+                + voters.stream().filter(voter -> seen.serving(voter.name())).count() + "/" + voters.size()
+                + ", quorum " + run.membership().quorum();
+    }
+
+    /** The v2 API gives no index. There the quorum read alone shows that a member has caught up. */
+    private static long lag(Observation seen, String member) {
+        long index = seen.of(member).index();
+        return index == 0
+                ? 0
+                : Math.max(
+                        0, seen.leader().map(leader -> seen.of(leader).index()).orElse(0L) - index);
+    }
+}
