@@ -1,0 +1,112 @@
+package io.etcdtls.rollout;
+
+import io.etcdtls.host.Host;
+import io.etcdtls.host.Output;
+import io.etcdtls.host.Script;
+import io.etcdtls.launch.Starter;
+import io.etcdtls.migration.Action;
+import io.etcdtls.migration.Limits;
+import io.etcdtls.plan.FileState;
+import io.etcdtls.plan.MemberState;
+import io.etcdtls.plan.Step;
+import io.etcdtls.survey.LiveMember;
+import io.etcdtls.survey.MemberLog;
+import io.etcdtls.survey.Presence;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** Makes a member's files match one side of a step and restarts it, in one script that ends even if we do not. */
+final class Applier {
+    // Long enough to wake the moment that a normal restart is done. A slower one is left to the gate.
+    private static final int RESTART_WAIT_SECONDS = 3;
+
+    private Applier() {}
+
+    static Output apply(HostStore store, Step step, Action.Apply apply, Limits limits) throws IOException {
+        LiveMember member = store.member();
+        MemberState target = step.target(apply.forward());
+        MemberState other = step.target(!apply.forward());
+        List<List<String>> files = new ArrayList<>();
+        boolean reload = false;
+        for (int i = 0; i < target.files().size(); i++) {
+            FileState file = target.files().get(i);
+            files.add(List.of(file.path(), file.content(), other.files().get(i).content(), file.mode(), file.owner()));
+            reload |= file.path().contains(".service.d/")
+                    && !file.content().equals(other.files().get(i).content());
+        }
+        // Backwards, the drop-in goes before the file that it names, and files before their folders.
+        if (!apply.forward()) {
+            Collections.reverse(files);
+        }
+        String note = member.presence()
+                .process()
+                .filter(process -> step.restart())
+                .map(process -> process.identity() + ":" + other.token())
+                .orElse("");
+        Script script = MemberLog.position(member.seat(), member.presence().settings())
+                .then(Script.resource(
+                        Applier.class,
+                        "apply.sh",
+                        store.folder(),
+                        note,
+                        !step.restart(),
+                        files.stream().flatMap(List::stream).toList()))
+                .add("[ $? = 0 ] || exit 1");
+        if (step.guard() == Step.Guard.NONE && apply.restart()) {
+            copyDataAside(script, store);
+        }
+        Starter starter = member.seat().starter();
+        if (reload) {
+            script.add("timeout 60 systemctl daemon-reload || exit 1");
+        }
+        if (apply.restart() && starter.kind() == Starter.Kind.UNIT) {
+            // A few quick restarts would hit the start limit. Without quorum the unit stays "activating", hence the
+            // timeout.
+            script.add("systemctl reset-failed -- {} 2>/dev/null", starter.name());
+            script.add(
+                    "timeout {} systemctl restart {} -- {} 2>/dev/null",
+                    RESTART_WAIT_SECONDS,
+                    step.guard() == Step.Guard.NONE ? List.of("--no-block") : List.of(),
+                    starter.name());
+            script.add(
+                    "case $? in 0 | 124) ;; *) echo {} >&2; exit 1 ;; esac",
+                    "systemd could not start " + starter.name());
+        } else if (apply.restart()) {
+            // Its output goes to a file, or a daemon that it starts would hold our channel.
+            String output = store.folder() + "/restart.log";
+            script.add(
+                    "(umask 022; printf '%s\\n' {} | timeout {} /bin/sh) >{} 2>&1 || { echo 'the restart command failed:' >&2; tail -n 3 {} >&2; exit 1; }",
+                    starter.name(), limits.member().toSeconds(), output, output);
+        }
+        if (apply.restart()) {
+            member.disconnect();
+        }
+        return member.host()
+                .run(
+                        script,
+                        step.guard() == Step.Guard.NONE
+                                ? Duration.ofMinutes(30)
+                                : limits.member().plus(Host.SCRIPT_DEADLINE));
+    }
+
+    /** Without quorum there is no snapshot to take, and nothing is being written either. */
+    private static void copyDataAside(Script script, HostStore store) {
+        Presence presence = store.member().presence();
+        UnaryOperator<String> onHost = path ->
+                presence.process().map(process -> process.hostPath(path)).orElse(path);
+        List<String> folders = Stream.of(
+                        presence.settings().dataFolder(), presence.settings().value("wal-dir"))
+                .filter(path -> !path.isEmpty())
+                .map(onHost)
+                .toList();
+        script.add("copy={}/data-$(date -u +%Y%m%dT%H%M%SZ); mkdir -p \"$copy\"", store.folder());
+        script.add(
+                "for data in {}; do [ ! -d \"$data\" ] || cp -aH \"$data\" \"$copy\" || { rm -rf \"$copy\"; exit 1; }; done",
+                folders);
+    }
+}

@@ -1,0 +1,87 @@
+package io.etcdtls.rollout;
+
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.etcd.Probes;
+import io.etcdtls.host.Parallel;
+import io.etcdtls.host.Tunnel;
+import io.etcdtls.launch.Settings;
+import io.etcdtls.plan.Step;
+import io.etcdtls.survey.LiveMember;
+import io.etcdtls.survey.MemberLog;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Reads a member's log for clients that a step has locked out. */
+final class Canary {
+    private static final Duration MARKER_DEADLINE = Duration.ofSeconds(10);
+    private static final Pattern ADDRESS =
+            Pattern.compile("(?:\"remote-addr\":|rejected connection from )\"([^\"]+):\\d+\"");
+    private static final Pattern PLAINTEXT = Pattern.compile("does not look like a TLS handshake|oversized record");
+    private static final Pattern OLD_CA = Pattern.compile(
+            "unknown authority|unknown certificate authority|bad certificate|didn't provide a certificate");
+
+    private Canary() {}
+
+    /** Returns what failed, if anything did. */
+    static Optional<String> watch(LiveMember member, Step.Canary kind, Optional<String> since, Duration time)
+            throws IOException {
+        Settings settings = member.presence().settings();
+        List<Url> listeners = settings.listeners(Side.CLIENT);
+        Optional<Url> closed =
+                listeners.stream().filter(Url::secure).min(Comparator.comparing(url -> listeners.contains(url.http())));
+        if (closed.isEmpty()) {
+            return Optional.empty();
+        }
+        Optional<String> position = since.isPresent()
+                ? since
+                : member.host().run(MemberLog.position(member.seat(), settings)).value("position");
+        try {
+            Probes.marker(member.host(), closed.get().local(), Duration.ofSeconds(2));
+        } catch (Tunnel.Unavailable e) {
+            throw e;
+        } catch (IOException e) {
+            // Being turned away is the point of the marker, and the log is what proves it.
+            member.disconnect();
+        }
+        long start = System.nanoTime();
+        while (true) {
+            Duration elapsed = Duration.ofNanos(System.nanoTime() - start);
+            List<String> log = MemberLog.lines(member.host().run(MemberLog.read(member.seat(), settings, position)));
+            List<String> rejected = rejected(log, kind);
+            if (!rejected.isEmpty()) {
+                return Optional.of((kind == Step.Canary.PLAINTEXT ? "a plaintext client" : "a client of the old CA")
+                        + " was rejected, from " + String.join(", ", rejected));
+            }
+            boolean marked = log.stream().anyMatch(line -> line.contains(Probes.MARKER_IN_LOG));
+            if (elapsed.compareTo(marked ? time : MARKER_DEADLINE) >= 0) {
+                return marked
+                        ? Optional.empty()
+                        : Optional.of(
+                                "its log did not show our marker connection, so it would not show a rejected client either (check its log level and log-file, or set the canary to 0s)");
+            }
+            Parallel.sleep(Duration.ofMillis(250));
+        }
+    }
+
+    static List<String> rejected(List<String> log, Step.Canary kind) {
+        return log.stream()
+                .filter(line -> line.contains("rejected connection")
+                        && !line.contains("on peer endpoint")
+                        && (kind == Step.Canary.PLAINTEXT ? PLAINTEXT : OLD_CA)
+                                .matcher(line)
+                                .find())
+                .map(line -> ADDRESS.matcher(line)
+                        .results()
+                        .map(found -> found.group(1))
+                        .findFirst()
+                        .orElse("an unknown address"))
+                .distinct()
+                .limit(10)
+                .toList();
+    }
+}

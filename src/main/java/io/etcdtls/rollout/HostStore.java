@@ -1,0 +1,162 @@
+package io.etcdtls.rollout;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.host.Output;
+import io.etcdtls.host.Script;
+import io.etcdtls.launch.EtcdProcess;
+import io.etcdtls.launch.Starter;
+import io.etcdtls.migration.HostView;
+import io.etcdtls.migration.Progress;
+import io.etcdtls.migration.Run;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.plan.FileState;
+import io.etcdtls.plan.Step;
+import io.etcdtls.survey.LiveMember;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A member's folder under /var/lib/etcdtls: every original and new file by digest, and a record of each run. */
+public record HostStore(LiveMember member, String folder) {
+    /** A run that a host knows of and that was not undone. */
+    public record Stored(Run run, boolean finished) {}
+
+    public static HostStore of(LiveMember member, String stateFolder, String clusterId) {
+        return new HostStore(member, stateFolder + "/" + clusterId + "-" + CertificateFolder.fileName(member.name()));
+    }
+
+    /** Puts the undo of every step on the host before any step runs. */
+    void stage(Run run, Map<String, Blob> contents) {
+        Script script = Script.of("set -e; mkdir -p {} {}; cd {}", folder + "/objects", folder + "/runs", folder);
+        List<String> digests = run.steps().stream()
+                .filter(step -> step.member().equals(member.name()))
+                .flatMap(step -> Stream.of(step.before(), step.after()))
+                .flatMap(state -> state.files().stream())
+                .filter(FileState::holdsFile)
+                .map(FileState::content)
+                .distinct()
+                .toList();
+        // printf is built into the shell, so no key shows on a command line. An original from an earlier run is never
+        // cut short.
+        digests.forEach(digest -> script.add(
+                "printf %s {} | base64 -d >{}",
+                requireNonNull(contents.get(digest)).base64(), "objects/" + digest + ".new"));
+        digests.forEach(digest -> script.add("mv -f {} {}", "objects/" + digest + ".new", "objects/" + digest));
+        if (!digests.isEmpty()) {
+            script.add(
+                    "printf '%s\\n' {} | sha256sum -c >/dev/null",
+                    digests.stream()
+                            .map(digest -> digest + "  objects/" + digest)
+                            .toList());
+        }
+        script.add(
+                "printf '%s\\n' {} >runs/new; sync -- runs/new {} || :; mv -f runs/new {}",
+                Journal.definition(run),
+                digests.stream().map(digest -> "objects/" + digest).toList(),
+                record(run, ".json"));
+        try {
+            member.host().run(script).checked();
+        } catch (IOException e) {
+            throw Failure.refused(
+                    member.name() + ":" + folder,
+                    "The originals cannot be saved on this host: " + Failure.reason(e) + ".",
+                    "Make room there, or set state-folder in the plan.");
+        }
+    }
+
+    /** A host that misses this is no harm: the run's state can be told by looking. */
+    void mark(Run run, Progress progress) {
+        try {
+            member.host()
+                    .run(Script.of(
+                            "cd {} && rm -f {} && if {}; then mv -f {} {}; elif {}; then : >{}; fi",
+                            folder,
+                            record(run, ".finished"),
+                            progress.undone() && progress.closed(),
+                            record(run, ".json"),
+                            record(run, ".undone"),
+                            progress.closed(),
+                            record(run, ".finished")));
+        } catch (IOException e) {
+            member.disconnect();
+        }
+    }
+
+    List<Stored> runs() {
+        try {
+            Output output = member.host()
+                    .run(Script.of(
+                            "for run in {}/runs/*.json; do [ ! -f \"$run\" ] || echo \"run $([ -e \"${run%.json}.finished\" ] && echo yes) $(base64 -w0 <\"$run\")\"; done",
+                            folder));
+            List<Stored> runs = new ArrayList<>();
+            for (List<String> row : output.rows("run")) {
+                runs.add(new Stored(
+                        RunFormat.read(Journal.requireVersion(
+                                new ObjectMapper().readTree(Output.decode(row.get(1))), member.name() + ":" + folder)),
+                        row.get(0).equals("yes")));
+            }
+            return runs;
+        } catch (IOException | IllegalArgumentException e) {
+            throw Failure.refused(
+                    member.name() + ":" + folder + "/runs",
+                    "The records of earlier runs cannot be read: "
+                            + Failure.reason(e).lines().findFirst().orElse("") + ".",
+                    "Check the host. If a record is damaged, move it aside: the other hosts have a copy.");
+        }
+    }
+
+    private static String record(Run run, String suffix) {
+        return "runs/" + run.id() + suffix;
+    }
+
+    HostView view(Step step) {
+        List<String> paths = step.after().files().stream().map(FileState::path).toList();
+        try {
+            LiveMember.Look look =
+                    member.look(paths, Script.of("echo \"started $(readlink {})\"", folder + "/started-with"));
+            Optional<EtcdProcess> process = look.presence().process();
+            Map<String, String> settings = new HashMap<>();
+            step.after()
+                    .settings()
+                    .keySet()
+                    .forEach(key -> settings.put(key, look.presence().settings().value(key)));
+            Optional<String> startedWith = look.output()
+                    .value("started")
+                    .map(note -> note.split(":", 2))
+                    .filter(note -> note.length == 2
+                            && process.filter(running -> running.identity().equals(note[0]))
+                                    .isPresent())
+                    .map(note -> note[1]);
+            return new HostView(
+                    "",
+                    paths.stream()
+                            .collect(Collectors.toMap(
+                                    path -> path,
+                                    path -> FileState.of(path, look.files().get(path)))),
+                    process.isPresent(),
+                    process.isEmpty() && startFailed(),
+                    settings,
+                    startedWith);
+        } catch (IOException e) {
+            return HostView.unseen(Failure.reason(e));
+        }
+    }
+
+    private boolean startFailed() throws IOException {
+        Starter starter = member.seat().starter();
+        return starter.kind() == Starter.Kind.UNIT
+                && member.host()
+                        .run(Script.of("systemctl show -p SubState -- {}", starter.name()))
+                        .out()
+                        .matches("(?s).*=(failed|auto-restart).*");
+    }
+}

@@ -1,0 +1,180 @@
+package io.etcdtls.rollout;
+
+import static java.util.Objects.requireNonNull;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Health;
+import io.etcdtls.cluster.Link;
+import io.etcdtls.cluster.Member;
+import io.etcdtls.cluster.Membership;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.etcd.Api;
+import io.etcdtls.etcd.Endpoint;
+import io.etcdtls.etcd.Probes;
+import io.etcdtls.host.Parallel;
+import io.etcdtls.host.Script;
+import io.etcdtls.launch.EtcdProcess;
+import io.etcdtls.migration.Action;
+import io.etcdtls.migration.HostView;
+import io.etcdtls.migration.Observation;
+import io.etcdtls.migration.Run;
+import io.etcdtls.pki.Certificate;
+import io.etcdtls.plan.Step;
+import io.etcdtls.survey.LiveMember;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Surveyor;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Looks at the live cluster for the gate, with every question in flight at once. */
+final class Observer {
+    private final Run run;
+    private final Map<String, HostStore> stores;
+    private Membership membership;
+    private String leader = "";
+
+    Observer(Run run, Map<String, HostStore> stores) {
+        this.run = run;
+        this.stores = stores;
+        this.membership = run.membership();
+    }
+
+    Observation observe(Action.Look look) {
+        Step step = run.step(look.step());
+        LiveMember focus = store(step.member()).member();
+        Set<String> unreachable = ConcurrentHashMap.newKeySet();
+        Map<Integer, HostView> hosts = new ConcurrentHashMap<>();
+        Map<String, Health> health = new ConcurrentHashMap<>();
+        // The gate after one step is also the gate before the next.
+        int next = look.links() && look.step() + 1 < run.steps().size() ? look.step() + 1 : look.step();
+        CompletableFuture<HostView> ahead = Parallel.start(() -> next == look.step()
+                ? HostView.unseen("")
+                : store(run.step(next).member()).view(run.step(next)));
+        CompletableFuture<HostView> view =
+                Parallel.start(() -> store(step.member()).view(step));
+        Membership probed = membership;
+        CompletableFuture<List<Link>> links =
+                Parallel.start(() -> look.links() ? links(probed, focus, view) : List.of());
+        CompletableFuture<List<String>> faults = Parallel.start(
+                () -> look.links() && Parallel.await(view).running() ? portFaults(focus, step) : List.of());
+        String asked = leader;
+        CompletableFuture<Optional<List<String>>> alarms =
+                Parallel.start(() -> asked.isEmpty() || asked.equals(step.member()) ? Optional.empty() : alarms(asked));
+        Parallel.each(stores.keySet(), name -> {
+            String problem = name.equals(step.member()) ? Parallel.await(view).problem() : "";
+            health.put(
+                    name,
+                    problem.isEmpty()
+                            ? health(store(name).member(), name.equals(step.member()), unreachable)
+                            : Health.down(problem));
+            if (!problem.isEmpty()) {
+                unreachable.add(name);
+            }
+        });
+        hosts.put(next, Parallel.await(ahead));
+        hosts.put(look.step(), Parallel.await(view));
+        Observation partial = new Observation(health, unreachable, List.of(), hosts, Optional.empty(), Map.of());
+        leader = partial.leader().orElse("");
+        membership = partial.membership().orElse(membership);
+        List<String> raised = Parallel.await(alarms)
+                .or(() -> leader.isEmpty() ? Optional.of(List.of()) : alarms(leader))
+                .orElse(List.of("the alarm list cannot be read"));
+        List<Link> probes = Parallel.await(links);
+        List<String> ports = Parallel.await(faults);
+        // Links to URLs that are no longer registered prove nothing.
+        boolean valid = look.links() && peerUrls(probed).equals(peerUrls(membership));
+        return new Observation(
+                Map.copyOf(health),
+                Set.copyOf(unreachable),
+                raised,
+                Map.copyOf(hosts),
+                valid ? Optional.of(probes) : Optional.empty(),
+                valid ? Map.of(step.member(), ports) : Map.of());
+    }
+
+    private static List<List<Url>> peerUrls(Membership list) {
+        return list.members().stream().map(Member::peerUrls).toList();
+    }
+
+    /** A member that does not answer may have been restarted by somebody else, so its process is read again. */
+    private static Health health(LiveMember member, boolean justRead, Set<String> unreachable) {
+        Health health = member.health();
+        if (health.serving() || justRead) {
+            return health;
+        }
+        try {
+            Optional<String> before = member.presence().process().map(EtcdProcess::identity);
+            return member.look(List.of(), Script.of(":"))
+                            .presence()
+                            .process()
+                            .map(EtcdProcess::identity)
+                            .equals(before)
+                    ? health
+                    : member.health();
+        } catch (IOException e) {
+            unreachable.add(member.name());
+            return Health.down(Failure.reason(e));
+        }
+    }
+
+    private Optional<List<String>> alarms(String member) {
+        try {
+            return Optional.of(store(member).member().call(Api::alarms));
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    private List<Link> links(Membership list, LiveMember focus, CompletableFuture<HostView> view) {
+        Parallel.await(view);
+        Map<String, Certificate> expected = new HashMap<>();
+        focus.presence().credentials(Side.PEER).chain().stream()
+                .findFirst()
+                .ifPresent(leaf -> expected.put(focus.name(), leaf));
+        return Surveyor.links(stores.values().stream().map(HostStore::member).toList(), list.members(), expected);
+    }
+
+    /** One new connection for each scheme of the client port. Over TLS it must show the certificate on its disk. */
+    private static List<String> portFaults(LiveMember member, Step step) {
+        Map<String, Url> byScheme = new TreeMap<>();
+        member.presence().settings().listeners(Side.CLIENT).stream()
+                .filter(Url::network)
+                .forEach(url -> byScheme.putIfAbsent(url.scheme(), url));
+        List<Certificate> installed = member.presence().credentials(Side.CLIENT).chain();
+        return Parallel.map(byScheme.values(), url -> {
+                    Endpoint usual = member.endpoint(Side.CLIENT, url);
+                    Endpoint strict = new Endpoint(
+                            usual.host(),
+                            usual.url(),
+                            usual.pair(),
+                            chain -> installed.isEmpty() || installed.get(0).equals(chain.get(0))
+                                    ? Optional.empty()
+                                    : Optional.of("it still serves another certificate than the one on its disk"));
+                    try {
+                        if (step.gateway()
+                                && Probes.gateway(strict, member.version().orElse(Node.ASSUMED), member.deadline())) {
+                            return "";
+                        }
+                        strict.get("/version", member.deadline()).checkedBody();
+                        return step.gateway() ? "the JSON gateway no longer answers on " + url : "";
+                    } catch (IOException e) {
+                        return url + ": " + Probes.explain(e);
+                    }
+                })
+                .stream()
+                .filter(fault -> !fault.isEmpty())
+                .toList();
+    }
+
+    private HostStore store(String member) {
+        return requireNonNull(stores.get(member));
+    }
+}

@@ -1,0 +1,151 @@
+package io.etcdtls.rollout;
+
+import io.etcdtls.cluster.Link;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.migration.Action;
+import io.etcdtls.migration.Ending;
+import io.etcdtls.migration.Event;
+import io.etcdtls.migration.Machine;
+import io.etcdtls.migration.Observation;
+import io.etcdtls.migration.Progress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** The one loop that acts: observe, decide, record, act. */
+public final class Rollout {
+    /** @param log the lines of etcd's log that explain a failed check */
+    public record Result(Ending ending, String reason, List<String> log, Progress progress) {}
+
+    /** The reason of a rollback that no failed check caused. */
+    public static final String ASKED = "the operator asked for it";
+
+    // After a longer pause, such as a question to the operator, the cluster is looked at again.
+    private static final Duration FRESH = Duration.ofMillis(500);
+
+    private final Machine machine;
+    private final World world;
+    private final Consumer<Event> journal;
+    private final Operator operator;
+    private Progress progress;
+    private Optional<Observation> seen = Optional.empty();
+    private Optional<List<Link>> linksStillValid = Optional.empty();
+    private List<String> log = List.of();
+    private Duration lastEvent;
+    private int asked = -1;
+
+    /** @param journal must have the event on disk when it returns */
+    public Rollout(Machine machine, World world, Consumer<Event> journal, Operator operator, Progress progress) {
+        this.machine = machine;
+        this.world = world;
+        this.journal = journal;
+        this.operator = operator;
+        this.progress = progress;
+        this.lastEvent = world.clock();
+    }
+
+    public Result undo(String reason) {
+        if (progress.forward()) {
+            record(Event.of(Event.Type.ROLLING_BACK, reason));
+        }
+        return run();
+    }
+
+    public Result run() {
+        record(Event.of(Event.Type.TAKEN_UP, ""));
+        while (true) {
+            Duration waited = world.clock().minus(lastEvent);
+            Action action = safePoint()
+                    .orElseGet(() -> machine.next(progress, seen, world.clock().minus(lastEvent)));
+            if (action instanceof Action.Look look) {
+                look(look);
+            } else if (action instanceof Action.Wait wait) {
+                operator.waiting(wait.step(), wait.reason());
+                world.pause(waited);
+                forget();
+            } else if (action instanceof Action.Deed deed) {
+                perform(deed);
+            } else if (action instanceof Action.Pass pass) {
+                record(new Event(Event.Type.PASSED, pass.step(), "", pass.numbers()));
+            } else if (action instanceof Action.RollBack failed) {
+                rollBack(failed);
+            } else if (action instanceof Action.End end) {
+                record(Event.of(Event.Type.ENDED, end.ending().name()));
+                return new Result(end.ending(), end.reason(), log, progress);
+            }
+        }
+    }
+
+    private Optional<Action> safePoint() {
+        Optional<Integer> step = machine.current(progress, seen);
+        if (step.isEmpty() || progress.inFlight() || step.get() == asked) {
+            return Optional.empty();
+        }
+        asked = step.get();
+        Duration before = world.clock();
+        Operator.Choice choice = operator.atSafePoint(asked, progress.forward());
+        if (world.clock().minus(before).compareTo(FRESH) > 0) {
+            forget();
+            lastEvent = world.clock();
+        }
+        if (choice == Operator.Choice.ROLL_BACK) {
+            asked = -1;
+            record(Event.of(Event.Type.ROLLING_BACK, ASKED));
+        }
+        return choice == Operator.Choice.PAUSE || choice == Operator.Choice.INTERRUPT
+                ? Optional.of(new Action.End(choice == Operator.Choice.PAUSE ? Ending.PAUSED : Ending.INTERRUPTED, ""))
+                : Optional.empty();
+    }
+
+    private void look(Action.Look look) {
+        Observation now = world.observe(look);
+        if (!look.links()) {
+            now = new Observation(
+                    now.health(), now.unreachable(), now.alarms(), now.hosts(), linksStillValid, Map.of());
+        }
+        seen = Optional.of(now);
+        operator.observed(now);
+    }
+
+    private void perform(Action.Deed deed) {
+        String detail = deed instanceof Action.MoveLeader move
+                ? move.to()
+                : deed instanceof Action.UpdateMember update
+                        ? Url.join(update.urls())
+                        : deed instanceof Action.Apply apply && apply.restart() ? "restart" : "";
+        record(new Event(Event.Type.INTENT, deed.step(), deed.name(), detail));
+        World.Outcome outcome = world.perform(deed);
+        record(new Event(outcome.type(), deed.step(), deed.name(), outcome.detail()));
+        // A hand-over or an update leaves the links between the other members as they were a moment ago.
+        boolean brief = outcome.type() == Event.Type.SUCCEEDED
+                && (deed instanceof Action.MoveLeader || deed instanceof Action.UpdateMember);
+        linksStillValid = brief ? seen.flatMap(Observation::links) : Optional.empty();
+        seen = Optional.empty();
+    }
+
+    private void rollBack(Action.RollBack failed) {
+        List<String> lines = world.explain(failed.step());
+        if (operator.retry(failed.step(), failed.reason(), lines)) {
+            record(Event.of(Event.Type.TAKEN_UP, "retry"));
+        } else {
+            log = lines;
+            asked = -1;
+            record(new Event(Event.Type.ROLLING_BACK, failed.step(), "", failed.reason()));
+        }
+        forget();
+    }
+
+    private void forget() {
+        seen = Optional.empty();
+        linksStillValid = Optional.empty();
+    }
+
+    private void record(Event event) {
+        journal.accept(event);
+        progress = progress.after(event);
+        lastEvent = world.clock();
+        operator.recorded(event, progress);
+    }
+}

@@ -1,0 +1,64 @@
+# STATE_FOLDER NOTE LIVE (PATH CONTENT OTHER MODE OWNER)...: makes each path hold CONTENT, which is a digest, "folder"
+# or nothing. Every file is prepared before any is replaced, so a full disk changes none.
+state=$1 note=$2 live=$3
+shift 3
+each() { # FUNCTION, then the list
+  action=$1 count=0
+  shift
+  while [ $# -gt 0 ]; do
+    path=$1 content=$2 other=$3 mode=$4 owner=$5 folder=${1%/*} new=${1%/*}/.${1##*/}.etcdtls
+    count=$((count + 1))
+    $action || return 1
+    shift 5
+  done
+}
+prepare() {
+  case $content$other in folder | folderfolder) [ "$content" != folder ] || [ -d "$path" ] || mkdir -m "$mode" "$path"; return ;; esac
+  [ ! -e "$new" ] || rm -f "$new"
+  now=
+  [ ! -e "$path" ] || { now=$(sha256sum <"$path") && now=${now%% *}; } || return 1
+  [ "$now" = "$content" ] || [ "$now" = "$other" ] || { echo "$path was edited by somebody else" >&2; return 1; }
+  [ -n "$content" ] && { [ "$now" != "$content" ] || [ -L "$path" ]; } || return 0
+  # Starting from a copy keeps ACLs and the SELinux label.
+  { [ -z "$now" ] || cp -aL "$path" "$new"; } && cat "$state/objects/$content" >"$new" &&
+    { [ -z "$owner" ] || chown "$owner" "$new"; } && chmod "$mode" "$new" && prepared=$new
+}
+discard() { rm -f "$new"; }
+replace() {
+  if [ -e "$new" ]; then mv -f "$new" "$path"
+  elif [ -n "$content" ]; then :
+  elif [ -d "$path" ]; then rmdir "$path" 2>/dev/null || :
+  elif [ -e "$path" ]; then rm -f "$path"
+  fi
+}
+# A running etcd reads a pair at each handshake. Both names become links through one switch, which turns at once.
+link() {
+  [ -e "$new" ] && [ -e "$path" ] || return 0
+  if [ -z "$swap" ]; then
+    swap=$folder/.etcdtls-swap.$$
+    mkdir -m 755 "$swap" "$swap/old" "$swap/new" && ln -s old "$swap/live" || return 1
+  fi
+  target=$swap/live/$count
+  [ "${swap%/*}" != "$folder" ] || target=${swap##*/}/live/$count
+  cp -aL "$path" "$swap/old/$count" && cp -a "$new" "$swap/new/$count" && ln -sfn "$target" "$new.link" && mv -fT "$new.link" "$path"
+}
+flush() { # Only our own files: a full sync could stall etcd's log.
+  files=
+  for _ in $(seq $(($# / 5))); do
+    for file in "${1%/*}/.${1##*/}.etcdtls" "${1%/*}"; do [ ! -e "$file" ] || set -- "$@" "$file"; done
+    shift 5
+  done
+  [ $# -eq 0 ] || sync -- "$@" 2>/dev/null || :
+}
+prepared= swap=
+each prepare "$@" || { each discard "$@"; exit 1; }
+[ -z "$prepared" ] || flush "$@"
+# Notes which files the running process started with, unless an earlier attempt has.
+case $note in '') ;; *) [ "$(readlink "$state/started-with" | cut -d: -f1)" = "${note%%:*}" ] || ln -sfn "$note" "$state/started-with" || { each discard "$@"; exit 1; } ;; esac
+if [ "$live" = true ]; then
+  each link "$@" || { each discard "$@"; exit 1; }
+  [ -z "$swap" ] || { ln -s new "$swap/next" && mv -fT "$swap/next" "$swap/live"; } || exit 1
+fi
+each replace "$@" || exit 1
+[ -z "$swap" ] || { sleep 0.05 && rm -rf "${swap%.*}".*; }
+flush "$@"
