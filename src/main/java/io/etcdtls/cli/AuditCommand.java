@@ -1,0 +1,123 @@
+package io.etcdtls.cli;
+
+import io.etcdtls.audit.Audit;
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Version;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.plan.PlanReader;
+import io.etcdtls.survey.OfflineSurvey;
+import io.etcdtls.survey.Survey;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "audit",
+        header = "Check a cluster, or copies of its files, and change nothing.",
+        description =
+                "Every check runs, and each finding gives the cause, the place and the remedy. It exits 3 if any is an error.",
+        footer = {
+            "  etcdtls audit --host m1 --certs pki",
+            "  etcdtls audit -f plan.yaml -o json",
+            "  etcdtls audit --root copies/m1 --root copies/m2 --etcd-version 3.5"
+        })
+final class AuditCommand extends BaseCommand {
+    @Option(
+            names = {"-f", "--file"},
+            paramLabel = "PLAN",
+            description = "Audit a plan's cluster and certificates.")
+    @Nullable
+    Path file;
+
+    @Option(
+            names = "--root",
+            paramLabel = "DIR",
+            arity = "1..*",
+            description = "A copy of one host's files. No network is used.")
+    List<Path> roots = new ArrayList<>();
+
+    @Option(names = "--etcd-version", paramLabel = "VERSION", description = "The etcd release in those copies.")
+    @Nullable
+    String version;
+
+    @Option(
+            names = "--certs",
+            paramLabel = "DIR",
+            description = "With --host: judge these certificates against the cluster.")
+    @Nullable
+    Path certs;
+
+    @Option(names = "--report", paramLabel = "FILE", description = "Also write an HTML page.")
+    @Nullable
+    Path reportFile;
+
+    @Mixin
+    HostOptions hosts;
+
+    @Mixin
+    CheckOptions checks;
+
+    @Mixin
+    ConnectionOptions connection;
+
+    @Override
+    Exit run(Outputs outputs) {
+        if (Stream.of(hosts.given(), file != null, !roots.isEmpty())
+                                .filter(given -> given)
+                                .count()
+                        != 1
+                || (certs != null && !hosts.given())
+                || (version != null && roots.isEmpty())) {
+            throw Failure.invalid(
+                    "audit",
+                    "It takes one of: --host (with --certs, if you like), -f, or --root (with --etcd-version).",
+                    "See etcdtls audit --help.");
+        }
+        Set<String> lowered = checks.lowered();
+        HtmlReport report = new HtmlReport(reportFile);
+        Survey survey = roots.isEmpty()
+                ? live(outputs)
+                : OfflineSurvey.of(
+                        roots,
+                        Optional.ofNullable(version)
+                                .map(text -> Version.find(text)
+                                        .filter(found -> text.matches("v?\\d.*"))
+                                        .orElseThrow(() -> Failure.invalid(
+                                                "--etcd-version",
+                                                "\"" + text + "\" is not a version.",
+                                                "Give one such as 3.5 or 3.4.23."))));
+        Audit audit = Audit.of(survey, lowered);
+        report.before(survey, audit);
+        return report.write(outputs, "audit", AuditView.show(outputs, Optional.of(survey), audit));
+    }
+
+    private Survey live(Outputs outputs) {
+        if (file != null) {
+            Plan plan = PlanReader.read(file);
+            try (Session session = Session.of(plan, connection, List.of())) {
+                session.requireCluster(plan);
+                return Migration.prepare(session, plan, checks, true, outputs);
+            }
+        }
+        GoalOptions goal = new GoalOptions();
+        goal.certs = certs;
+        try (Session session = new Session(connection.connect(
+                Plan.Connection.DEFAULT, goal.folder().stream().toList(), hosts.seats(), true))) {
+            return certs == null
+                    ? session.consider(Optional.empty())
+                    : Migration.prepare(
+                            session,
+                            goal.plan(Path.of("plan.yaml"), session.survey(), connection.given(), false),
+                            checks,
+                            true,
+                            outputs);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+package io.etcdtls.cli;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Goal;
+import io.etcdtls.cluster.Membership;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** What a new plan should say. */
+final class GoalOptions {
+    enum Only {
+        PEERS,
+        CLIENTS
+    }
+
+    @Option(
+            names = "--certs",
+            paramLabel = "DIR",
+            description = "Your certificates. Default: issue them into pki/ beside the plan.")
+    @Nullable
+    Path certs;
+
+    @Option(names = "--plaintext", paramLabel = "MODE", description = "keep (the default), loopback or close.")
+    Goal.@Nullable Plaintext plaintext;
+
+    @Option(
+            names = "--canary",
+            paramLabel = "TIME",
+            description = "How long to watch each member for rejected clients. Default: 10s.")
+    @Nullable
+    Duration canary;
+
+    @Option(names = "--only", paramLabel = "SIDE", description = "peers or clients. Default: both.")
+    @Nullable
+    Only only;
+
+    @Option(names = "--no-client-certificates", description = "Encrypt the client port without demanding certificates.")
+    boolean noClientCertificates;
+
+    boolean given() {
+        return certs != null || plaintext != null || canary != null || only != null || noClientCertificates;
+    }
+
+    Optional<CertificateFolder> folder() {
+        if (certs != null && !Files.isDirectory(certs)) {
+            throw Failure.invalid(
+                    certs.toString(),
+                    "This certificate folder does not exist.",
+                    "Name a folder that holds ca.pem and a pair for each member.");
+        }
+        return Optional.ofNullable(certs).map(CertificateFolder::at);
+    }
+
+    Plan plan(Path file, Survey survey, Plan.Connection connection, boolean allowDowntime) {
+        Goal goal = new Goal(
+                only == null ? Set.of(Side.values()) : Set.of(only == Only.PEERS ? Side.PEER : Side.CLIENT),
+                plaintext == null ? Goal.Plaintext.KEEP : plaintext,
+                !noClientCertificates,
+                false,
+                Goal.DEFAULT_SPARE_PORT);
+        return new Plan(
+                file,
+                survey.membership().map(Membership::clusterId).orElse(""),
+                survey.nodes().stream().map(Node::seat).toList(),
+                new Plan.Certificates(
+                        folder().orElse(CertificateFolder.at(Plan.folderOf(file).resolve("pki"))),
+                        certs == null,
+                        false),
+                goal,
+                canary == null ? Plan.DEFAULT_CANARY : canary,
+                Duration.ZERO,
+                allowDowntime,
+                Plan.folderOf(file),
+                "",
+                Plan.DEFAULT_STATE_FOLDER,
+                connection);
+    }
+}

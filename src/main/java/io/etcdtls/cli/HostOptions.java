@@ -1,0 +1,45 @@
+package io.etcdtls.cli;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.launch.Starter;
+import io.etcdtls.survey.Seat;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The hosts to start from. */
+final class HostOptions {
+    @Option(
+            names = "--host",
+            paramLabel = "HOST",
+            arity = "1..*",
+            split = ",",
+            description = "An SSH destination of a member. One is enough.")
+    List<String> hosts = new ArrayList<>();
+
+    @Option(
+            names = "--unit",
+            paramLabel = "NAME",
+            description = "The systemd unit, where a host runs several clusters.")
+    @Nullable
+    String unit;
+
+    boolean given() {
+        return !hosts.isEmpty();
+    }
+
+    List<Seat> seats() {
+        if (hosts.isEmpty()) {
+            throw Failure.invalid("--host", "No host is named.", "Name one member's host with --host.");
+        }
+        if (unit != null && !unit.matches("\\w[\\w:.@\\\\-]*")) {
+            throw Failure.invalid(
+                    "--unit",
+                    "\"" + unit + "\" is not the name of a systemd service.",
+                    "Give a name such as etcd.service.");
+        }
+        Starter starter = unit == null ? Starter.UNKNOWN : Starter.unit(unit);
+        return hosts.stream().map(host -> Seat.on(host, starter)).toList();
+    }
+}

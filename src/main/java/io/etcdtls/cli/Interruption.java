@@ -1,0 +1,36 @@
+package io.etcdtls.cli;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** Turns Ctrl-C during a run into a request that the loop honours at its next safe point. */
+final class Interruption {
+    private static final AtomicBoolean REQUESTED = new AtomicBoolean();
+    private static final AtomicBoolean GUARDED = new AtomicBoolean();
+    private static final CompletableFuture<Integer> EXIT = new CompletableFuture<>();
+
+    private Interruption() {}
+
+    /** From here on a signal waits for the command to end, and the process exits with the command's own code. */
+    static void guard(Screen err) {
+        if (!GUARDED.getAndSet(true)) {
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+                if (!EXIT.isDone()) {
+                    REQUESTED.set(true);
+                    err.line("Stopping at the next safe point.");
+                }
+                Runtime.getRuntime().halt(EXIT.join());
+            }));
+        }
+    }
+
+    static boolean requested() {
+        return REQUESTED.get();
+    }
+
+    static void exit(int code) {
+        System.out.flush();
+        EXIT.complete(code);
+        System.exit(code);
+    }
+}

@@ -1,0 +1,113 @@
+package io.etcdtls.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.etcdtls.cluster.Durations;
+import io.etcdtls.cluster.Failure;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The etcdtls command. */
+@Command(
+        name = "etcdtls",
+        header = "Moves a running etcd cluster from HTTP to mutual TLS, and keeps it there.",
+        footer = {"  etcdtls demo", "  etcdtls audit --host m1", "  etcdtls migrate --host m1"})
+public final class Main {
+    private static final Map<String, Supplier<Object>> COMMANDS = new LinkedHashMap<>();
+
+    static {
+        COMMANDS.put("audit", AuditCommand::new);
+        COMMANDS.put("plan", PlanCommand::new);
+        COMMANDS.put("migrate", MigrateCommand::new);
+        COMMANDS.put("status", StatusCommand::new);
+        COMMANDS.put("resume", RecoveryCommand.Resume::new);
+        COMMANDS.put("rollback", RecoveryCommand.Rollback::new);
+    }
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        int code = Exit.BUG.code;
+        try {
+            code = execute(arguments);
+        } finally {
+            Interruption.exit(code);
+        }
+    }
+
+    static int execute(String... arguments) {
+        // Building every command's model takes longer than some commands do.
+        return commandLine(name ->
+                        arguments.length == 0 || !COMMANDS.containsKey(arguments[0]) || name.equals(arguments[0]))
+                .execute(arguments);
+    }
+
+    static CommandLine commandLine(Predicate<String> wanted) {
+        CommandLine root = new CommandLine(new Main());
+        COMMANDS.keySet().stream()
+                .filter(wanted)
+                .forEach(name -> root.addSubcommand(
+                        name, requireNonNull(COMMANDS.get(name)).get()));
+        describe(root);
+        return root.setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .registerConverter(Duration.class, Main::duration)
+                .setParameterExceptionHandler(Main::badUsage)
+                .setExecutionExceptionHandler(Main::bug);
+    }
+
+    private static void describe(CommandLine command) {
+        Map<String, String> codes = new LinkedHashMap<>();
+        Arrays.stream(Exit.values()).forEach(exit -> codes.put(String.valueOf(exit.code), exit.meaning));
+        command.getCommandSpec()
+                .mixinStandardHelpOptions(true)
+                .version("etcdtls "
+                        + Objects.requireNonNullElse(
+                                Main.class.getPackage().getImplementationVersion(), "(unpackaged)"))
+                .usageMessage()
+                .sortOptions(false)
+                .abbreviateSynopsis(true)
+                .longOptionsMaxWidth(28)
+                .optionListHeading("%nOptions:%n")
+                .commandListHeading("%nCommands:%n")
+                .exitCodeListHeading("%nExit codes:%n")
+                .exitCodeList(codes)
+                .footerHeading("%nExamples:%n");
+        command.getSubcommands().values().forEach(Main::describe);
+    }
+
+    private static Duration duration(String text) {
+        try {
+            return Durations.parse(text);
+        } catch (IllegalArgumentException e) {
+            throw new CommandLine.TypeConversionException(Failure.reason(e));
+        }
+    }
+
+    private static int badUsage(CommandLine.ParameterException problem, String[] arguments) {
+        CommandLine command = problem.getCommandLine();
+        if (arguments.length == 0 || String.valueOf(problem.getMessage()).startsWith("Missing required subcommand")) {
+            command.usage(command.getErr());
+        } else {
+            Screen.of(System.err).line("error  " + problem.getMessage());
+            CommandLine.UnmatchedArgumentException.printSuggestions(problem, command.getErr());
+            command.getErr().println("See " + command.getCommandSpec().qualifiedName() + " --help.");
+        }
+        return Exit.INVALID.code;
+    }
+
+    private static int bug(Exception bug, CommandLine command, CommandLine.ParseResult parsed) {
+        command.getErr()
+                .println(
+                        "This is a bug in etcdtls. If a run had begun, status shows where it stands, and resume or rollback will work.");
+        bug.printStackTrace(command.getErr());
+        return Exit.BUG.code;
+    }
+}

@@ -1,0 +1,112 @@
+package io.etcdtls.cli;
+
+import io.etcdtls.audit.Audit;
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.LocalFiles;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.cluster.Version;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.plan.PlanWriter;
+import io.etcdtls.survey.Survey;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "plan",
+        header = "Find the cluster from one host, and write a plan for it.",
+        description =
+                "It changes nothing on the hosts. Without --certs it issues certificates into pki/ beside the plan.",
+        footer = {
+            "  etcdtls plan --host m1 --out plan.yaml",
+            "  etcdtls plan --host m1 --certs pki --plaintext close --out plan.yaml"
+        })
+final class PlanCommand extends BaseCommand {
+    @Option(names = "--out", paramLabel = "PLAN", required = true, description = "Where to write the plan.")
+    Path out = Path.of("");
+
+    @Mixin
+    HostOptions hosts;
+
+    @Mixin
+    GoalOptions goal;
+
+    @Mixin
+    CheckOptions checks;
+
+    @Mixin
+    ConnectionOptions connection;
+
+    @Override
+    Exit run(Outputs outputs) {
+        requireReplaceable(out);
+        checks.lowered();
+        try (Session session = new Session(connection.connect(
+                Plan.Connection.DEFAULT,
+                List.of(goal.folder()
+                        .orElse(CertificateFolder.at(Plan.folderOf(out).resolve("pki")))),
+                hosts.seats(),
+                true))) {
+            session.requireEveryHost();
+            Plan plan = goal.plan(out, session.survey(), connection.given(), checks.allowDowntime);
+            Survey survey = Migration.prepare(session, plan, checks, false, outputs);
+            Audit audit = Audit.of(survey, checks.lowered());
+            if (survey.membership().isEmpty()) {
+                return AuditView.refuse(outputs, audit);
+            }
+            // A plan is written despite errors, since some are fixed in the plan itself. migrate checks again.
+            save(plan, survey);
+            if (outputs.json()) {
+                outputs.document(json -> {
+                    json.writeStringField("plan", out.toString());
+                    AuditView.writeFindings(audit).write(json);
+                    AuditView.writeCluster(survey).write(json);
+                });
+            } else {
+                AuditView.cluster(outputs.out(), survey);
+                AuditView.findings(outputs.err(), AuditView.notable(audit));
+                outputs.out()
+                        .line("Wrote " + out
+                                + (audit.failed()
+                                        ? ", but migrate will refuse it until the errors above are fixed."
+                                        : ". Next: etcdtls migrate -f " + out + " --dry-run"));
+            }
+            return Exit.DONE;
+        }
+    }
+
+    static void requireReplaceable(Path file) {
+        try {
+            if (Files.exists(file)
+                    && (Files.isDirectory(file) || Files.size(file) > 0)
+                    && !LocalFiles.text(LocalFiles.read(file)).contains("cluster-id")) {
+                throw new IOException("it is not a plan");
+            }
+        } catch (IOException e) {
+            throw Failure.invalid(
+                    file.toString(),
+                    "This file exists and will not be replaced: " + Failure.reason(e) + ".",
+                    "Choose another name.");
+        }
+    }
+
+    static void save(Plan plan, Survey survey) {
+        Map<String, String> seen = new HashMap<>();
+        survey.nodes()
+                .forEach(node -> seen.put(
+                        node.name(),
+                        AuditView.role(survey, node) + ", etcd "
+                                + node.version().map(Version::toString).orElse("unknown") + ", peers on "
+                                + Url.join(node.settings().listeners(Side.PEER)) + " from "
+                                + node.where(Side.PEER.listen())));
+        LocalFiles.write(plan.file(), PlanWriter.write(plan, seen), false);
+    }
+}

@@ -1,0 +1,153 @@
+package io.etcdtls.cli;
+
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.etcd.Api;
+import io.etcdtls.host.Script;
+import io.etcdtls.launch.EnvironmentFile;
+import io.etcdtls.launch.Settings;
+import io.etcdtls.launch.Yaml;
+import io.etcdtls.migration.Run;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.survey.LiveMember;
+import io.etcdtls.survey.Node;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** What is true once a migration is done, and ready settings for the usual clients. */
+final class ResultView {
+    private ResultView() {}
+
+    static void show(Outputs outputs, Plan plan, Session session, Optional<RunView> view) {
+        Screen out = outputs.text();
+        List<LiveMember> members = session.fleet().members();
+        List<String> endpoints = members.stream()
+                .flatMap(member -> endpoints(member).stream())
+                .map(Url::toString)
+                .distinct()
+                .toList();
+        List<Url> plain = members.stream()
+                .flatMap(member -> member.presence().settings().listeners(Side.CLIENT).stream())
+                .filter(Url::plain)
+                .toList();
+        boolean peersSecure = members.stream()
+                .flatMap(member -> member.presence().settings().listeners(Side.PEER).stream())
+                .noneMatch(Url::plain);
+        boolean mutual = members.stream()
+                .allMatch(member -> member.presence()
+                        .settings()
+                        .demandsCertificate(Side.CLIENT, member.version().orElse(Node.ASSUMED)));
+        out.blank();
+        out.line(view.map(run -> Screen.tone(Screen.Tone.GOOD, "Done") + " in " + RunView.seconds(run.elapsed())
+                        + ", with " + AuditView.count(run.restarts, "restart") + " and "
+                        + AuditView.count(run.handOvers, "leader hand-over") + ".")
+                .orElse("Nothing to do: the cluster is as the plan wants it."));
+        out.line("  Peers:     " + (peersSecure ? "mutual TLS" : "plaintext"));
+        out.line("  Clients:   "
+                + (endpoints.isEmpty() ? "plaintext" : mutual ? "mutual TLS" : "TLS without client certificates"));
+        out.line("  Plaintext: "
+                + (plain.isEmpty()
+                        ? "closed"
+                        : plain.stream().allMatch(Url::loopback)
+                                ? "on loopback only ("
+                                        + Url.join(plain.stream().distinct().toList()) + ")"
+                                : "still open to clients"));
+        outputs.event("result", json -> {
+            json.writeBooleanField("changed", view.isPresent());
+            json.writeNumberField("restarts", view.map(run -> run.restarts).orElse(0));
+            json.writeNumberField("handOvers", view.map(run -> run.handOvers).orElse(0));
+            json.writeStringField("endpoints", String.join(",", endpoints));
+            json.writeBooleanField("plaintextOpen", !plain.isEmpty());
+        });
+        view.ifPresent(run -> carry(out, run.run));
+        if (!endpoints.isEmpty()) {
+            clients(
+                    out,
+                    plan.certificates(),
+                    endpoints,
+                    mutual,
+                    session.survey().rights().filter(Api.Rights::rbac).isPresent());
+        }
+        if (!endpoints.isEmpty() && plain.stream().anyMatch(url -> !url.loopback())) {
+            out.paragraph(
+                    "",
+                    "\nNext: move your clients to TLS, set \"plaintext: close\" in " + plan.file()
+                            + ", and migrate again.");
+        }
+    }
+
+    /** The advertised hosts, on the port that serves TLS. */
+    private static List<Url> endpoints(LiveMember member) {
+        Settings settings = member.presence().settings();
+        List<Url> secure =
+                settings.listeners(Side.CLIENT).stream().filter(Url::secure).toList();
+        return settings.urls(Side.CLIENT.advertise()).stream()
+                .filter(url -> url.network() && !secure.isEmpty())
+                .limit(1)
+                .map(url -> secure.stream().anyMatch(listener -> listener.port() == url.port())
+                        ? url.https()
+                        : url.https().withPort(secure.get(0).port()))
+                .toList();
+    }
+
+    /** What all members share is printed once. */
+    private static void carry(Screen out, Run run) {
+        Map<String, Map<String, String>> byMember = new TreeMap<>();
+        run.steps().forEach(step -> byMember.put(step.member(), step.after().settings()));
+        List<Map.Entry<String, String>> shared = byMember.values().iterator().next().entrySet().stream()
+                .filter(setting -> byMember.values().stream()
+                        .allMatch(settings -> settings.entrySet().contains(setting)))
+                .toList();
+        out.line(Screen.tone(Screen.Tone.STRONG, "\nSettings to carry into configuration management"));
+        BiConsumer<String, List<Map.Entry<String, String>>> print = (who, settings) -> {
+            if (!settings.isEmpty()) {
+                out.line("  # " + who);
+                settings.forEach(setting ->
+                        out.line("  " + EnvironmentFile.line(Settings.variable(setting.getKey()), setting.getValue())));
+            }
+        };
+        print.accept(String.join(", ", byMember.keySet()), shared);
+        byMember.forEach((member, settings) -> print.accept(
+                member,
+                settings.entrySet().stream()
+                        .filter(setting -> !shared.contains(setting))
+                        .toList()));
+    }
+
+    private static void clients(
+            Screen out, Plan.Certificates certificates, List<String> endpoints, boolean mutual, boolean rbac) {
+        UnaryOperator<String> path = role -> certificates
+                .folder()
+                .path(role, "")
+                .toAbsolutePath()
+                .normalize()
+                .toString();
+        UnaryOperator<String> word = text -> text.matches("[\\w@%+=:,./-]+") ? text : Script.quote(text);
+        BiFunction<List<String>, UnaryOperator<String>, Stream<String>> files =
+                (names, quote) -> IntStream.range(0, mutual ? 3 : 1)
+                        .mapToObj(i -> names.get(i)
+                                + quote.apply(path.apply(List.of("ca", "client-cert", "client-key")
+                                        .get(i))));
+        String all = word.apply(String.join(",", endpoints));
+        out.line(Screen.tone(Screen.Tone.STRONG, "\netcdctl"));
+        out.line("  etcdctl --endpoints=" + all + " \\");
+        files.apply(List.of("--cacert=", "--cert=", "--key="), word).forEach(flag -> out.line("    " + flag + " \\"));
+        out.line("    endpoint health");
+        out.line(Screen.tone(Screen.Tone.STRONG, "kube-apiserver"));
+        out.line("  --etcd-servers=" + all);
+        files.apply(List.of("--etcd-cafile=", "--etcd-certfile=", "--etcd-keyfile="), word)
+                .forEach(flag -> out.line("  " + flag));
+        out.line(Screen.tone(Screen.Tone.STRONG, "Patroni")
+                + (rbac && mutual ? " (under RBAC its certificate must have no common name)" : ""));
+        out.line("  etcd3:\n    hosts: "
+                + Yaml.quote(String.join(",", endpoints).replace("https://", "")) + "\n    protocol: https");
+        files.apply(List.of("cacert: ", "cert: ", "key: "), Yaml::quote).forEach(line -> out.line("    " + line));
+    }
+}

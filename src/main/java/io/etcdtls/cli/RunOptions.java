@@ -1,0 +1,24 @@
+package io.etcdtls.cli;
+
+import io.etcdtls.cluster.Failure;
+import picocli.CommandLine.Option;
+
+/** Consent to change a cluster. */
+final class RunOptions {
+    @Option(
+            names = {"-y", "--yes"},
+            description = "Go ahead without asking.")
+    boolean yes;
+
+    /** Checked before anything is connected to. */
+    Conduct conduct(Outputs outputs, boolean dryRun, ConnectionOptions connection) {
+        if (yes && dryRun) {
+            throw Failure.invalid("--yes", "--yes and --dry-run contradict each other.", "Give one of them.");
+        }
+        if (yes || dryRun) {
+            return new Conduct.Unattended(outputs, dryRun);
+        }
+        throw Failure.invalid(
+                "--yes", "There is no terminal to ask for confirmation.", "Pass --yes to go ahead unattended.");
+    }
+}
