@@ -152,6 +152,27 @@
         <version>3.6.1</version>
       </plugin>
       <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <version>3.6.1</version>
+        <configuration>
+          <!-- A wrapper that gives the tests a network, mounts and processes of their own. -->
+          <jvm>${project.basedir}/src/test/lab/bin/java</jvm>
+          <environmentVariables>
+            <ETCDTLS_LAB_JAVA>${java.home}/bin/java</ETCDTLS_LAB_JAVA>
+          </environmentVariables>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData</argLine>
+          <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.5.1</version>
         <configuration>
