@@ -1,0 +1,147 @@
+package io.etcdtls.lab;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Throw-away hosts m1..mN with real systemd, sshd and etcd. This JVM is the operator's machine. */
+public final class Lab implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofSeconds(90);
+
+    private final Operator operator;
+    private final List<Host> hosts;
+    private final Clients clients;
+    private boolean closed;
+
+    Lab(Operator operator, List<Host> hosts) {
+        this.operator = operator;
+        this.hosts = hosts;
+        this.clients = new Clients(hosts.size());
+    }
+
+    public static LabBuilder builder() {
+        return new LabBuilder();
+    }
+
+    public int members() {
+        return hosts.size();
+    }
+
+    public String address(int n) {
+        return Host.address(n);
+    }
+
+    public String address6(int n) {
+        return Host.address6(n);
+    }
+
+    public String version(int n) {
+        return host(n).version();
+    }
+
+    /** The name of etcd's unit, with its ".service". */
+    public String unit(int n) {
+        return host(n).unit();
+    }
+
+    /** The host's disk. What it mounts itself, such as /run and /tmp, is not there. */
+    public Path root(int n) {
+        return host(n).root();
+    }
+
+    /** The folder that appears as the operator's ~/.ssh. */
+    public Path sshFolder() {
+        return operator.sshFolder();
+    }
+
+    /** Runs a bash script as root inside a host, without SSH. */
+    public Result on(int n, String script) {
+        return host(n).run(script);
+    }
+
+    public String must(int n, String script) {
+        return on(n, script).expect(0).out();
+    }
+
+    /** Runs etcdctl as the operator. Without --endpoints it talks to the members that answer. */
+    public Result etcdctl(String... args) {
+        return clients.etcdctl(List.of(args));
+    }
+
+    /** Lets the lab reach members that no longer answer plain HTTP. The files are read at each use. */
+    public Lab useTls(Path certFolder) {
+        clients.useTls(certFolder);
+        return this;
+    }
+
+    public int leader() {
+        AtomicInteger leader = new AtomicInteger();
+        await("No member leads", () -> {
+            leader.set(numbers().filter(clients::leads).findFirst().orElse(0));
+            return leader.get() > 0;
+        });
+        return leader.get();
+    }
+
+    /** The unit's main process as the host numbers it, or 0 if it is stopped. */
+    public long pid(int n) {
+        return Long.parseLong(
+                must(n, "systemctl show --value -p MainPID " + unit(n)).strip());
+    }
+
+    public void awaitHealthy() {
+        await("The cluster is not healthy", () -> numbers().allMatch(n -> clients.isHealthy(n) && host(n).isUp()));
+    }
+
+    /** Restarts one member at a time from what is on disk, as a reboot would. */
+    public void restartEveryMember() {
+        for (int n = 1; n <= members(); n++) {
+            must(n, "systemctl daemon-reload && systemctl restart " + unit(n));
+            awaitHealthy();
+        }
+    }
+
+    /** One line for each member as listed over plain HTTP, and for each file and folder of configuration. */
+    public List<String> fingerprint() {
+        return Fingerprint.take(hosts);
+    }
+
+    /** Fails with just the lines that differ from an earlier fingerprint. */
+    public void assertUnchanged(List<String> before) {
+        Fingerprint.assertSame(before, fingerprint());
+    }
+
+    /** Fails unless every client and peer port demands a certificate and none answers plaintext. */
+    public void assertMutualTls(Path certFolder) {
+        new MutualTls(members(), certFolder).verify();
+    }
+
+    @Override
+    public void close() {
+        if (!closed) {
+            closed = true;
+            try (operator) {
+                hosts.forEach(Host::remove);
+            }
+        }
+    }
+
+    private void await(String complaint, BooleanSupplier condition) {
+        if (!Poll.until(PATIENCE, condition)) {
+            throw new AssertionError(
+                    complaint + "\n" + hosts.stream().map(Host::log).collect(Collectors.joining("\n")));
+        }
+    }
+
+    private IntStream numbers() {
+        return IntStream.rangeClosed(1, members());
+    }
+
+    private Host host(int n) {
+        return hosts.get(n - 1);
+    }
+}
