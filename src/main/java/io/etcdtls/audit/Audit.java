@@ -35,7 +35,11 @@ public record Audit(List<Finding> findings) {
                 .toList();
     }
 
-    /** @param lowered ids whose errors the operator has turned into warnings */
+    /**
+     * Runs every check.
+     *
+     * @param lowered ids whose errors the operator has turned into warnings
+     */
     public static Audit of(Survey survey, Set<String> lowered) {
         List<Finding> findings = new ArrayList<>();
         Set<List<Object>> seen = new HashSet<>();

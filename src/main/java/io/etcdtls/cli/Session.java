@@ -81,7 +81,7 @@ final class Session implements AutoCloseable {
     }
 
     Runs runs(Plan plan) {
-        return new Runs(new Journal(plan.journal()), fleet, plan.stateFolder(), plan.clusterId());
+        return new Runs(new Journal(plan.journal()), fleet, plan.stateFolder());
     }
 
     /** What the plan asks for, with the certificates that it names. Those that are still to be issued are left out. */

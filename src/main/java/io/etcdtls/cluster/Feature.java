@@ -7,6 +7,7 @@ public enum Feature {
     SUPPORTED("2.3-3.8"),
     GRPC("3.0-"),
     BOTH_SCHEMES_ON_ONE_PORT("3.1-"),
+    RACES_ON_A_SHARED_PORT("3.3-3.4.25 3.5-3.5.8"),
     CHECKS_PEER_SOURCE_ADDRESS("3.2-"),
     LEADER_HAND_OVER("3.3-"),
     RELOADS_LEAF_PAIRS("3.3-"),

@@ -1,5 +1,7 @@
 package io.etcdtls.etcd;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Feature;
@@ -15,6 +17,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -80,6 +83,16 @@ public final class Probes {
             return response.status() == 200
                     || response.body().contains("etcdserver:")
                     || response.body().contains("CommonName of client");
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    /** Whether a plaintext port answers the opening of HTTP/2, which gRPC runs on, with its settings. */
+    public static boolean speaksHttp2(Endpoint plain, Duration deadline) {
+        try {
+            byte[] opening = "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\4\0\0\0\0\0".getBytes(UTF_8);
+            return plain.exchange(opening, false, deadline, in -> Arrays.copyOf(in.readNBytes(4), 4)[3] == 4);
         } catch (IOException e) {
             return false;
         }

@@ -12,7 +12,11 @@ public sealed interface Action {
         String name();
     }
 
-    /** @param links also probe the links, and the ports of the step's member */
+    /**
+     * Observe the cluster.
+     *
+     * @param links also probe the links, and the ports of the step's member
+     */
     record Look(int step, boolean links) implements Action {}
 
     record Wait(int step, String reason) implements Action {}

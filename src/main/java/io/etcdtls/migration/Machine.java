@@ -24,7 +24,11 @@ import java.util.stream.IntStream;
 public record Machine(Run run, Gate gate, Limits limits, boolean mayStartStopped) {
     private static final int MAX_TRIES = 3;
 
-    /** @param waited the time since the last event */
+    /**
+     * The one thing to do now.
+     *
+     * @param waited the time since the last event
+     */
     public Action next(Progress progress, Optional<Observation> observation, Duration waited) {
         Optional<Integer> current = current(progress, observation);
         if (current.isEmpty()) {

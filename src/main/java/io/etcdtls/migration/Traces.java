@@ -17,7 +17,11 @@ import java.util.stream.Stream;
 public final class Traces {
     private Traces() {}
 
-    /** @param views one for each step */
+    /**
+     * The events that explain what the hosts show.
+     *
+     * @param views one for each step
+     */
     public static List<Event> history(
             Run run, List<HostView> views, Optional<Membership> registered, boolean finished) {
         Map<String, Integer> furthest = new HashMap<>();

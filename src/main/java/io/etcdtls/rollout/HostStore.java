@@ -30,8 +30,14 @@ public record HostStore(LiveMember member, String folder) {
     /** A run that a host knows of and that was not undone. */
     public record Stored(Run run, boolean finished) {}
 
-    public static HostStore of(LiveMember member, String stateFolder, String clusterId) {
-        return new HostStore(member, stateFolder + "/" + clusterId + "-" + CertificateFolder.fileName(member.name()));
+    /** Named by the data folder and not by the cluster ID, which a rescue cannot always read. */
+    public static HostStore of(LiveMember member, String stateFolder) {
+        return new HostStore(
+                member,
+                stateFolder + "/" + CertificateFolder.fileName(member.name()) + "-"
+                        + Blob.of(member.presence().settings().dataFolder())
+                                .sha256()
+                                .substring(0, 8));
     }
 
     /** Puts the undo of every step on the host before any step runs. */

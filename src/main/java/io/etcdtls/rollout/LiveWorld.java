@@ -60,7 +60,7 @@ final class LiveWorld implements World {
                 });
             }
             if (deed instanceof Action.Apply apply) {
-                Output output = Applier.apply(store, step, apply, limits);
+                Output output = SharedPortRace.apply(store, step, apply, limits);
                 output.value("position").ifPresent(position -> logPositions.put(step.member(), position));
                 return output.ok() ? Outcome.OK : new Outcome(Event.Type.FAILED, output.complaint());
             }

@@ -16,7 +16,11 @@ import java.util.function.Consumer;
 
 /** The one loop that acts: observe, decide, record, act. */
 public final class Rollout {
-    /** @param log the lines of etcd's log that explain a failed check */
+    /**
+     * How the loop ended.
+     *
+     * @param log the lines of etcd's log that explain a failed check
+     */
     public record Result(Ending ending, String reason, List<String> log, Progress progress) {}
 
     /** The reason of a rollback that no failed check caused. */
@@ -36,7 +40,11 @@ public final class Rollout {
     private Duration lastEvent;
     private int asked = -1;
 
-    /** @param journal must have the event on disk when it returns */
+    /**
+     * Takes a run up where its history left it.
+     *
+     * @param journal must have the event on disk when it returns
+     */
     public Rollout(Machine machine, World world, Consumer<Event> journal, Operator operator, Progress progress) {
         this.machine = machine;
         this.world = world;

@@ -28,9 +28,9 @@ public final class Runs {
     private final Journal journal;
     private final Map<String, HostStore> stores = new TreeMap<>();
 
-    public Runs(Journal journal, Fleet fleet, String stateFolder, String clusterId) {
+    public Runs(Journal journal, Fleet fleet, String stateFolder) {
         this.journal = journal;
-        fleet.members().forEach(member -> stores.put(member.name(), HostStore.of(member, stateFolder, clusterId)));
+        fleet.members().forEach(member -> stores.put(member.name(), HostStore.of(member, stateFolder)));
     }
 
     /** Sorts by time, which is how the newest record on a host is found. */
@@ -57,6 +57,7 @@ public final class Runs {
                 known.stream().filter(item -> !item.progress().undone()).reduce((earlier, later) -> later);
         List<HostStore.Stored> stored = Parallel.map(stores.values(), HostStore::runs).stream()
                 .flatMap(List::stream)
+                .filter(record -> record.run().membership().clusterId().equals(clusterId))
                 .filter(record -> known.stream()
                         .noneMatch(item -> item.run().id().equals(record.run().id())))
                 .filter(record -> recorded.map(
@@ -132,7 +133,11 @@ public final class Runs {
                 .toList();
     }
 
-    /** @param undo whether the operator asked for a rollback */
+    /**
+     * Runs the loop until the run ends or stops.
+     *
+     * @param undo whether the operator asked for a rollback
+     */
     public Rollout.Result drive(Journal.Item item, Limits limits, Operator operator, boolean undo) {
         Run run = item.run();
         if (journal.read().stream().noneMatch(known -> known.run().id().equals(run.id()))) {

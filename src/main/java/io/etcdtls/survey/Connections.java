@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 
 /** Who is connected to a member's client port, read from the kernel's table. */
 public final class Connections {
-    /** @param scheme "http", "https", or "unknown" on a port that serves both */
+    /** The scheme is "http", "https", or "unknown" on a port that serves both. */
     public record Client(String address, int port, String scheme, long connections) {}
 
     private static final String ESTABLISHED = "01";
