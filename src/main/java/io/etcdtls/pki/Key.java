@@ -28,7 +28,7 @@ public final class Key {
     private final PrivateKey key;
     private final Map<Certificate, Boolean> matches = new ConcurrentHashMap<>();
 
-    Key(PrivateKey key) {
+    public Key(PrivateKey key) {
         this.key = key;
     }
 

@@ -1,0 +1,90 @@
+package io.etcdtls.cli;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.demo.DemoCluster;
+import io.etcdtls.demo.EtcdBinary;
+import io.etcdtls.demo.WriteLoad;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.plan.PlanReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "demo",
+        header = "Migrate a throw-away cluster on this machine, under write load.",
+        description =
+                "It starts three real etcd processes on loopback behind a real SSH server, migrates them as it would any cluster, and cleans up. It needs Linux, and no root.",
+        footer = "  etcdtls demo")
+final class DemoCommand extends BaseCommand {
+    @Override
+    List<String> formats() {
+        return List.of("text");
+    }
+
+    @Override
+    Exit run(Outputs outputs) {
+        if (!Files.isDirectory(Path.of("/proc/self"))) {
+            throw Failure.refused(
+                    "demo", "The demo's hosts are this machine, and hosts must run Linux.", "Run it on Linux.");
+        }
+        Path etcd = EtcdBinary.find(outputs.err()::line);
+        Interruption.guard(outputs.err());
+        try (DemoCluster cluster = new DemoCluster()) {
+            outputs.err().line("Starting three etcd members and an SSH server on loopback.");
+            cluster.start(etcd);
+            try (WriteLoad load = new WriteLoad(cluster.clientPorts())) {
+                ConnectionOptions connection = new ConnectionOptions();
+                connection.resolver = cluster.resolver();
+                Plan plan = plan(cluster, connection, outputs);
+                Exit exit = new Migration(
+                                plan, connection, new CheckOptions(), new Conduct.Unattended(outputs, false), outputs)
+                        .run(new HtmlReport(null));
+                WriteLoad.Tally tally = load.finish();
+                outputs.out()
+                        .line(Screen.tone(
+                                Screen.Tone.STRONG,
+                                "\nWrites acknowledged: " + tally.acknowledged() + ". Writes lost: " + tally.lost()
+                                        + "."));
+                outputs.out()
+                        .line(
+                                "The demo cluster and its files are now removed. For your own: etcdtls migrate --host HOST");
+                return tally.lost() > 0 ? Exit.BUG : exit;
+            }
+        } catch (IOException e) {
+            throw Failure.refused(
+                    "demo",
+                    "The demo cluster failed: " + Failure.reason(e) + ".",
+                    "Check that " + etcd + " runs, and that the temporary folder has room.");
+        }
+    }
+
+    /** Written and read back, so that the demo runs from a plan file as a user does. */
+    private static Plan plan(DemoCluster cluster, ConnectionOptions connection, Outputs outputs) {
+        Path file = cluster.folder().resolve("plan.yaml");
+        try (Session session =
+                new Session(connection.connect(Plan.Connection.DEFAULT, List.of(), cluster.seats(), false))) {
+            session.requireEveryHost();
+            AuditView.cluster(outputs.out(), session.survey());
+            Plan usual = new GoalOptions().plan(file, session.survey(), Plan.Connection.DEFAULT, false);
+            PlanCommand.save(
+                    new Plan(
+                            file,
+                            usual.clusterId(),
+                            usual.members(),
+                            usual.certificates(),
+                            usual.goal(),
+                            usual.canary(),
+                            usual.settle(),
+                            false,
+                            usual.snapshotFolder(),
+                            cluster.folder().resolve("tls").toString(),
+                            cluster.folder().resolve("state").toString(),
+                            usual.connection()),
+                    session.survey());
+        }
+        return PlanReader.read(file);
+    }
+}

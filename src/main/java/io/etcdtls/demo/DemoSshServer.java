@@ -1,0 +1,72 @@
+package io.etcdtls.demo;
+
+import io.etcdtls.cluster.LocalFiles;
+import io.etcdtls.host.SshTarget;
+import io.etcdtls.pki.Key;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.sshd.common.config.keys.PublicKeyEntry;
+import org.apache.sshd.common.keyprovider.KeyPairProvider;
+import org.apache.sshd.core.CoreModuleProperties;
+import org.apache.sshd.server.SshServer;
+import org.apache.sshd.server.forward.AcceptAllForwardingFilter;
+
+/** An SSH server on loopback that takes one fresh key, and runs commands as the present user. */
+final class DemoSshServer implements AutoCloseable {
+    private final SshServer server = SshServer.setUpDefaultServer();
+    private final Path folder;
+
+    DemoSshServer(Path folder) throws IOException {
+        this.folder = folder;
+        KeyPair hostKey = newKey();
+        KeyPair userKey = newKey();
+        server.setHost("127.0.0.1");
+        server.setPort(0);
+        CoreModuleProperties.TCP_NODELAY.set(server, true);
+        server.setKeyPairProvider(KeyPairProvider.wrap(hostKey));
+        server.setPublickeyAuthenticator((user, key, session) ->
+                Arrays.equals(key.getEncoded(), userKey.getPublic().getEncoded()));
+        server.setForwardingFilter(AcceptAllForwardingFilter.INSTANCE);
+        server.setCommandFactory((channel, command) -> new ShellCommand(command));
+        server.start();
+        LocalFiles.write(
+                folder.resolve("known_hosts"), "demo " + PublicKeyEntry.toString(hostKey.getPublic()) + "\n", false);
+        LocalFiles.write(folder.resolve("id_rsa"), new Key(userKey.getPrivate()).pem(), true);
+    }
+
+    private static KeyPair newKey() throws IOException {
+        try {
+            KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
+            generator.initialize(2048);
+            return generator.generateKeyPair();
+        } catch (NoSuchAlgorithmException e) {
+            throw new IOException(e);
+        }
+    }
+
+    SshTarget target(String alias) {
+        return new SshTarget(
+                alias,
+                "127.0.0.1",
+                server.getPort(),
+                "demo",
+                "demo",
+                List.of(folder.resolve("id_rsa")),
+                true,
+                Optional.empty(),
+                List.of(folder.resolve("known_hosts")),
+                Optional.empty(),
+                Optional.empty());
+    }
+
+    @Override
+    public void close() throws IOException {
+        server.stop(true);
+    }
+}
