@@ -52,22 +52,54 @@ public final class FolderIssuer {
         write("client", () -> issuer.leaf(new Issuer.Subject("client", "", List.of()), authority(Side.CLIENT)));
     }
 
-    public void issueClient(String name, String commonName) {
-        requireOwnName(name);
-        Path file = folder.folder().resolve(CertificateFolder.fileName(name) + ".pem");
-        if (Files.exists(file)) {
-            throw Failure.invalid(
-                    file.toString(),
-                    "This certificate already exists.",
-                    "Choose another name, or move the old pair away.");
+    /** Copies the CAs of another folder, with their keys, so that this one renews under them. */
+    public void adoptAuthorities(CertificateFolder source) {
+        FolderIssuer from = new FolderIssuer(source, issuer);
+        Pair server = from.authority(Side.CLIENT);
+        Pair peer = from.authority(Side.PEER);
+        write("ca", () -> server);
+        if (!peer.chain().equals(server.chain())) {
+            write("peer-ca", () -> peer);
         }
-        write(
-                CertificateFolder.fileName(name),
-                () -> issuer.leaf(new Issuer.Subject("client", commonName, List.of()), authority(Side.CLIENT)));
     }
 
-    /** A key and a request for an outside CA to sign. */
-    public void request(String name, Issuer.Subject subject) {
+    /** One pair for both ports of each member, since an outside CA is usually one CA. */
+    public void requestMembers(List<Names> members) {
+        members.forEach(names -> requireOwnName(names.member()));
+        members.forEach(names -> request(
+                CertificateFolder.fileName(names.member()),
+                new Issuer.Subject(
+                        "server",
+                        names.member(),
+                        Stream.concat(names.server().stream(), names.peer().stream())
+                                .toList())));
+        request("client", new Issuer.Subject("client", "", List.of()));
+    }
+
+    /**
+     * Adds a pair for an application.
+     *
+     * @param requestOnly write a request for an outside CA in place of a certificate
+     */
+    public void client(String name, String commonName, boolean requestOnly) {
+        requireOwnName(name);
+        String file = CertificateFolder.fileName(name);
+        if (Files.exists(folder.folder().resolve(file + "-key.pem"))
+                || Files.exists(folder.folder().resolve(file + ".pem"))) {
+            throw Failure.invalid(
+                    folder.folder().resolve(file + ".pem").toString(),
+                    "This pair already exists.",
+                    "Choose another name, or move the old pair away.");
+        }
+        Issuer.Subject subject = new Issuer.Subject("client", commonName, List.of());
+        if (requestOnly) {
+            request(file, subject);
+        } else {
+            write(file, () -> issuer.leaf(subject, authority(Side.CLIENT)));
+        }
+    }
+
+    private void request(String name, Issuer.Subject subject) {
         Path key = folder.folder().resolve(name + "-key.pem");
         if (!Files.exists(key)) {
             Issuer.Request request = issuer.request(subject);

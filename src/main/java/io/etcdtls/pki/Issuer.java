@@ -15,6 +15,7 @@ import java.util.Collection;
 import java.util.Date;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.DERUTF8String;
@@ -96,6 +97,30 @@ public final class Issuer {
                     subject.profile() + " certificate",
                     parent.selfIssued() ? List.of(leaf) : List.of(leaf, parent),
                     new Key(keys.getPrivate()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The same name and key as a CA, vouched for by another CA. */
+    public Certificate crossSign(Certificate authority, Pair signer) {
+        List<Extension> extensions = Stream.of(
+                        Extension.basicConstraints,
+                        Extension.keyUsage,
+                        Extension.extendedKeyUsage,
+                        Extension.nameConstraints,
+                        Extension.subjectKeyIdentifier)
+                .map(authority.holder()::getExtension)
+                .filter(Objects::nonNull)
+                .toList();
+        try {
+            return sign(
+                    authority.holder().getSubject(),
+                    authority.holder().getSubjectPublicKeyInfo(),
+                    extensions,
+                    authority.notAfter(),
+                    signer.leaf(),
+                    signer.key().key().orElseThrow());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,0 +1,14 @@
+package io.etcdtls.cli;
+
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "certs",
+        header = "Issue certificates, judge them, or see when they expire.",
+        subcommands = {IssueCommand.class, CheckCommand.class, ExpiryCommand.class},
+        footer = {
+            "  etcdtls certs issue --host m1 --out pki",
+            "  etcdtls certs check pki",
+            "  etcdtls certs expiry -f plan.yaml --warn 30d"
+        })
+final class CertsCommand {}

@@ -1,0 +1,48 @@
+package io.etcdtls.cli;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.plan.PlanReader;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** A cluster, named by a plan or by a host. */
+final class ClusterOptions {
+    @Option(
+            names = {"-f", "--file"},
+            paramLabel = "PLAN",
+            description = "The cluster's plan.")
+    @Nullable
+    Path file;
+
+    @Mixin
+    HostOptions hosts;
+
+    @Mixin
+    ConnectionOptions connection;
+
+    boolean given() {
+        return file != null || hosts.given();
+    }
+
+    Optional<Plan> plan() {
+        return Optional.ofNullable(file).map(PlanReader::read);
+    }
+
+    Session connect(List<CertificateFolder> folders) {
+        if (hosts.given() == (file != null)) {
+            throw Failure.invalid("--host", "The cluster is named by either --host or -f.", "Give one of them.");
+        }
+        Optional<Plan> plan = plan();
+        Session session = plan.map(found -> Session.of(found, connection, folders))
+                .orElseGet(
+                        () -> new Session(connection.connect(Plan.Connection.DEFAULT, folders, hosts.seats(), true)));
+        plan.ifPresent(session::requireCluster);
+        return session;
+    }
+}

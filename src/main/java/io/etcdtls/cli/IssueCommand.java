@@ -1,0 +1,102 @@
+package io.etcdtls.cli;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.FolderIssuer;
+import io.etcdtls.pki.Issuer;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "issue",
+        header = "Issue certificates for a cluster's members, or for an application.",
+        description =
+                "Names come from the live cluster, and the rest from the profiles in certs-templates/. It adds what the folder lacks and replaces nothing.",
+        footer = {
+            "  etcdtls certs issue --host m1 --out pki",
+            "  etcdtls certs issue --out pki --client patroni --no-common-name",
+            "  etcdtls certs issue --host m1 --out requests --csr"
+        })
+final class IssueCommand extends BaseCommand {
+    @Option(
+            names = {"--out", "--certs"},
+            paramLabel = "DIR",
+            description = "The folder. Default: the plan's, or pki.")
+    @Nullable
+    Path out;
+
+    @Option(
+            names = "--client",
+            paramLabel = "NAME",
+            description = "Issue NAME.pem for an application. Under RBAC, NAME is its user.")
+    List<String> clients = new ArrayList<>();
+
+    @Option(names = "--no-common-name", description = "Leave the name out, for clients of the JSON gateway under RBAC.")
+    boolean noCommonName;
+
+    @Option(names = "--csr", description = "Write keys and requests for an outside CA to sign.")
+    boolean csr;
+
+    @Option(names = "--profiles", paramLabel = "DIR", description = "Your edited copy of certs-templates/.")
+    @Nullable
+    Path profiles;
+
+    @Mixin
+    ClusterOptions cluster;
+
+    @Override
+    Exit run(Outputs outputs) {
+        if (!cluster.given() && clients.isEmpty()) {
+            throw Failure.invalid(
+                    "certs issue",
+                    "Nothing is named to issue for.",
+                    "Give --host or -f for the members, or --client NAME.");
+        }
+        CertificateFolder folder = out != null
+                ? CertificateFolder.at(out)
+                : cluster.plan().map(plan -> plan.certificates().folder()).orElse(CertificateFolder.at(Path.of("pki")));
+        FolderIssuer issuer = new FolderIssuer(folder, new Issuer(Optional.ofNullable(profiles), Instant.now()));
+        // With a plan and a client's name, the members have theirs already.
+        if (cluster.given() && (clients.isEmpty() || cluster.hosts.given())) {
+            try (Session session = cluster.connect(List.of(folder))) {
+                session.requireEveryHost();
+                List<FolderIssuer.Names> members = session.survey().readable().stream()
+                        .map(session.survey()::names)
+                        .toList();
+                if (csr) {
+                    issuer.requestMembers(members);
+                } else {
+                    issuer.issueMembers(members);
+                }
+            }
+        }
+        clients.forEach(name -> issuer.client(name, noCommonName ? "" : name, csr));
+        List<String> written = issuer.written().stream().map(Path::toString).toList();
+        if (outputs.json()) {
+            outputs.document(json -> {
+                json.writeFieldName("written");
+                json.writeArray(written.toArray(String[]::new), 0, written.size());
+            });
+        } else {
+            written.forEach(outputs.out()::line);
+            outputs.err()
+                    .paragraph(
+                            "",
+                            written.isEmpty()
+                                    ? folder.folder()
+                                            + " lacks nothing, and no file is ever replaced. To renew, use etcdtls rotate."
+                                    : csr
+                                            ? "Have each NAME.csr signed into NAME.pem, add ca.pem, and run: etcdtls certs check "
+                                                    + folder.folder()
+                                            : "Keep the keys safe. A CA's key never has to leave this machine.");
+        }
+        return Exit.DONE;
+    }
+}

@@ -1,0 +1,89 @@
+package io.etcdtls.survey;
+
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.etcd.Probes;
+import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.Credentials;
+import io.etcdtls.pki.GoRelease;
+import io.etcdtls.pki.Pair;
+import io.etcdtls.pki.Verifier;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * When one certificate stops working: the earliest date on its chain.
+ *
+ * @param served whether a listener showed it, or else it lies on disk
+ * @param limiting the certificate on the chain that expires first
+ */
+public record Expiry(String member, boolean served, String role, String place, Certificate limiting) {
+    /** A file or a listener that could not be read. */
+    public record Gap(String member, String place, String problem) {}
+
+    /** Every certificate on a member's disk, and the one that each listener really serves. It needs no quorum. */
+    public static List<Expiry> of(LiveMember member, Consumer<Gap> gaps) {
+        List<Expiry> found = new ArrayList<>();
+        Presence presence = member.presence();
+        for (Side side : Side.values()) {
+            Credentials credentials = presence.credentials(side);
+            Verifier verifier = new Verifier(credentials.authorities(), Instant.now(), GoRelease.LENIENT);
+            for (Pair pair : Stream.concat(
+                            credentials.pair().stream(),
+                            side == Side.PEER ? presence.peerDialPair().stream() : Stream.empty())
+                    .toList()) {
+                if (pair.chain().isEmpty()) {
+                    gaps.accept(new Gap(
+                            member.name(),
+                            pair.certificate().where(),
+                            pair.certificate().certificateProblem()));
+                } else {
+                    found.add(new Expiry(
+                            member.name(),
+                            false,
+                            side.label(),
+                            pair.certificate().where(),
+                            limiting(pair.chain(), verifier)));
+                }
+            }
+            credentials.trust().ifPresent(file -> {
+                file.certificates()
+                        .forEach(authority -> found.add(
+                                new Expiry(member.name(), false, side.label() + "-ca", file.where(), authority)));
+                if (file.certificates().isEmpty()) {
+                    gaps.accept(new Gap(member.name(), file.where(), file.certificateProblem()));
+                }
+            });
+            for (Url url : presence.settings().listeners(side).stream()
+                    .filter(Url::secure)
+                    .toList()) {
+                try {
+                    found.add(new Expiry(
+                            member.name(),
+                            true,
+                            side.label(),
+                            url.toString(),
+                            limiting(Probes.served(member.host(), url.local(), member.deadline()), verifier)));
+                } catch (IOException e) {
+                    gaps.accept(new Gap(member.name(), url.toString(), Probes.explain(e)));
+                }
+            }
+        }
+        return found;
+    }
+
+    /** Of several paths to a trusted CA, the one that lasts longest counts. */
+    public static Certificate limiting(List<Certificate> chain, Verifier verifier) {
+        Comparator<Certificate> byEnd = Comparator.comparing(Certificate::notAfter);
+        return verifier.paths(chain).stream()
+                .map(path -> Collections.min(path, byEnd))
+                .max(byEnd)
+                .orElseGet(() -> Collections.min(chain, byEnd));
+    }
+}
