@@ -4,6 +4,7 @@ import io.etcdtls.audit.Audit;
 import io.etcdtls.audit.FindingId;
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.migration.Limits;
@@ -45,6 +46,7 @@ final class Operation implements AutoCloseable {
     private final Outputs outputs;
     private final Conduct conduct;
     private final CheckOptions checks;
+    private Optional<Plan.Certificates> certificatesAfter = Optional.empty();
 
     private Operation(
             Plan plan, Session session, String command, Outputs outputs, Conduct conduct, CheckOptions checks) {
@@ -97,6 +99,11 @@ final class Operation implements AutoCloseable {
                         + plan.file() + "\".");
     }
 
+    /** What the plan should name once the next run has finished. */
+    void certificatesAfter(Plan.Certificates certificates) {
+        certificatesAfter = Optional.of(certificates);
+    }
+
     Audit audit(Survey survey) {
         return Audit.of(survey, checks.lowered());
     }
@@ -104,7 +111,13 @@ final class Operation implements AutoCloseable {
     /** Shows the schedule, and unless this is a dry run or the operator declines, runs it. */
     Outcome start(Survey survey, Audit audit, Schedule schedule) {
         Intent intent = survey.intent().orElseThrow();
-        Membership membership = survey.membership().orElseThrow();
+        // A rescue may have to start before the member list can be read.
+        Membership membership = survey.membership()
+                .orElseGet(() -> new Membership(
+                        "",
+                        survey.nodes().stream()
+                                .map(node -> new Member(node.name(), node.name(), List.of(), List.of(), false))
+                                .toList()));
         Run run = new Run(
                 Runs.newId(),
                 intent.kind(),
@@ -132,6 +145,7 @@ final class Operation implements AutoCloseable {
             return Outcome.of(Exit.REFUSED);
         }
         lock.take();
+        certificatesAfter.ifPresent(after -> PlanCertificates.remember(plan, run.id(), after));
         CompletableFuture<Run> staged = Parallel.start(() -> {
             runs.stage(run, schedule.contents());
             return run;
@@ -185,6 +199,9 @@ final class Operation implements AutoCloseable {
         Rollout.Result result;
         try {
             result = runs.drive(item, Limits.of(session.survey(), plan.canary(), plan.settle()), view, undo);
+            if (result.progress().closed()) {
+                PlanCertificates.settle(plan, item.run().id(), result.progress().forward());
+            }
         } catch (Failure failure) {
             view.close();
             boolean changed = !view.progress.undone() || !item.progress().undone();

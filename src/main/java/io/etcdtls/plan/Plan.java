@@ -31,6 +31,8 @@ public record Plan(
     public static final String DEFAULT_STATE_FOLDER = "/var/lib/etcdtls";
 
     /**
+     * Where the certificates come from.
+     *
      * @param issue whether the tool may issue into the folder
      * @param onHosts whether the members' paths are paths on the hosts
      */
@@ -68,6 +70,22 @@ public record Plan(
                     key.or(other::key),
                     v2 || other.v2);
         }
+    }
+
+    public Plan with(Certificates other) {
+        return new Plan(
+                file,
+                clusterId,
+                members,
+                other,
+                goal,
+                canary,
+                settle,
+                allowDowntime,
+                snapshotFolder,
+                tlsFolder,
+                stateFolder,
+                connection);
     }
 
     public Path journal() {

@@ -20,7 +20,11 @@ public final class PlanWriter {
         this.plan = plan;
     }
 
-    /** @param seen for each member, a comment on what was found there */
+    /**
+     * The text of the plan.
+     *
+     * @param seen for each member, a comment on what was found there
+     */
     public static String write(Plan plan, Map<String, String> seen) {
         return new PlanWriter(plan).render(seen);
     }
@@ -113,7 +117,7 @@ public final class PlanWriter {
     }
 
     /** Relative where the path lies below the plan, so that the folder can be moved as a whole. */
-    private static String relative(Path planFile, Path path) {
+    public static String relative(Path planFile, Path path) {
         Path base = Plan.folderOf(planFile).toAbsolutePath().normalize();
         Path full = path.toAbsolutePath().normalize();
         return full.equals(base) ? "." : (full.startsWith(base) ? base.relativize(full) : full).toString();

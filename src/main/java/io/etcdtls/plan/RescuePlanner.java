@@ -1,0 +1,136 @@
+package io.etcdtls.plan;
+
+import io.etcdtls.cluster.Link;
+import io.etcdtls.cluster.Member;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.pki.Credentials;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Plans the repair of a cluster that a change to TLS left broken. It only goes forward, and never forces a new cluster. */
+public final class RescuePlanner {
+    private final Survey survey;
+    private final Draft draft;
+
+    private RescuePlanner(Survey survey) {
+        this.survey = survey;
+        this.draft = new Draft(survey.intent().orElseThrow());
+    }
+
+    /** Without the member list, the steps only make the peer ports readable, and another round has to follow. */
+    public static Schedule plan(Survey survey) {
+        RescuePlanner planner = new RescuePlanner(survey);
+        if (hasQuorum(survey)) {
+            planner.oneAtATime();
+        } else {
+            survey.nodes()
+                    .forEach(node -> planner.repair(node, registered(node), false)
+                            .force("repair", 1, Step.Guard.NONE, true, Step.Canary.NONE));
+        }
+        if (survey.membership().isPresent()) {
+            survey.nodes()
+                    .forEach(node ->
+                            planner.draft.change(node).force("verify", 4, Step.Guard.FULL, false, Step.Canary.NONE));
+        }
+        return planner.draft.schedule();
+    }
+
+    /** Sound links count too: members that refuse our client pair may be serving everybody else. */
+    public static boolean hasQuorum(Survey survey) {
+        return survey.nodes().stream()
+                        .anyMatch(node -> node.health().serving()
+                                && node.member()
+                                        .filter(member -> !member.learner())
+                                        .isPresent())
+                || (!survey.links().isEmpty() && survey.links().stream().allMatch(Link::works));
+    }
+
+    private static List<Url> registered(Node node) {
+        return node.member().map(Member::peerUrls).orElse(List.of());
+    }
+
+    private void oneAtATime() {
+        List<Node> serving = Draft.followersFirst(
+                survey.nodes().stream().filter(node -> node.health().serving()).toList());
+        // A member that serves does so on old streams. Registering what it listens on mends its links with no restart.
+        for (Node node : serving) {
+            draft.change(node)
+                    .register(asListened(node))
+                    .add("register the URL that it listens on", 1, Step.Guard.PATIENT, false, Step.Canary.NONE);
+        }
+        // Members that still listen on http may be unable to dial TLS, so one that is cut off rejoins them on http.
+        boolean plain = !serving.isEmpty()
+                && serving.stream().allMatch(node -> asListened(node).stream().allMatch(Url::plain));
+        List<Node> cutOff =
+                survey.nodes().stream().filter(node -> !node.health().serving()).toList();
+        for (Node node : cutOff) {
+            List<Url> urls = plain ? registered(node).stream().map(Url::http).toList() : registered(node);
+            repair(node, urls, !plain).register(urls).force("repair", 1, Step.Guard.PATIENT, true, Step.Canary.NONE);
+        }
+        if (plain) {
+            serving.stream()
+                    .filter(this::isFaulty)
+                    .forEach(node -> repair(node, asListened(node), false)
+                            .add("repair", 2, Step.Guard.PATIENT, true, Step.Canary.NONE));
+            return;
+        }
+        RotationPlanner rotation = new RotationPlanner(survey, draft, Step.Guard.PATIENT);
+        serving.forEach(rotation::trustBoth);
+        serving.forEach(rotation::swapLeaves);
+    }
+
+    /** With every peer on http, only a client port that is on TLS already needs the new certificates now. */
+    private boolean isFaulty(Node node) {
+        return node.settings().listeners(Side.CLIENT).stream().anyMatch(Url::secure);
+    }
+
+    private static List<Url> asListened(Node node) {
+        return registered(node).stream()
+                .map(url -> node.settings().listeners(Side.PEER).stream()
+                        .filter(listener -> listener.port() == url.port())
+                        .min(Comparator.comparing(listener -> !listener.scheme().equals(url.scheme())))
+                        .map(listener -> listener.secure() ? url.https() : url.http())
+                        .orElse(url))
+                .toList();
+    }
+
+    /** Sound certificates, and peer listeners that match the given URLs. */
+    private Draft.Change repair(Node node, List<Url> urls, boolean keepOldTrust) {
+        Draft.Change change = draft.change(node);
+        for (Side side : Side.values()) {
+            Credentials present = node.presence().credentials(side);
+            Credentials wanted = survey.credentials(node, side);
+            if (wanted.pair().isPresent() && !wanted.equals(present)) {
+                change.install(side, wanted.pair().get());
+                if (side == Side.PEER || present.trust().isPresent()) {
+                    change.trust(
+                            side,
+                            Stream.concat(
+                                            wanted.authorities().stream(),
+                                            keepOldTrust ? present.authorities().stream() : Stream.empty())
+                                    .distinct()
+                                    .toList());
+                }
+            }
+        }
+        if (!urls.isEmpty()) {
+            change.urls(Side.PEER.advertise(), urls)
+                    .urls(
+                            Side.PEER.listen(),
+                            change.present().listeners(Side.PEER).stream()
+                                    .map(listener -> urls.stream()
+                                                    .filter(url -> url.port() == listener.port())
+                                                    .findFirst()
+                                                    .orElse(urls.get(0))
+                                                    .secure()
+                                            ? listener.https()
+                                            : listener.http())
+                                    .toList());
+        }
+        return change;
+    }
+}
