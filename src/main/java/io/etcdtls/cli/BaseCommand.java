@@ -50,6 +50,9 @@ abstract class BaseCommand implements Callable<Integer> {
         } catch (Failure failure) {
             outputs.failure(failure, "Nothing was changed.");
             return Exit.of(failure);
+        } catch (Prompts.Abandoned e) {
+            outputs.err().line("Nothing was changed.");
+            return Exit.INTERRUPTED;
         } catch (UncheckedIOException e) {
             outputs.failure(
                     Failure.refused(

@@ -24,6 +24,14 @@ final class Interruption {
         }
     }
 
+    /** For a terminal that takes the signal itself. Before a run there is nothing to wait for. */
+    static void request() {
+        REQUESTED.set(true);
+        if (!GUARDED.get()) {
+            exit(Exit.INTERRUPTED.code);
+        }
+    }
+
     static boolean requested() {
         return REQUESTED.get();
     }

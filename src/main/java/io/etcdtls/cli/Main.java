@@ -23,12 +23,16 @@ public final class Main {
     private static final Map<String, Supplier<Object>> COMMANDS = new LinkedHashMap<>();
 
     static {
+        COMMANDS.put("demo", DemoCommand::new);
         COMMANDS.put("audit", AuditCommand::new);
         COMMANDS.put("plan", PlanCommand::new);
         COMMANDS.put("migrate", MigrateCommand::new);
         COMMANDS.put("status", StatusCommand::new);
         COMMANDS.put("resume", RecoveryCommand.Resume::new);
         COMMANDS.put("rollback", RecoveryCommand.Rollback::new);
+        COMMANDS.put("rescue", RescueCommand::new);
+        COMMANDS.put("rotate", RotateCommand::new);
+        COMMANDS.put("certs", CertsCommand::new);
     }
 
     private Main() {}

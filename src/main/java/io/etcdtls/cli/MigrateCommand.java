@@ -1,11 +1,12 @@
 package io.etcdtls.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.PlanReader;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -36,8 +37,18 @@ final class MigrateCommand extends BaseCommand {
     @Nullable
     Path reportFile;
 
+    @Option(
+            names = "--out",
+            paramLabel = "PLAN",
+            description = "With --host: where to save the plan. Default: etcdtls-plan.yaml.")
+    @Nullable
+    Path out;
+
     @Mixin
     HostOptions hosts;
+
+    @Mixin
+    GoalOptions goal;
 
     @Mixin
     RunOptions consent;
@@ -59,12 +70,51 @@ final class MigrateCommand extends BaseCommand {
             throw Failure.invalid(
                     "migrate", "It takes either --host, to be guided, or -f with a plan.", "Give one of them.");
         }
+        if (file != null && (goal.given() || out != null)) {
+            throw Failure.invalid(
+                    "migrate",
+                    "With -f, the plan says which certificates to use and what happens to plaintext.",
+                    "Edit the plan, or write it again with etcdtls plan.");
+        }
         HtmlReport report = new HtmlReport(reportFile);
-        Plan plan = PlanReader.read(requireNonNull(file));
-        return report.write(
-                outputs,
-                "migrate",
-                new Migration(plan, connection, checks, consent.conduct(outputs, dryRun, connection), outputs)
-                        .run(report));
+        Optional<Plan> given = Optional.ofNullable(file).map(PlanReader::read);
+        Conduct conduct = consent.conduct(outputs, dryRun);
+        return given.or(() -> discover(conduct))
+                .map(plan -> report.write(
+                        outputs, "migrate", new Migration(plan, connection, checks, conduct, outputs).run(report)))
+                .orElse(Exit.REFUSED);
+    }
+
+    private Optional<Plan> discover(Conduct conduct) {
+        Path target = out != null ? out : Path.of("etcdtls-plan.yaml");
+        PlanCommand.requireReplaceable(target);
+        Optional<Plan> saved =
+                Optional.of(target).filter(path -> path.toFile().length() > 0).map(PlanReader::read);
+        CertificateFolder folder = goal.folder()
+                .or(() -> saved.map(plan -> plan.certificates().folder()))
+                .orElse(CertificateFolder.at(Plan.folderOf(target).resolve("pki")));
+        try (Session session =
+                new Session(connection.connect(Plan.Connection.DEFAULT, List.of(folder), hosts.seats(), true))) {
+            session.requireEveryHost();
+            if (saved.isPresent()
+                    && !session.fleet().clusterIds().stream()
+                            .allMatch(saved.get().clusterId()::equals)) {
+                throw Failure.invalid(
+                        target.toString(),
+                        "This is the plan of another cluster.",
+                        "Work in a folder of its own for each cluster.");
+            }
+            if (conduct instanceof Guided guided) {
+                return new Interview(session, goal, checks, connection.given(), guided).plan(target, saved);
+            }
+            Plan plan = saved.filter(kept -> !goal.given())
+                    .orElseGet(() -> goal.plan(target, session.survey(), connection.given(), checks.allowDowntime));
+            if (!dryRun
+                    && !saved.equals(Optional.of(plan))
+                    && session.survey().membership().isPresent()) {
+                PlanCommand.save(plan, session.survey());
+            }
+            return Optional.of(plan);
+        }
     }
 }

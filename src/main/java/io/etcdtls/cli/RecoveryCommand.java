@@ -48,7 +48,7 @@ abstract class RecoveryCommand extends BaseCommand {
         @Override
         Exit run(Outputs outputs) {
             Plan plan = PlanReader.read(file);
-            Conduct conduct = consent.conduct(outputs, false, connection);
+            Conduct conduct = consent.conduct(outputs, false);
             try (Operation operation = open(plan, "resume", outputs, conduct)) {
                 // A run that was killed before its first change is resumed too.
                 Optional<Journal.Item> open = operation
@@ -89,7 +89,7 @@ abstract class RecoveryCommand extends BaseCommand {
         @Override
         Exit run(Outputs outputs) {
             Plan plan = PlanReader.read(file);
-            Conduct conduct = consent.conduct(outputs, false, connection);
+            Conduct conduct = consent.conduct(outputs, false);
             try (Operation operation = open(plan, "rollback", outputs, conduct)) {
                 // A run that changed nothing is still the newest, and must not let the one before it be undone by
                 // mistake.

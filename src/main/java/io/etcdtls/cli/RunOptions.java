@@ -11,12 +11,15 @@ final class RunOptions {
     boolean yes;
 
     /** Checked before anything is connected to. */
-    Conduct conduct(Outputs outputs, boolean dryRun, ConnectionOptions connection) {
+    Conduct conduct(Outputs outputs, boolean dryRun) {
         if (yes && dryRun) {
             throw Failure.invalid("--yes", "--yes and --dry-run contradict each other.", "Give one of them.");
         }
         if (yes || dryRun) {
             return new Conduct.Unattended(outputs, dryRun);
+        }
+        if (Prompts.inputIsTerminal()) {
+            return new Guided(outputs, new Prompts(outputs.err()));
         }
         throw Failure.invalid(
                 "--yes", "There is no terminal to ask for confirmation.", "Pass --yes to go ahead unattended.");

@@ -25,9 +25,9 @@ class RunView implements Operator {
     final Run run;
     final Outputs outputs;
     final List<Moment> timeline = new ArrayList<>();
-    Optional<Observation> seen = Optional.empty();
-    List<Link> links = List.of();
-    Progress progress = Progress.START;
+    volatile Optional<Observation> seen = Optional.empty();
+    volatile List<Link> links = List.of();
+    volatile Progress progress = Progress.START;
     int restarts;
     int handOvers;
     int looks;

@@ -2,9 +2,11 @@ package io.etcdtls.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import java.io.Console;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -43,9 +45,23 @@ final class Screen {
         this.colour = colour;
     }
 
+    /** From Java 22 to 24 there is a console even behind a pipe, and only a newer method tells. */
+    static boolean terminal() {
+        return Optional.ofNullable(System.console())
+                .filter(console -> {
+                    try {
+                        return Runtime.version().feature() < 22
+                                || Boolean.TRUE.equals(
+                                        Console.class.getMethod("isTerminal").invoke(console));
+                    } catch (ReflectiveOperationException e) {
+                        return false;
+                    }
+                })
+                .isPresent();
+    }
+
     static boolean capableTerminal() {
-        return System.console() != null
-                && !List.of("", "dumb").contains(System.getenv().getOrDefault("TERM", ""));
+        return terminal() && !List.of("", "dumb").contains(System.getenv().getOrDefault("TERM", ""));
     }
 
     static Screen of(PrintStream stream) {
@@ -77,10 +93,7 @@ final class Screen {
 
     /** Wrapped for a terminal only, so that a script can search a whole message. */
     void paragraph(String indent, String text) {
-        line(indent
-                + (System.console() == null
-                        ? text
-                        : WordUtils.wrap(text, WIDTH - indent.length(), "\n" + indent, false)));
+        line(indent + (!terminal() ? text : WordUtils.wrap(text, WIDTH - indent.length(), "\n" + indent, false)));
     }
 
     void table(List<List<String>> rows) {

@@ -1,0 +1,147 @@
+package io.etcdtls.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.etcdtls.host.Parallel;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jline.builtins.Completers;
+import org.jline.reader.EndOfFileException;
+import org.jline.reader.LineReader;
+import org.jline.reader.LineReaderBuilder;
+import org.jline.reader.UserInterruptException;
+import org.jline.terminal.Terminal;
+import org.jline.terminal.TerminalBuilder;
+
+/** Questions to a person: with line editing on a capable terminal, and as plain lines on a dumb one or behind a pipe. */
+final class Prompts {
+    /** Ctrl-C or Ctrl-D at a question. */
+    static final class Abandoned extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+    }
+
+    private final Screen screen;
+    private final Optional<Terminal> terminal;
+    private final BufferedReader plain = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+
+    Prompts(Screen screen) {
+        this.screen = screen;
+        this.terminal = Screen.capableTerminal() ? open() : Optional.empty();
+    }
+
+    /** Java 17 can only tell whether input and output are both a terminal. */
+    static boolean inputIsTerminal() {
+        try {
+            return Screen.terminal()
+                    || new ProcessBuilder("/bin/sh", "-c", "test -t 0")
+                                    .inheritIO()
+                                    .start()
+                                    .onExit()
+                                    .join()
+                                    .exitValue()
+                            == 0;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private static Optional<Terminal> open() {
+        try {
+            return Optional.of(TerminalBuilder.builder()
+                    .system(true)
+                    .provider("exec")
+                    .dumb(false)
+                    .graphemeCluster(false)
+                    .signalHandler(signal -> {
+                        if (signal == Terminal.Signal.INT) {
+                            Interruption.request();
+                        }
+                    })
+                    .build());
+        } catch (IOException | IllegalStateException e) {
+            return Optional.empty();
+        }
+    }
+
+    boolean canRedraw() {
+        return terminal.isPresent();
+    }
+
+    int width() {
+        return terminal.map(open -> open.getSize().getColumns())
+                .filter(columns -> columns > 0)
+                .orElse(Screen.WIDTH);
+    }
+
+    String line(String question, boolean completePaths) {
+        try {
+            if (terminal.isPresent()) {
+                LineReaderBuilder reader = LineReaderBuilder.builder()
+                        .terminal(terminal.get())
+                        .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true);
+                return (completePaths
+                                ? reader.completer(new Completers.DirectoriesCompleter(
+                                        Path.of("").toAbsolutePath()))
+                                : reader)
+                        .build()
+                        .readLine(screen.render(question).replace("%", "%%") + " ")
+                        .strip();
+            }
+            System.err.print(Screen.plain(question) + " ");
+            CompletableFuture<Optional<String>> answer = Parallel.start(this::readPlain);
+            while (!answer.isDone() && !Interruption.requested()) {
+                Parallel.sleep(Duration.ofMillis(20));
+            }
+            return answer.getNow(Optional.empty()).orElseThrow(Abandoned::new).strip();
+        } catch (UserInterruptException | EndOfFileException e) {
+            throw new Abandoned();
+        }
+    }
+
+    private Optional<String> readPlain() {
+        try {
+            return Optional.ofNullable(plain.readLine());
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** The first choice is the default. A number, or the start of a choice, picks it. */
+    String choose(String question, String... choices) {
+        List<String> all = List.of(choices);
+        while (true) {
+            String answer = line(question + " " + Screen.tone(Screen.Tone.FAINT, "[" + all.get(0) + "]"), false)
+                    .toLowerCase(Locale.ROOT);
+            List<String> matching = all.stream()
+                    .filter(choice ->
+                            choice.startsWith(answer) || answer.equals(String.valueOf(all.indexOf(choice) + 1)))
+                    .toList();
+            if (answer.isEmpty() || matching.size() == 1) {
+                return matching.get(0);
+            }
+            screen.paragraph(
+                    "  ",
+                    "\"" + answer + "\" is not " + (matching.isEmpty() ? "a choice" : "enough to tell") + ". Type "
+                            + String.join(", ", all) + ", or Enter for " + all.get(0) + ".");
+        }
+    }
+
+    /** Only the whole word counts, so that no stray Enter starts a change in production. */
+    boolean typedYes(String question) {
+        screen.paragraph("", question);
+        while (true) {
+            String answer = line("Type yes to go ahead, or no:", false).toLowerCase(Locale.ROOT);
+            if (answer.matches("yes|no?|")) {
+                return answer.equals("yes");
+            }
+            screen.line("  Only the whole word \"yes\" goes ahead.");
+        }
+    }
+}
