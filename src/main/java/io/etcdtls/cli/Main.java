@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.logging.LogManager;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -38,6 +39,8 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        // gRPC and Netty log stack traces for dropped connections, which the gate expects and explains itself.
+        LogManager.getLogManager().reset();
         int code = Exit.BUG.code;
         try {
             code = execute(arguments);

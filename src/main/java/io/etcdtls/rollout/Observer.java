@@ -49,6 +49,16 @@ final class Observer {
 
     Observation observe(Action.Look look) {
         Step step = run.step(look.step());
+        if (step.guard() == Step.Guard.NONE) {
+            // Without quorum every question to etcd would only run into its deadline.
+            return new Observation(
+                    Map.of(),
+                    Set.of(),
+                    List.of(),
+                    Map.of(look.step(), store(step.member()).view(step)),
+                    Optional.empty(),
+                    Map.of());
+        }
         LiveMember focus = store(step.member()).member();
         Set<String> unreachable = ConcurrentHashMap.newKeySet();
         Map<Integer, HostView> hosts = new ConcurrentHashMap<>();
