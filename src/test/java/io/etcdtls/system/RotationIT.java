@@ -1,0 +1,173 @@
+package io.etcdtls.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.etcdtls.lab.Lab;
+import io.etcdtls.lab.OpensslPki;
+import io.etcdtls.lab.Result;
+import io.etcdtls.lab.Running;
+import io.etcdtls.lab.Tool;
+import io.etcdtls.lab.Witness;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RotationIT {
+    @TempDir
+    Path work;
+
+    private String plan(OpensslPki pki) {
+        String plan = work.resolve("plan.yaml").toString();
+        Tool.run("plan", "--host", "m1", "--certs", pki.folder().toString(), "--canary", "1s", "--out", plan)
+                .expect(0);
+        return plan;
+    }
+
+    private static List<Long> pids(Lab lab) {
+        return IntStream.rangeClosed(1, 3).mapToObj(lab::pid).toList();
+    }
+
+    private static Set<String> served(String plan) throws IOException {
+        return new ObjectMapper()
+                .readTree(Tool.run("certs", "expiry", "-f", plan, "-o", "json")
+                        .expect(0)
+                        .out())
+                .get("certificates")
+                .valueStream()
+                .filter(found -> found.get("source").asText().equals("served"))
+                .map(found -> found.get("sha256").asText())
+                .collect(Collectors.toSet());
+    }
+
+    private static Result put(Lab lab, OpensslPki client) {
+        return lab.etcdctl(
+                "--endpoints=https://" + lab.address(1) + ":2379",
+                "--cacert",
+                client.cert("ca").toString(),
+                "--cert",
+                client.cert("client").toString(),
+                "--key",
+                client.key("client").toString(),
+                "put",
+                "k",
+                "v");
+    }
+
+    @Test
+    void renewsAForeignClusterWithNoRestartAndRollsBack() throws IOException {
+        OpensslPki pki = OpensslPki.sound(work.resolve("old"), 3);
+        try (Lab lab = TlsLab.start(pki);
+                Witness witness = Witness.switching(lab, pki.folder())) {
+            String plan = plan(pki);
+            String planText = Files.readString(Path.of(plan));
+            List<Long> pids = pids(lab);
+            Set<String> before = served(plan);
+            assertThat(Tool.run("certs", "expiry", "-f", plan, "--warn", "400d", "-o", "prometheus")
+                            .expect(3)
+                            .out())
+                    .contains(
+                            "etcdtls_certificate_expiry_timestamp_seconds{member=\"m2\",role=\"peer\",source=\"served\"");
+            assertThat(Tool.run("rotate", "-f", plan, "--dry-run").expect(0).out())
+                    .contains("member.pem", "0 restarts")
+                    .doesNotContain("BEGIN");
+            assertThat(served(plan)).isEqualTo(before);
+
+            Tool.run("rotate", "-f", plan, "--yes").expect(0);
+
+            assertThat(served(plan)).hasSize(3).doesNotContainAnyElementsOf(before);
+            assertThat(lab.must(1, "ls -A /etc/ssl/etcd").lines())
+                    .containsExactlyInAnyOrder("ca.pem", "member.pem", "member-key.pem");
+            assertThat(Files.readString(Path.of(plan))).contains("folder: \"pki-");
+
+            Tool.run("rollback", "-f", plan, "--yes").expect(0);
+
+            assertThat(served(plan)).isEqualTo(before);
+            assertThat(Files.readString(Path.of(plan))).isEqualTo(planText);
+            assertThat(pids(lab)).isEqualTo(pids);
+            assertThat(witness.finish()).matches(report -> report.acked() > 0 && report.lost() == 0);
+        }
+    }
+
+    @Test
+    void movesToANewCaOfTheSameNameAcrossAKill() throws IOException {
+        OpensslPki old = OpensslPki.sound(work.resolve("old"), 3);
+        OpensslPki next = OpensslPki.sound(work.resolve("new"), 3);
+        IntStream.rangeClosed(1, 3)
+                .forEach(n ->
+                        next.member(n).names("IP:10.77.0.1" + n, "IP:127.0.0.1").issue());
+        try (Lab lab = TlsLab.start(old)) {
+            String plan = plan(old);
+            String stalePlan =
+                    Files.copy(Path.of(plan), work.resolve("stale.yaml")).toString();
+            try (Witness witness = Witness.switching(lab, old.folder())) {
+                try (Running run = Tool.start(
+                        "rotate", "-f", plan, "--certs", next.folder().toString(), "--yes")) {
+                    run.awaitLine("drops m1, localhost");
+                    run.awaitLine("\\[2/6].*restart");
+                    run.kill().finish();
+                }
+                Tool.run("resume", "-f", plan, "--yes").expect(0);
+                assertThat(Files.readString(Path.of(plan))).contains("folder: \"new\"");
+                put(lab, old).expect(0);
+                put(lab, next).expect(0);
+
+                assertThat(Tool.run("rotate", "-f", plan, "--drop-old-ca", "--yes")
+                                .expect(5)
+                                .err())
+                        .contains("a client of the old CA was rejected, from 10.77.0.1");
+                assertThat(witness.finish()).matches(report -> report.acked() > 0 && report.lost() == 0);
+            }
+            try (Witness witness = Witness.switching(lab, next.folder())) {
+                Tool.run("rotate", "-f", plan, "--certs", next.folder().toString(), "--drop-old-ca", "--yes")
+                        .expect(0);
+                assertThat(witness.finish()).matches(report -> report.acked() > 0 && report.lost() == 0);
+            }
+            assertThat(put(lab, old).exit()).isNotZero();
+            List<Long> pids = pids(lab);
+            Set<String> rotated = served(plan);
+            Tool.run("migrate", "-f", plan, "--yes").expect(0);
+            // A plan from before the rotation is refused, since its client pair no longer works.
+            Tool.run("migrate", "-f", stalePlan, "--yes").expect(3);
+            assertThat(pids(lab)).isEqualTo(pids);
+            assertThat(served(plan)).isEqualTo(rotated);
+        }
+    }
+
+    @Test
+    void requestsSignedByCfsslPass() throws Exception {
+        Path folder = work.resolve("requests");
+        try (Lab lab = Lab.builder().start()) {
+            Tool.run("certs", "issue", "--host", "m1", "--out", folder.toString(), "--csr")
+                    .expect(0);
+            assertThat(Tool.run("certs", "check", folder.toString()).expect(3).out())
+                    .contains("cert-missing");
+            Process cfssl = new ProcessBuilder(
+                            "/bin/sh",
+                            "-ec",
+                            """
+                    cfssl gencert -initca "$0/cfssl-ca.json" | cfssljson -bare ca
+                    sign() { cfssl sign -ca ca.pem -ca-key ca-key.pem -config "$0/cfssl.json" -profile $1 $2.csr | cfssljson -bare $2; }
+                    for member in m1 m2 m3; do sign server $member; done
+                    sign client client
+                    """,
+                            Tool.LAUNCHER.resolveSibling("certs-templates").toString())
+                    .directory(folder.toFile())
+                    .redirectErrorStream(true)
+                    .start();
+            String printed = new String(cfssl.getInputStream().readAllBytes(), UTF_8);
+            assertThat(cfssl.waitFor()).as(printed).isZero();
+
+            Tool.run("certs", "check", folder.toString()).expect(0);
+            Tool.run("certs", "check", folder.toString(), "--host", "m" + lab.leader())
+                    .expect(0);
+        }
+    }
+}
