@@ -1,0 +1,121 @@
+package io.etcdtls.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.etcdtls.lab.Lab;
+import io.etcdtls.lab.OpensslPki;
+import io.etcdtls.lab.Result;
+import io.etcdtls.lab.Tool;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The fleet play under real Ansible. Each of the lab's two hosts is a cluster of its own. */
+class FleetIT {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    @TempDir
+    Path work;
+
+    @Test
+    void thePlayStopsAtTheFirstFailureAndReportsOnlyRealChanges() throws IOException {
+        try (Lab lab = Lab.builder()
+                .members(2)
+                .settings((n, settings) ->
+                        settings.put("initial-cluster", "m" + n + "=" + settings.get("initial-advertise-peer-urls")))
+                .start()) {
+            Path pki = OpensslPki.sound(Files.createDirectory(work.resolve("pki")), 2)
+                    .folder();
+            Path east = plan("east.yaml", "m1", pki);
+            plan("west.yaml", "m2", pki);
+            List<String> before = lab.fingerprint();
+
+            assertThat(play(List.of("west.yaml", "missing.yaml")).expect(2).out())
+                    .contains("The plan cannot be read", "changed=0")
+                    .doesNotContain("TASK [Migrate");
+
+            // A file in the snapshot folder's place passes the audit, and stops the migration before its first step.
+            Files.writeString(east, "snapshot-folder: snapshots\n", StandardOpenOption.APPEND);
+            Path obstacle = Files.createFile(work.resolve("snapshots"));
+            assertThat(play(List.of("east.yaml", "west.yaml")).expect(2).out())
+                    .contains("TASK [Migrate east.yaml]", "\"changed\": false", "changed=0")
+                    .doesNotContain("TASK [Migrate west.yaml]");
+
+            assertThat(play(List.of("west.yaml"), "--check").expect(0).out()).contains("changed=1");
+            lab.assertUnchanged(before);
+
+            Files.delete(obstacle);
+            assertOnlyEvents(Tool.run("migrate", "-f", east.toString(), "--yes", "-o", "json")
+                    .expect(0));
+
+            assertThat(play(List.of("east.yaml", "west.yaml")).expect(0).out())
+                    .containsPattern("Migrate east.yaml] \\*+\nok:")
+                    .containsPattern("Migrate west.yaml] \\*+\nchanged:");
+            for (int n = 1; n <= 2; n++) {
+                String endpoint = "--endpoints=https://" + lab.address(n) + ":2379";
+                assertThat(lab.useTls(pki)
+                                .etcdctl(endpoint, "member", "list")
+                                .expect(0)
+                                .out())
+                        .contains("https://" + lab.address(n) + ":2380")
+                        .doesNotContain("http://");
+            }
+        }
+    }
+
+    private static void assertOnlyEvents(Result run) throws IOException {
+        List<String> names = new ArrayList<>();
+        for (String line : run.out().lines().toList()) {
+            JsonNode event = JSON.readTree(line);
+            assertThat(event.path("version").asInt()).as(line).isEqualTo(1);
+            assertThat(Instant.parse(event.path("time").asText())).isAfter(Instant.EPOCH);
+            names.add(event.path("event").asText());
+        }
+        assertThat(names)
+                .containsSubsequence("audit", "steps", "snapshot", "intent", "passed", "result")
+                .endsWith("exit");
+        String manual = Files.readString(Path.of("docs/automation.md"));
+        assertThat(names).allMatch(name -> manual.contains("`" + name + "`"), "is in docs/automation.md");
+    }
+
+    private Path plan(String name, String host, Path pki) {
+        Path plan = work.resolve(name);
+        Tool.run(
+                        "plan",
+                        "--host=" + host,
+                        "--certs=" + pki,
+                        "--plaintext=close",
+                        "--canary=0s",
+                        "--allow-downtime",
+                        "--out=" + plan)
+                .expect(0);
+        return plan;
+    }
+
+    private Result play(List<String> plans, String... options) throws IOException {
+        List<String> arguments = new ArrayList<>(List.of(
+                Path.of("playbooks/fleet/migrate.yaml").toAbsolutePath().toString(),
+                "-e",
+                JSON.writeValueAsString(Map.of("etcdtls_command", Tool.LAUNCHER.toString(), "etcdtls_plans", plans))));
+        arguments.addAll(List.of(options));
+        return Tool.run(
+                Path.of("ansible-playbook"),
+                Map.of(
+                        "PWD",
+                        work.toString(),
+                        "ANSIBLE_HOME",
+                        work.resolve("ansible").toString(),
+                        "LC_ALL",
+                        "C.UTF-8"),
+                arguments.toArray(String[]::new));
+    }
+}
