@@ -15,6 +15,8 @@ public final class ShareFolder {
     // picocli's script serves both shells, but zsh loads only a function that is named for the command.
     private static final String ZSH = """
             #compdef etcdtls
+            # The script's own stand-in for compopt is an alias, and completion runs without aliases.
+            (( $+functions[compopt] )) || function compopt { : }
             source "${functions_source[_etcdtls]:A:h:h:h}/bash-completion/completions/etcdtls"
             _bash_complete -o default -F _complete_etcdtls
             """;

@@ -36,12 +36,12 @@ class HelpTest {
     void helpHasExamplesThatParse(String command) {
         assertThat(help(command)).containsPattern("Examples:\\R +" + command);
 
-        List<CommandLine> path = Main.commandLine(name -> true)
+        List<CommandLine> path = Main.commandLine(command::contains)
                 .parseArgs(arguments(command + " --help"))
                 .asCommandLineList();
         for (String example :
                 path.get(path.size() - 1).getCommandSpec().usageMessage().footer()) {
-            assertThat(Main.commandLine(name -> true)
+            assertThat(Main.commandLine(example::contains)
                             .parseArgs(arguments(example))
                             .unmatched())
                     .as(example)
@@ -51,7 +51,7 @@ class HelpTest {
 
     private static String help(String command) {
         StringWriter out = new StringWriter();
-        int code = Main.commandLine(name -> true)
+        int code = Main.commandLine(command::contains)
                 .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
                 .setOut(new PrintWriter(out))
                 .execute(arguments(command + " --help"));

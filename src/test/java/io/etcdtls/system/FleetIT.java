@@ -37,7 +37,7 @@ class FleetIT {
                     .folder();
             Path east = plan("east.yaml", "m1", pki);
             plan("west.yaml", "m2", pki);
-            List<String> before = lab.fingerprint();
+            List<String> before = state(lab);
 
             assertThat(play(List.of("west.yaml", "missing.yaml")).expect(2).out())
                     .contains("The plan cannot be read", "changed=0")
@@ -51,7 +51,7 @@ class FleetIT {
                     .doesNotContain("TASK [Migrate west.yaml]");
 
             assertThat(play(List.of("west.yaml"), "--check").expect(0).out()).contains("changed=1");
-            lab.assertUnchanged(before);
+            assertThat(state(lab)).isEqualTo(before);
 
             Files.delete(obstacle);
             assertOnlyEvents(Tool.run("migrate", "-f", east.toString(), "--yes", "-o", "json")
@@ -70,6 +70,18 @@ class FleetIT {
                         .doesNotContain("http://");
             }
         }
+    }
+
+    /** A fingerprint lists the members of whichever cluster answers first, so each is asked here by itself. */
+    private static List<String> state(Lab lab) {
+        List<String> lines = new ArrayList<>(lab.fingerprint());
+        lines.removeIf(line -> line.startsWith("member "));
+        for (int n = 1; n <= lab.members(); n++) {
+            lines.add(lab.etcdctl("--endpoints=http://" + lab.address(n) + ":2379", "member", "list")
+                    .expect(0)
+                    .out());
+        }
+        return lines;
     }
 
     private static void assertOnlyEvents(Result run) throws IOException {
