@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A member's log: a file, if the plan or etcd's settings name one, and otherwise its unit's journal. */
@@ -73,11 +74,20 @@ public final class MemberLog {
     /** The lines that explain a failure, shortened, each once. */
     public static List<String> explaining(List<String> lines) {
         Map<String, String> distinct = new LinkedHashMap<>();
-        lines.stream()
-                .filter(line -> TROUBLE.matcher(line).find() && !line.contains(Probes.MARKER_IN_LOG))
+        IntStream.range(0, lines.size())
+                .filter(index -> TROUBLE.matcher(lines.get(index)).find() || nearFailedHook(lines, index))
+                .mapToObj(lines::get)
+                .filter(line -> !line.contains(Probes.MARKER_IN_LOG))
                 .map(MemberLog::shorten)
                 .forEach(line -> distinct.putIfAbsent(line.replaceAll("\\d+", ""), line));
         return distinct.values().stream().limit(8).toList();
+    }
+
+    /** An ExecStartPre gives its reason in words of its own, which reach the journal just before or after systemd's. */
+    private static boolean nearFailedHook(List<String> lines, int index) {
+        return !lines.get(index).matches("(\\{|Start(ing|ed) |Stopp(ing|ed) |\\S+\\.service: ).*")
+                && lines.subList(Math.max(0, index - 3), Math.min(lines.size(), index + 4)).stream()
+                        .anyMatch(line -> line.contains("Control process exited"));
     }
 
     public static String shorten(String line) {
