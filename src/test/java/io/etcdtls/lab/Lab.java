@@ -7,6 +7,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Throw-away hosts m1..mN with real systemd, sshd and etcd. This JVM is the operator's machine. */
 public final class Lab implements AutoCloseable {
@@ -70,6 +71,13 @@ public final class Lab implements AutoCloseable {
     /** Runs etcdctl as the operator. Without --endpoints it talks to the members that answer. */
     public Result etcdctl(String... args) {
         return clients.etcdctl(List.of(args));
+    }
+
+    /** Runs "etcdctl member ..." until it works: etcd refuses for five seconds after a member has connected. */
+    public void changeMembers(String... args) {
+        List<String> command =
+                Stream.concat(Stream.of("member"), Stream.of(args)).toList();
+        await("etcd refuses " + command, () -> clients.etcdctl(command).exit() == 0);
     }
 
     /** Lets the lab reach members that no longer answer plain HTTP. The files are read at each use. */

@@ -10,6 +10,11 @@ public record Result(int exit, String out, String err) {
         return this;
     }
 
+    /** Both streams on one line, for finding a sentence wherever it was wrapped. */
+    public String words() {
+        return (out + " " + err).replaceAll("\\s+", " ");
+    }
+
     @Override
     public String toString() {
         return "exit " + exit + "\n--- stdout\n" + out + "\n--- stderr\n" + err;

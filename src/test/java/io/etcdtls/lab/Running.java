@@ -41,6 +41,17 @@ public final class Running implements AutoCloseable {
         return this;
     }
 
+    /** Holds the process still meanwhile, so that a fault lands at one place however slow it is to set up. */
+    public Running whileFrozen(Runnable meanwhile) {
+        Command.must("sh", "-c", "kill -STOP " + process.pid());
+        try {
+            meanwhile.run();
+        } finally {
+            Command.must("sh", "-c", "kill -CONT " + process.pid());
+        }
+        return this;
+    }
+
     public Result finish() {
         if (!Io.unchecked(() -> process.waitFor(DEADLINE.toSeconds(), TimeUnit.SECONDS))) {
             close();
