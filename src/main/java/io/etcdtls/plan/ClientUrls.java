@@ -13,13 +13,22 @@ record ClientUrls(Goal goal, boolean sharesPort) {
         if (!sharesPort && (listeners.stream().anyMatch(Url::secure) || goal.plaintext() == Goal.Plaintext.CLOSE)) {
             return listeners;
         }
-        return Stream.concat(
-                        listeners.stream(),
-                        listeners.stream()
-                                .filter(url -> !(url.loopback() && keepsOwnPort(url, listeners)))
-                                .map(this::twin))
+        List<Url> twins = listeners.stream()
+                .filter(url -> !(url.loopback() && keepsOwnPort(url, listeners)))
+                .map(this::twin)
+                .toList();
+        return Stream.concat(listeners.stream(), twins.stream().filter(url -> !shadowed(url, twins)))
                 .distinct()
                 .toList();
+    }
+
+    /** On etcd 2 all twins share the spare port, and no address can be bound there beside a wildcard. */
+    private static boolean shadowed(Url twin, List<Url> twins) {
+        return twins.stream()
+                .filter(other -> other.wildcard() && other.port() == twin.port())
+                .findFirst()
+                .filter(wildcard -> !wildcard.equals(twin))
+                .isPresent();
     }
 
     List<Url> listeners(List<Url> listeners) {
