@@ -73,6 +73,9 @@ final class ResultView {
                     plan.certificates(),
                     endpoints,
                     mutual,
+                    members.stream()
+                            .flatMap(member -> member.presence().settings().urls(Side.CLIENT.advertise()).stream())
+                            .anyMatch(Url::plain),
                     session.survey().rights().filter(Api.Rights::rbac).isPresent());
         }
         if (!endpoints.isEmpty() && plain.stream().anyMatch(url -> !url.loopback())) {
@@ -122,7 +125,12 @@ final class ResultView {
     }
 
     private static void clients(
-            Screen out, Plan.Certificates certificates, List<String> endpoints, boolean mutual, boolean rbac) {
+            Screen out,
+            Plan.Certificates certificates,
+            List<String> endpoints,
+            boolean mutual,
+            boolean advertisesPlaintext,
+            boolean rbac) {
         UnaryOperator<String> path = role -> certificates
                 .folder()
                 .path(role, "")
@@ -149,5 +157,8 @@ final class ResultView {
         out.line("  etcd3:\n    hosts: "
                 + Yaml.quote(String.join(",", endpoints).replace("https://", "")) + "\n    protocol: https");
         files.apply(List.of("cacert: ", "cert: ", "key: "), Yaml::quote).forEach(line -> out.line("    " + line));
+        if (advertisesPlaintext) {
+            out.line("    use_proxies: true  # or it follows the advertised URLs back to http");
+        }
     }
 }
