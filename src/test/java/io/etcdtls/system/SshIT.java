@@ -1,0 +1,155 @@
+package io.etcdtls.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdtls.lab.Lab;
+import io.etcdtls.lab.Layout;
+import io.etcdtls.lab.Result;
+import io.etcdtls.lab.Running;
+import io.etcdtls.lab.Tool;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Every host is awkward in its own way, and none has Python, Perl, curl or OpenSSL. m1 takes root with an RSA key on
+ * port 2222. m2 is reached only through m1, on another address than its peers use, with an ECDSA key. m3 forbids
+ * forwarding and takes an encrypted key. m2 and m3 want a sudo password, and every login shell is noisy.
+ */
+class SshIT {
+    private static final String CONFIG = """
+            Host m1
+              User root
+              Port 2222
+              IdentityFile ~/.ssh/rsa
+            Host m2
+              HostName fd77::12
+              ProxyJump m1
+              IdentityFile ~/.ssh/ecdsa
+            Host m3
+              IdentityFile ~/.ssh/locked
+            Host *
+              User ops
+            """;
+
+    @TempDir
+    static Path folder;
+
+    private static Lab lab;
+    private static Desk desk;
+
+    @BeforeAll
+    static void start() throws IOException {
+        lab = Lab.builder().layout(Layout.DEBIAN, Layout.SNAP, Layout.TEMPLATE).start();
+        desk = new Desk(
+                lab, folder, Map.of("SSH_AUTH_SOCK", folder.resolve("agent").toString()));
+        Files.writeString(lab.sshFolder().resolve("config"), CONFIG);
+        Files.writeString(folder.resolve("sudo.password"), "it's $ecret\n");
+        desk.shell("cd " + lab.sshFolder() + "\n" + """
+                rm id_ed25519*
+                ssh-keygen -q -N '' -t rsa -b 2048 -f rsa
+                ssh-keygen -q -N '' -t ecdsa -f ecdsa
+                ssh-keygen -q -N 'open sesame' -a 2 -t ed25519 -f locked
+                sed -i 's/^m1,[^ ]*/[m1]:2222/' known_hosts
+                ssh-keygen -H -f known_hosts && rm known_hosts.old
+                """).expect(0);
+        furnish(1, "/root", "rsa", "Port 2222");
+        furnish(2, "/home/ops", "ecdsa", "ListenAddress fd77::12");
+        furnish(3, "/home/ops", "locked", "AllowTcpForwarding no");
+    }
+
+    private static void furnish(int n, String home, String key, String sshd) throws IOException {
+        String listed = Files.readString(lab.sshFolder().resolve(key + ".pub")).strip();
+        lab.must(n, "set -e; home=" + home + " key='" + listed + "' sshd='" + sshd + "'\n" + """
+                mkdir -p $home/.ssh
+                echo "$key" >$home/.ssh/authorized_keys
+                echo 'echo Welcome; printf "No mail."; printf "Authorised use only" >&2' >$home/.bashrc
+                echo "ops:it's \\$ecret" | chpasswd
+                echo 'ops ALL=(ALL) ALL' >/etc/sudoers.d/ops
+                echo "$sshd" >/etc/ssh/sshd_config.d/lab.conf
+                rm -f /usr/bin/{python*,perl*,curl,openssl}
+                systemctl restart ssh
+                """);
+    }
+
+    @AfterAll
+    static void stop() {
+        if (lab != null) {
+            lab.close();
+        }
+    }
+
+    @Test
+    void migratesAndRollsBackWithEtcdsPortsFirewalled() {
+        List<String> before = lab.fingerprint();
+        try (Running agent = Tool.start(Path.of("ssh-agent"), Map.of(), "-D", "-a", folder + "/agent")) {
+            Desk.await("the agent listens", () -> Files.exists(folder.resolve("agent")));
+            desk.shell("printf '#!/bin/sh\\necho open sesame\\n' | install /dev/stdin askpass\n"
+                            + "SSH_ASKPASS=$PWD/askpass SSH_ASKPASS_REQUIRE=force ssh-add " + lab.sshFolder()
+                            + "/locked")
+                    .expect(0);
+            behindFirewall(() -> {
+                desk.plan(
+                        "--plaintext", "close", "--canary", "200ms", "--sudo-password-file", folder + "/sudo.password");
+                desk.run("migrate").expect(0);
+            });
+            lab.assertMutualTls(desk.pki());
+            assertThat(desk.shell("grep -rlF '$ecret' .").out()).isEqualTo("./sudo.password\n");
+            behindFirewall(() -> desk.run("rollback").expect(0));
+            agent.kill();
+        }
+        lab.assertUnchanged(before);
+    }
+
+    @Test
+    void aTerminalIsAskedForThePassphraseAndTheSudoPassword() {
+        Result session = desk.shell("tool=" + Tool.LAUNCHER + "\n" + """
+                answer() { timeout 120 sh -c "until grep -qs '$1' typescript; do sleep 0.1; done"; echo "$2"; }
+                { answer 'Passphrase for' 'open sesame'; answer 'sudo password' "$(<sudo.password)"; } |
+                  SSH_AUTH_SOCK= script -qfec "$tool audit --host m3" typescript
+                rm typescript
+                """);
+        assertThat(session.expect(0).out())
+                .containsOnlyOnce("Passphrase for")
+                .containsOnlyOnce("sudo password")
+                .contains("m1", "m2")
+                .doesNotContain("sesame", "$ecret");
+    }
+
+    @Test
+    void whatIsMissingIsNamed() throws IOException {
+        String wrong =
+                Files.writeString(folder.resolve("wrong.password"), "guess\n").toString();
+        assertThat(Desk.words(Tool.run("audit", "--host", "m1").expect(3)))
+                .contains("--sudo-password-file", "encrypted, and no passphrase opened it");
+        assertThat(Desk.words(Tool.run("audit", "--host", "m2", "--sudo-password-file", wrong)
+                        .expect(3)))
+                .contains("sudo did not accept the password");
+        assertThat(Desk.words(Tool.run("audit", "--host", "10.77.0.11:2222").expect(3)))
+                .contains("is not in known_hosts");
+    }
+
+    /** The operator reaches the SSH ports of m1 and m3, and nothing else. */
+    private static void behindFirewall(Runnable work) {
+        for (int n = 1; n <= 3; n++) {
+            lab.must(
+                    n,
+                    "nft 'add table inet lab; add chain inet lab in { type filter hook input priority 0; };"
+                            + " add rule inet lab in ip saddr 10.77.0.1 tcp dport != { 22, 2222 } reject with tcp reset;"
+                            + " add rule inet lab in ip6 saddr fd77::1 reject'");
+        }
+        try {
+            assertThat(desk.shell("exec 3<>/dev/tcp/m1/2379").err()).contains("refused");
+            work.run();
+        } finally {
+            IntStream.rangeClosed(1, 3).forEach(n -> lab.must(n, "nft delete table inet lab"));
+        }
+    }
+}
