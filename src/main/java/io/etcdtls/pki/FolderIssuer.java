@@ -61,6 +61,9 @@ public final class FolderIssuer {
         if (!peer.chain().equals(server.chain())) {
             write("peer-ca", () -> peer);
         }
+        // Under RBAC the client's common name is its user, so a renewal keeps it.
+        String user = source.client().leaf().map(Certificate::commonName).orElse("");
+        write("client", () -> issuer.leaf(new Issuer.Subject("client", user, List.of()), server));
     }
 
     /** One pair for both ports of each member, since an outside CA is usually one CA. */
