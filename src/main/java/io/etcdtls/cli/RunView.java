@@ -118,6 +118,7 @@ class RunView implements Operator {
                         });
             case FAILED -> say(event.step(), Screen.tone(Screen.Tone.BAD, "failed: ") + event.detail());
             case UNKNOWN -> say(event.step(), "no answer (" + event.detail() + "), so looking");
+            case REPEAT -> say(event.step(), event.detail() + ", so restarting again");
             case PASSED ->
                 say(
                         event.step(),

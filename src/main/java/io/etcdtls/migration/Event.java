@@ -11,6 +11,8 @@ public record Event(Type type, int step, String action, String detail) {
         FAILED,
         /** The action got no answer, and only looking will tell. */
         UNKNOWN,
+        /** A restart came out badly by chance, and has to be made again. */
+        REPEAT,
         /** The step passed its gate, in the run's present direction. */
         PASSED,
         ROLLING_BACK,

@@ -40,7 +40,7 @@ public record Progress(
                     event.step(),
                     on.moves + (event.action().equals(Action.MoveLeader.NAME) ? started : 0),
                     on.updates + (event.action().equals(Action.UpdateMember.NAME) ? started : 0),
-                    on.applies + (apply ? started : 0),
+                    event.type() == Event.Type.REPEAT ? 0 : on.applies + (apply ? started : 0),
                     on.applied || (apply && answered),
                     on.watched || (watch && answered),
                     event.type() == Event.Type.FAILED && (apply || watch) ? event.detail() : on.failure);
@@ -72,7 +72,7 @@ public record Progress(
                         attempt.after(event),
                         reason,
                         closed);
-            case FAILED, UNKNOWN ->
+            case FAILED, UNKNOWN, REPEAT ->
                 new Progress(forward, done, touched, doubtful, attempt.after(event), reason, closed);
             case PASSED ->
                 new Progress(

@@ -1,6 +1,7 @@
 package io.etcdtls.plan;
 
 import io.etcdtls.cluster.Feature;
+import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.launch.Located;
@@ -141,6 +142,10 @@ public final class MigrationPlanner {
     }
 
     private ClientUrls clientUrls(Node node) {
-        return new ClientUrls(intent.goal(), node.has(Feature.BOTH_SCHEMES_ON_ONE_PORT));
+        // Where sharing the port is a gamble, a run that closes plaintext anyway does without it.
+        boolean avoid = node.has(Feature.RACES_ON_A_SHARED_PORT)
+                && node.version().isPresent()
+                && intent.goal().plaintext() == Goal.Plaintext.CLOSE;
+        return new ClientUrls(intent.goal(), node.has(Feature.BOTH_SCHEMES_ON_ONE_PORT) && !avoid);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Parallel;
+import io.etcdtls.launch.EtcdProcess;
 import io.etcdtls.migration.Action;
 import io.etcdtls.migration.Event;
 import io.etcdtls.migration.Limits;
@@ -27,6 +28,7 @@ final class LiveWorld implements World {
     private final Map<String, HostStore> stores;
     private final Limits limits;
     private final Observer observer;
+    private final SharedPortRace race = new SharedPortRace();
     /** For each member, where its log stood at its last restart. */
     private final Map<String, String> logPositions = new HashMap<>();
 
@@ -60,9 +62,13 @@ final class LiveWorld implements World {
                 });
             }
             if (deed instanceof Action.Apply apply) {
-                Output output = SharedPortRace.apply(store, step, apply, limits);
+                Optional<String> before = store.member().presence().process().map(EtcdProcess::identity);
+                Output output = Applier.apply(store, step, apply, limits);
                 output.value("position").ifPresent(position -> logPositions.put(step.member(), position));
-                return output.ok() ? Outcome.OK : new Outcome(Event.Type.FAILED, output.complaint());
+                if (!output.ok()) {
+                    return new Outcome(Event.Type.FAILED, output.complaint());
+                }
+                return apply.restart() ? race.judge(store, step, before) : Outcome.OK;
             }
             return watch(store.member(), step);
         } catch (IOException e) {

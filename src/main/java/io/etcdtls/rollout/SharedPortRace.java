@@ -5,51 +5,59 @@ import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.etcd.Endpoint;
 import io.etcdtls.etcd.Probes;
-import io.etcdtls.host.Output;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.host.Script;
 import io.etcdtls.launch.EtcdProcess;
-import io.etcdtls.migration.Action;
-import io.etcdtls.migration.Limits;
+import io.etcdtls.migration.Event;
 import io.etcdtls.plan.Step;
 import io.etcdtls.survey.LiveMember;
 import io.etcdtls.survey.Presence;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
- * Some releases race when one port serves both schemes: now and then a start hands plaintext gRPC to the TLS server,
- * and it stays that way for the life of the process. Starting again is the only cure, so the restart is repeated.
+ * Some releases race when one port serves both schemes: a start may hand plaintext gRPC to the TLS server, more often
+ * on a busy host, and it stays that way for the life of the process. Starting again is the only cure.
  */
 final class SharedPortRace {
-    private static final int MAX_STARTS = 6;
+    private static final int MAX_STARTS = 25;
     private static final Duration READY = Duration.ofSeconds(10);
 
-    private SharedPortRace() {}
+    private final Map<String, Integer> lostStarts = new HashMap<>();
 
-    static Output apply(HostStore store, Step step, Action.Apply apply, Limits limits) throws IOException {
+    /** Judges a restart that has just been made. A lost one is noted on the host, so the next goes through the gate. */
+    World.Outcome judge(HostStore store, Step step, Optional<String> processBefore) throws IOException {
         LiveMember member = store.member();
-        boolean exposed = apply.restart()
-                && step.guard() != Step.Guard.NONE
+        boolean exposed = step.guard() != Step.Guard.NONE
                 && member.version()
                         .filter(version -> version.has(Feature.RACES_ON_A_SHARED_PORT))
                         .isPresent();
-        for (int start = 1; ; start++) {
-            Optional<String> before = member.presence().process().map(EtcdProcess::identity);
-            Output output = Applier.apply(store, step, apply, limits);
-            if (!exposed || !output.ok() || start == MAX_STARTS || !lost(member, before)) {
-                return output;
-            }
+        if (!exposed || !lost(member, processBefore)) {
+            lostStarts.remove(member.name());
+            return World.Outcome.OK;
         }
+        String identity = member.presence().process().orElseThrow().identity();
+        member.host()
+                .run(Script.of("ln -sfn {} {}", identity + ":lost-race", store.folder() + "/started-with"))
+                .checked();
+        return lostStarts.merge(member.name(), 1, Integer::sum) < MAX_STARTS
+                ? new World.Outcome(
+                        Event.Type.REPEAT, "etcd came up without plaintext gRPC, a known race in this release")
+                : new World.Outcome(
+                        Event.Type.FAILED,
+                        "etcd came up without plaintext gRPC " + MAX_STARTS
+                                + " times; upgrade to 3.4.25 or 3.5.8, or close plaintext");
     }
 
     /** A member that does not come up at all is left to the gate. */
     private static boolean lost(LiveMember member, Optional<String> before) throws IOException {
         for (long end = System.nanoTime() + READY.toNanos();
                 System.nanoTime() < end;
-                Parallel.sleep(Duration.ofMillis(50))) {
+                Parallel.sleep(Duration.ofMillis(100))) {
             Presence presence = member.look(List.of(), Script.of(":")).presence();
             if (presence.process().isEmpty()
                     || presence.process().map(EtcdProcess::identity).equals(before)) {

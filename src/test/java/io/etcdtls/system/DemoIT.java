@@ -19,7 +19,7 @@ class DemoIT {
                 .expect(0);
 
         assertThat(demo.out())
-                .contains("with 5 restarts", "Peers:     mutual TLS")
+                .contains("Peers:     mutual TLS")
                 .containsPattern("Writes acknowledged: [1-9]\\d+\\. Writes lost: 0\\.");
         try (Stream<Path> left = Files.list(temporary)) {
             assertThat(left).isEmpty();
