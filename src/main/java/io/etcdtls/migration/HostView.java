@@ -31,8 +31,9 @@ public record HostView(
     }
 
     public boolean runs(MemberState state) {
+        // With no note, the process started with the files that are there now.
         return running
-                && startedWith.map(state.token()::equals).orElse(true)
+                && startedWith.map(token -> token.equals(state.token())).orElseGet(() -> holds(state))
                 && state.settings().entrySet().stream()
                         .allMatch(entry -> entry.getValue().equals(settings.getOrDefault(entry.getKey(), "")));
     }
@@ -47,10 +48,18 @@ public record HostView(
                 .toList();
     }
 
-    /** Whether any file that the step changes is as the step leaves it. */
+    /** An apply that was cut short may have made its folders and nothing else. */
+    public boolean hasFolderBeyond(MemberState state) {
+        return state.files().stream()
+                .anyMatch(
+                        file -> file.content().isEmpty() && seen(file).content().equals(FileState.FOLDER));
+    }
+
+    /** Whether any file or folder that the step changes is as the step leaves it. */
     public boolean showsTraceOf(Step step) {
         return step.after().files().stream()
-                .anyMatch(file -> file.holdsFile() && !step.before().files().contains(file) && file.metBy(seen(file)));
+                .anyMatch(file ->
+                        !file.content().isEmpty() && !step.before().files().contains(file) && file.metBy(seen(file)));
     }
 
     private FileState seen(FileState file) {

@@ -107,7 +107,8 @@ public record Machine(Run run, Gate gate, Limits limits, boolean mayStartStopped
             }
             boolean stale = step.restart() && !host.runs(target);
             boolean forced = step.guard() != Step.Guard.FULL && step.restart();
-            boolean mustApply = !attempt.applied() && (stale || forced || !host.holds(target));
+            boolean littered = !progress.forward() && host.hasFolderBeyond(target);
+            boolean mustApply = !attempt.applied() && (stale || forced || littered || !host.holds(target));
             if (mustApply || mustUpdate()) {
                 return change(mustApply, stale || forced);
             }

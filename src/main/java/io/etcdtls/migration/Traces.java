@@ -28,28 +28,56 @@ public final class Traces {
         for (int index = 0; index < run.steps().size(); index++) {
             Step step = run.step(index);
             HostView view = views.get(index);
-            boolean moved = step.movesUrls()
-                    && registered
-                            .flatMap(list -> list.withId(run.memberId(step.member())))
-                            .filter(member ->
-                                    Url.same(member.peerUrls(), step.after().peerUrls()))
-                            .isPresent();
             // An undo may have put the files back and not yet restarted the member.
             boolean stillRuns =
                     view.startedWith().filter(step.after().token()::equals).isPresent()
                             && !step.after().token().equals(step.before().token());
-            if (finished || moved || stillRuns || view.showsTraceOf(step)) {
+            if (finished || moved(run, step, registered) || stillRuns || view.showsTraceOf(step)) {
                 furthest.put(step.member(), index);
             }
         }
-        Set<Integer> touched = IntStream.range(0, run.steps().size())
+        Set<Integer> traced = steps(run)
                 .filter(index -> index <= furthest.getOrDefault(run.step(index).member(), -1))
-                .boxed()
                 .collect(Collectors.toSet());
-        int last = touched.stream().max(Comparator.naturalOrder()).orElse(-1);
-        Set<Integer> done =
-                touched.stream().filter(index -> finished || index != last).collect(Collectors.toSet());
+        // With no member list to look at, any update whose stage had been reached may have applied.
+        Set<Integer> touched = steps(run)
+                .filter(index -> traced.contains(index)
+                        || (registered.isEmpty() && run.step(index).movesUrls() && reached(run, traced, views, index)))
+                .collect(Collectors.toSet());
+        int last = traced.stream().max(Comparator.naturalOrder()).orElse(-1);
+        // An undo takes a stage in any order, so a step before the last may be half undone too.
+        Set<Integer> done = traced.stream()
+                .filter(index -> finished
+                        || index < furthest.getOrDefault(run.step(index).member(), -1)
+                        || (index != last && whole(run, run.step(index), views.get(index), registered)))
+                .collect(Collectors.toSet());
         return events(new Progress(true, done, touched, Set.of(), Progress.START.attempt(), "", finished));
+    }
+
+    private static Stream<Integer> steps(Run run) {
+        return IntStream.range(0, run.steps().size()).boxed();
+    }
+
+    /** No run gets past a member that would not start. */
+    private static boolean reached(Run run, Set<Integer> traced, List<HostView> views, int index) {
+        return steps(run)
+                .filter(other -> run.step(other).stage() < run.step(index).stage())
+                .allMatch(other -> traced.contains(other) && !views.get(other).failed());
+    }
+
+    private static boolean whole(Run run, Step step, HostView view, Optional<Membership> registered) {
+        return view.holds(step.after())
+                && (!step.restart() || view.runs(step.after()))
+                && (!step.movesUrls() || moved(run, step, registered));
+    }
+
+    private static boolean moved(Run run, Step step, Optional<Membership> registered) {
+        return step.movesUrls()
+                && registered
+                        .flatMap(list -> list.withId(run.memberId(step.member())))
+                        .filter(member ->
+                                Url.same(member.peerUrls(), step.after().peerUrls()))
+                        .isPresent();
     }
 
     /** The shortest history that folds to this progress of a forward run. */
