@@ -1,0 +1,87 @@
+package io.etcdtls;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    /** Each package may use only those before it. */
+    private static final List<String> LAYERS = List.of(
+            "cluster",
+            "pki",
+            "host",
+            "launch",
+            "etcd",
+            "survey",
+            "audit",
+            "plan",
+            "migration",
+            "rollout",
+            "demo",
+            "cli");
+
+    private static final String PURE =
+            "io\\.etcdtls\\.((audit|migration)\\..*|plan\\.(\\w+Planner|Draft|ClientUrls).*)";
+
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .importPackages("io.etcdtls");
+
+    @Test
+    void everyClassIsInALayer() {
+        classes().should().resideInAnyPackage(packages(LAYERS)).check(PRODUCT);
+    }
+
+    @Test
+    void aPackageUsesOnlyThoseBeforeIt() {
+        for (int next = 1; next < LAYERS.size(); next++) {
+            noClasses()
+                    .that()
+                    .resideInAnyPackage(packages(LAYERS.subList(0, next)))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(packages(LAYERS.subList(next, LAYERS.size())))
+                    .check(PRODUCT);
+        }
+    }
+
+    @Test
+    void auditPlannersAndMachineTouchNoNetworkProcessOrFile() {
+        noClasses()
+                .that()
+                .haveNameMatching(PURE)
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(String.join(
+                        "|",
+                        "java\\.net\\.(\\w*Socket|URL|http\\.).*",
+                        "javax\\.net\\..*",
+                        "java\\.nio\\.(channels\\..*|file\\.Files)",
+                        "java\\.lang\\.(Process.*|Runtime|Thread|System)",
+                        "(net\\.schmizz|io\\.grpc|io\\.etcd)\\..*",
+                        "io\\.etcdtls\\.host\\.(?!HostFiles$|Entry).*",
+                        "io\\.etcdtls\\.etcd\\.(?!Api\\$Rights).*",
+                        "io\\.etcdtls\\.survey\\.(Fleet|LiveMember|Surveyor)",
+                        "io\\.etcdtls\\.cluster\\.LocalFiles"))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void auditPlannersAndMachineReadNoClock() {
+        noClasses()
+                .that()
+                .haveNameMatching(PURE)
+                .should()
+                .callMethod(java.time.Instant.class, "now")
+                .check(PRODUCT);
+    }
+
+    private static String[] packages(List<String> layers) {
+        return layers.stream().map(layer -> "io.etcdtls." + layer + "..").toArray(String[]::new);
+    }
+}
