@@ -16,7 +16,11 @@ public record Event(Type type, int step, String action, String detail) {
         /** The step passed its gate, in the run's present direction. */
         PASSED,
         ROLLING_BACK,
-        ENDED
+        ENDED;
+
+        public boolean needsStep() {
+            return this != TAKEN_UP && this != ROLLING_BACK && this != ENDED;
+        }
     }
 
     public static Event of(Type type, String detail) {

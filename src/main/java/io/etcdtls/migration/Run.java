@@ -1,6 +1,8 @@
 package io.etcdtls.migration;
 
 import io.etcdtls.cluster.Membership;
+import io.etcdtls.plan.FileState;
+import io.etcdtls.plan.MemberState;
 import io.etcdtls.plan.Step;
 import io.etcdtls.survey.Intent;
 import java.util.List;
@@ -13,6 +15,20 @@ public record Run(
         List<Step> steps,
         boolean allowDowntime,
         List<String> ignoredChecks) {
+    /** A run is also read back from files, which may be damaged. */
+    public Run {
+        for (Step step : steps) {
+            if ((kind != Intent.Kind.RESCUE && membership.named(step.member()).isEmpty())
+                    || !paths(step.before()).equals(paths(step.after()))) {
+                throw new IllegalArgumentException("the step for " + step.member() + " does not fit its run");
+            }
+        }
+    }
+
+    private static List<String> paths(MemberState state) {
+        return state.files().stream().map(FileState::path).toList();
+    }
+
     public Step step(int index) {
         return steps.get(index);
     }

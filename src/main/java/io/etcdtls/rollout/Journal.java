@@ -81,10 +81,12 @@ public final class Journal {
         Item item = runs.get(id);
         Event event = new Event(
                 Event.Type.valueOf(RunFormat.text(line, "type")),
-                line.required("step").asInt(),
+                line.required("step").asInt(-1),
                 RunFormat.text(line, "action"),
                 RunFormat.text(line, "detail"));
-        if (item == null || event.step() >= item.run().steps().size()) {
+        if (item == null
+                || event.step() >= item.run().steps().size()
+                || (event.step() < 0 && event.type().needsStep())) {
             throw new IllegalArgumentException("this line belongs to no run or step above it");
         }
         runs.put(id, new Item(item.run(), item.progress().after(event)));

@@ -1,0 +1,140 @@
+package io.etcdtls.rollout;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Member;
+import io.etcdtls.cluster.Membership;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.migration.Event;
+import io.etcdtls.migration.Progress;
+import io.etcdtls.migration.Run;
+import io.etcdtls.plan.FileState;
+import io.etcdtls.plan.MemberState;
+import io.etcdtls.plan.Step;
+import io.etcdtls.survey.Intent;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class JournalTest {
+    private static final Path SAMPLES = Path.of("src/test/resources/formats/1");
+    private static final List<Url> HTTP = Url.parseList("http://192.0.2.1:2380");
+    private static final Run RUN = new Run(
+            "20260101-120000-000",
+            Intent.Kind.MIGRATE,
+            new Membership("c1", List.of(new Member("a1", "m1", HTTP, Url.parseList("http://192.0.2.1:2379"), false))),
+            List.of(new Step(
+                    "m1",
+                    "trust and peer",
+                    2,
+                    Step.Guard.FULL,
+                    true,
+                    true,
+                    Step.Canary.PLAINTEXT,
+                    true,
+                    new MemberState(
+                            HTTP, List.of(new FileState("/etc/key.pem", "", "", "")), Map.of("peer-key-file", "")),
+                    new MemberState(
+                            Url.parseList("https://192.0.2.1:2380"),
+                            List.of(new FileState("/etc/key.pem", "ab12", "600", "998:997")),
+                            Map.of("peer-key-file", "/etc/key.pem")))),
+            true,
+            List.of("cert-san", "quorum"));
+
+    private Journal journal;
+    private String sample;
+
+    @BeforeEach
+    void copySample(@TempDir Path folder) throws IOException {
+        journal = new Journal(Files.copy(SAMPLES.resolve("plan.yaml.journal"), folder.resolve("journal")));
+        sample = Files.readString(journal.file());
+    }
+
+    @Test
+    void aJournalOfVersion1OpensWhole() {
+        assertThat(journal.read())
+                .containsExactly(new Journal.Item(
+                        RUN,
+                        new Progress(
+                                false,
+                                Set.of(),
+                                Set.of(0),
+                                Set.of(0),
+                                Progress.START.attempt(),
+                                "a link fails",
+                                false)));
+    }
+
+    @Test
+    void aHostsRunRecordOfVersion1OpensWhole() throws IOException {
+        assertThat(RunFormat.read(Journal.requireVersion(
+                        new ObjectMapper().readTree(Files.readString(SAMPLES.resolve("run.json"))), "")))
+                .isEqualTo(RUN);
+    }
+
+    /** A host keeps the token of the files that its process started with, so its recipe is a stored format too. */
+    @Test
+    void theTokenOfVersion1IsKept() {
+        assertThat(RUN.step(0).after().token()).isEqualTo("22e9b083c840d477");
+    }
+
+    @Test
+    void whatIsWrittenReadsBack() throws IOException {
+        Files.delete(journal.file());
+        assertThat(journal.read()).isEmpty();
+        Event event = Event.of(Event.Type.ROLLING_BACK, "two\nlines, \"quotes\" and é\u2028");
+        journal.begin(RUN);
+        journal.append(RUN, event);
+        assertThat(journal.read()).containsExactly(new Journal.Item(RUN, Progress.START.after(event)));
+    }
+
+    @Test
+    void aTornLastLineIsDroppedAndWrittenOver() throws IOException {
+        int last = sample.lastIndexOf('\n', sample.length() - 2) + 1;
+        Files.writeString(journal.file(), sample.substring(0, last));
+        List<Journal.Item> before = journal.read();
+        for (int length = last; length < sample.length(); length += 7) {
+            // A power cut can also leave zeros where the rest should be.
+            Files.writeString(journal.file(), sample.substring(0, length) + "\0".repeat(length % 2 * 100));
+            assertThat(journal.read()).isEqualTo(before);
+            journal.append(RUN, new Event(Event.Type.PASSED, 0, "", ""));
+            assertThat(journal.read().get(0).progress().undone()).isTrue();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            "type":"INTENT"         | "type":"INTE      | 3
+            "type":"INTENT"         | "type":"OTHER"    | 3
+            "step":0                | "step":1          | 3
+            "step":0                | "step":-1         | 3
+            "step":0                | "step":"first"    | 3
+            "member":"m1"           | "member":"m9"     | 1
+            "guard":"FULL",         | ' '               | 1
+            http://192.0.2.1:2380   | nowhere           | 1
+            ["/etc/key.pem","","",""] | ' '             | 1
+            """)
+    void damageGetsItsLineAndAWayOn(String sound, String damaged, int line) throws IOException {
+        Files.writeString(journal.file(), sample.replace(sound, damaged));
+        assertThatThrownBy(journal::read)
+                .isInstanceOf(Failure.class)
+                .hasMessageContainingAll("journal:" + line + ":", "damaged", "Move it aside");
+    }
+
+    @Test
+    void aLaterVersionIsRefused() throws IOException {
+        Files.writeString(journal.file(), sample + "{\"version\":2}\n");
+        assertThatThrownBy(journal::read).isInstanceOf(Failure.class).hasMessageContaining("newer etcdtls");
+    }
+}
