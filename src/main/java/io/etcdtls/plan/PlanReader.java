@@ -96,7 +96,7 @@ public final class PlanReader {
                 new Plan.Connection(
                         hosts.path("ssh-config"),
                         hosts.path("sudo-password-file"),
-                        etcd.matching("user", "[^:]+", "the name alone, with the password in password-file"),
+                        user(etcd),
                         etcd.path("password-file"),
                         etcd.path("cacert"),
                         etcd.path("cert"),
@@ -119,6 +119,17 @@ public final class PlanReader {
                     "The plan cannot be read as YAML: " + e.getMessage() + ".",
                     "Correct that line. Indent with spaces, not tabs.");
         }
+    }
+
+    /** etcdctl takes NAME:PASSWORD, so the value is not quoted back. */
+    private static Optional<String> user(PlanSection etcd) {
+        if (etcd.text("user").filter(user -> user.contains(":")).isPresent()) {
+            throw etcd.invalid(
+                    "user",
+                    "A plan must hold no password.",
+                    "Give the name alone, with the password in password-file.");
+        }
+        return etcd.text("user");
     }
 
     private static Goal goal(PlanSection plan) {

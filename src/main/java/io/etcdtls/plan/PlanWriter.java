@@ -5,6 +5,7 @@ import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.launch.Starter;
 import io.etcdtls.launch.Yaml;
+import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.survey.Seat;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,6 +62,9 @@ public final class PlanWriter {
                 plan.certificates().issue()
                         ? "  # etcdtls issues what this folder lacks. The CA keys never leave it.\n  issue: true\n"
                         : "");
+        text.append(plan.certificates().onHosts() ? "  on-hosts: true\n" : "");
+        CertificateFolder.ROLES.forEach(
+                role -> line("  " + role, plan.certificates().folder().paths().getOrDefault(role, "")));
         Goal goal = plan.goal();
         text.append(
                 "\n# keep: http and https on the client port. loopback: http on loopback only. close: https only.\n");
@@ -71,6 +75,10 @@ public final class PlanWriter {
         text.append(goal.clientCertificates() ? "" : "client-certificates: false\n")
                 .append(goal.advertiseHttps() ? "advertise-https: true\n" : "")
                 .append(plan.allowDowntime() ? "allow-downtime: true\n" : "");
+        text.append(goal.sparePort() == Goal.DEFAULT_SPARE_PORT ? "" : "spare-port: " + goal.sparePort() + "\n");
+        line("settle", plan.settle().isZero() ? "" : Durations.format(plan.settle()));
+        String snapshots = relative(plan.file(), plan.snapshotFolder());
+        line("snapshot-folder", snapshots.equals(".") ? "" : snapshots);
         Plan.Connection connection = plan.connection();
         section("hosts", () -> {
             path("  ssh-config", connection.sshConfig());
