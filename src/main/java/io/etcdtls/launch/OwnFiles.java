@@ -98,9 +98,11 @@ final class OwnFiles {
         String result = line;
         for (String key : keys) {
             String flag = "--?" + Pattern.quote(key);
-            String rest = key.endsWith("client-cert-auth") ? "(?:=" + value + ")?" : "(?:=|\\s+)" + value;
+            boolean onOff = key.endsWith("client-cert-auth");
+            String rest = onOff ? "(?:=" + value + ")?" : "(?:=|\\s+)" + value;
+            String quoted = onOff ? "(?:=[^\"']*)?\\1" : "(?:=[^\"']*\\1|\\1\\s+" + value + ")";
             result = result.replaceAll(
-                    "(?:^|\\s++)(?:([\"'])" + flag + "(?:=[^\"']*)?\\1|" + flag + rest + ")(?=[\\s\"';]|$)", "");
+                    "(?:^|\\s++)(?:([\"'])" + flag + quoted + "|" + flag + rest + ")(?=[\\s\"';]|$)", "");
         }
         return result;
     }
