@@ -45,7 +45,7 @@ final class Applier {
         }
         String note = member.presence()
                 .process()
-                .filter(process -> step.restart())
+                .filter(process -> apply.restart())
                 .map(process -> process.identity() + ":" + other.token())
                 .orElse("");
         Script script = MemberLog.position(member.seat(), member.presence().settings())
