@@ -51,7 +51,7 @@ class ArchitectureTest {
     }
 
     @Test
-    void auditPlannersAndMachineTouchNoNetworkProcessOrFile() {
+    void auditPlannersAndMachineTouchNoNetworkOrProcess() {
         noClasses()
                 .that()
                 .haveNameMatching(PURE)
@@ -61,13 +61,26 @@ class ArchitectureTest {
                         "|",
                         "java\\.net\\.(\\w*Socket|URL|http\\.).*",
                         "javax\\.net\\..*",
-                        "java\\.nio\\.(channels\\..*|file\\.Files)",
+                        "java\\.nio\\.channels\\..*",
                         "java\\.lang\\.(Process.*|Runtime|Thread|System)",
                         "(net\\.schmizz|io\\.grpc|io\\.etcd)\\..*",
                         "io\\.etcdtls\\.host\\.(?!HostFiles$|Entry).*",
                         "io\\.etcdtls\\.etcd\\.(?!Api\\$Rights).*",
-                        "io\\.etcdtls\\.survey\\.(Fleet|LiveMember|Surveyor)",
-                        "io\\.etcdtls\\.cluster\\.LocalFiles"))
+                        "io\\.etcdtls\\.survey\\.(Fleet|LiveMember|Surveyor)"))
+                .check(PRODUCT);
+    }
+
+    /** The audit of a certificate folder has no survey to go by. */
+    @Test
+    void ofThoseOnlyTheFolderAuditOpensFiles() {
+        noClasses()
+                .that()
+                .haveNameMatching(PURE)
+                .and()
+                .haveNameNotMatching(".*FolderAudit.*")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(".*\\.(Local)?Files")
                 .check(PRODUCT);
     }
 
