@@ -13,6 +13,12 @@ record ClientUrls(Goal goal, boolean sharesPort) {
         if (!sharesPort && (listeners.stream().anyMatch(Url::secure) || goal.plaintext() == Goal.Plaintext.CLOSE)) {
             return listeners;
         }
+        // The loopback listener that an earlier run left needs no twin, or a second run would have work to do.
+        if (goal.plaintext() == Goal.Plaintext.LOOPBACK
+                && listeners.stream().anyMatch(Url::secure)
+                && listeners.stream().filter(Url::plain).allMatch(Url::loopback)) {
+            return listeners;
+        }
         List<Url> twins = listeners.stream()
                 .filter(url -> !(url.loopback() && keepsOwnPort(url, listeners)))
                 .map(this::twin)
