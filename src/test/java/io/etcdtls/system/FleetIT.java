@@ -61,11 +61,14 @@ class FleetIT {
                     .containsPattern("Migrate east.yaml] \\*+\nok:")
                     .containsPattern("Migrate west.yaml] \\*+\nchanged:");
             for (int n = 1; n <= 2; n++) {
-                String endpoint = "--endpoints=https://" + lab.address(n) + ":2379";
-                assertThat(lab.useTls(pki)
-                                .etcdctl(endpoint, "member", "list")
-                                .expect(0)
-                                .out())
+                Result members = lab.etcdctl(
+                        "--endpoints=https://" + lab.address(n) + ":2379",
+                        "--cacert=" + pki.resolve("ca.pem"),
+                        "--cert=" + pki.resolve("client.pem"),
+                        "--key=" + pki.resolve("client-key.pem"),
+                        "member",
+                        "list");
+                assertThat(members.expect(0).out())
                         .contains("https://" + lab.address(n) + ":2380")
                         .doesNotContain("http://");
             }
