@@ -12,8 +12,11 @@ each() { # FUNCTION, then the list
     shift 5
   done
 }
+make_folder() { # Noted innermost first, the order in which they can be removed.
+  mkdir -m "$mode" "$path" && made=$(printf '%s\n%s' "$path" "$made")
+}
 prepare() {
-  case $content$other in folder | folderfolder) [ "$content" != folder ] || [ -d "$path" ] || mkdir -m "$mode" "$path"; return ;; esac
+  case $content$other in folder | folderfolder) [ "$content" != folder ] || [ -d "$path" ] || make_folder; return ;; esac
   [ ! -e "$new" ] || rm -f "$new"
   now=
   [ ! -e "$path" ] || { now=$(sha256sum <"$path") && now=${now%% *}; } || return 1
@@ -24,6 +27,11 @@ prepare() {
     { [ -z "$owner" ] || chown "$owner" "$new"; } && chmod "$mode" "$new" && prepared=$new
 }
 discard() { rm -f "$new"; }
+give_up() { # An undo would see no changed file here, and so would never come for the folders.
+  each discard "$@"
+  printf '%s\n' "$made" | while read -r path; do rmdir "$path" 2>/dev/null; done
+  exit 1
+}
 replace() {
   if [ -e "$new" ]; then mv -f "$new" "$path"
   elif [ -n "$content" ]; then :
@@ -50,13 +58,13 @@ flush() { # Only our own files: a full sync could stall etcd's log.
   done
   [ $# -eq 0 ] || sync -- "$@" 2>/dev/null || :
 }
-prepared= swap=
-each prepare "$@" || { each discard "$@"; exit 1; }
+prepared= swap= made=
+each prepare "$@" || give_up "$@"
 [ -z "$prepared" ] || flush "$@"
 # Notes which files the running process started with, unless an earlier attempt has.
-case $note in '') ;; *) [ "$(readlink "$state/started-with" | cut -d: -f1)" = "${note%%:*}" ] || ln -sfn "$note" "$state/started-with" || { each discard "$@"; exit 1; } ;; esac
+case $note in '') ;; *) [ "$(readlink "$state/started-with" | cut -d: -f1)" = "${note%%:*}" ] || ln -sfn "$note" "$state/started-with" || give_up "$@" ;; esac
 if [ "$live" = true ]; then
-  each link "$@" || { each discard "$@"; exit 1; }
+  each link "$@" || give_up "$@"
   [ -z "$swap" ] || { ln -s new "$swap/next" && mv -fT "$swap/next" "$swap/live"; } || exit 1
 fi
 each replace "$@" || exit 1
