@@ -98,6 +98,14 @@ final class Observer {
                 .or(() -> leader.isEmpty() ? Optional.of(List.of()) : alarms(leader))
                 .orElse(List.of("the alarm list cannot be read"));
         List<Link> probes = Parallel.await(links);
+        // A probe uses the files of the process last seen, which a restart since then may have replaced.
+        Parallel.each(
+                probes.stream()
+                        .filter(link -> !link.works())
+                        .map(Link::from)
+                        .distinct()
+                        .toList(),
+                name -> refresh(store(name).member()));
         List<String> ports = Parallel.await(faults);
         // Links to URLs that are no longer registered prove nothing.
         boolean valid = look.links() && peerUrls(probed).equals(peerUrls(membership));
@@ -132,6 +140,15 @@ final class Observer {
         } catch (IOException e) {
             unreachable.add(member.name());
             return Health.down(Failure.reason(e));
+        }
+    }
+
+    private static void refresh(LiveMember member) {
+        try {
+            member.look(List.of(), Script.of(":"));
+        } catch (IOException e) {
+            // The next health check reports the host.
+            member.disconnect();
         }
     }
 
