@@ -133,7 +133,12 @@ public final class Fleet implements AutoCloseable {
         }
         try {
             LiveMember member = choose(seat, HostScan.scan(seat, host, access));
-            return new Found(member.seat(), Optional.of(member), Optional.empty(), member.health());
+            Health health = member.health();
+            // The first call also loads gRPC and TLS, which on a busy machine can use up its whole deadline.
+            boolean slowStart =
+                    health.problem().contains("no answer") && member.version().isPresent();
+            return new Found(
+                    member.seat(), Optional.of(member), Optional.empty(), slowStart ? member.health() : health);
         } catch (IOException | UncheckedIOException | Failure e) {
             host.close();
             return Found.missing(
