@@ -48,6 +48,15 @@ public record HostView(
                 .toList();
     }
 
+    /** Whether the files are on one side of the step, and the process still dates from the other. */
+    public boolean awaitsRestart(Step step) {
+        return running
+                && startedWith
+                        .filter(token -> (token.equals(step.before().token()) && holds(step.after()))
+                                || (token.equals(step.after().token()) && holds(step.before())))
+                        .isPresent();
+    }
+
     /** An apply that was cut short may have made its folders and nothing else. */
     public boolean hasFolderBeyond(MemberState state) {
         return state.files().stream()

@@ -105,10 +105,15 @@ public record Machine(Run run, Gate gate, Limits limits, boolean mayStartStopped
             if (!attempt.failure().isEmpty() && (progress.forward() || !host.holds(target))) {
                 return fail(step.member() + ": " + attempt.failure());
             }
+            if (scriptMayStillRun()) {
+                return new Action.Wait(index, "an earlier attempt may be about to restart " + step.member());
+            }
             boolean stale = step.restart() && !host.runs(target);
             boolean forced = step.guard() != Step.Guard.FULL && step.restart();
             boolean littered = !progress.forward() && host.hasFolderBeyond(target);
             boolean mustApply = !attempt.applied() && (stale || forced || littered || !host.holds(target));
+            // Empty folders are worth another try, but not worth stopping an undo for.
+            mustApply |= littered && !stale && !attempt.failure().isEmpty() && attempt.applies() < MAX_TRIES;
             if (mustApply || mustUpdate()) {
                 return change(mustApply, stale || forced);
             }
@@ -129,6 +134,17 @@ public record Machine(Run run, Gate gate, Limits limits, boolean mayStartStopped
                                 : Verdict.waitFor(Verdict.Cause.MEMBER, reason));
             }
             return verify();
+        }
+
+        /** A script outlives its connection. With a second one sent after it, a restart could land in the next step. */
+        private boolean scriptMayStillRun() {
+            return step.guard() == Step.Guard.FULL
+                    && step.restart()
+                    && progress.touched().contains(index)
+                    && !attempt.applied()
+                    && (attempt.applies() > 0 || attempt.moves() + attempt.updates() == 0)
+                    && waited.compareTo(limits.links()) < 0
+                    && host.awaitsRestart(step);
         }
 
         /** An update that got no answer may apply late, so an undo sends its own even when the list looks right. */
