@@ -1,0 +1,94 @@
+package io.etcdtls.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdtls.lab.Lab;
+import io.etcdtls.lab.Witness;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Small clusters, learners, and migrations of one side. */
+class ClusterShapesIT {
+    @TempDir
+    Path folder;
+
+    @Test
+    void oneVoterNeedsConsentToDowntime() {
+        try (Lab lab = Lab.builder().members(1).start()) {
+            Desk desk = new Desk(lab, folder);
+            List<String> before = lab.fingerprint();
+            desk.plan("--plaintext", "close", "--canary", "0s");
+            desk.assertRefused("error quorum", "--allow-downtime");
+            desk.run("migrate", "--allow-downtime").expect(0);
+            lab.assertMutualTls(desk.pki());
+            desk.assertRollsBackTo(before);
+        }
+    }
+
+    @Test
+    void twoVotersMoveOnlyTheirPeers() throws IOException {
+        try (Lab lab = Lab.builder().members(2).start();
+                Witness witness = Witness.plain(lab)) {
+            Desk desk = new Desk(lab, folder);
+            List<String> before = lab.fingerprint();
+            desk.plan("--only", "peers", "--allow-downtime");
+            desk.run("migrate").expect(0);
+            assertThat(desk.peerUrls()).containsExactlyInAnyOrder("https://10.77.0.11:2380", "https://10.77.0.12:2380");
+            assertThat(lab.must(1, "tr '\\0' '\\n' </proc/" + lab.pid(1) + "/environ"))
+                    .doesNotContain("ETCD_CERT_FILE", "https://10.77.0.11:2379");
+            desk.assertRollsBackTo(before);
+            assertThat(witness.finish().lost()).isZero();
+        }
+    }
+
+    @Test
+    void aLearnerAllowsOnlyTheClientSideHereWithoutClientCertificates() throws IOException {
+        try (Lab lab = Lab.builder()
+                .members(4)
+                .settings((n, settings) -> settings.put("strict-reconfig-check", "false"))
+                .start()) {
+            Desk desk = new Desk(lab, folder);
+            makeLearner(desk);
+            List<String> before = lab.fingerprint();
+            desk.plan();
+            desk.assertRefused("error member-learner", "Promote or remove it first");
+
+            desk.plan("--only", "clients", "--no-client-certificates");
+            assertThat(desk.run("migrate").expect(0).out()).contains("TLS without client certificates");
+            for (int n = 1; n <= 4; n++) {
+                lab.etcdctl(
+                                "--endpoints=" + desk.url("https", n),
+                                "--cacert=" + desk.pki().resolve("ca.pem"),
+                                "endpoint",
+                                "status")
+                        .expect(0);
+            }
+            assertThat(desk.peerUrls()).hasSize(4).allMatch(url -> url.startsWith("http://"));
+            assertThat(fourth(desk)).endsWith("true");
+            desk.assertRollsBackTo(before);
+        }
+    }
+
+    private static void makeLearner(Desk desk) {
+        String id = fourth(desk).replaceFirst(",.*", "");
+        desk.lab().must(4, "systemctl stop etcd && rm -r /var/lib/etcd/data");
+        desk.etcdctl(desk.url("http", 1), "member", "remove", id).expect(0);
+        desk.etcdctl(desk.url("http", 1), "member", "add", "m4", "--learner", "--peer-urls=http://10.77.0.14:2380")
+                .expect(0);
+        desk.lab().must(4, "sed -i 's/\"new\"/\"existing\"/' /etc/default/etcd && systemctl start etcd");
+        Desk.await("the learner has started", () -> fourth(desk).contains(", started,"));
+    }
+
+    private static String fourth(Desk desk) {
+        return desk.etcdctl(desk.url("http", 1), "member", "list")
+                .expect(0)
+                .out()
+                .lines()
+                .filter(line -> line.contains("10.77.0.14"))
+                .findFirst()
+                .orElseThrow();
+    }
+}

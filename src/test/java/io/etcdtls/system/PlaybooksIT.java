@@ -1,0 +1,182 @@
+package io.etcdtls.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdtls.lab.Lab;
+import io.etcdtls.lab.Layout;
+import io.etcdtls.lab.OpensslPki;
+import io.etcdtls.lab.Witness;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Every playbook migrates its kind of deployment, and rolls it back to the same bytes. */
+class PlaybooksIT {
+    private static final String INIT_SCRIPT = """
+            #!/bin/sh
+            set -a; . /etc/default/etcd; set +a
+            start-stop-daemon --stop --oknodo --retry 30 --pidfile /run/etcd.pid --exec /usr/bin/etcd
+            start-stop-daemon --start --background --chuid etcd --output /var/log/etcd.log \\
+              --make-pidfile --pidfile /run/etcd.pid --exec /usr/bin/etcd
+            """;
+
+    @TempDir
+    Path folder;
+
+    private interface Check {
+        void on(Desk desk) throws IOException;
+    }
+
+    @Test
+    void debianWithVariablesOrDaemonArgs() throws IOException {
+        try (Lab lab = Lab.builder().layout(Layout.DEBIAN, Layout.DAEMON_ARGS).start()) {
+            String theirs = lab.must(2, "cat /etc/default/etcd");
+            roundTrip(
+                    lab,
+                    "debian.yaml",
+                    desk -> assertThat(lab.must(2, "cat /etc/default/etcd")).isEqualTo(theirs));
+        }
+    }
+
+    @Test
+    void flagsOnMixedVersions() throws IOException {
+        try (Lab lab = Lab.builder()
+                .layout(Layout.FLAGS)
+                .etcd("3.4", "3.5")
+                .settings((n, settings) -> settings.put("snapshot-count", "7777"))
+                .start()) {
+            roundTrip(
+                    lab,
+                    "flags.yaml",
+                    desk -> assertThat(lab.must(1, "tr '\\0' ' ' </proc/" + lab.pid(1) + "/cmdline"))
+                            .contains("--snapshot-count 7777"));
+        }
+    }
+
+    @Test
+    void centosOnThreeTwo() throws IOException {
+        try (Lab lab = Lab.builder().layout(Layout.CENTOS).etcd("3.2").start();
+                Witness witness = Witness.plain(lab)) {
+            roundTrip(
+                    lab,
+                    "centos.yaml",
+                    desk -> assertThat(lab.must(1, "cat /etc/etcd/etcd.conf")).doesNotContain("https"));
+            assertThat(witness.finish().lost()).isZero();
+        }
+    }
+
+    @Test
+    void aConfigFileKeepsItsCommentsAndOrder() throws IOException {
+        try (Lab lab = Lab.builder().layout(Layout.CONFIG_FILE).start()) {
+            String withoutValues = "sed -E \"s/: +('[^']*'|\\\"[^\\\"]*\\\"|[^ #]+)/:/\" /etc/etcd/etcd.yml";
+            List<String> outline = lab.must(1, withoutValues).lines().toList();
+            assertThat(outline).contains("listen-client-urls:  # loopback is for cron jobs");
+            roundTrip(
+                    lab,
+                    "config-file.yaml",
+                    desk -> assertThat(lab.must(1, withoutValues).lines())
+                            .containsSubsequence(outline)
+                            .contains("peer-transport-security:"));
+        }
+    }
+
+    @Test
+    void aSnapGetsItsFilesBelowItsOwnFolder() throws IOException {
+        try (Lab lab = Lab.builder().layout(Layout.SNAP).etcd("3.4").start()) {
+            roundTrip(
+                    lab,
+                    "snap.yaml",
+                    desk -> assertThat(lab.must(1, "grep -e -file: /var/snap/etcd/common/etcd.conf.yml")
+                                    .lines())
+                            .hasSize(6)
+                            .allMatch(line -> line.contains("/var/snap/etcd/common/")));
+        }
+    }
+
+    @Test
+    void aTemplateUnitIsChangedForOneInstanceOnThreeThree() throws IOException {
+        try (Lab lab = Lab.builder().layout(Layout.TEMPLATE).etcd("3.3").start()) {
+            roundTrip(lab, "template-unit.yaml", desk -> {
+                assertThat(lab.must(1, "systemctl cat etcd@main")).contains("etcdtls");
+                assertThat(lab.must(1, "systemctl cat etcd@other")).doesNotContain("etcdtls");
+            });
+        }
+    }
+
+    @Test
+    void etcdTwoGetsASecondPortThroughTheV2Api() throws IOException {
+        try (Lab lab = Lab.builder().layout(Layout.DROPIN).etcd("3.2").start()) {
+            roundTrip(
+                    lab,
+                    "coreos-etcd2.yaml",
+                    2479,
+                    desk -> assertThat(lab.must(1, "tr '\\0' '\\n' </proc/" + lab.pid(1) + "/environ")
+                                    .lines())
+                            .contains(
+                                    "ETCD_LISTEN_CLIENT_URLS=http://0.0.0.0:2379,http://127.0.0.1:4001,https://0.0.0.0:2479"));
+        }
+    }
+
+    @Test
+    void anInitScriptWithoutSystemd() throws IOException {
+        try (Lab lab = Lab.builder().start()) {
+            for (int n = 1; n <= 3; n++) {
+                Files.writeString(lab.root(n).resolve("etc/init.d/etcd"), INIT_SCRIPT);
+                lab.must(n, "systemctl mask --now etcd && chmod 755 /etc/init.d/etcd && /etc/init.d/etcd restart");
+                String url = "--endpoints=" + lab.address(n) + ":2379";
+                Desk.await(
+                        "the member is back",
+                        () -> lab.etcdctl(url, "endpoint", "health").exit() == 0);
+            }
+            roundTrip(
+                    lab,
+                    "restart-command.yaml",
+                    desk -> assertThat(lab.must(1, "cat /etc/default/etcd"))
+                            .contains("# [member]", "https://10.77.0.11:2380"));
+        }
+    }
+
+    @Test
+    void certificatesOnTheHostsAreUsedWhereTheyLie() throws IOException {
+        OpensslPki pki = OpensslPki.sound(folder.resolve("pki"), 3);
+        try (Lab lab = Lab.builder().start()) {
+            for (int n = 1; n <= 3; n++) {
+                Path there = Files.createDirectories(lab.root(n).resolve("etc/pki/etcd"));
+                Files.copy(pki.cert("ca"), there.resolve("ca.pem"));
+                Files.move(pki.cert("m" + n), there.resolve("m" + n + ".pem"));
+                Files.move(pki.key("m" + n), there.resolve("m" + n + "-key.pem"));
+                lab.must(n, "chown -R etcd: /etc/pki/etcd");
+            }
+            roundTrip(
+                    lab,
+                    "certificates-on-hosts.yaml",
+                    desk -> assertThat(lab.must(2, "tr '\\0' '\\n' </proc/" + lab.pid(2) + "/environ")
+                                    .lines())
+                            .contains(
+                                    "ETCD_PEER_KEY_FILE=/etc/pki/etcd/m2-key.pem",
+                                    "ETCD_TRUSTED_CA_FILE=/etc/pki/etcd/ca.pem"));
+        }
+    }
+
+    private void roundTrip(Lab lab, String playbook, Check migrated) throws IOException {
+        roundTrip(lab, playbook, 2379, migrated);
+    }
+
+    private void roundTrip(Lab lab, String playbook, int tlsPort, Check migrated) throws IOException {
+        Desk desk = new Desk(lab, folder);
+        desk.adopt(playbook);
+        List<String> before = lab.fingerprint();
+        desk.run("migrate").expect(0);
+        assertThat(desk.peerUrls()).hasSize(3).allMatch(url -> url.startsWith("https://"));
+        for (int n = 1; n <= 3; n++) {
+            desk.etcdctl("https://" + lab.address(n) + ":" + tlsPort, "put", "secure", "1")
+                    .expect(0);
+            desk.etcdctl(desk.url("http", n), "put", "plain", "1").expect(0);
+        }
+        migrated.on(desk);
+        desk.assertRollsBackTo(before);
+    }
+}
