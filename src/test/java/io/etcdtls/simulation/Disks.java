@@ -19,6 +19,8 @@ import java.util.Map;
 
 /** What etcd makes of a host's files, by the product's own readers. Answers are kept, since few states recur. */
 final class Disks {
+    static final Instant TODAY = Instant.parse("2026-01-01T00:00:00Z");
+
     /**
      * @param digests for each path a digest, or "folder"
      * @param loads whether every file that the settings name is there
@@ -61,7 +63,7 @@ final class Disks {
                 && !leaf.isEmpty()
                 && verdicts.computeIfAbsent(
                         List.of(authorities, leaf),
-                        key -> new Verifier(certificates(authorities), Instant.now(), GoRelease.NEWEST)
+                        key -> new Verifier(certificates(authorities), TODAY, GoRelease.NEWEST)
                                 .accepts(certificates(leaf), Usage.CLIENT));
     }
 

@@ -15,7 +15,6 @@ import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.MemoryHosts;
 import io.etcdtls.survey.Survey;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +24,7 @@ import java.util.function.Function;
 
 /** A cluster, the run that a real planner makes for it, and the cluster as the run's last steps describe it. */
 record Scenario(String name, ModelCluster start, Run run, ModelCluster end) {
-    private static final Issuer ISSUER = new Issuer(Optional.empty(), Instant.now());
+    private static final Issuer ISSUER = new Issuer(Optional.empty(), Disks.TODAY);
     static final Pair FIRST_CA = ISSUER.authority("first");
 
     static Scenario migration(int size, Goal.Plaintext plaintext) {
