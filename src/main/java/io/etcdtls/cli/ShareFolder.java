@@ -23,7 +23,7 @@ public final class ShareFolder {
 
     private ShareFolder() {}
 
-    /** @param arguments the folder, and the release's version */
+    /** Takes the folder to fill, and the release's version. */
     public static void main(String[] arguments) throws IOException {
         Path share = Path.of(arguments[0]);
         CommandLine root = Main.commandLine(name -> true);

@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 
 /** Asks real etcd whether it accepts m2's certificate, by starting m1 and m2 as a new cluster on TLS. */
 public final class PeerTrial {
-    /** @param log what both members wrote */
+    /** The answer, with the log that both members wrote. */
     public record Verdict(boolean accepted, String log) {}
 
     // A member dials for the streams that it reads, and is dialled for those that it writes.
