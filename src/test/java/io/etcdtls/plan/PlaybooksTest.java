@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class PlaybooksTest {
     static List<Path> playbooks() throws IOException {
         try (Stream<Path> files = Files.list(Path.of("playbooks"))) {
-            return files.sorted().toList();
+            return files.filter(Files::isRegularFile).sorted().toList();
         }
     }
 
