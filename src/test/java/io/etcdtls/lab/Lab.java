@@ -3,6 +3,8 @@ package io.etcdtls.lab;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
@@ -96,6 +98,16 @@ public final class Lab implements AutoCloseable {
     }
 
     /** The unit's main process as the host numbers it, or 0 if it is stopped. */
+    /** Writes that many values of a million bytes. */
+    public void fill(int megabytes) {
+        Gateway gateway = new Gateway(leader(), version(1), Optional::empty);
+        String value = Gateway.encode("x".repeat(1_000_000));
+        for (int i = 0; i < megabytes; i++) {
+            gateway.call("put", Map.of("key", Gateway.encode("filler/" + i), "value", value), PATIENCE)
+                    .orElseThrow(() -> new AssertionError(gateway.lastOutcome()));
+        }
+    }
+
     public long pid(int n) {
         return Long.parseLong(
                 must(n, "systemctl show --value -p MainPID " + unit(n)).strip());
