@@ -1,24 +1,33 @@
 package io.etcdtls.host;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.LocalFiles;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.time.Instant;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** A live host's files. Each is read once, so that one survey sees one state. */
 public final class RemoteFiles implements HostFiles {
-    private final Host host;
+    /** Runs a script where the files are. */
+    public interface Shell {
+        Output run(Script script) throws IOException;
+    }
+
+    private final Shell host;
     private final Map<String, Entry> seen = new ConcurrentHashMap<>();
 
-    public RemoteFiles(Host host) {
+    public RemoteFiles(Shell host) {
         this.host = host;
     }
 
@@ -49,36 +58,71 @@ public final class RemoteFiles implements HostFiles {
     }
 
     public void absorb(List<String> paths, Output output) {
-        Map<Integer, List<String>> children = new HashMap<>();
-        output.rows("children")
-                .forEach(row -> children.put(
-                        Integer.parseInt(row.get(0)),
-                        Arrays.stream(Output.decode(row.get(1)).split("\0"))
-                                .filter(name -> !name.isEmpty())
-                                .toList()));
-        for (List<String> row : output.rows("entry")) {
-            int index = Integer.parseInt(row.get(0));
-            String path = paths.get(index) + (row.get(1).isEmpty() ? "" : "/" + Output.decode(row.get(1)));
-            String real = row.get(2).isEmpty() ? path : Output.decode(row.get(2));
-            seen.putIfAbsent(
-                    path,
-                    switch (row.get(3)) {
-                        case "file" ->
-                            new Entry(
-                                    Entry.Kind.FILE,
-                                    real,
-                                    row.get(4),
-                                    row.get(5),
-                                    Instant.ofEpochSecond(Long.parseLong(row.get(6))),
-                                    Blob.of(Base64.getDecoder().decode(row.get(8))),
-                                    List.of(),
-                                    "");
-                        case "folder" -> Entry.folder(real, children.getOrDefault(index, List.of()));
-                        case "null" -> Entry.file("/dev/null", Blob.of(""));
-                        case "large" -> Entry.unreadable(real, LocalFiles.TOO_LARGE);
-                        default -> Entry.unreadable(real, "it is not a readable regular file");
-                    });
+        ByteBuffer row =
+                ByteBuffer.wrap(Base64.getDecoder().decode(output.value("files").orElse("")));
+        List<String> files = new ArrayList<>();
+        List<String> reals = new ArrayList<>();
+        for (String kind = field(row); !kind.isEmpty(); kind = field(row)) {
+            String path = field(row);
+            String real = field(row);
+            switch (kind) {
+                case "file" -> {
+                    files.add(path);
+                    reals.add(real);
+                }
+                case "folder" -> seen.putIfAbsent(path, Entry.folder(real, fields(row)));
+                case "null" -> seen.putIfAbsent(path, Entry.file("/dev/null", Blob.of("")));
+                default -> seen.putIfAbsent(path, Entry.unreadable(real, "it is not a readable regular file"));
+            }
+        }
+        List<String[]> facts = field(row).lines().map(line -> line.split(",")).toList();
+        long expected = facts.stream()
+                .mapToLong(RemoteFiles::size)
+                .filter(size -> size <= LocalFiles.MAX_BYTES)
+                .sum();
+        if (files.size() > 1 && (facts.size() != files.size() || expected != row.remaining())) {
+            // A file changed while they were read, so it is not clear where each one ends.
+            files.forEach(this::get);
+        } else {
+            for (int i = 0; i < facts.size(); i++) {
+                seen.putIfAbsent(files.get(i), file(reals.get(i), facts.get(i), row, files.size() == 1));
+            }
         }
         paths.forEach(path -> seen.putIfAbsent(path, Entry.absent(path)));
+    }
+
+    private static Entry file(String real, String[] facts, ByteBuffer row, boolean alone) {
+        if (size(facts) > LocalFiles.MAX_BYTES) {
+            return Entry.unreadable(real, LocalFiles.TOO_LARGE);
+        }
+        byte[] content = new byte[alone ? row.remaining() : (int) size(facts)];
+        row.get(content);
+        return new Entry(
+                Entry.Kind.FILE,
+                real,
+                facts[0],
+                facts[1],
+                Instant.ofEpochSecond(Long.parseLong(facts[2])),
+                Blob.of(content),
+                List.of(),
+                "");
+    }
+
+    private static long size(String[] facts) {
+        return Long.parseLong(facts[3]);
+    }
+
+    private static List<String> fields(ByteBuffer row) {
+        return Stream.generate(() -> field(row))
+                .takeWhile(text -> !text.isEmpty())
+                .toList();
+    }
+
+    private static String field(ByteBuffer row) {
+        ByteArrayOutputStream text = new ByteArrayOutputStream();
+        for (byte next; row.hasRemaining() && (next = row.get()) != 0; ) {
+            text.write(next);
+        }
+        return text.toString(UTF_8);
     }
 }

@@ -131,8 +131,7 @@ final class Draft {
             }
             node.files()
                     .prefetch(files.keySet().stream()
-                            .flatMap(path -> Stream.iterate(path, up -> !up.equals("/"), HostFiles::parent)
-                                    .limit(3))
+                            .flatMap(path -> Stream.iterate(path, up -> !up.equals("/"), HostFiles::parent))
                             .toList());
             files.forEach((path, content) -> track.write(path, content, secret.contains(path)));
             track.peerUrls = peerUrls;

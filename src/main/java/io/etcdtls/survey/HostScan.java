@@ -29,7 +29,7 @@ final class HostScan {
                 .toList();
         Output output =
                 host.run(new Script().then(EtcdProcess.list(seat.pidFile())).then(RemoteFiles.script(likely)));
-        RemoteFiles files = new RemoteFiles(host);
+        RemoteFiles files = new RemoteFiles(host::run);
         files.absorb(likely, output);
         List<LiveMember> found = new ArrayList<>();
         BiConsumer<Optional<EtcdProcess>, Launch> add = (process, launch) -> {

@@ -115,7 +115,7 @@ public final class LiveMember implements AutoCloseable {
                 .toList();
         Output output = host.run(
                 new Script().then(also).then(EtcdProcess.list(seat.pidFile())).then(RemoteFiles.script(wanted)));
-        RemoteFiles fresh = new RemoteFiles(host);
+        RemoteFiles fresh = new RemoteFiles(host::run);
         fresh.absorb(wanted, output);
         try {
             Optional<EtcdProcess> process = EtcdProcess.parse(output).stream()

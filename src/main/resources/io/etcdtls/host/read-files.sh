@@ -1,37 +1,36 @@
-# LIMIT PATH...: prints a row for each path that exists, and for each *.conf in a folder.
+# LIMIT PATH...: prints one row about the paths that exist, and about each *.conf in a drop-in folder among them.
+# A process costs more than a file, so one stat and one cat serve all. Each field ends in NUL:
+#   (KIND PATH REAL_PATH [CHILD... ""])... "" FACTS_OF_THE_FILES, and then their contents back to back
 limit=$1
 shift
-show() { # INDEX ENCODED_CHILD_NAME PATH
-  real=
-  [ ! -L "$3" ] || real=$(printf %s "$(readlink -f "$3")" | base64 -w0)
-  if [ -d "$3" ]; then
-    echo "entry $1 $2 $real folder"
-  elif [ -f "$3" ] && [ -r "$3" ] && facts=$(stat -L -c '%a %u:%g %Y %s' "$3"); then
-    if [ "${facts##* }" -gt "$limit" ]; then
-      echo "entry $1 $2 $real large"
-    else
-      printf 'entry %s %s %s file %s ' "$1" "$2" "$real" "$facts"
-      base64 -w0 <"$3"
-      echo
-    fi
-  elif [ "$3" -ef /dev/null ]; then
-    echo "entry $1 $2 $real null"
-  elif [ -e "$3" ]; then
-    echo "entry $1 $2 $real other"
-  fi
-}
-index=0
 for path; do
-  show $index '' "$path"
-  if [ -d "$path" ]; then
-    printf 'children %s ' $index
+  case $path in *.d) for child in "$path"/*.conf; do set -- "$@" "$child"; done ;; esac
+done
+printf 'files '
+{
+  for path; do
+    shift
+    if [ -d "$path" ]; then kind=folder
+    elif [ -f "$path" ] && [ -r "$path" ]; then kind=file && set -- "$@" "$path"
+    elif [ "$path" -ef /dev/null ]; then kind=null
+    elif [ -e "$path" ]; then kind=other
+    else continue
+    fi
+    real=$path
+    [ ! -L "$path" ] || real=$(readlink -f "$path")
+    printf '%s\0' $kind "$path" "$real"
+    [ $kind = folder ] || continue
     for child in "$path"/*; do
       if [ -e "$child" ] || [ -L "$child" ]; then printf '%s\0' "${child##*/}"; fi
-    done | base64 -w0
-    echo
-    for child in "$path"/*.conf; do
-      [ ! -e "$child" ] || show $index "$(printf %s "${child##*/}" | base64 -w0)" "$child"
     done
-  fi
-  index=$((index + 1))
-done
+    printf '\0'
+  done
+  [ $# -gt 0 ] && facts=$(stat -L -c '%a,%u:%g,%Y,%s' "$@") || { facts= && set --; }
+  printf '\0%s\0' "$facts"
+  for fact in $facts; do
+    [ "${fact##*,}" -gt "$limit" ] || set -- "$@" "$1"
+    shift
+  done
+  [ $# -eq 0 ] || cat "$@"
+} | base64 -w0
+echo

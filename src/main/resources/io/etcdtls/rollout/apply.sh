@@ -15,16 +15,31 @@ each() { # FUNCTION, then the list
 make_folder() { # Noted innermost first, the order in which they can be removed.
   mkdir -m "$mode" "$path" && made=$(printf '%s\n%s' "$path" "$made")
 }
+digests() { # A line for each file that exists, in their order, from one process.
+  left=$#
+  while [ $left -gt 0 ]; do
+    case $2$3 in folder | folderfolder) ;; *) [ ! -f "$1" ] || set -- "$@" "$1" ;; esac
+    shift 5
+    left=$((left - 5))
+  done
+  [ $# -eq 0 ] || sha256sum "$@"
+}
 prepare() {
   case $content$other in folder | folderfolder) [ "$content" != folder ] || [ -d "$path" ] || make_folder; return ;; esac
   [ ! -e "$new" ] || rm -f "$new"
   now=
-  [ ! -e "$path" ] || { now=$(sha256sum <"$path") && now=${now%% *}; } || return 1
+  [ ! -e "$path" ] || { now=${sums%% *} now=${now#\\} sums=${sums#*"$newline"} && [ -f "$path" ]; } ||
+    { echo "$path is no longer a file" >&2; return 1; }
   [ "$now" = "$content" ] || [ "$now" = "$other" ] || { echo "$path was edited by somebody else" >&2; return 1; }
   [ -n "$content" ] && { [ "$now" != "$content" ] || [ -L "$path" ]; } || return 0
-  # Starting from a copy keeps ACLs and the SELinux label.
-  { [ -z "$now" ] || cp -aL "$path" "$new"; } && cat "$state/objects/$content" >"$new" &&
-    { [ -z "$owner" ] || chown "$owner" "$new"; } && chmod "$mode" "$new" && prepared=$new
+  prepared=$new
+  if [ -z "$now" ]; then
+    install -m "$mode" ${owner:+-o "${owner%:*}" -g "${owner#*:}"} "$state/objects/$content" "$new"
+  else
+    # Starting from a copy keeps ACLs and the SELinux label.
+    cp -aL "$path" "$new" && cat "$state/objects/$content" >"$new" &&
+      { [ -z "$owner" ] || chown "$owner" "$new"; } && chmod "$mode" "$new"
+  fi
 }
 discard() { rm -f "$new"; }
 give_up() { # An undo would see no changed file here, and so would never come for the folders.
@@ -51,18 +66,24 @@ link() {
   cp -aL "$path" "$swap/old/$count" && cp -a "$new" "$swap/new/$count" && ln -sfn "$target" "$new.link" && mv -fT "$new.link" "$path"
 }
 flush() { # Only our own files: a full sync could stall etcd's log.
-  files=
-  for _ in $(seq $(($# / 5))); do
+  left=$#
+  while [ $left -gt 0 ]; do
+    left=$((left - 5))
     for file in "${1%/*}/.${1##*/}.etcdtls" "${1%/*}"; do [ ! -e "$file" ] || set -- "$@" "$file"; done
     shift 5
   done
   [ $# -eq 0 ] || sync -- "$@" 2>/dev/null || :
 }
-prepared= swap= made=
+prepared= swap= made= newline='
+'
+sums=$(digests "$@") || exit 1
 each prepare "$@" || give_up "$@"
 [ -z "$prepared" ] || flush "$@"
 # Notes which files the running process started with, unless an earlier attempt has.
-case $note in '') ;; *) [ "$(readlink "$state/started-with" | cut -d: -f1)" = "${note%%:*}" ] || ln -sfn "$note" "$state/started-with" || give_up "$@" ;; esac
+if [ -n "$note" ]; then
+  noted=$(readlink "$state/started-with")
+  [ "${noted%%:*}" = "${note%%:*}" ] || ln -sfn "$note" "$state/started-with" || give_up "$@"
+fi
 if [ "$live" = true ]; then
   each link "$@" || give_up "$@"
   [ -z "$swap" ] || { ln -s new "$swap/next" && mv -fT "$swap/next" "$swap/live"; } || exit 1

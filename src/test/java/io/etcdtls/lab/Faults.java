@@ -4,14 +4,14 @@ import java.time.Duration;
 
 /** Things that go wrong on a lab's hosts. */
 public final class Faults {
-    private static final String STALLING_CHMOD = """
+    private static final String STALLING_WRITE = """
             #!/bin/sh
-            if [ -e /run/stall ] && grep -qs 'LISTEN_PEER_URLS=.*https' "$2"; then
+            if [ -e /run/stall ] && grep -qs -e 'LISTEN_PEER_URLS=.*https' -- "$@"; then
               : >/run/stalled
               while [ -e /run/stall ]; do sleep 0.05; done
               exit 1
             fi
-            exec /usr/bin/chmod "$@"
+            exec "/usr/bin/${0##*/}" "$@"
             """;
 
     private final Lab lab;
@@ -36,8 +36,8 @@ public final class Faults {
     /** The next attempt to write an https peer listener hangs, on whichever host, before any file is replaced. */
     public void stallPeerSwitch() {
         for (int n = 1; n <= lab.members(); n++) {
-            Io.write(lab.root(n).resolve("usr/local/bin/chmod"), STALLING_CHMOD);
-            lab.must(n, "/usr/bin/chmod 755 /usr/local/bin/chmod && : >/run/stall");
+            Io.write(lab.root(n).resolve("usr/local/bin/chmod"), STALLING_WRITE);
+            lab.must(n, "cd /usr/local/bin && /usr/bin/chmod 755 chmod && ln -f chmod install && : >/run/stall");
         }
     }
 
