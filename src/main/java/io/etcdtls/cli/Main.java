@@ -7,11 +7,11 @@ import io.etcdtls.cluster.Failure;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.logging.LogManager;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -40,7 +40,13 @@ public final class Main {
 
     public static void main(String[] arguments) {
         // gRPC and Netty log stack traces for dropped connections, which the gate expects and explains itself.
-        LogManager.getLogManager().reset();
+        System.setProperty("java.util.logging.config.file", "/dev/null");
+        // picocli would search the class path for Groovy, and for converters that no option needs.
+        System.setProperty("picocli.disable.closures", "true");
+        System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
+        if (arguments.length > 1 && !List.of(arguments).contains("--root") && !arguments[0].equals("certs")) {
+            WarmUp.start();
+        }
         int code = Exit.BUG.code;
         try {
             code = execute(arguments);

@@ -24,6 +24,9 @@ import io.etcdtls.cluster.Health;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Url;
+import io.etcdtls.host.Parallel;
+import io.etcdtls.host.Tunnel;
+import io.etcdtls.pki.TlsClient;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientInterceptors;
@@ -56,7 +59,18 @@ public final class GrpcApi implements Api {
     private volatile Channel channel;
 
     public GrpcApi(Endpoint endpoint, Optional<Account> account, Duration deadline) throws IOException {
-        this.connection = new TunnelChannel(endpoint, deadline);
+        this(
+                new TunnelChannel(
+                        endpoint.url().secure()
+                                ? Optional.of(TlsClient.context(endpoint.pair(), endpoint.check()))
+                                : Optional.empty(),
+                        Parallel.within(deadline, () -> endpoint.host().dial(endpoint.url()))),
+                account,
+                deadline);
+    }
+
+    private GrpcApi(TunnelChannel connection, Optional<Account> account, Duration deadline) throws IOException {
+        this.connection = connection;
         this.deadline = deadline;
         this.account = account;
         this.channel = connection.channel();
@@ -65,6 +79,22 @@ public final class GrpcApi implements Api {
         } catch (IOException e) {
             close();
             throw e;
+        }
+    }
+
+    /** Calls into a tunnel that leads nowhere, so that the code is loaded before a member has to wait for it. */
+    public static void warmUp(boolean tls) {
+        try (GrpcApi api = new GrpcApi(
+                new TunnelChannel(
+                        tls
+                                ? Optional.of(TlsClient.context(Optional.empty(), chain -> Optional.of("no server")))
+                                : Optional.empty(),
+                        Tunnel.nowhere()),
+                Optional.empty(),
+                Duration.ofSeconds(5))) {
+            api.health();
+        } catch (IOException expected) {
+            // Nothing answers.
         }
     }
 

@@ -10,12 +10,15 @@ import java.util.List;
 
 /** The JSON of etcd's HTTP answers. */
 final class Json {
-    private static final ObjectMapper MAPPER = new ObjectMapper();
+    /** Apart, because it is slow to build and most runs read no JSON. */
+    private static final class Lazy {
+        static final ObjectMapper MAPPER = new ObjectMapper();
+    }
 
     private Json() {}
 
     static JsonNode read(String text) throws IOException {
-        return MAPPER.readTree(text);
+        return Lazy.MAPPER.readTree(text);
     }
 
     static Member member(String id, JsonNode member) throws IOException {

@@ -2,7 +2,6 @@ package io.etcdtls.etcd;
 
 import io.etcdtls.host.Parallel;
 import io.etcdtls.host.Tunnel;
-import io.etcdtls.pki.TlsClient;
 import io.grpc.ManagedChannel;
 import io.grpc.netty.NettyChannelBuilder;
 import io.netty.bootstrap.ServerBootstrap;
@@ -25,13 +24,22 @@ import io.netty.handler.ssl.IdentityCipherSuiteFilter;
 import io.netty.handler.ssl.JdkSslContext;
 import java.io.IOException;
 import java.io.InputStream;
-import java.time.Duration;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import javax.net.ssl.SSLContext;
 
 /** A gRPC channel over one tunnel. It is joined to the tunnel in memory, so no local port exposes the cluster. */
 final class TunnelChannel implements AutoCloseable {
+    static {
+        // Netty's defaults suit a server. Here its event recorder and its pools cost more to start than they save.
+        System.setProperty("io.netty.jfr.enabled", "false");
+        System.setProperty("io.netty.allocator.type", "unpooled");
+        System.setProperty("io.netty.noPreferDirect", "true");
+        System.setProperty("io.netty.leakDetection.level", "disabled");
+    }
+
     private static final EventLoopGroup LOOP =
             new MultiThreadIoEventLoopGroup(1, Parallel.daemons(), LocalIoHandler.newFactory());
 
@@ -40,7 +48,8 @@ final class TunnelChannel implements AutoCloseable {
     private final Channel server;
     private final ManagedChannel channel;
 
-    TunnelChannel(Endpoint endpoint, Duration deadline) throws IOException {
+    TunnelChannel(Optional<SSLContext> tls, Tunnel tunnel) {
+        this.tunnel = tunnel;
         LocalAddress address = new LocalAddress(UUID.randomUUID().toString());
         NettyChannelBuilder builder = NettyChannelBuilder.forAddress(address)
                 .channelType(LocalChannel.class, LocalAddress.class)
@@ -48,25 +57,18 @@ final class TunnelChannel implements AutoCloseable {
                 .withOption(ChannelOption.SO_KEEPALIVE, null)
                 .overrideAuthority("etcd")
                 .disableRetry();
-        if (endpoint.url().secure()) {
+        if (tls.isPresent()) {
             ApplicationProtocolConfig http2 = new ApplicationProtocolConfig(
                     ApplicationProtocolConfig.Protocol.ALPN,
                     ApplicationProtocolConfig.SelectorFailureBehavior.NO_ADVERTISE,
                     ApplicationProtocolConfig.SelectedListenerFailureBehavior.ACCEPT,
                     "h2");
             builder.sslContext(new JdkSslContext(
-                    TlsClient.context(endpoint.pair(), endpoint.check()),
-                    true,
-                    null,
-                    IdentityCipherSuiteFilter.INSTANCE,
-                    http2,
-                    ClientAuth.NONE,
-                    null,
-                    false));
+                    tls.get(), true, null, IdentityCipherSuiteFilter.INSTANCE, http2, ClientAuth.NONE, null, false));
         } else {
             builder.usePlaintext();
         }
-        tunnel = Parallel.within(deadline, () -> endpoint.host().dial(endpoint.url()));
+
         // The relay is not sharable, so a second connection is turned away: gRPC cannot reconnect on its own.
         server = new ServerBootstrap()
                 .group(LOOP)

@@ -7,6 +7,9 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -14,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
+import javax.crypto.KeyAgreement;
 import javax.net.SocketFactory;
 import net.schmizz.sshj.Config;
 import net.schmizz.sshj.DefaultConfig;
@@ -29,13 +33,14 @@ public final class Connector {
         }
     }
 
+    private static final CompletableFuture<Config> CONFIG = Parallel.start(Connector::configure);
+
     // sshd drops logins beyond ten at once by default, and a jump host sees them all.
     private final Semaphore jumps = new Semaphore(8);
     private final SshTarget.Resolver resolver;
     private final Login login;
     private final Duration timeout;
     private final Supplier<Optional<String>> sudoPassword;
-    private final CompletableFuture<Config> config = Parallel.start(Connector::configure);
 
     public Connector(SshTarget.Resolver resolver, Secrets secrets, Optional<Path> sudoPasswordFile, Duration timeout) {
         this.resolver = resolver;
@@ -49,6 +54,19 @@ public final class Connector {
         // The JDK has every algorithm that SSH needs, and BouncyCastle's provider is slow to load.
         SecurityUtils.setRegisterBouncyCastle(false);
         return new DefaultConfig();
+    }
+
+    /** Runs the usual key exchange once, so that its code is loaded when the first host answers. */
+    public static void warmUp() {
+        Parallel.await(CONFIG);
+        try {
+            KeyPair own = KeyPairGenerator.getInstance("X25519").generateKeyPair();
+            KeyAgreement agreement = KeyAgreement.getInstance("X25519");
+            agreement.init(own.getPrivate());
+
+        } catch (GeneralSecurityException e) {
+            // A JVM without these algorithms agrees on others.
+        }
     }
 
     public SshTarget resolve(String alias) {
@@ -77,7 +95,7 @@ public final class Connector {
     }
 
     Connection open(SshTarget target) throws IOException {
-        SSHClient client = new SSHClient(Parallel.await(config));
+        SSHClient client = new SSHClient(Parallel.await(CONFIG));
         Connection connection = new Connection(client, new CopyOnWriteArrayList<>());
         HostKeys keys = new HostKeys(target);
         client.addHostKeyVerifier(keys);

@@ -28,6 +28,11 @@ public final class Tunnel extends Socket {
         this.channel = channel;
     }
 
+    /** It swallows what is written, and is at its end. */
+    public static Tunnel nowhere() {
+        return new Tunnel(InputStream.nullInputStream(), OutputStream.nullOutputStream(), () -> {});
+    }
+
     @Override
     public InputStream getInputStream() {
         return in;

@@ -36,7 +36,8 @@ public record Editor(HostFiles files, Launch launch, String folder) {
         }
         requireRestartable();
         List<String> stubborn = List.of();
-        for (Map<String, Blob> written : candidates(changes)) {
+        for (boolean stripFlags : List.of(false, true)) {
+            Map<String, Blob> written = write(changes, stripFlags);
             HostFiles edited = files.with(written);
             Launch result = Launches.read(edited, launch.starter(), launch.invocation());
             stubborn = Stream.concat(
@@ -74,14 +75,12 @@ public record Editor(HostFiles files, Launch launch, String folder) {
                 .count();
     }
 
-    private List<Map<String, Blob>> candidates(Map<String, String> changes) throws NotInControl {
+    private Map<String, Blob> write(Map<String, String> changes, boolean stripFlags) throws NotInControl {
         if (launch.settings().has("config-file")) {
-            return List.of(configFile(launch.settings().value("config-file"), changes));
+            return configFile(launch.settings().value("config-file"), changes);
         }
         if (launch.starter().kind() == Starter.Kind.UNIT) {
-            return Stream.of(false, true)
-                    .map(strip -> OwnFiles.write(files, launch.starter(), folder, changes, strip))
-                    .toList();
+            return OwnFiles.write(files, launch.starter(), folder, changes, stripFlags);
         }
         String path = launch.starter().file();
         if (path.isEmpty()) {
@@ -100,7 +99,7 @@ public record Editor(HostFiles files, Launch launch, String folder) {
                     ? present.replaceAll(Matcher.quoteReplacement(line))
                     : text + (text.endsWith("\n") ? "" : "\n") + line + "\n";
         }
-        return List.of(Map.of(path, Blob.of(text)));
+        return Map.of(path, Blob.of(text));
     }
 
     private Map<String, Blob> configFile(String path, Map<String, String> changes) throws NotInControl {

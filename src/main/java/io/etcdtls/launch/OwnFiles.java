@@ -14,10 +14,12 @@ import java.util.stream.Stream;
 final class OwnFiles {
     private static final String HEADER = "# Written by etcdtls (format 1). \"etcdtls rollback\" removes it.\n";
 
+    private static final Pattern OURS = Pattern.compile(".*/((z+-|~)etcdtls\\.conf|etcdtls\\.env)(:\\d+)?");
+
     private OwnFiles() {}
 
     static boolean isOurs(String where) {
-        return where.matches(".*/(z+-|~)etcdtls\\.conf(:\\d+)?|.*/etcdtls\\.env(:\\d+)?");
+        return OURS.matcher(where).matches();
     }
 
     /** Records what an override hides, so that the audit can tell a later edit from the original. */

@@ -12,11 +12,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** etcd's settings by flag name. An empty value is the same as none. */
 public record Settings(Map<String, Setting> all) {
     public static final Settings NONE = new Settings(Map.of());
+
+    private static final Pattern TLS_FILE = Pattern.compile(".*(cert|key|ca)-file");
 
     public Settings {
         all = Collections.unmodifiableMap(new TreeMap<>(all));
@@ -104,7 +107,7 @@ public record Settings(Map<String, Setting> all) {
 
     public List<String> tlsPaths() {
         return all.keySet().stream()
-                .filter(key -> key.matches(".*(cert|key|ca)-file") && has(key))
+                .filter(key -> TLS_FILE.matcher(key).matches() && has(key))
                 .map(this::value)
                 .distinct()
                 .toList();

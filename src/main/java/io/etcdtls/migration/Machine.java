@@ -39,7 +39,8 @@ public record Machine(Run run, Gate gate, Limits limits, boolean mayStartStopped
         if (host == null) {
             // Between a member update and its restart only leadership and health can have changed.
             Progress.Attempt attempt = progress.attemptAt(index);
-            return new Action.Look(index, attempt.applied() && run.step(index).guard() == Step.Guard.FULL);
+            boolean between = !attempt.applied() && attempt.moves() + attempt.updates() > 0;
+            return new Action.Look(index, !between && run.step(index).guard() == Step.Guard.FULL);
         }
         return new Turn(progress, index, observation.orElseThrow(), host, waited).decide();
     }

@@ -33,11 +33,14 @@ import org.bouncycastle.asn1.x509.GeneralNames;
 import org.bouncycastle.asn1.x509.KeyPurposeId;
 import org.bouncycastle.asn1.x509.KeyUsage;
 import org.bouncycastle.asn1.x509.NameConstraints;
+import org.bouncycastle.asn1.x509.Time;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.jspecify.annotations.Nullable;
 
 /** One X.509 certificate. Every extension that matters is parsed here, so a malformed one fails early. */
 public final class Certificate {
+    private static final Map<Blob, Certificate> KNOWN = new ConcurrentHashMap<>();
+
     private final Blob der;
     private final X509CertificateHolder holder;
     private final List<String> dnsNames = new ArrayList<>();
@@ -56,8 +59,8 @@ public final class Certificate {
         try {
             der = Blob.of(encoded);
             holder = new X509CertificateHolder(encoded);
-            notBefore = holder.getNotBefore().toInstant();
-            notAfter = holder.getNotAfter().toInstant();
+            notBefore = instant(holder.toASN1Structure().getStartDate());
+            notAfter = instant(holder.toASN1Structure().getEndDate());
             subject = holder.getSubject().toString();
             issuer = holder.getIssuer().toString();
             usages = ExtendedKeyUsage.fromExtensions(holder.getExtensions());
@@ -78,6 +81,25 @@ public final class Certificate {
             // BouncyCastle reports malformed ASN.1 with assorted unchecked exceptions.
             throw new IOException(Failure.reason(e), e);
         }
+    }
+
+    /** One value for one encoding, so that a signature is checked once and not at every gate. */
+    static Certificate of(byte[] encoded) throws IOException {
+        Blob der = Blob.of(encoded);
+        Certificate certificate = KNOWN.get(der);
+        if (certificate == null) {
+            certificate = new Certificate(encoded);
+            KNOWN.put(der, certificate);
+        }
+        return certificate;
+    }
+
+    /** BouncyCastle's own conversion loads every locale, which is slow. It is left the forms that RFC 5280 forbids. */
+    private static Instant instant(Time time) {
+        String text = time.getTime();
+        return text.matches("\\d{14}GMT\\+00:00")
+                ? Instant.parse(text.replaceFirst("(....)(..)(..)(..)(..)(..).*", "$1-$2-$3T$4:$5:$6Z"))
+                : time.getDate().toInstant();
     }
 
     public String subject() {

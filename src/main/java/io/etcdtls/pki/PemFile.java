@@ -117,7 +117,7 @@ public final class PemFile {
         }
         try {
             if (certificate) {
-                certificates.add(new Certificate(decode(body)));
+                certificates.add(Certificate.of(decode(body)));
             } else if (label.startsWith("ENCRYPTED") || body.contains("ENCRYPTED")) {
                 keyProblem =
                         "it is encrypted, and etcd cannot ask for a passphrase (openssl pkey -in FILE decrypts it)";

@@ -117,7 +117,7 @@ public final class TlsClient {
             List<Certificate> chain = new ArrayList<>();
             try {
                 for (X509Certificate certificate : shown) {
-                    chain.add(new Certificate(certificate.getEncoded()));
+                    chain.add(Certificate.of(certificate.getEncoded()));
                 }
             } catch (IOException e) {
                 throw new CertificateException(e);

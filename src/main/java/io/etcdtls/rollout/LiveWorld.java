@@ -3,6 +3,7 @@ package io.etcdtls.rollout;
 import static java.util.Objects.requireNonNull;
 
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.etcd.GrpcApi;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.launch.EtcdProcess;
@@ -63,6 +64,10 @@ final class LiveWorld implements World {
             }
             if (deed instanceof Action.Apply apply) {
                 Optional<String> before = store.member().presence().process().map(EtcdProcess::identity);
+                if (logPositions.isEmpty()) {
+                    // The first restart is idle time, and the gate after it is the first to speak TLS.
+                    Parallel.background(() -> GrpcApi.warmUp(true));
+                }
                 Output output = Applier.apply(store, step, apply, limits);
                 output.value("position").ifPresent(position -> logPositions.put(step.member(), position));
                 if (!output.ok()) {

@@ -78,17 +78,18 @@ final class Observer {
         String asked = leader;
         CompletableFuture<Optional<List<String>>> alarms =
                 Parallel.start(() -> asked.isEmpty() || asked.equals(step.member()) ? Optional.empty() : alarms(asked));
+        // After a restart the member's port may have changed. Between a hand-over and a restart it has not.
+        boolean viewFirst = look.links() || step.guard() != Step.Guard.FULL;
         Parallel.each(stores.keySet(), name -> {
-            String problem = name.equals(step.member()) ? Parallel.await(view).problem() : "";
-            health.put(
-                    name,
-                    problem.isEmpty()
-                            ? health(store(name).member(), name.equals(step.member()), unreachable)
-                            : Health.down(problem));
-            if (!problem.isEmpty()) {
-                unreachable.add(name);
+            boolean justRead = viewFirst && name.equals(step.member());
+            if (!justRead || Parallel.await(view).problem().isEmpty()) {
+                health.put(name, health(store(name).member(), justRead, unreachable));
             }
         });
+        if (!Parallel.await(view).problem().isEmpty()) {
+            health.put(step.member(), Health.down(Parallel.await(view).problem()));
+            unreachable.add(step.member());
+        }
         hosts.put(next, Parallel.await(ahead));
         hosts.put(look.step(), Parallel.await(view));
         Observation partial = new Observation(health, unreachable, List.of(), hosts, Optional.empty(), Map.of());
