@@ -22,8 +22,10 @@ final class Canary {
     private static final Pattern ADDRESS =
             Pattern.compile("(?:\"remote-addr\":|rejected connection from )\"([^\"]+):\\d+\"");
     private static final Pattern PLAINTEXT = Pattern.compile("does not look like a TLS handshake|oversized record");
-    private static final Pattern OLD_CA = Pattern.compile(
-            "unknown authority|unknown certificate authority|bad certificate|didn't provide a certificate");
+    // A client may refuse our new chain before we can refuse its own, and each TLS library says so with another alert.
+    // OpenSSL sends its alert unencrypted, which Go reads as a bad record.
+    private static final Pattern OLD_CA =
+            Pattern.compile("x509: |remote error: tls: |bad record MAC|didn't provide a certificate");
 
     private Canary() {}
 
