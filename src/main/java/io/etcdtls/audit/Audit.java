@@ -24,6 +24,7 @@ public record Audit(List<Finding> findings) {
             new ServerCertificateCheck(),
             new ClientCertificateCheck(),
             new TlsFileCheck(),
+            new PatroniCheck(),
             new LogCheck());
 
     public Audit {

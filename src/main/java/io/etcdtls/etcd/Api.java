@@ -17,6 +17,11 @@ public interface Api extends AutoCloseable {
 
     Rights rights() throws IOException;
 
+    /** The Patroni clusters that have a leader key in Patroni's default namespace of the v3 store. */
+    default List<String> patroniScopes() throws IOException {
+        return List.of();
+    }
+
     void updatePeerUrls(String memberId, List<Url> urls) throws IOException;
 
     /** Must be asked of the leader. */

@@ -183,6 +183,27 @@ public final class GrpcApi implements Api {
                 .toList();
     }
 
+    @Override
+    public List<String> patroniScopes() throws IOException {
+        RangeRequest names = RangeRequest.newBuilder()
+                .setKey(ByteString.copyFromUtf8("/service/"))
+                .setRangeEnd(ByteString.copyFromUtf8("/service0"))
+                .setKeysOnly(true)
+                .setLimit(1000)
+                .build();
+        try {
+            return call(KVGrpc.getRangeMethod(), names).getKvsList().stream()
+                    .map(pair -> pair.getKey().toStringUtf8().split("/"))
+                    .filter(parts -> parts.length > 3 && parts[parts.length - 1].equals("leader"))
+                    .map(parts -> parts[2])
+                    .distinct()
+                    .toList();
+        } catch (IOException e) {
+            // A failed call would end the connection, under the other questions that share it.
+            return List.of();
+        }
+    }
+
     /** Listing roles takes the root role, as a member update does, and changes nothing. */
     @Override
     public Rights rights() throws IOException {

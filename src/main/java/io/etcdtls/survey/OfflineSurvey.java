@@ -57,7 +57,8 @@ public final class OfflineSurvey {
                         facts(files, launch, now)));
             }
         }
-        return new Survey(false, nodes, Optional.empty(), List.of(), List.of(), Optional.empty(), Optional.empty());
+        return new Survey(
+                false, nodes, Optional.empty(), List.of(), List.of(), List.of(), Optional.empty(), Optional.empty());
     }
 
     private static Optional<Version> guessVersion(Launch launch) {

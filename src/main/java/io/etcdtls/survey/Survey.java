@@ -19,6 +19,7 @@ public record Survey(
         Optional<Membership> membership,
         List<Link> links,
         List<String> alarms,
+        List<String> patroniScopes,
         Optional<Api.Rights> rights,
         Optional<Intent> intent) {
 
@@ -98,10 +99,10 @@ public record Survey(
     }
 
     public Survey intending(Optional<Intent> wanted) {
-        return new Survey(live, nodes, membership, links, alarms, rights, wanted);
+        return new Survey(live, nodes, membership, links, alarms, patroniScopes, rights, wanted);
     }
 
     Survey with(List<Node> updated) {
-        return new Survey(live, updated, membership, links, alarms, rights, intent);
+        return new Survey(live, updated, membership, links, alarms, patroniScopes, rights, intent);
     }
 }

@@ -35,6 +35,7 @@ public final class Surveyor {
                 .findFirst();
         CompletableFuture<Optional<List<String>>> alarms = Parallel.start(() -> ask(serving, Api::alarms));
         CompletableFuture<Optional<Api.Rights>> rights = Parallel.start(() -> ask(serving, Api::rights));
+        CompletableFuture<Optional<List<String>>> patroni = Parallel.start(() -> ask(serving, Api::patroniScopes));
         List<Node> nodes = Parallel.map(fleet.found(), seen -> node(seen, members));
         return new Survey(
                 true,
@@ -42,6 +43,7 @@ public final class Surveyor {
                 membership,
                 Parallel.await(links),
                 Parallel.await(alarms).orElse(List.of()),
+                Parallel.await(patroni).orElse(List.of()),
                 Parallel.await(rights),
                 Optional.empty());
     }

@@ -99,6 +99,7 @@ record Scenario(String name, ModelCluster start, Run run, ModelCluster end) {
                 Optional.of(list),
                 List.of(),
                 List.of(),
+                List.of(),
                 Optional.empty(),
                 Optional.of(intent));
     }

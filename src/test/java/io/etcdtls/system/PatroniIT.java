@@ -43,20 +43,21 @@ class PatroniIT {
             start(lab, 2, "following a leader");
             String reign = reign(desk, "http");
 
-            desk.plan("--canary", "2s");
+            assertThat(desk.plan("--canary", "2s").words()).contains("warning patroni-pause", "for shop.");
+            lab.must(1, PATRONICTL + "pause --wait");
             String printed = desk.run("migrate").expect(0).out();
             assertThat(reign(desk, "http")).isEqualTo(reign);
 
             // Patroni reads these settings only when it starts. While paused, it leaves PostgreSQL running.
-            lab.must(1, PATRONICTL + "pause --wait");
             switchToTls(desk, 2, printed);
             switchToTls(desk, 1, printed);
-            lab.must(1, PATRONICTL + "resume --wait");
+
             assertThat(reign(desk, "https")).isEqualTo(reign);
 
             desk.edit("plaintext: keep", "plaintext: close");
             desk.run("migrate").expect(0);
             lab.assertMutualTls(desk.pki());
+            lab.must(1, PATRONICTL + "resume --wait");
             awaitLoop(lab, 1, "the leader with the lock");
             awaitLoop(lab, 2, "following a leader");
             assertThat(reign(desk, "https")).isEqualTo(reign);
