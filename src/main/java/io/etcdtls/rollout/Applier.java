@@ -48,8 +48,13 @@ final class Applier {
                 .filter(process -> apply.restart())
                 .map(process -> process.identity() + ":" + other.token())
                 .orElse("");
-        Script script = MemberLog.position(member.seat(), member.presence().settings())
-                .then(Script.resource(
+        Starter starter = member.seat().starter();
+        Script script = MemberLog.position(member.seat(), member.presence().settings());
+        if (apply.restart() && starter.kind() == Starter.Kind.UNIT) {
+            // A few quick restarts would hit the start limit.
+            script.add("timeout 10 systemctl reset-failed -- {} >/dev/null 2>&1 &", starter.name());
+        }
+        script.then(Script.resource(
                         Applier.class,
                         "apply.sh",
                         store.folder(),
@@ -60,16 +65,13 @@ final class Applier {
         if (step.guard() == Step.Guard.NONE && apply.restart()) {
             copyDataAside(script, store);
         }
-        Starter starter = member.seat().starter();
         if (reload) {
             script.add("timeout 60 systemctl daemon-reload || exit 1");
         }
         if (apply.restart() && starter.kind() == Starter.Kind.UNIT) {
-            // A few quick restarts would hit the start limit. Without quorum the unit stays "activating", hence the
-            // timeout.
-            script.add("systemctl reset-failed -- {} 2>/dev/null", starter.name());
+            // Without quorum the unit stays "activating", hence the timeout.
             script.add(
-                    "timeout {} systemctl restart {} -- {} 2>/dev/null",
+                    "wait; timeout {} systemctl restart {} -- {} 2>/dev/null",
                     RESTART_WAIT_SECONDS,
                     step.guard() == Step.Guard.NONE ? List.of("--no-block") : List.of(),
                     starter.name());

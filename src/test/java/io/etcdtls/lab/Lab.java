@@ -103,8 +103,10 @@ public final class Lab implements AutoCloseable {
         Gateway gateway = new Gateway(leader(), version(1), Optional::empty);
         String value = Gateway.encode("x".repeat(1_000_000));
         for (int i = 0; i < megabytes; i++) {
-            gateway.call("put", Map.of("key", Gateway.encode("filler/" + i), "value", value), PATIENCE)
-                    .orElseThrow(() -> new AssertionError(gateway.lastOutcome()));
+            if (gateway.call("put", Map.of("key", Gateway.encode("filler/" + i), "value", value), PATIENCE)
+                    .isEmpty()) {
+                throw new AssertionError(gateway.lastOutcome());
+            }
         }
     }
 

@@ -16,7 +16,7 @@ final class Writer {
     // Short, because a proposal dropped in a leader change would otherwise count as a stall.
     private static final Duration TIMEOUT = Duration.ofMillis(250);
     // Gentle, so that two labs fit on two cores. The benchmark asks for more.
-    private static final Duration PACE = Duration.ofMillis(Long.getLong("witness.pace", 60));
+    private static final Duration PACE = Duration.ofMillis(Long.getLong("witness.pace", 120));
 
     private final Gateway gateway;
     private final String prefix;

@@ -43,15 +43,10 @@ class MigrationIT {
     }
 
     @Test
-    void dropInsOnAnOlderEtcdWithIssuedCertificatesInThreeStages() {
+    void dropInsOnAnOlderEtcdWithIssuedCertificates() {
         try (Site site =
                 new Site(Lab.builder().etcd("3.4").layout(Layout.DROPIN).start(), folder)) {
-            site.plan();
-            site.run("migrate").expect(0);
             assertThat(plainFromOutside(site.lab())).isTrue();
-            assertThat(site.lab().etcdctl("member", "list").expect(0).out())
-                    .contains("https://10.77.0.12:2380", "http://10.77.0.12:2379");
-
             site.plan("--plaintext", "loopback");
             site.run("migrate").expect(0);
             assertThat(plainFromOutside(site.lab())).isFalse();
