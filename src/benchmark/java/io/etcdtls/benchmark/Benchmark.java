@@ -17,8 +17,8 @@ public final class Benchmark {
     public static void main(String[] arguments) throws IOException {
         int runs = Integer.parseInt(System.getenv().getOrDefault("RUNS", "5"));
         Map<String, Part> parts = new LinkedHashMap<>();
-        parts.put("three", () -> Migrations.besideBaselines(3, runs));
-        parts.put("five", () -> Migrations.besideBaselines(5, runs));
+        parts.put("three", () -> Migrations.besideBaselines(3, true, runs));
+        parts.put("five", () -> Migrations.besideBaselines(5, false, runs));
         parts.put("delay", () -> Migrations.fromAfar(runs));
         parts.put("memory", () -> Migrations.withData(runs));
         parts.put("audit", () -> Audits.live(runs));

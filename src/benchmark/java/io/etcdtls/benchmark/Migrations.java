@@ -21,12 +21,14 @@ final class Migrations {
 
     private Migrations() {}
 
-    static void besideBaselines(int members, int runs) throws IOException {
+    static void besideBaselines(int members, boolean withAnsible, int runs) throws IOException {
         Table table = new Table(members + " members");
         for (int run = 0; run < runs; run++) {
             table.add("etcdtls", migrate(members, Migrations::etcdtls));
             table.add("bare script", migrate(members, Migrations::bareScript));
-            table.add("Ansible", migrate(members, Migrations::ansible));
+            if (withAnsible) {
+                table.add("Ansible", migrate(members, Migrations::ansible));
+            }
         }
         table.print();
     }

@@ -89,7 +89,7 @@ final class Interview {
         screen.line(Screen.tone(Screen.Tone.STRONG, "Which certificates?"));
         screen.line("  1 issue  make a CA and certificates, in "
                 + Plan.folderOf(file).resolve("pki")
-                + "\n  2 mine   use a folder with ca.pem, and NAME.pem and NAME-key.pem for each member");
+                + "\n  2 mine   use a folder with ca.pem, and NAME.pem and NAME-key.pem per member");
         while (prompts.choose("issue or mine?", "issue", "mine").equals("mine")) {
             String typed = prompts.line("Folder (Tab completes):", true)
                     .replace("\\ ", " ")
