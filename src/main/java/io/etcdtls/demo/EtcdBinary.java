@@ -22,10 +22,8 @@ public final class EtcdBinary {
     private EtcdBinary() {}
 
     public static Path find(Consumer<String> progress) {
-        Path cache = Path.of(
-                System.getenv().getOrDefault("XDG_CACHE_HOME", System.getProperty("user.home") + "/.cache"),
-                "etcdtls",
-                "etcd");
+        String home = System.getenv().getOrDefault("HOME", System.getProperty("user.home"));
+        Path cache = Path.of(System.getenv().getOrDefault("XDG_CACHE_HOME", home + "/.cache"), "etcdtls", "etcd");
         List<Path> places = Stream.concat(
                         Arrays.stream(System.getenv().getOrDefault("PATH", "").split(":"))
                                 .filter(folder -> folder.startsWith("/"))
