@@ -55,6 +55,8 @@ final class TunnelChannel implements AutoCloseable {
                 .channelType(LocalChannel.class, LocalAddress.class)
                 .eventLoopGroup(LOOP)
                 .withOption(ChannelOption.SO_KEEPALIVE, null)
+                // Left to itself the window grows through a long snapshot, and the heap with it.
+                .flowControlWindow(1 << 20)
                 .overrideAuthority("etcd")
                 .disableRetry();
         if (tls.isPresent()) {
