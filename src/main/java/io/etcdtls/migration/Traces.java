@@ -32,7 +32,13 @@ public final class Traces {
             boolean stillRuns =
                     view.startedWith().filter(step.after().token()::equals).isPresent()
                             && !step.after().token().equals(step.before().token());
-            if (finished || moved(run, step, registered) || stillRuns || view.showsTraceOf(step)) {
+            // Or not yet started it, when it was down. Then only its place in the run tells.
+            boolean leftDown = step.restart()
+                    && view.problem().isEmpty()
+                    && !view.running()
+                    && !furthest.containsKey(step.member())
+                    && (index == 0 || furthest.containsValue(index - 1));
+            if (finished || moved(run, step, registered) || stillRuns || leftDown || view.showsTraceOf(step)) {
                 furthest.put(step.member(), index);
             }
         }
