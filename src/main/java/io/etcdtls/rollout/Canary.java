@@ -12,9 +12,12 @@ import io.etcdtls.survey.MemberLog;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Reads a member's log for clients that a step has locked out. */
 final class Canary {
@@ -23,9 +26,12 @@ final class Canary {
             Pattern.compile("(?:\"remote-addr\":|rejected connection from )\"([^\"]+):\\d+\"");
     private static final Pattern PLAINTEXT = Pattern.compile("does not look like a TLS handshake|oversized record");
     // A client may refuse our new chain before we can refuse its own, and each TLS library says so with another alert.
-    // OpenSSL sends its alert unencrypted, which Go reads as a bad record.
-    private static final Pattern OLD_CA =
-            Pattern.compile("x509: |remote error: tls: |bad record MAC|didn't provide a certificate");
+    private static final Pattern OLD_CA = Pattern.compile(
+            "x509: |remote error: tls: ([a-z ]*certificate|error decrypting)|didn't provide a certificate");
+    // OpenSSL sends its alert unencrypted, which Go reads as a bad record. So does a client that merely gives up on a
+    // slow handshake, but that one gets in when it tries again.
+    private static final String BAD_RECORD = "bad record MAC";
+    private static final int BAD_RECORDS = 3;
 
     private Canary() {}
 
@@ -71,19 +77,30 @@ final class Canary {
     }
 
     static List<String> rejected(List<String> log, Step.Canary kind) {
-        return log.stream()
-                .filter(line -> line.contains("rejected connection")
-                        && !line.contains("on peer endpoint")
-                        && (kind == Step.Canary.PLAINTEXT ? PLAINTEXT : OLD_CA)
-                                .matcher(line)
-                                .find())
-                .map(line -> ADDRESS.matcher(line)
-                        .results()
-                        .map(found -> found.group(1))
-                        .findFirst()
-                        .orElse("an unknown address"))
-                .distinct()
+        Map<String, List<String>> byAddress = log.stream()
+                .filter(line -> line.contains("rejected connection") && !line.contains("on peer endpoint"))
+                .collect(Collectors.groupingBy(
+                        line -> ADDRESS.matcher(line)
+                                .results()
+                                .map(found -> found.group(1))
+                                .findFirst()
+                                .orElse("an unknown address"),
+                        LinkedHashMap::new,
+                        Collectors.toList()));
+        return byAddress.entrySet().stream()
+                .filter(client -> lockedOut(client.getValue(), kind))
+                .map(Map.Entry::getKey)
                 .limit(10)
                 .toList();
+    }
+
+    private static boolean lockedOut(List<String> lines, Step.Canary kind) {
+        return kind == Step.Canary.PLAINTEXT
+                ? lines.stream().anyMatch(PLAINTEXT.asPredicate())
+                : lines.stream().anyMatch(OLD_CA.asPredicate())
+                        || lines.stream()
+                                        .filter(line -> line.contains(BAD_RECORD))
+                                        .count()
+                                >= BAD_RECORDS;
     }
 }

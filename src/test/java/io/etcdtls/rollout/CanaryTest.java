@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdtls.plan.Step;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -21,8 +22,7 @@ class CanaryTest {
                 "remote error: tls: bad certificate",
                 "remote error: tls: unknown certificate",
                 "remote error: tls: unknown certificate authority",
-                "remote error: tls: error decrypting message",
-                "local error: tls: bad record MAC"
+                "remote error: tls: error decrypting message"
             })
     void namesAClientOfTheOldCaWhicheverSideRefused(String error) {
         assertThat(Canary.rejected(log("client", error), Step.Canary.OLD_CA)).containsExactly("10.0.0.9");
@@ -30,8 +30,22 @@ class CanaryTest {
         assertThat(Canary.rejected(log("peer", error), Step.Canary.OLD_CA)).isEmpty();
     }
 
+    @Test
+    void onlyAClientThatKeepsBreakingOffIsLockedOut() {
+        String line = log("client", "local error: tls: bad record MAC").get(0);
+        assertThat(Canary.rejected(List.of(line, line), Step.Canary.OLD_CA)).isEmpty();
+        assertThat(Canary.rejected(List.of(line, line, line), Step.Canary.OLD_CA))
+                .containsExactly("10.0.0.9");
+    }
+
     @ParameterizedTest
-    @ValueSource(strings = {"EOF", "read: connection reset by peer", "tls: unsupported SSLv2 handshake received"})
+    @ValueSource(
+            strings = {
+                "EOF",
+                "remote error: tls: user canceled",
+                "read: connection reset by peer",
+                "tls: unsupported SSLv2 handshake received"
+            })
     void aPortCheckOrTheMarkerIsNoClient(String error) {
         assertThat(Canary.rejected(log("client", error), Step.Canary.OLD_CA)).isEmpty();
         assertThat(Canary.rejected(log("client", error), Step.Canary.PLAINTEXT)).isEmpty();
