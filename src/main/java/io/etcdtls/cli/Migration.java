@@ -75,13 +75,17 @@ final class Migration {
 
     private Exit migrate(Operation operation, HtmlReport report, Optional<RunView> resumed) {
         Survey survey = prepare(operation.session, plan, checks, conduct.dryRun(), outputs);
+        // Planning only reads, so it runs beside the audit. If that fails, whatever came of it is dropped.
+        CompletableFuture<Schedule> planned = Parallel.start(() -> {
+            requirePlannable(survey);
+            return MigrationPlanner.plan(survey);
+        });
         Audit audit = operation.audit(survey);
         report.before(survey, audit);
         if (audit.failed()) {
             return AuditView.refuse(outputs, audit);
         }
-        requirePlannable(survey);
-        Schedule schedule = MigrationPlanner.plan(survey);
+        Schedule schedule = Parallel.await(planned);
         report.steps(schedule);
         Operation.Outcome outcome = operation.start(survey, audit, schedule);
         outcome.view().ifPresent(view -> report.after(view, operation.session.fleet()));
