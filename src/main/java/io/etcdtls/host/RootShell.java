@@ -60,7 +60,8 @@ final class RootShell {
                     .reduce((first, last) -> last)
                     .orElse("the shell ended at once"));
         }
-        send("LC_ALL=C; PATH=$PATH:/usr/sbin:/usr/bin:/sbin:/bin; export LC_ALL PATH; umask 077; cd /", deadline);
+        // It prints nothing, so it needs no round trip of its own.
+        write("LC_ALL=C; PATH=$PATH:/usr/sbin:/usr/bin:/sbin:/bin; export LC_ALL PATH; umask 077; cd /\n");
     }
 
     /** Runs in a subshell, so a script can neither end the shell nor hand its lock to a daemon. */
