@@ -17,8 +17,8 @@ public interface Api extends AutoCloseable {
 
     Rights rights() throws IOException;
 
-    /** The Patroni clusters that have a leader key in Patroni's default namespace of the v3 store. */
-    default List<String> patroniScopes() throws IOException {
+    /** The first keys below a folder of the v3 store, or none if they cannot be read. */
+    default List<String> keysBelow(String folder) {
         return List.of();
     }
 

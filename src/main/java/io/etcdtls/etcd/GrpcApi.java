@@ -184,19 +184,16 @@ public final class GrpcApi implements Api {
     }
 
     @Override
-    public List<String> patroniScopes() throws IOException {
+    public List<String> keysBelow(String folder) {
         RangeRequest names = RangeRequest.newBuilder()
-                .setKey(ByteString.copyFromUtf8("/service/"))
-                .setRangeEnd(ByteString.copyFromUtf8("/service0"))
+                .setKey(ByteString.copyFromUtf8(folder + "/"))
+                .setRangeEnd(ByteString.copyFromUtf8(folder + "0"))
                 .setKeysOnly(true)
                 .setLimit(1000)
                 .build();
         try {
             return call(KVGrpc.getRangeMethod(), names).getKvsList().stream()
-                    .map(pair -> pair.getKey().toStringUtf8().split("/"))
-                    .filter(parts -> parts.length > 3 && parts[parts.length - 1].equals("leader"))
-                    .map(parts -> parts[2])
-                    .distinct()
+                    .map(pair -> pair.getKey().toStringUtf8())
                     .toList();
         } catch (IOException e) {
             // A failed call would end the connection, under the other questions that share it.

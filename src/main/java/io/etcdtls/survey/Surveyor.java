@@ -35,7 +35,7 @@ public final class Surveyor {
                 .findFirst();
         CompletableFuture<Optional<List<String>>> alarms = Parallel.start(() -> ask(serving, Api::alarms));
         CompletableFuture<Optional<Api.Rights>> rights = Parallel.start(() -> ask(serving, Api::rights));
-        CompletableFuture<Optional<List<String>>> patroni = Parallel.start(() -> ask(serving, Api::patroniScopes));
+        CompletableFuture<Optional<List<String>>> patroni = Parallel.start(() -> ask(serving, Surveyor::patroniScopes));
         List<Node> nodes = Parallel.map(fleet.found(), seen -> node(seen, members));
         return new Survey(
                 true,
@@ -73,6 +73,16 @@ public final class Surveyor {
         return fleet.members().stream()
                 .filter(member -> member.seat().equals(node.seat()))
                 .findFirst();
+    }
+
+    /** The Patroni clusters that have a leader key in Patroni's default namespace. */
+    private static List<String> patroniScopes(Api api) {
+        return api.keysBelow("/service").stream()
+                .map(key -> key.split("/"))
+                .filter(parts -> parts.length > 3 && parts[parts.length - 1].equals("leader"))
+                .map(parts -> parts[2])
+                .distinct()
+                .toList();
     }
 
     private static <T> Optional<T> ask(Optional<LiveMember> member, LiveMember.Call<T> call) {
