@@ -56,14 +56,13 @@ public final class Connector {
         return new DefaultConfig();
     }
 
-    /** Runs the usual key exchange once, so that its code is loaded when the first host answers. */
+    /** Loads the usual key exchange, so that it is ready when the first host answers. */
     public static void warmUp() {
         Parallel.await(CONFIG);
         try {
             KeyPair own = KeyPairGenerator.getInstance("X25519").generateKeyPair();
             KeyAgreement agreement = KeyAgreement.getInstance("X25519");
             agreement.init(own.getPrivate());
-
         } catch (GeneralSecurityException e) {
             // A JVM without these algorithms agrees on others.
         }

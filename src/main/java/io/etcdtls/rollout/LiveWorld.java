@@ -33,6 +33,8 @@ final class LiveWorld implements World {
     /** For each member, where its log stood at its last restart. */
     private final Map<String, String> logPositions = new HashMap<>();
 
+    private boolean warm;
+
     LiveWorld(Run run, Map<String, HostStore> stores, Limits limits) {
         this.run = run;
         this.stores = stores;
@@ -64,7 +66,8 @@ final class LiveWorld implements World {
             }
             if (deed instanceof Action.Apply apply) {
                 Optional<String> before = store.member().presence().process().map(EtcdProcess::identity);
-                if (logPositions.isEmpty()) {
+                if (!warm) {
+                    warm = true;
                     // The first restart is idle time, and the gate after it is the first to speak TLS.
                     Parallel.background(() -> GrpcApi.warmUp(true));
                 }

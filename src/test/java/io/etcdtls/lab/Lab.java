@@ -97,7 +97,6 @@ public final class Lab implements AutoCloseable {
         return leader.get();
     }
 
-    /** The unit's main process as the host numbers it, or 0 if it is stopped. */
     /** Writes that many values of a million bytes. */
     public void fill(int megabytes) {
         Gateway gateway = new Gateway(leader(), version(1), Optional::empty);
@@ -110,6 +109,7 @@ public final class Lab implements AutoCloseable {
         }
     }
 
+    /** The unit's main process as the host numbers it, or 0 if it is stopped. */
     public long pid(int n) {
         return Long.parseLong(
                 must(n, "systemctl show --value -p MainPID " + unit(n)).strip());
