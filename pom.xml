@@ -218,6 +218,8 @@
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData</argLine>
           <!-- A lab spends half its time waiting for etcd to stop. -->
           <forkCount>2</forkCount>
+          <!-- The same on every machine, and it ends with short classes, so both forks finish together. -->
+          <runOrder>alphabetical</runOrder>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
         </configuration>
         <executions>

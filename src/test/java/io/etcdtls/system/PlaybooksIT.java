@@ -13,7 +13,10 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Every playbook migrates its kind of deployment, and rolls it back to the same bytes. */
+/**
+ * Every playbook migrates its kind of deployment, and rolls it back to the same bytes. A lab has at most one member on
+ * 3.3 or 3.4, which may need many starts to share its client port.
+ */
 class PlaybooksIT {
     private static final String INIT_SCRIPT = """
             #!/bin/sh
@@ -45,7 +48,7 @@ class PlaybooksIT {
     void flagsOnMixedVersions() throws IOException {
         try (Lab lab = Lab.builder()
                 .layout(Layout.FLAGS)
-                .etcd("3.4", "3.5")
+                .etcd("3.4", "3.5", "3.5")
                 .settings((n, settings) -> settings.put("snapshot-count", "7777"))
                 .start()) {
             roundTrip(
@@ -85,7 +88,8 @@ class PlaybooksIT {
 
     @Test
     void aSnapGetsItsFilesBelowItsOwnFolder() throws IOException {
-        try (Lab lab = Lab.builder().layout(Layout.SNAP).etcd("3.4").start()) {
+        try (Lab lab =
+                Lab.builder().layout(Layout.SNAP).etcd("3.4", "3.5", "3.5").start()) {
             roundTrip(
                     lab,
                     "snap.yaml",
@@ -97,8 +101,9 @@ class PlaybooksIT {
     }
 
     @Test
-    void aTemplateUnitIsChangedForOneInstanceOnThreeThree() throws IOException {
-        try (Lab lab = Lab.builder().layout(Layout.TEMPLATE).etcd("3.3").start()) {
+    void aTemplateUnitIsChangedForOneInstanceOnThreeThreeAndThreeTwo() throws IOException {
+        try (Lab lab =
+                Lab.builder().layout(Layout.TEMPLATE).etcd("3.3", "3.2", "3.2").start()) {
             roundTrip(lab, "template-unit.yaml", desk -> {
                 assertThat(lab.must(1, "systemctl cat etcd@main")).contains("etcdtls");
                 assertThat(lab.must(1, "systemctl cat etcd@other")).doesNotContain("etcdtls");
