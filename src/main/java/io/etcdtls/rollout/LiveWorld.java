@@ -73,10 +73,10 @@ final class LiveWorld implements World {
                 }
                 Output output = Applier.apply(store, step, apply, limits);
                 output.value("position").ifPresent(position -> logPositions.put(step.member(), position));
-                if (!output.ok()) {
-                    return new Outcome(Event.Type.FAILED, output.complaint());
+                if (apply.restart()) {
+                    return race.judge(store, step, before, output);
                 }
-                return apply.restart() ? race.judge(store, step, before) : Outcome.OK;
+                return output.ok() ? Outcome.OK : new Outcome(Event.Type.FAILED, output.complaint());
             }
             return watch(store.member(), step);
         } catch (IOException e) {
@@ -103,8 +103,7 @@ final class LiveWorld implements World {
         List<String> names = stores.keySet().stream()
                 .sorted(Comparator.comparing(name -> !name.equals(failed)))
                 .toList();
-        // The journal is written a moment after the event.
-        Parallel.sleep(Duration.ofMillis(200));
+        Parallel.sleep(MemberLog.LAG);
         return Parallel.map(names, name -> {
                     LiveMember member = requireNonNull(stores.get(name)).member();
                     try {

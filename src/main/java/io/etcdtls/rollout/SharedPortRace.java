@@ -5,12 +5,14 @@ import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.etcd.Endpoint;
 import io.etcdtls.etcd.Probes;
+import io.etcdtls.host.Output;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.host.Script;
 import io.etcdtls.launch.EtcdProcess;
 import io.etcdtls.migration.Event;
 import io.etcdtls.plan.Step;
 import io.etcdtls.survey.LiveMember;
+import io.etcdtls.survey.MemberLog;
 import io.etcdtls.survey.Presence;
 import java.io.IOException;
 import java.time.Duration;
@@ -21,36 +23,53 @@ import java.util.Optional;
 
 /**
  * Some releases race when one port serves both schemes: a start may hand plaintext gRPC to the TLS server, more often
- * on a busy host, and it stays that way for the life of the process. Starting again is the only cure.
+ * on a busy host, and it stays that way for the life of the process. Rarely the same race ends the process. Starting
+ * again is the only cure.
  */
 final class SharedPortRace {
     private static final int MAX_STARTS = 25;
     private static final Duration READY = Duration.ofSeconds(10);
 
+    private static final String CRASH = "Server.RegisterService after Server.Serve";
+
     private final Map<String, Integer> lostStarts = new HashMap<>();
 
     /** Judges a restart that has just been made. A lost one is noted on the host, so the next goes through the gate. */
-    World.Outcome judge(HostStore store, Step step, Optional<String> processBefore) throws IOException {
+    World.Outcome judge(HostStore store, Step step, Optional<String> processBefore, Output restart) throws IOException {
         LiveMember member = store.member();
         boolean exposed = step.guard() != Step.Guard.NONE
                 && member.version()
                         .filter(version -> version.has(Feature.RACES_ON_A_SHARED_PORT))
                         .isPresent();
-        if (!exposed || !lost(member, processBefore)) {
-            lostStarts.remove(member.name());
-            return World.Outcome.OK;
+        if (!restart.ok() && !(exposed && crashed(member, restart))) {
+            return new World.Outcome(Event.Type.FAILED, restart.complaint());
         }
-        String identity = member.presence().process().orElseThrow().identity();
-        member.host()
-                .run(Script.of("ln -sfn {} {}", identity + ":lost-race", store.folder() + "/started-with"))
-                .checked();
+        if (exposed && lost(member, processBefore)) {
+            String identity = member.presence().process().orElseThrow().identity();
+            member.host()
+                    .run(Script.of("ln -sfn {} {}", identity + ":lost-race", store.folder() + "/started-with"))
+                    .checked();
+            return repeat(member, "etcd came up without plaintext gRPC");
+        }
+        if (exposed && member.presence().process().isEmpty() && crashed(member, restart)) {
+            return repeat(member, "etcd crashed as it opened its client port");
+        }
+        lostStarts.remove(member.name());
+        return World.Outcome.OK;
+    }
+
+    private World.Outcome repeat(LiveMember member, String symptom) {
         return lostStarts.merge(member.name(), 1, Integer::sum) < MAX_STARTS
-                ? new World.Outcome(
-                        Event.Type.REPEAT, "etcd came up without plaintext gRPC, a known race in this release")
+                ? new World.Outcome(Event.Type.REPEAT, symptom + ", a known race in this release")
                 : new World.Outcome(
                         Event.Type.FAILED,
-                        "etcd came up without plaintext gRPC " + MAX_STARTS
-                                + " times; upgrade to 3.4.25 or 3.5.8, or close plaintext");
+                        symptom + " " + MAX_STARTS + " times; upgrade to 3.4.25 or 3.5.8, or close plaintext");
+    }
+
+    private static boolean crashed(LiveMember member, Output restart) throws IOException {
+        Parallel.sleep(MemberLog.LAG);
+        Script read = MemberLog.read(member.seat(), member.presence().settings(), restart.value("position"));
+        return MemberLog.lines(member.host().run(read)).stream().anyMatch(line -> line.contains(CRASH));
     }
 
     /** A member that does not come up at all is left to the gate. */

@@ -7,6 +7,7 @@ import io.etcdtls.host.Output;
 import io.etcdtls.host.Script;
 import io.etcdtls.launch.Settings;
 import io.etcdtls.launch.Starter;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,11 +19,14 @@ import java.util.stream.Stream;
 
 /** A member's log: a file, if the plan or etcd's settings name one, and otherwise its unit's journal. */
 public final class MemberLog {
+    /** The journal is written a moment after the event. */
+    public static final Duration LAG = Duration.ofMillis(200);
+
     private static final int MAX_LINES = 20_000;
     private static final Pattern JSON_FIELD =
             Pattern.compile("\"(msg|remote-addr|error|remote-peer-id|path)\":\"((?:[^\"\\\\]++|\\\\.)*+)\"");
     private static final Pattern TROUBLE = Pattern.compile(
-            "\"level\":\"(error|fatal|panic)\"| [CE] \\| |rejected connection|x509:|tls:|panic:|Failed |failed with|Control process exited|No space left|error verifying flags");
+            "\"level\":\"(error|fatal|panic)\"| [CE] \\| |rejected connection|x509:|tls:|panic:|FATAL: |fatal error: |Failed |failed with|Control process exited|No space left|error verifying flags");
 
     private MemberLog() {}
 
