@@ -15,7 +15,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** The audit's verdict on each certificate case. {@link CertificateVerdictIT} holds real etcd to the same labels. */
+/**
+ * The live audit's verdict on one certificate case of each label. CertificateVerdictTest holds the audit to every
+ * case, and {@link CertificateVerdictIT} holds real etcd to the same labels.
+ */
 class CertificateAuditIT {
     private static Lab lab;
     private static List<String> original;
@@ -36,7 +39,16 @@ class CertificateAuditIT {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(
+            names = {
+                "INTERMEDIATE_IN_LEAF_FILE",
+                "SERVER_ONLY",
+                "IP_AS_DNS",
+                "EXPIRED",
+                "SAME_NAME_CA",
+                "SHA1",
+                "KEY_MISMATCH"
+            })
     void theAuditGivesTheLabelledError(CertificateCase example, @TempDir Path folder) {
         example.build(folder);
 

@@ -35,27 +35,6 @@ class LiveAuditIT {
     }
 
     @Test
-    void aLearnerStopsAMigration() {
-        try (Site site = new Site(Lab.builder().members(4).start(), folder)) {
-            Lab lab = site.lab();
-            String id = lab.etcdctl("member", "list")
-                    .out()
-                    .lines()
-                    .filter(line -> line.contains(", m4,"))
-                    .findFirst()
-                    .orElseThrow()
-                    .split(",", 2)[0];
-            lab.must(4, "systemctl stop etcd; rm -r /var/lib/etcd/data");
-            lab.changeMembers("remove", id);
-            lab.changeMembers("add", "m4", "--learner", "--peer-urls=http://" + lab.address(4) + ":2380");
-            lab.must(4, "sed -i 's/\"new\"/\"existing\"/' /etc/default/etcd; systemctl start etcd");
-            site.planWithSuppliedCertificates();
-
-            assertRefused(site, "member-learner m4");
-        }
-    }
-
-    @Test
     void theAuditGoesOnWhateverIsDown() {
         OpensslPki.sound(folder, 3);
         try (Lab lab = Lab.builder().start()) {

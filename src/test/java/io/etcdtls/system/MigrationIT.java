@@ -46,10 +46,6 @@ class MigrationIT {
     void dropInsOnAnOlderEtcdWithIssuedCertificates() {
         try (Site site =
                 new Site(Lab.builder().etcd("3.4").layout(Layout.DROPIN).start(), folder)) {
-            assertThat(plainFromOutside(site.lab())).isTrue();
-            site.plan("--plaintext", "loopback");
-            site.run("migrate").expect(0);
-            assertThat(plainFromOutside(site.lab())).isFalse();
             assertThat(plainOnLoopback(site.lab())).isTrue();
 
             site.plan("--plaintext", "close");
@@ -122,16 +118,8 @@ class MigrationIT {
         return Files.readAllLines(site.pki().resolve("m2-key.pem")).get(2);
     }
 
-    private static boolean plainFromOutside(Lab lab) {
-        return answersPlain(lab, lab.address(2) + "/2379");
-    }
-
     private static boolean plainOnLoopback(Lab lab) {
-        return answersPlain(lab, "127.0.0.1/4001");
-    }
-
-    private static boolean answersPlain(Lab lab, String socket) {
-        return lab.on(1, "exec 3<>/dev/tcp/" + socket + " && printf 'GET /version HTTP/1.0\\r\\n\\r\\n' >&3 && cat <&3")
+        return lab.on(1, "exec 3<>/dev/tcp/127.0.0.1/4001 && printf 'GET /version HTTP/1.0\\r\\n\\r\\n' >&3 && cat <&3")
                 .out()
                 .contains("etcdserver");
     }

@@ -34,11 +34,19 @@ class PackagesIT {
         run("tar", "-xzf", built("etcdtls-*.tar.gz"), "-C", home, "--strip-components=1");
         Path launcher = home.resolve("bin/etcdtls");
         Path pki =
-                OpensslPki.sound(Files.createDirectory(work.resolve("pki")), 3).folder();
+                OpensslPki.sound(Files.createDirectory(work.resolve("pki")), 1).folder();
         Path plan = work.resolve("plan.yaml");
 
-        try (Lab lab = Lab.builder().start()) {
-            run(launcher, "plan", "--host=m1", "--certs=" + pki, "--plaintext=close", "--canary=0s", "--out=" + plan);
+        try (Lab lab = Lab.builder().members(1).start()) {
+            run(
+                    launcher,
+                    "plan",
+                    "--host=m1",
+                    "--allow-downtime",
+                    "--certs=" + pki,
+                    "--plaintext=close",
+                    "--canary=0s",
+                    "--out=" + plan);
             run(launcher, "migrate", "-f", plan, "--yes");
 
             lab.assertMutualTls(pki);

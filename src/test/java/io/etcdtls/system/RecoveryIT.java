@@ -62,20 +62,19 @@ class RecoveryIT {
     }
 
     @Test
-    void theHostsKnowEnoughWhenTheJournalIsLost() throws IOException {
+    void theHostsKnowEnoughWithoutTheJournalAndNobodysEditIsUndone() throws IOException {
         killAt("migrate", "\\[4/5].*" + RESTART);
         Files.delete(site.journal());
         site.run("migrate").expect(0);
         site.assertMigrated();
+        assertRollbackSparesAnEdit();
 
         Files.delete(site.journal());
         site.run("rollback").expect(0);
         site.assertAsAtFirst();
     }
 
-    @Test
-    void rollbackUndoesAFinishedMigrationButNobodyElsesEdit() {
-        site.run("migrate").expect(0);
+    private void assertRollbackSparesAnEdit() {
         String dropIn =
                 site.lab().must(2, "ls /etc/systemd/system/etcd.service.d/*").strip();
         site.lab().must(2, "echo '# mine' >>" + dropIn);
@@ -85,8 +84,6 @@ class RecoveryIT {
         site.lab().assertUnchanged(edited);
 
         site.lab().must(2, "sed -i '$d' " + dropIn);
-        site.run("rollback").expect(0);
-        site.assertAsAtFirst();
     }
 
     @Test

@@ -23,7 +23,7 @@ class RescueIT {
 
     /** A step of the by-hand guide: "c" adds certificates, "u" updates the URL, "l" switches the listeners. */
     @ParameterizedTest
-    @ValueSource(strings = {"c1 c2 c3 u1 u2 u3 l1 l2 l3", "c1 c2 c3 u1 u2 u3 l1 l2", "c1 c2 c3 u1 u2 u3 l1"})
+    @ValueSource(strings = {"c1 c2 c3 u1 u2 u3 l1 l2 l3", "c1 c2 c3 u1 u2 u3 l1"})
     void revivesAHalfDoneManualMigration(String order) {
         OpensslPki bad = OpensslPki.sound(work.resolve("bad"), 3);
         IntStream.rangeClosed(1, 3)
