@@ -19,7 +19,7 @@ public sealed interface Action {
      */
     record Look(int step, boolean links) implements Action {}
 
-    record Wait(int step, String reason) implements Action {}
+    record Wait(int step, Verdict.Cause cause, String reason) implements Action {}
 
     record MoveLeader(int step, String to) implements Deed {
         public static final String NAME = "move-leader";

@@ -24,12 +24,8 @@ import java.util.stream.IntStream;
 public record Machine(Run run, Gate gate, Limits limits, boolean mayStartStopped) {
     private static final int MAX_TRIES = 3;
 
-    /**
-     * The one thing to do now.
-     *
-     * @param waited the time since the last event
-     */
-    public Action next(Progress progress, Optional<Observation> observation, Duration waited) {
+    /** The one thing to do now. */
+    public Action next(Progress progress, Optional<Observation> observation, Waited waited) {
         Optional<Integer> current = current(progress, observation);
         if (current.isEmpty()) {
             return new Action.End(progress.forward() ? Ending.FINISHED : Ending.ROLLED_BACK, progress.reason());
@@ -76,12 +72,12 @@ public record Machine(Run run, Gate gate, Limits limits, boolean mayStartStopped
         private final int index;
         private final Observation seen;
         private final HostView host;
-        private final Duration waited;
+        private final Waited waited;
         private final Step step;
         private final MemberState target;
         private final Progress.Attempt attempt;
 
-        Turn(Progress progress, int index, Observation seen, HostView host, Duration waited) {
+        Turn(Progress progress, int index, Observation seen, HostView host, Waited waited) {
             this.progress = progress;
             this.index = index;
             this.seen = seen;
@@ -107,7 +103,8 @@ public record Machine(Run run, Gate gate, Limits limits, boolean mayStartStopped
                 return fail(step.member() + ": " + attempt.failure());
             }
             if (scriptMayStillRun()) {
-                return new Action.Wait(index, "an earlier attempt may be about to restart " + step.member());
+                return new Action.Wait(
+                        index, Verdict.Cause.MEMBER, "an earlier attempt may be about to restart " + step.member());
             }
             boolean stale = step.restart() && !host.runs(target);
             boolean forced = step.guard() != Step.Guard.FULL && step.restart();
@@ -121,9 +118,9 @@ public record Machine(Run run, Gate gate, Limits limits, boolean mayStartStopped
             if (step.guard() != Step.Guard.FULL) {
                 boolean patient = step.guard() == Step.Guard.PATIENT
                         && (stale || !seen.serving(step.member()))
-                        && waited.compareTo(limits.others()) < 0;
+                        && waited.total().compareTo(limits.others()) < 0;
                 return patient
-                        ? new Action.Wait(index, step.member() + " does not serve yet")
+                        ? new Action.Wait(index, Verdict.Cause.MEMBER, step.member() + " does not serve yet")
                         : new Action.Pass(index, "not gated");
             }
             if (stale || !host.holds(target)) {
@@ -144,7 +141,7 @@ public record Machine(Run run, Gate gate, Limits limits, boolean mayStartStopped
                     && progress.touched().contains(index)
                     && !attempt.applied()
                     && (attempt.applies() > 0 || attempt.moves() + attempt.updates() == 0)
-                    && waited.compareTo(limits.links()) < 0
+                    && waited.total().compareTo(limits.links()) < 0
                     && host.awaitsRestart(step);
         }
 
@@ -233,8 +230,9 @@ public record Machine(Run run, Gate gate, Limits limits, boolean mayStartStopped
                 case SSH -> limits.ssh();
                 case OTHERS, NONE -> limits.others();
             };
-            if (verdict.kind() == Verdict.Kind.WAIT && waited.compareTo(limit) < 0) {
-                return new Action.Wait(index, verdict.text());
+            if (verdict.kind() == Verdict.Kind.WAIT
+                    && waited.on(verdict.cause()).compareTo(limit) < 0) {
+                return new Action.Wait(index, verdict.cause(), verdict.text());
             }
             return verdict.cause() == Verdict.Cause.MEMBER || verdict.cause() == Verdict.Cause.LINKS
                     ? fail(verdict.text())

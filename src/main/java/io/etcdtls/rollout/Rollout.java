@@ -8,6 +8,8 @@ import io.etcdtls.migration.Event;
 import io.etcdtls.migration.Machine;
 import io.etcdtls.migration.Observation;
 import io.etcdtls.migration.Progress;
+import io.etcdtls.migration.Verdict;
+import io.etcdtls.migration.Waited;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +39,9 @@ public final class Rollout {
     private Optional<Observation> seen = Optional.empty();
     private Optional<List<Link>> linksStillValid = Optional.empty();
     private List<String> log = List.of();
-    private Duration lastEvent;
+    private Waited waited = Waited.NOT_YET;
+    private Verdict.Cause waitingFor = Verdict.Cause.NONE;
+    private Duration lastTick;
     private int asked = -1;
 
     /**
@@ -51,7 +55,7 @@ public final class Rollout {
         this.journal = journal;
         this.operator = operator;
         this.progress = progress;
-        this.lastEvent = world.clock();
+        this.lastTick = world.clock();
     }
 
     public Result undo(String reason) {
@@ -64,14 +68,14 @@ public final class Rollout {
     public Result run() {
         record(Event.of(Event.Type.TAKEN_UP, ""));
         while (true) {
-            Duration waited = world.clock().minus(lastEvent);
-            Action action = safePoint()
-                    .orElseGet(() -> machine.next(progress, seen, world.clock().minus(lastEvent)));
+            tick();
+            Action action = safePoint().orElseGet(() -> machine.next(progress, seen, waited));
             if (action instanceof Action.Look look) {
                 look(look);
             } else if (action instanceof Action.Wait wait) {
                 operator.waiting(wait.step(), wait.reason());
-                world.pause(waited);
+                waitingFor = wait.cause();
+                world.pause(waited.total());
                 forget();
             } else if (action instanceof Action.Deed deed) {
                 perform(deed);
@@ -96,7 +100,7 @@ public final class Rollout {
         Operator.Choice choice = operator.atSafePoint(asked, progress.forward());
         if (world.clock().minus(before).compareTo(FRESH) > 0) {
             forget();
-            lastEvent = world.clock();
+            resetDeadlines();
         }
         if (choice == Operator.Choice.ROLL_BACK) {
             asked = -1;
@@ -153,7 +157,19 @@ public final class Rollout {
     private void record(Event event) {
         journal.accept(event);
         progress = progress.after(event);
-        lastEvent = world.clock();
+        resetDeadlines();
         operator.recorded(event, progress);
+    }
+
+    private void tick() {
+        Duration now = world.clock();
+        waited = waited.plus(waitingFor, now.minus(lastTick));
+        lastTick = now;
+    }
+
+    private void resetDeadlines() {
+        waited = Waited.NOT_YET;
+        waitingFor = Verdict.Cause.NONE;
+        lastTick = world.clock();
     }
 }

@@ -1,0 +1,70 @@
+package io.etcdtls.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdtls.cluster.Goal;
+import io.etcdtls.migration.Ending;
+import io.etcdtls.migration.Gate;
+import io.etcdtls.migration.Observation;
+import io.etcdtls.migration.Progress;
+import io.etcdtls.migration.QuorumGate;
+import io.etcdtls.migration.Run;
+import io.etcdtls.migration.Verdict;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A large database takes longer to load than the gate waits for links or for other members. */
+class SlowStartTest {
+    private static final long LOADING_MILLIS = 12_000;
+
+    private Trial trial;
+
+    @ParameterizedTest
+    @EnumSource(names = {"OTHERS", "LINKS"})
+    void aPassingDoubtAfterASlowStartIsWaitedOut(Verdict.Cause cause) {
+        assertThat(drive(cause, 1)).as("%s", trial).contains(Ending.FINISHED);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"OTHERS,STOPPED", "LINKS,ROLLED_BACK"})
+    void aLastingOneStillEndsTheRun(Verdict.Cause cause, Ending ending) {
+        assertThat(drive(cause, 1000)).as("%s", trial).contains(ending);
+    }
+
+    private Optional<Ending> drive(Verdict.Cause cause, int looks) {
+        trial = new Trial(Scenario.migration(3, Goal.Plaintext.CLOSE), new SlowGate(cause, looks), List.of(), 1);
+        return trial.drive(false);
+    }
+
+    /** After the first restart it waits for the member, and then for another cause. */
+    private final class SlowGate implements Gate {
+        private final Gate real = new QuorumGate();
+        private final Verdict.Cause cause;
+        private int doubts;
+        private long loaded;
+
+        SlowGate(Verdict.Cause cause, int doubts) {
+            this.cause = cause;
+            this.doubts = doubts;
+        }
+
+        @Override
+        public Verdict before(Run run, Progress progress, int step, Observation seen) {
+            return real.before(run, progress, step, seen);
+        }
+
+        @Override
+        public Verdict after(Run run, Progress progress, int step, Observation seen) {
+            loaded = loaded == 0 ? trial.cluster.now + LOADING_MILLIS : loaded;
+            if (trial.cluster.now < loaded) {
+                return Verdict.waitFor(Verdict.Cause.MEMBER, "loading");
+            }
+            return progress.forward() && doubts-- > 0
+                    ? Verdict.waitFor(cause, "a doubt")
+                    : real.after(run, progress, step, seen);
+        }
+    }
+}
