@@ -15,7 +15,7 @@ class ArchitectureTest {
             "cluster",
             "pki",
             "host",
-            "launch",
+            "deployment",
             "etcd",
             "survey",
             "audit",
@@ -26,7 +26,7 @@ class ArchitectureTest {
             "cli");
 
     private static final String PURE =
-            "io\\.etcdtls\\.((audit|migration)\\..*|plan\\.(\\w+Planner|Draft|ClientUrls).*)";
+            "io\\.etcdtls\\.((audit|migration)\\..*|plan\\.(\\w+Planner|ScheduleBuilder|ClientUrls).*)";
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -66,7 +66,7 @@ class ArchitectureTest {
                         "(net\\.schmizz|io\\.grpc|io\\.etcd)\\..*",
                         "io\\.etcdtls\\.host\\.(?!HostFiles$|Entry).*",
                         "io\\.etcdtls\\.etcd\\.(?!Api\\$Rights).*",
-                        "io\\.etcdtls\\.survey\\.(Fleet|LiveMember|Surveyor)"))
+                        "io\\.etcdtls\\.survey\\.(ClusterHosts|LiveMember|Surveyor)"))
                 .check(PRODUCT);
     }
 

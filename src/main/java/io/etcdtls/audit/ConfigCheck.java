@@ -1,10 +1,10 @@
 package io.etcdtls.audit;
 
 import io.etcdtls.cluster.Feature;
-import io.etcdtls.launch.EtcdProcess;
-import io.etcdtls.launch.Note;
-import io.etcdtls.launch.Setting;
-import io.etcdtls.launch.Settings;
+import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.deployment.Note;
+import io.etcdtls.deployment.Setting;
+import io.etcdtls.deployment.Settings;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.util.Map;
@@ -80,7 +80,7 @@ final class ConfigCheck implements Check {
 
     /** The process is the truth. Values are not quoted unless they are URLs or paths, since others may be secret. */
     private static void pending(Node node, Report report) {
-        if (node.presence().process().isEmpty() || node.launch().invocation().isEmpty()) {
+        if (node.runtime().process().isEmpty() || node.launch().invocation().isEmpty()) {
             return;
         }
         String remedy = "Our restart would apply this. Undo the edit, or restart the member yourself first.";
@@ -96,7 +96,7 @@ final class ConfigCheck implements Check {
                     "The files give " + key + " another value than the running process has" + values + ".",
                     remedy);
         }
-        EtcdProcess process = node.presence().process().get();
+        EtcdProcess process = node.runtime().process().get();
         // /proc does not show what a config file held, so only its time can tell.
         if (files.has("config-file")
                 && node.files()

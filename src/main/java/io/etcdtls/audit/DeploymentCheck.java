@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.launch.Editor;
-import io.etcdtls.launch.Starter;
+import io.etcdtls.deployment.Editor;
+import io.etcdtls.deployment.Starter;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
@@ -25,7 +25,7 @@ final class DeploymentCheck implements Check {
                 if (node.launch().notes().isEmpty()) {
                     report.error(
                             FindingId.DEPLOYMENT_UNSUPPORTED,
-                            node.seat().host(),
+                            node.location().host(),
                             "Nothing that starts etcd was found here.",
                             "A copy of a host needs its systemd units or static pod manifests, and the files that they name.");
                 }
@@ -33,7 +33,7 @@ final class DeploymentCheck implements Check {
             }
             for (Side side : Side.values()) {
                 if (node.settings().enabled(side.setting("auto-tls"))
-                        && node.presence().credentials(side).pair().isEmpty()) {
+                        && node.runtime().credentials(side).pair().isEmpty()) {
                     report.errorIf(
                             survey.intent().isPresent(),
                             FindingId.AUTO_TLS,

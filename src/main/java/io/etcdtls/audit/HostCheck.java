@@ -22,7 +22,7 @@ final class HostCheck implements Check {
                 report.errorIf(
                         survey.intent().isPresent(),
                         FindingId.HOST_TOOLS,
-                        node.seat().host(),
+                        node.location().host(),
                         "This host lacks " + String.join(" and ", node.facts().missingTools()) + ".",
                         "Install coreutils and util-linux.");
             }
@@ -41,7 +41,7 @@ final class HostCheck implements Check {
                 report.errorIf(
                         survey.intent().isPresent(),
                         FindingId.VERSION_UNSUPPORTED,
-                        node.seat().host(),
+                        node.location().host(),
                         "This is etcd " + node.version().get() + ", and only 2.3 to 3.7 are known.",
                         "Use a release of etcdtls that knows it.");
             }

@@ -10,8 +10,8 @@ final class LinkCheck implements Check {
     public void run(Survey survey, Consumer<Finding> sink) {
         for (Link link : survey.links()) {
             boolean stopped = survey.node(link.to())
-                    .filter(node -> node.problem().isEmpty()
-                            && node.presence().process().isEmpty())
+                    .filter(node ->
+                            node.problem().isEmpty() && node.runtime().process().isEmpty())
                     .isPresent();
             if (!link.works() && !stopped) {
                 boolean unknown = link.state() == Link.State.UNKNOWN;

@@ -73,10 +73,11 @@ final class LogCheck implements Check.PerNode {
                                                                 || !url.loopback())))))
                 .isPresent();
         if (watches
-                && (!node.has(Feature.LOGS_REJECTED_CLIENTS) || !MemberLog.readable(node.seat(), node.settings()))) {
+                && (!node.has(Feature.LOGS_REJECTED_CLIENTS)
+                        || !MemberLog.readable(node.location(), node.settings()))) {
             report.error(
                     FindingId.CANARY_LOG,
-                    node.seat().host(),
+                    node.location().host(),
                     "The canary cannot see rejected clients here: "
                             + (node.has(Feature.LOGS_REJECTED_CLIENTS)
                                     ? "its log is unknown."

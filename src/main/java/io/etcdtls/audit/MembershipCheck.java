@@ -5,8 +5,8 @@ import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.launch.Located;
-import io.etcdtls.launch.Settings;
+import io.etcdtls.deployment.Located;
+import io.etcdtls.deployment.Settings;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
@@ -36,8 +36,9 @@ final class MembershipCheck implements Check {
                             report.error(
                                     FindingId.MEMBER_DUPLICATE,
                                     node.where(claim.startsWith("the name") ? "name" : Side.PEER.advertise()),
-                                    "The etcd on " + node.seat().host() + " has " + claim + ", and so has the one on "
-                                            + first.seat().host() + ".",
+                                    "The etcd on " + node.location().host() + " has " + claim
+                                            + ", and so has the one on "
+                                            + first.location().host() + ".",
                                     "Give each member its own name and peer URL.");
                         }
                     });
@@ -60,7 +61,7 @@ final class MembershipCheck implements Check {
                         "Start it, or run: etcdctl member remove " + member.id());
             } else if (node.isEmpty()
                     && survey.nodes().stream()
-                            .noneMatch(seen -> seen.seat().name().isEmpty())) {
+                            .noneMatch(seen -> seen.location().name().isEmpty())) {
                 report.error(
                         FindingId.MEMBER_FOREIGN,
                         Url.join(member.peerUrls()),
@@ -92,7 +93,7 @@ final class MembershipCheck implements Check {
                 new Report(node.name(), sink)
                         .error(
                                 FindingId.MEMBER_FOREIGN,
-                                node.seat().host(),
+                                node.location().host(),
                                 "The etcd on this host is not a member of cluster " + membership.clusterId() + ".",
                                 "Name the hosts of one cluster only.");
             }
@@ -106,7 +107,7 @@ final class MembershipCheck implements Check {
                 && !settings.has("discovery-srv")
                 && Set.of(settings.name()).containsAll(settings.initialCluster().keySet())) {
             report.errorIf(
-                    node.presence().process().isEmpty(),
+                    node.runtime().process().isEmpty(),
                     FindingId.JOIN_SELF_ONLY,
                     node.where("initial-cluster-state"),
                     "This member is told to join an existing cluster, but initial-cluster lists no other member to ask. With an empty data folder it cannot start.",

@@ -37,11 +37,11 @@ final class PeerCertificateCheck implements Check {
             Report report = new Report(node.name(), sink);
             Credentials credentials = survey.credentials(node, Side.PEER);
             credentials.defects().forEach(defect -> report.defect(true, defect, ""));
-            Optional<Pair> dialling = node.presence()
+            Optional<Pair> dialling = node.runtime()
                     .peerDialPair()
                     .filter(pair -> credentials
                             .pair()
-                            .equals(node.presence().credentials(Side.PEER).pair()));
+                            .equals(node.runtime().credentials(Side.PEER).pair()));
             dialling.ifPresent(pair -> pair.defects().forEach(defect -> report.defect(true, defect, "")));
             Collection<Verifier> judges = survey.live() ? verifiers : offlineJudges(survey, node);
             credentials.pair().filter(pair -> pair.leaf().isPresent()).ifPresent(pair -> {
@@ -59,7 +59,7 @@ final class PeerCertificateCheck implements Check {
     private static List<Verifier> offlineJudges(Survey survey, Node node) {
         Set<String> listed = node.settings().initialCluster().keySet();
         return survey.nodes().stream()
-                .filter(other -> other.seat().equals(node.seat())
+                .filter(other -> other.location().equals(node.location())
                         || (listed.contains(other.name())
                                 && other.settings()
                                         .value("initial-cluster")
@@ -92,7 +92,7 @@ final class PeerCertificateCheck implements Check {
             boolean checks = peer.has(Feature.CHECKS_PEER_SOURCE_ADDRESS)
                     && !peer.settings().enabled("peer-skip-client-san-verification")
                     && !peer.settings().enabled("experimental-peer-skip-client-san-verification");
-            if (!checks || peer.seat().equals(node.seat())) {
+            if (!checks || peer.location().equals(node.location())) {
                 continue;
             }
             for (Url url : peer.member().map(Member::peerUrls).orElse(List.of())) {
@@ -100,7 +100,7 @@ final class PeerCertificateCheck implements Check {
                 if (source == null) {
                     leaf.ifPresent(present -> report.info(
                             FindingId.PEER_SOURCE_ADDRESS,
-                            node.seat().host(),
+                            node.location().host(),
                             "The address that this host dials its peers from is unknown, so only the gate will prove it.",
                             "Install iproute2 to have it checked beforehand."));
                 } else if (leaf.isPresent()
@@ -118,7 +118,7 @@ final class PeerCertificateCheck implements Check {
                                         && !Addresses.canonical(own.host()).equals(source))) {
                     report.warning(
                             FindingId.PEER_SOURCE_ADDRESS,
-                            node.seat().host(),
+                            node.location().host(),
                             "This host dials its peers from " + source
                                     + ", which is not in its peer URL. etcd will check that address against its certificate.",
                             "Put IP:" + source + " in its certificate. Those that etcdtls issues have it.");

@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.joining;
 import io.etcdtls.cluster.Addresses;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.launch.EtcdProcess;
-import io.etcdtls.launch.Invocation;
-import io.etcdtls.launch.Located;
+import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.deployment.Invocation;
+import io.etcdtls.deployment.Located;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.net.InetAddress;
@@ -34,7 +34,7 @@ final class ProxyCheck implements Check.PerNode {
         // The files come first: they name the line, and they are what the next start gets.
         for (Invocation call : Stream.concat(
                         node.launch().invocation().stream(),
-                        node.presence().process().map(EtcdProcess::invocation).stream())
+                        node.runtime().process().map(EtcdProcess::invocation).stream())
                 .toList()) {
             boolean found = false;
             for (String name : List.of("HTTPS_PROXY", "HTTP_PROXY")) {

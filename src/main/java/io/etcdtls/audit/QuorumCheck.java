@@ -29,7 +29,7 @@ final class QuorumCheck implements Check {
                                 problem.contains("authentication failed") || problem.contains("user name is empty")
                                         ? FindingId.ETCD_RIGHTS
                                         : FindingId.QUORUM,
-                                node.seat().host(),
+                                node.location().host(),
                                 "This member does not serve: " + problem + "." + numbers,
                                 remedy(problem));
             }

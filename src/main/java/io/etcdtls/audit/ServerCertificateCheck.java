@@ -27,7 +27,7 @@ final class ServerCertificateCheck implements Check.PerNode {
         Verifier verifier = node.verifier(credentials.authorities());
         boolean fresh = !credentials
                 .pair()
-                .equals(node.presence().credentials(Side.CLIENT).pair());
+                .equals(node.runtime().credentials(Side.CLIENT).pair());
         // The CA file says whom the port trusts. A certificate in use may well come from another CA that clients know.
         boolean anchored = !credentials.authorities().isEmpty()
                 && (fresh || !verifier.paths(pair.chain()).isEmpty());

@@ -26,7 +26,7 @@ final class TlsFileCheck implements Check.PerNode {
     @Override
     public void run(Survey survey, Node node, Report report) {
         for (Side side : Side.values()) {
-            Credentials present = node.presence().credentials(side);
+            Credentials present = node.runtime().credentials(side);
             Credentials future = survey.credentials(node, side);
             boolean needed = node.settings().listeners(side).stream().anyMatch(Url::secure)
                     || (survey.inUse(node, side) && !survey.toSecure(node, side));
@@ -57,7 +57,7 @@ final class TlsFileCheck implements Check.PerNode {
                 compare(survey, node, side, pair, report);
             });
             allowedNames(survey, node, side, report);
-            node.presence()
+            node.runtime()
                     .process()
                     .filter(process -> present.trust().isPresent()
                             && node.files()
@@ -83,7 +83,7 @@ final class TlsFileCheck implements Check.PerNode {
 
     private static void compare(Survey survey, Node node, Side side, Pair future, Report report) {
         Optional<Certificate> present =
-                node.presence().credentials(side).chain().stream().findFirst();
+                node.runtime().credentials(side).chain().stream().findFirst();
         Optional<Certificate> supplied = survey.intent()
                 .flatMap(intent -> intent.supplied(node, side).chain().stream().findFirst());
         if (present.isEmpty() || supplied.isEmpty() || present.equals(supplied)) {
@@ -150,8 +150,8 @@ final class TlsFileCheck implements Check.PerNode {
             Stream<Pair> callers = side == Side.CLIENT
                     ? survey.intent().flatMap(Intent::client).stream()
                     : survey.readable().stream()
-                            .filter(peer ->
-                                    survey.nodes().size() == 1 || !peer.seat().equals(node.seat()))
+                            .filter(peer -> survey.nodes().size() == 1
+                                    || !peer.location().equals(node.location()))
                             .flatMap(peer -> survey.credentials(peer, side).pair().stream());
             callers.filter(pair -> pair.leaf()
                             .filter(leaf -> key.endsWith("cn")

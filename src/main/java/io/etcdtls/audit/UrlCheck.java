@@ -3,7 +3,7 @@ package io.etcdtls.audit;
 import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.launch.Located;
+import io.etcdtls.deployment.Located;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.util.List;

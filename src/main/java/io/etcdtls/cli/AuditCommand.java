@@ -109,7 +109,7 @@ final class AuditCommand extends BaseCommand {
         GoalOptions goal = new GoalOptions();
         goal.certs = certs;
         try (Session session = new Session(connection.connect(
-                Plan.Connection.DEFAULT, goal.folder().stream().toList(), hosts.seats(), true))) {
+                Plan.Connection.DEFAULT, goal.folder().stream().toList(), hosts.locations(), true))) {
             return certs == null
                     ? session.consider(Optional.empty())
                     : Migration.prepare(

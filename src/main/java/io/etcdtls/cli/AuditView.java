@@ -70,7 +70,7 @@ final class AuditView {
             String role = role(survey, node);
             rows.add(List.of(
                     node.name(),
-                    node.seat().host(),
+                    node.location().host(),
                     role.matches("down|unreachable") ? Screen.tone(Screen.Tone.BAD, role) : role,
                     node.version().map(Version::toString).orElse("?"),
                     scheme.apply(Side.PEER),
@@ -171,7 +171,7 @@ final class AuditView {
             for (Node node : survey.nodes()) {
                 json.writeStartObject();
                 json.writeStringField("name", node.name());
-                json.writeStringField("host", node.seat().host());
+                json.writeStringField("host", node.location().host());
                 json.writeStringField("role", role(survey, node));
                 json.writeStringField(
                         "etcd", node.version().map(Version::toString).orElse(null));

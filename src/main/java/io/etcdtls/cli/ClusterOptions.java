@@ -40,8 +40,8 @@ final class ClusterOptions {
         }
         Optional<Plan> plan = plan();
         Session session = plan.map(found -> Session.of(found, connection, folders))
-                .orElseGet(
-                        () -> new Session(connection.connect(Plan.Connection.DEFAULT, folders, hosts.seats(), true)));
+                .orElseGet(() ->
+                        new Session(connection.connect(Plan.Connection.DEFAULT, folders, hosts.locations(), true)));
         plan.ifPresent(session::requireCluster);
         return session;
     }

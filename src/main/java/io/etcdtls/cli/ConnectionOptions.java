@@ -15,8 +15,8 @@ import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.PemFile;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.survey.Access;
-import io.etcdtls.survey.Fleet;
-import io.etcdtls.survey.Seat;
+import io.etcdtls.survey.ClusterHosts;
+import io.etcdtls.survey.MemberLocation;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -114,7 +114,11 @@ final class ConnectionOptions {
     }
 
     /** @param folders their client pairs are offered too */
-    Fleet connect(Plan.Connection planned, List<CertificateFolder> folders, List<Seat> seats, boolean discover) {
+    ClusterHosts connect(
+            Plan.Connection planned,
+            List<CertificateFolder> folders,
+            List<MemberLocation> locations,
+            boolean discover) {
         Plan.Connection connection = given().or(planned);
         if (connector == null) {
             connector = new Connector(
@@ -133,10 +137,10 @@ final class ConnectionOptions {
                         explicitCa.stream(), folders.stream().map(folder -> PemFile.local(folder.path("ca", ""))))
                 .flatMap(file -> file.certificates().stream())
                 .toList();
-        return new Fleet(
+        return new ClusterHosts(
                 connector,
                 new Access(pairs, authorities, account(connection), connection.v2(), dialTimeout, commandTimeout),
-                seats,
+                locations,
                 discover);
     }
 

@@ -65,7 +65,7 @@ final class DemoCommand extends BaseCommand {
     private static Plan plan(DemoCluster cluster, ConnectionOptions connection, Outputs outputs) {
         Path file = cluster.folder().resolve("plan.yaml");
         try (Session session =
-                new Session(connection.connect(Plan.Connection.DEFAULT, List.of(), cluster.seats(), false))) {
+                new Session(connection.connect(Plan.Connection.DEFAULT, List.of(), cluster.locations(), false))) {
             session.requireEveryHost();
             AuditView.cluster(outputs.out(), session.survey());
             Plan usual = new GoalOptions().plan(file, session.survey(), Plan.Connection.DEFAULT, false);

@@ -57,9 +57,9 @@ final class ExpiryCommand extends BaseCommand {
                 .map(CertificateFolder::at)
                 .or(() -> cluster.plan().map(plan -> plan.certificates().folder()));
         try (Session session = cluster.connect(folder.stream().toList())) {
-            Parallel.map(session.fleet().members(), member -> Expiry.of(member, gaps::add))
+            Parallel.map(session.clusterHosts().members(), member -> Expiry.of(member, gaps::add))
                     .forEach(all::addAll);
-            session.fleet()
+            session.clusterHosts()
                     .problems()
                     .forEach(problem -> gaps.add(new Expiry.Gap(
                             "", problem.where(), problem.problem().replaceFirst("\\.$", ""))));

@@ -71,7 +71,7 @@ final class GoalOptions {
         return new Plan(
                 file,
                 survey.membership().map(Membership::clusterId).orElse(""),
-                survey.nodes().stream().map(Node::seat).toList(),
+                survey.nodes().stream().map(Node::location).toList(),
                 new Plan.Certificates(
                         folder().orElse(CertificateFolder.at(Plan.folderOf(file).resolve("pki"))),
                         certs == null,

@@ -1,8 +1,8 @@
 package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.launch.Starter;
-import io.etcdtls.survey.Seat;
+import io.etcdtls.deployment.Starter;
+import io.etcdtls.survey.MemberLocation;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +29,7 @@ final class HostOptions {
         return !hosts.isEmpty();
     }
 
-    List<Seat> seats() {
+    List<MemberLocation> locations() {
         if (hosts.isEmpty()) {
             throw Failure.invalid("--host", "No host is named.", "Name one member's host with --host.");
         }
@@ -40,6 +40,6 @@ final class HostOptions {
                     "Give a name such as etcd.service.");
         }
         Starter starter = unit == null ? Starter.UNKNOWN : Starter.unit(unit);
-        return hosts.stream().map(host -> Seat.on(host, starter)).toList();
+        return hosts.stream().map(host -> MemberLocation.on(host, starter)).toList();
     }
 }

@@ -8,10 +8,10 @@ import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.launch.Settings;
+import io.etcdtls.deployment.Settings;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.Schedule;
-import io.etcdtls.survey.Fleet;
+import io.etcdtls.survey.ClusterHosts;
 import io.etcdtls.survey.LiveMember;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
@@ -110,13 +110,13 @@ final class HtmlReport {
         }
     }
 
-    void after(RunView view, Fleet fleet) {
+    void after(RunView view, ClusterHosts clusterHosts) {
         if (file.isEmpty()) {
             return;
         }
         List<List<String>> members = new ArrayList<>(List.of(List.of("MEMBER", "ROLE", "PEER", "CLIENT", "STANDS")));
-        for (LiveMember member : fleet.members()) {
-            Settings settings = member.presence().settings();
+        for (LiveMember member : clusterHosts.members()) {
+            Settings settings = member.runtime().settings();
             members.add(List.of(
                     member.name(),
                     view.role(member.name()),
@@ -127,7 +127,11 @@ final class HtmlReport {
         sections.put(
                 2,
                 "<h2>As left</h2>" + table(members)
-                        + links(fleet.members().stream().map(LiveMember::name).toList(), view.links));
+                        + links(
+                                clusterHosts.members().stream()
+                                        .map(LiveMember::name)
+                                        .toList(),
+                                view.links));
         List<List<String>> timeline =
                 new ArrayList<>(List.of(List.of("Time", "Member", "Event", "Serving at the last look")));
         view.timeline.forEach(moment -> timeline.add(List.of(

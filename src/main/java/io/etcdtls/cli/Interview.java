@@ -35,7 +35,7 @@ final class Interview {
     Optional<Plan> plan(Path file, Optional<Plan> saved) {
         Survey survey = session.consider(Optional.empty());
         AuditView.cluster(screen, survey);
-        Plan known = saved.orElseGet(() -> draft(file));
+        Plan known = saved.orElseGet(() -> builder(file));
         if (session.runs(known)
                 .latest(known.clusterId())
                 .filter(item -> !item.progress().closed() && item.run().kind() == Intent.Kind.MIGRATE)
@@ -72,10 +72,10 @@ final class Interview {
         if (goal.plaintext == null && goal.only != GoalOptions.Only.PEERS) {
             askPlaintext();
         }
-        return Optional.of(save(draft(file)));
+        return Optional.of(save(builder(file)));
     }
 
-    private Plan draft(Path file) {
+    private Plan builder(Path file) {
         return goal.plan(file, session.survey(), connection, checks.allowDowntime);
     }
 
@@ -99,7 +99,7 @@ final class Interview {
                 continue;
             }
             goal.certs = Path.of(typed);
-            Audit faults = Audit.of(Migration.prepare(session, draft(file), checks, true, outputs), checks.lowered())
+            Audit faults = Audit.of(Migration.prepare(session, builder(file), checks, true, outputs), checks.lowered())
                     .only(finding -> finding.error() && finding.id().id().matches("cert-.*|peer-source-address"));
             if (!faults.failed()) {
                 screen.line("  These certificates are sound.");

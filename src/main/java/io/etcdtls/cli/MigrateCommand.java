@@ -94,10 +94,10 @@ final class MigrateCommand extends BaseCommand {
                 .or(() -> saved.map(plan -> plan.certificates().folder()))
                 .orElse(CertificateFolder.at(Plan.folderOf(target).resolve("pki")));
         try (Session session =
-                new Session(connection.connect(Plan.Connection.DEFAULT, List.of(folder), hosts.seats(), true))) {
+                new Session(connection.connect(Plan.Connection.DEFAULT, List.of(folder), hosts.locations(), true))) {
             session.requireEveryHost();
             if (saved.isPresent()
-                    && !session.fleet().clusterIds().stream()
+                    && !session.clusterHosts().clusterIds().stream()
                             .allMatch(saved.get().clusterId()::equals)) {
                 throw Failure.invalid(
                         target.toString(),

@@ -88,7 +88,7 @@ final class Migration {
         Schedule schedule = Parallel.await(planned);
         report.steps(schedule);
         Operation.Outcome outcome = operation.start(survey, audit, schedule);
-        outcome.view().ifPresent(view -> report.after(view, operation.session.fleet()));
+        outcome.view().ifPresent(view -> report.after(view, operation.session.clusterHosts()));
         if (outcome.exit() == Exit.DONE
                 && (schedule.steps().isEmpty()
                         || outcome.view()

@@ -152,7 +152,7 @@ final class Operation implements AutoCloseable {
         });
         // Without quorum a rescue copies each data folder aside in its place.
         if (intent.kind() != Intent.Kind.RESCUE || survey.leader().isPresent()) {
-            Path snapshot = Snapshot.take(survey, session.fleet(), plan.snapshotFolder(), run.id());
+            Path snapshot = Snapshot.take(survey, session.clusterHosts(), plan.snapshotFolder(), run.id());
             outputs.err().line("Snapshot verified: " + snapshot);
             outputs.event("snapshot", json -> json.writeStringField("file", snapshot.toString()));
         }
@@ -165,7 +165,10 @@ final class Operation implements AutoCloseable {
                 .filter(step -> !item.progress().done().contains(step))
                 .map(step -> item.run().step(step).member())
                 .collect(Collectors.toSet());
-        item.run().membership().members().forEach(member -> session.fleet().member(member.name()));
+        item.run()
+                .membership()
+                .members()
+                .forEach(member -> session.clusterHosts().member(member.name()));
         if (undo || !item.progress().forward()) {
             List<String> edited = runs.edited(item);
             if (!edited.isEmpty() && !item.progress().inFlight()) {

@@ -2,7 +2,7 @@ package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.LocalFiles;
-import io.etcdtls.launch.Yaml;
+import io.etcdtls.deployment.Yaml;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.PlanReader;
 import io.etcdtls.plan.PlanWriter;

@@ -53,7 +53,7 @@ final class PlanCommand extends BaseCommand {
                 Plan.Connection.DEFAULT,
                 List.of(goal.folder()
                         .orElse(CertificateFolder.at(Plan.folderOf(out).resolve("pki")))),
-                hosts.seats(),
+                hosts.locations(),
                 true))) {
             session.requireEveryHost();
             Plan plan = goal.plan(out, session.survey(), connection.given(), checks.allowDowntime);

@@ -122,8 +122,8 @@ final class RescueCommand extends BaseCommand {
     /** Empty when another round has to follow. */
     private Optional<Exit> round(
             int round, GoalOptions goal, CertificateFolder folder, Path work, Conduct conduct, Outputs outputs) {
-        Supplier<Session> connect =
-                () -> new Session(connection.connect(Plan.Connection.DEFAULT, List.of(folder), hosts.seats(), true));
+        Supplier<Session> connect = () ->
+                new Session(connection.connect(Plan.Connection.DEFAULT, List.of(folder), hosts.locations(), true));
         Session first = connect.get();
         first.requireEveryHost();
         Plan found = goal.plan(work.resolve("rescue"), first.survey(), connection.given(), true);

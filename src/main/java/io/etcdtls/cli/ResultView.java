@@ -2,11 +2,11 @@ package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
+import io.etcdtls.deployment.EnvironmentFile;
+import io.etcdtls.deployment.Settings;
+import io.etcdtls.deployment.Yaml;
 import io.etcdtls.etcd.Api;
 import io.etcdtls.host.Script;
-import io.etcdtls.launch.EnvironmentFile;
-import io.etcdtls.launch.Settings;
-import io.etcdtls.launch.Yaml;
 import io.etcdtls.migration.Run;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.survey.LiveMember;
@@ -27,21 +27,21 @@ final class ResultView {
 
     static void show(Outputs outputs, Plan plan, Session session, Optional<RunView> view) {
         Screen out = outputs.text();
-        List<LiveMember> members = session.fleet().members();
+        List<LiveMember> members = session.clusterHosts().members();
         List<String> endpoints = members.stream()
                 .flatMap(member -> endpoints(member).stream())
                 .map(Url::toString)
                 .distinct()
                 .toList();
         List<Url> plain = members.stream()
-                .flatMap(member -> member.presence().settings().listeners(Side.CLIENT).stream())
+                .flatMap(member -> member.runtime().settings().listeners(Side.CLIENT).stream())
                 .filter(Url::plain)
                 .toList();
         boolean peersSecure = members.stream()
-                .flatMap(member -> member.presence().settings().listeners(Side.PEER).stream())
+                .flatMap(member -> member.runtime().settings().listeners(Side.PEER).stream())
                 .noneMatch(Url::plain);
         boolean mutual = members.stream()
-                .allMatch(member -> member.presence()
+                .allMatch(member -> member.runtime()
                         .settings()
                         .demandsCertificate(Side.CLIENT, member.version().orElse(Node.ASSUMED)));
         out.blank();
@@ -74,7 +74,7 @@ final class ResultView {
                     endpoints,
                     mutual,
                     members.stream()
-                            .flatMap(member -> member.presence().settings().urls(Side.CLIENT.advertise()).stream())
+                            .flatMap(member -> member.runtime().settings().urls(Side.CLIENT.advertise()).stream())
                             .anyMatch(Url::plain),
                     session.survey().rights().filter(Api.Rights::rbac).isPresent());
         }
@@ -88,7 +88,7 @@ final class ResultView {
 
     /** The advertised hosts, on the port that serves TLS. */
     private static List<Url> endpoints(LiveMember member) {
-        Settings settings = member.presence().settings();
+        Settings settings = member.runtime().settings();
         List<Url> secure =
                 settings.listeners(Side.CLIENT).stream().filter(Url::secure).toList();
         return settings.urls(Side.CLIENT.advertise()).stream()

@@ -122,7 +122,7 @@ final class RotateCommand extends BaseCommand {
                 .map(node -> {
                     BiFunction<Collection<String>, Side, List<String>> kept = (names, side) -> Stream.concat(
                                     names.stream(),
-                                    node.presence().credentials(side).chain().stream()
+                                    node.runtime().credentials(side).chain().stream()
                                             .limit(1)
                                             .flatMap(leaf -> leaf.names().stream()))
                             .toList();
@@ -148,7 +148,8 @@ final class RotateCommand extends BaseCommand {
             return AuditView.refuse(outputs, audit);
         }
         Migration.requirePlannable(survey);
-        Bridge bridge = Bridge.between(operation.plan.certificates().folder(), survey);
+        CrossSignedCa bridge =
+                CrossSignedCa.between(operation.plan.certificates().folder(), survey);
         Schedule schedule = RotationPlanner.plan(dropOldCa ? survey : bridge.appliedTo(survey));
         Membership membership = survey.membership().orElseThrow();
         if (schedule.restarts() > 0 && !membership.canSpareOne() && !intent.allowDowntime()) {

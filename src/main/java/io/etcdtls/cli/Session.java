@@ -11,10 +11,10 @@ import io.etcdtls.pki.PemFile;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.rollout.Journal;
 import io.etcdtls.rollout.Runs;
-import io.etcdtls.survey.Fleet;
+import io.etcdtls.survey.ClusterHosts;
 import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.MemberRuntime;
 import io.etcdtls.survey.Node;
-import io.etcdtls.survey.Presence;
 import io.etcdtls.survey.Survey;
 import io.etcdtls.survey.Surveyor;
 import java.nio.file.Files;
@@ -30,11 +30,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A connected cluster, and its survey. */
 final class Session implements AutoCloseable {
-    private final Fleet fleet;
+    private final ClusterHosts clusterHosts;
     private @Nullable Survey survey;
 
-    Session(Fleet fleet) {
-        this.fleet = fleet;
+    Session(ClusterHosts clusterHosts) {
+        this.clusterHosts = clusterHosts;
     }
 
     static Session of(Plan plan, ConnectionOptions connection, List<CertificateFolder> more) {
@@ -46,30 +46,30 @@ final class Session implements AutoCloseable {
                 false));
     }
 
-    Fleet fleet() {
-        return fleet;
+    ClusterHosts clusterHosts() {
+        return clusterHosts;
     }
 
     Survey survey() {
         if (survey == null) {
-            survey = new Surveyor(fleet).survey();
+            survey = new Surveyor(clusterHosts).survey();
         }
         return survey;
     }
 
     Survey consider(Optional<Intent> intent) {
-        return new Surveyor(fleet).consider(survey(), intent);
+        return new Surveyor(clusterHosts).consider(survey(), intent);
     }
 
     /** One message for a host that cannot be used, since every other finding would only follow from it. */
     void requireEveryHost() {
-        fleet.problems().stream().findFirst().ifPresent(problem -> {
+        clusterHosts.problems().stream().findFirst().ifPresent(problem -> {
             throw problem;
         });
     }
 
     void requireCluster(Plan plan) {
-        fleet.clusterIds().stream()
+        clusterHosts.clusterIds().stream()
                 .filter(id -> !id.equals(plan.clusterId()))
                 .findFirst()
                 .ifPresent(id -> {
@@ -81,7 +81,7 @@ final class Session implements AutoCloseable {
     }
 
     Runs runs(Plan plan) {
-        return new Runs(new Journal(plan.journal()), fleet, plan.stateFolder());
+        return new Runs(new Journal(plan.journal()), clusterHosts, plan.stateFolder());
     }
 
     /** What the plan asks for, with the certificates that it names. Those that are still to be issued are left out. */
@@ -118,7 +118,7 @@ final class Session implements AutoCloseable {
                             side == Side.PEER && folder.paths().containsKey("peer-" + role) ? "peer-" + role : role,
                             node.name())
                     .toString();
-            return Presence.pem(path, node.files().get(path));
+            return MemberRuntime.pem(path, node.files().get(path));
         };
         return Credentials.of(new Pair(file.apply("cert"), file.apply("key")), file.apply("ca"));
     }
@@ -132,6 +132,6 @@ final class Session implements AutoCloseable {
 
     @Override
     public void close() {
-        fleet.close();
+        clusterHosts.close();
     }
 }

@@ -6,7 +6,7 @@ import io.etcdtls.cluster.Side;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.PlanReader;
 import io.etcdtls.rollout.Journal;
-import io.etcdtls.survey.Connections;
+import io.etcdtls.survey.ClientConnections;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.LiveMember;
 import io.etcdtls.survey.Node;
@@ -54,9 +54,9 @@ final class StatusCommand extends BaseCommand {
             Optional<Journal.Item> latest = session.runs(plan)
                     .latest(plan.clusterId())
                     .filter(item -> item.run().kind() != Intent.Kind.RESCUE);
-            Map<String, List<Connections.Client>> clients = new TreeMap<>();
-            for (LiveMember member : session.fleet().members()) {
-                clients.put(member.name(), Connections.of(member));
+            Map<String, List<ClientConnections.Client>> clients = new TreeMap<>();
+            for (LiveMember member : session.clusterHosts().members()) {
+                clients.put(member.name(), ClientConnections.of(member));
             }
             String state = latest.map(item -> item.progress().closed()
                             ? "finished"
@@ -68,11 +68,11 @@ final class StatusCommand extends BaseCommand {
             } else {
                 text(outputs.out(), survey, latest, state, next, clients);
             }
-            session.fleet()
+            session.clusterHosts()
                     .problems()
                     .forEach(problem ->
                             outputs.err().paragraph("", problem.getMessage() == null ? "" : problem.getMessage()));
-            return session.fleet().members().isEmpty() ? Exit.REFUSED : Exit.DONE;
+            return session.clusterHosts().members().isEmpty() ? Exit.REFUSED : Exit.DONE;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -103,7 +103,7 @@ final class StatusCommand extends BaseCommand {
             Optional<Journal.Item> latest,
             String state,
             String next,
-            Map<String, List<Connections.Client>> clients) {
+            Map<String, List<ClientConnections.Client>> clients) {
         AuditView.cluster(out, survey);
         latest.ifPresent(item -> {
             out.line("The " + item.run().label() + " " + item.run().id() + " is " + state + ": "
@@ -139,7 +139,7 @@ final class StatusCommand extends BaseCommand {
             Optional<Journal.Item> latest,
             String state,
             String next,
-            Map<String, List<Connections.Client>> clients) {
+            Map<String, List<ClientConnections.Client>> clients) {
         outputs.document(json -> {
             AuditView.writeCluster(survey).write(json);
             json.writeStringField("run", latest.map(item -> item.run().id()).orElse(null));
@@ -154,8 +154,8 @@ final class StatusCommand extends BaseCommand {
             }
             json.writeEndObject();
             json.writeArrayFieldStart("clients");
-            for (Map.Entry<String, List<Connections.Client>> member : clients.entrySet()) {
-                for (Connections.Client client : member.getValue()) {
+            for (Map.Entry<String, List<ClientConnections.Client>> member : clients.entrySet()) {
+                for (ClientConnections.Client client : member.getValue()) {
                     json.writeStartObject();
                     json.writeStringField("member", member.getKey());
                     json.writeStringField("address", client.address());

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.etcdtls.cluster.LocalFiles;
+import io.etcdtls.deployment.EnvironmentFile;
+import io.etcdtls.deployment.Settings;
+import io.etcdtls.deployment.Starter;
 import io.etcdtls.host.Script;
 import io.etcdtls.host.SshTarget;
-import io.etcdtls.launch.EnvironmentFile;
-import io.etcdtls.launch.Settings;
-import io.etcdtls.launch.Starter;
-import io.etcdtls.survey.Seat;
+import io.etcdtls.survey.MemberLocation;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
@@ -33,7 +33,7 @@ public final class DemoCluster implements AutoCloseable {
 
     private final Path folder;
     private final Map<String, Integer> clientPorts = new TreeMap<>();
-    private final List<Seat> seats = new ArrayList<>();
+    private final List<MemberLocation> locations = new ArrayList<>();
     private @Nullable DemoSshServer ssh;
     private boolean closed;
 
@@ -84,7 +84,7 @@ public final class DemoCluster implements AutoCloseable {
                     false);
             String command =
                     Script.of("/bin/sh {} {} {}", restart, etcd, base).text().strip();
-            seats.add(new Seat(
+            locations.add(new MemberLocation(
                     name,
                     "localhost",
                     new Starter(Starter.Kind.COMMAND, command, base + ".env"),
@@ -117,8 +117,8 @@ public final class DemoCluster implements AutoCloseable {
         return folder;
     }
 
-    public List<Seat> seats() {
-        return List.copyOf(seats);
+    public List<MemberLocation> locations() {
+        return List.copyOf(locations);
     }
 
     public List<Integer> clientPorts() {
@@ -138,8 +138,8 @@ public final class DemoCluster implements AutoCloseable {
         if (ssh != null) {
             ssh.close();
         }
-        for (Seat seat : seats) {
-            EtcdBinary.run(List.of("/bin/sh", "-c", seat.starter().name() + " kill"), Duration.ofSeconds(30));
+        for (MemberLocation location : locations) {
+            EtcdBinary.run(List.of("/bin/sh", "-c", location.starter().name() + " kill"), Duration.ofSeconds(30));
         }
         try (Stream<Path> files = Files.walk(folder)) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {

@@ -6,7 +6,7 @@ import java.util.List;
 /** What the loop does next. */
 public sealed interface Action {
     /** An action that is journalled before it runs. */
-    sealed interface Deed extends Action {
+    sealed interface Task extends Action {
         int step();
 
         String name();
@@ -21,7 +21,7 @@ public sealed interface Action {
 
     record Wait(int step, Verdict.Cause cause, String reason) implements Action {}
 
-    record MoveLeader(int step, String to) implements Deed {
+    record MoveLeader(int step, String to) implements Task {
         public static final String NAME = "move-leader";
 
         @Override
@@ -30,7 +30,7 @@ public sealed interface Action {
         }
     }
 
-    record UpdateMember(int step, String via, List<Url> urls) implements Deed {
+    record UpdateMember(int step, String via, List<Url> urls) implements Task {
         public static final String NAME = "member-update";
 
         @Override
@@ -40,7 +40,7 @@ public sealed interface Action {
     }
 
     /** Makes the files match one side of the step, and restarts the member if its process predates them. */
-    record Apply(int step, boolean forward, boolean restart) implements Deed {
+    record Apply(int step, boolean forward, boolean restart) implements Task {
         public static final String NAME = "apply";
 
         @Override
@@ -50,7 +50,7 @@ public sealed interface Action {
     }
 
     /** Lets the canary and the settle time pass. */
-    record Watch(int step) implements Deed {
+    record Watch(int step) implements Task {
         public static final String NAME = "watch";
 
         @Override

@@ -38,7 +38,7 @@ public record Machine(Run run, Gate gate, Limits limits, boolean mayStartStopped
             boolean between = !attempt.applied() && attempt.moves() + attempt.updates() > 0;
             return new Action.Look(index, !between && run.step(index).guard() == Step.Guard.FULL);
         }
-        return new Turn(progress, index, observation.orElseThrow(), host, waited).decide();
+        return new StepDecision(progress, index, observation.orElseThrow(), host, waited).decide();
     }
 
     /** Forward, the first step that is not done. Backward, the broken member first, and a stage only after all later ones. */
@@ -67,7 +67,7 @@ public record Machine(Run run, Gate gate, Limits limits, boolean mayStartStopped
                         .thenComparing(Comparator.naturalOrder()));
     }
 
-    private final class Turn {
+    private final class StepDecision {
         private final Progress progress;
         private final int index;
         private final Observation seen;
@@ -77,7 +77,7 @@ public record Machine(Run run, Gate gate, Limits limits, boolean mayStartStopped
         private final MemberState target;
         private final Progress.Attempt attempt;
 
-        Turn(Progress progress, int index, Observation seen, HostView host, Waited waited) {
+        StepDecision(Progress progress, int index, Observation seen, HostView host, Waited waited) {
             this.progress = progress;
             this.index = index;
             this.seen = seen;

@@ -4,8 +4,8 @@ import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.launch.Located;
-import io.etcdtls.launch.Settings;
+import io.etcdtls.deployment.Located;
+import io.etcdtls.deployment.Settings;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
@@ -21,12 +21,12 @@ import java.util.List;
 public final class MigrationPlanner {
     private final Survey survey;
     private final Intent intent;
-    private final Draft draft;
+    private final ScheduleBuilder builder;
 
     private MigrationPlanner(Survey survey) {
         this.survey = survey;
         this.intent = survey.intent().orElseThrow();
-        this.draft = new Draft(intent);
+        this.builder = new ScheduleBuilder(intent);
     }
 
     public static Schedule plan(Survey survey) {
@@ -34,11 +34,11 @@ public final class MigrationPlanner {
     }
 
     private Schedule plan() {
-        List<Node> order = Draft.followersFirst(survey.nodes());
+        List<Node> order = ScheduleBuilder.followersFirst(survey.nodes());
         boolean peerPass = order.stream().anyMatch(node -> survey.toSecure(node, Side.PEER));
         List<Node> untrusting = order.stream()
-                .filter(node ->
-                        peerPass && !secure(draft.change(node), node, Side.PEER).empty())
+                .filter(node -> peerPass
+                        && !secure(builder.change(node), node, Side.PEER).empty())
                 .toList();
         List<Node> remaining = new ArrayList<>(order);
         for (int i = 0; i < untrusting.size(); i++) {
@@ -51,11 +51,11 @@ public final class MigrationPlanner {
             }
         }
         remaining.forEach(node -> finish(node, survey.toSecure(node, Side.PEER) ? "peer" : "client", 3));
-        return draft.schedule();
+        return builder.schedule();
     }
 
-    private Draft.Change trust(Node node) {
-        Draft.Change change = draft.change(node);
+    private ScheduleBuilder.Change trust(Node node) {
+        ScheduleBuilder.Change change = builder.change(node);
         Arrays.stream(Side.values()).filter(intent.goal()::secures).forEach(side -> secure(change, node, side));
         return intent.goal().secures(Side.CLIENT)
                 ? change.urls(
@@ -64,8 +64,8 @@ public final class MigrationPlanner {
                 : change;
     }
 
-    private Draft.Change secure(Draft.Change change, Node node, Side side) {
-        Credentials present = node.presence().credentials(side);
+    private ScheduleBuilder.Change secure(ScheduleBuilder.Change change, Node node, Side side) {
+        Credentials present = node.runtime().credentials(side);
         Credentials wanted = survey.credentials(node, side);
         if (!wanted.pair().equals(present.pair())) {
             change.install(side, wanted.pair().orElseThrow());
@@ -95,7 +95,7 @@ public final class MigrationPlanner {
     }
 
     private void finish(Node node, String title, int stage) {
-        Draft.Change change = trust(node);
+        ScheduleBuilder.Change change = trust(node);
         Settings present = change.present();
         if (survey.toSecure(node, Side.PEER)) {
             List<Url> registered = node.member().orElseThrow().peerUrls().stream()

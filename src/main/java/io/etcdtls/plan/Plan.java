@@ -2,7 +2,7 @@ package io.etcdtls.plan;
 
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.survey.Seat;
+import io.etcdtls.survey.MemberLocation;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -16,7 +16,7 @@ import java.util.Optional;
 public record Plan(
         Path file,
         String clusterId,
-        List<Seat> members,
+        List<MemberLocation> members,
         Certificates certificates,
         Goal goal,
         Duration canary,

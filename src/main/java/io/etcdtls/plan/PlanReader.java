@@ -4,11 +4,11 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.deployment.Starter;
+import io.etcdtls.deployment.Yaml;
 import io.etcdtls.host.SshConfig;
-import io.etcdtls.launch.Starter;
-import io.etcdtls.launch.Yaml;
 import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.survey.Seat;
+import io.etcdtls.survey.MemberLocation;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -149,8 +149,8 @@ public final class PlanReader {
                 port);
     }
 
-    private static List<Seat> members(PlanSection plan, boolean sudo) {
-        Map<String, Seat> seats = new LinkedHashMap<>();
+    private static List<MemberLocation> members(PlanSection plan, boolean sudo) {
+        Map<String, MemberLocation> locations = new LinkedHashMap<>();
         for (PlanSection member : plan.sections("members", MEMBER_KEYS)) {
             Optional<String> unit = member.matching("unit", "\\w[\\w:.@\\\\-]*", "the name of a systemd service");
             Optional<String> command = member.text("restart-command");
@@ -172,19 +172,19 @@ public final class PlanReader {
                             text -> new Starter(Starter.Kind.COMMAND, text, member.hostPath("environment-file")))
                     .or(() -> unit.map(Starter::unit))
                     .orElse(Starter.UNKNOWN);
-            Seat seat = new Seat(
+            MemberLocation location = new MemberLocation(
                     member.required("name"),
                     member.required("host"),
                     starter,
                     member.hostPath("pid-file"),
                     member.hostPath("log-file"),
                     sudo);
-            if (seats.put(seat.name(), seat) != null) {
+            if (locations.put(location.name(), location) != null) {
                 throw member.invalid(
-                        "name", "The member " + seat.name() + " is listed twice.", "List each member once.");
+                        "name", "The member " + location.name() + " is listed twice.", "List each member once.");
             }
         }
-        return List.copyOf(seats.values());
+        return List.copyOf(locations.values());
     }
 
     private static Plan.Certificates certificates(Path file, PlanSection section) {

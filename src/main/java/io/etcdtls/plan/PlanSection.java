@@ -2,7 +2,7 @@ package io.etcdtls.plan;
 
 import io.etcdtls.cluster.Durations;
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.launch.Yaml;
+import io.etcdtls.deployment.Yaml;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;

@@ -3,10 +3,10 @@ package io.etcdtls.plan;
 import io.etcdtls.cluster.Durations;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Side;
-import io.etcdtls.launch.Starter;
-import io.etcdtls.launch.Yaml;
+import io.etcdtls.deployment.Starter;
+import io.etcdtls.deployment.Yaml;
 import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.survey.Seat;
+import io.etcdtls.survey.MemberLocation;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -37,24 +37,26 @@ public final class PlanWriter {
                 .append("\n# The plan is refused on any other cluster.\ncluster-id: ")
                 .append(Yaml.quote(plan.clusterId()))
                 .append("\n\nmembers:\n");
-        for (Seat seat : plan.members()) {
-            Optional.ofNullable(seen.get(seat.name()))
+        for (MemberLocation location : plan.members()) {
+            Optional.ofNullable(seen.get(location.name()))
                     .ifPresent(note -> text.append("  # ")
                             .append(note.replaceAll("[^ -~]", "?"))
                             .append('\n'));
-            line("  - name", seat.name());
-            line("    host", seat.host());
+            line("  - name", location.name());
+            line("    host", location.host());
             line(
                     "    unit",
-                    seat.starter().kind() == Starter.Kind.UNIT ? seat.starter().name() : "");
+                    location.starter().kind() == Starter.Kind.UNIT
+                            ? location.starter().name()
+                            : "");
             line(
                     "    restart-command",
-                    seat.starter().kind() == Starter.Kind.COMMAND
-                            ? seat.starter().name()
+                    location.starter().kind() == Starter.Kind.COMMAND
+                            ? location.starter().name()
                             : "");
-            line("    environment-file", seat.starter().file());
-            line("    pid-file", seat.pidFile());
-            line("    log-file", seat.logFile());
+            line("    environment-file", location.starter().file());
+            line("    pid-file", location.pidFile());
+            line("    log-file", location.logFile());
         }
         text.append("\ncertificates:\n");
         line("  folder", relative(plan.file(), plan.certificates().folder().folder()));
@@ -83,7 +85,7 @@ public final class PlanWriter {
         section("hosts", () -> {
             path("  ssh-config", connection.sshConfig());
             path("  sudo-password-file", connection.sudoPasswordFile());
-            text.append(plan.members().stream().allMatch(Seat::sudo) ? "" : "  sudo: false\n");
+            text.append(plan.members().stream().allMatch(MemberLocation::sudo) ? "" : "  sudo: false\n");
             line("  tls-folder", plan.tlsFolder());
             line("  state-folder", plan.stateFolder().equals(Plan.DEFAULT_STATE_FOLDER) ? "" : plan.stateFolder());
         });

@@ -14,11 +14,11 @@ import java.util.stream.Stream;
 /** Plans the repair of a cluster that a change to TLS left broken. It only goes forward, and never forces a new cluster. */
 public final class RescuePlanner {
     private final Survey survey;
-    private final Draft draft;
+    private final ScheduleBuilder builder;
 
     private RescuePlanner(Survey survey) {
         this.survey = survey;
-        this.draft = new Draft(survey.intent().orElseThrow());
+        this.builder = new ScheduleBuilder(survey.intent().orElseThrow());
     }
 
     /** Without the member list, the steps only make the peer ports readable, and another round has to follow. */
@@ -34,9 +34,9 @@ public final class RescuePlanner {
         if (survey.membership().isPresent()) {
             survey.nodes()
                     .forEach(node ->
-                            planner.draft.change(node).force("verify", 4, Step.Guard.FULL, false, Step.Canary.NONE));
+                            planner.builder.change(node).force("verify", 4, Step.Guard.FULL, false, Step.Canary.NONE));
         }
-        return planner.draft.schedule();
+        return planner.builder.schedule();
     }
 
     /** Sound links count too: members that refuse our client pair may be serving everybody else. */
@@ -54,11 +54,11 @@ public final class RescuePlanner {
     }
 
     private void oneAtATime() {
-        List<Node> serving = Draft.followersFirst(
+        List<Node> serving = ScheduleBuilder.followersFirst(
                 survey.nodes().stream().filter(node -> node.health().serving()).toList());
         // A member that serves does so on old streams. Registering what it listens on mends its links with no restart.
         for (Node node : serving) {
-            draft.change(node)
+            builder.change(node)
                     .register(asListened(node))
                     .add("register the URL that it listens on", 1, Step.Guard.PATIENT, false, Step.Canary.NONE);
         }
@@ -78,7 +78,7 @@ public final class RescuePlanner {
                             .add("repair", 2, Step.Guard.PATIENT, true, Step.Canary.NONE));
             return;
         }
-        RotationPlanner rotation = new RotationPlanner(survey, draft, Step.Guard.PATIENT);
+        RotationPlanner rotation = new RotationPlanner(survey, builder, Step.Guard.PATIENT);
         serving.forEach(rotation::trustBoth);
         serving.forEach(rotation::swapLeaves);
     }
@@ -99,10 +99,10 @@ public final class RescuePlanner {
     }
 
     /** Sound certificates, and peer listeners that match the given URLs. */
-    private Draft.Change repair(Node node, List<Url> urls, boolean keepOldTrust) {
-        Draft.Change change = draft.change(node);
+    private ScheduleBuilder.Change repair(Node node, List<Url> urls, boolean keepOldTrust) {
+        ScheduleBuilder.Change change = builder.change(node);
         for (Side side : Side.values()) {
-            Credentials present = node.presence().credentials(side);
+            Credentials present = node.runtime().credentials(side);
             Credentials wanted = survey.credentials(node, side);
             if (wanted.pair().isPresent() && !wanted.equals(present)) {
                 change.install(side, wanted.pair().get());

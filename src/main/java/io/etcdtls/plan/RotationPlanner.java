@@ -2,7 +2,7 @@ package io.etcdtls.plan;
 
 import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Side;
-import io.etcdtls.launch.Settings;
+import io.etcdtls.deployment.Settings;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Pair;
@@ -25,26 +25,26 @@ import java.util.stream.Stream;
 public final class RotationPlanner {
     private final Survey survey;
     private final Intent intent;
-    private final Draft draft;
+    private final ScheduleBuilder builder;
     private final Step.Guard guard;
 
-    RotationPlanner(Survey survey, Draft draft, Step.Guard guard) {
+    RotationPlanner(Survey survey, ScheduleBuilder builder, Step.Guard guard) {
         this.survey = survey;
         this.intent = survey.intent().orElseThrow();
-        this.draft = draft;
+        this.builder = builder;
         this.guard = guard;
     }
 
     public static Schedule plan(Survey survey) {
-        Draft draft = new Draft(survey.intent().orElseThrow());
-        RotationPlanner planner = new RotationPlanner(survey, draft, Step.Guard.FULL);
-        List<Node> order = Draft.followersFirst(survey.nodes());
+        ScheduleBuilder builder = new ScheduleBuilder(survey.intent().orElseThrow());
+        RotationPlanner planner = new RotationPlanner(survey, builder, Step.Guard.FULL);
+        List<Node> order = ScheduleBuilder.followersFirst(survey.nodes());
         order.forEach(planner::trustBoth);
         order.forEach(planner::swapLeaves);
         if (survey.intends(Intent.Kind.DROP_OLD_CA)) {
             order.forEach(planner::dropOld);
         }
-        return draft.schedule();
+        return builder.schedule();
     }
 
     /** Whether some member trusts a CA that the supplied folder does not have. */
@@ -52,7 +52,7 @@ public final class RotationPlanner {
         return survey.nodes().stream()
                 .anyMatch(node -> sides(survey, node)
                         .anyMatch(side -> !without(
-                                        node.presence().credentials(side).authorities(),
+                                        node.runtime().credentials(side).authorities(),
                                         survey.credentials(node, side).authorities())
                                 .isEmpty()));
     }
@@ -67,20 +67,20 @@ public final class RotationPlanner {
     private static Stream<Side> sides(Survey survey, Node node) {
         return Arrays.stream(Side.values())
                 .filter(side ->
-                        !survey.credentials(node, side).equals(node.presence().credentials(side))
+                        !survey.credentials(node, side).equals(node.runtime().credentials(side))
                                 && survey.credentials(node, side).pair().isPresent());
     }
 
     void trustBoth(Node node) {
-        Draft.Change change = draft.change(node);
+        ScheduleBuilder.Change change = builder.change(node);
         trustBoth(change, node);
         change.add("trust both CAs", 1, guard, true, Step.Canary.NONE);
     }
 
     /** A CA that was renewed with its own key takes a restart too, or etcd would keep the old dates. */
-    void trustBoth(Draft.Change change, Node node) {
+    void trustBoth(ScheduleBuilder.Change change, Node node) {
         sides(survey, node).forEach(side -> {
-            List<Certificate> present = node.presence().credentials(side).authorities();
+            List<Certificate> present = node.runtime().credentials(side).authorities();
             List<Certificate> wanted = survey.credentials(node, side).authorities();
             boolean lacking = wanted.stream()
                     .anyMatch(one -> present.stream()
@@ -99,11 +99,11 @@ public final class RotationPlanner {
     }
 
     void swapLeaves(Node node) {
-        Draft.Change change = draft.change(node);
+        ScheduleBuilder.Change change = builder.change(node);
         Map<Side, Pair> pairs = new EnumMap<>(Side.class);
         sides(survey, node)
                 .filter(side -> !startsWith(
-                        node.presence().credentials(side).chain(),
+                        node.runtime().credentials(side).chain(),
                         survey.credentials(node, side).chain()))
                 .forEach(side ->
                         pairs.put(side, survey.credentials(node, side).pair().orElseThrow()));
@@ -135,7 +135,7 @@ public final class RotationPlanner {
         }
         Map<String, String> contents = new HashMap<>();
         for (Side side : Side.values()) {
-            Optional<Pair> present = node.presence().credentials(side).pair();
+            Optional<Pair> present = node.runtime().credentials(side).pair();
             if (pairs.containsKey(side)
                     && !(settings.value(side.certFile()).startsWith("/")
                             && settings.value(side.keyFile()).startsWith("/")
@@ -171,9 +171,9 @@ public final class RotationPlanner {
     }
 
     private void dropOld(Node node) {
-        Draft.Change change = draft.change(node);
+        ScheduleBuilder.Change change = builder.change(node);
         sides(survey, node).forEach(side -> {
-            Credentials present = node.presence().credentials(side);
+            Credentials present = node.runtime().credentials(side);
             Credentials wanted = survey.credentials(node, side);
             if (!without(present.authorities(), wanted.authorities()).isEmpty()) {
                 change.trust(side, wanted.authorities());

@@ -1,9 +1,9 @@
 package io.etcdtls.rollout;
 
+import io.etcdtls.deployment.Starter;
 import io.etcdtls.host.Host;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Script;
-import io.etcdtls.launch.Starter;
 import io.etcdtls.migration.Action;
 import io.etcdtls.migration.Limits;
 import io.etcdtls.plan.FileState;
@@ -11,7 +11,7 @@ import io.etcdtls.plan.MemberState;
 import io.etcdtls.plan.Step;
 import io.etcdtls.survey.LiveMember;
 import io.etcdtls.survey.MemberLog;
-import io.etcdtls.survey.Presence;
+import io.etcdtls.survey.MemberRuntime;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -43,13 +43,13 @@ final class Applier {
         if (!apply.forward()) {
             Collections.reverse(files);
         }
-        String note = member.presence()
+        String note = member.runtime()
                 .process()
                 .filter(process -> apply.restart())
                 .map(process -> process.identity() + ":" + other.token())
                 .orElse("");
-        Starter starter = member.seat().starter();
-        Script script = MemberLog.position(member.seat(), member.presence().settings());
+        Starter starter = member.location().starter();
+        Script script = MemberLog.position(member.location(), member.runtime().settings());
         if (apply.restart() && starter.kind() == Starter.Kind.UNIT) {
             // A few quick restarts would hit the start limit.
             script.add("timeout 10 systemctl reset-failed -- {} >/dev/null 2>&1 &", starter.name());
@@ -98,11 +98,11 @@ final class Applier {
 
     /** Without quorum there is no snapshot to take, and nothing is being written either. */
     private static void copyDataAside(Script script, HostStore store) {
-        Presence presence = store.member().presence();
-        UnaryOperator<String> onHost = path ->
-                presence.process().map(process -> process.hostPath(path)).orElse(path);
+        MemberRuntime runtime = store.member().runtime();
+        UnaryOperator<String> onHost =
+                path -> runtime.process().map(process -> process.hostPath(path)).orElse(path);
         List<String> folders = Stream.of(
-                        presence.settings().dataFolder(), presence.settings().value("wal-dir"))
+                        runtime.settings().dataFolder(), runtime.settings().value("wal-dir"))
                 .filter(path -> !path.isEmpty())
                 .map(onHost)
                 .toList();

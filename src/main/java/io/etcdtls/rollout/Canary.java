@@ -2,10 +2,10 @@ package io.etcdtls.rollout;
 
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
+import io.etcdtls.deployment.Settings;
 import io.etcdtls.etcd.Probes;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.host.Tunnel;
-import io.etcdtls.launch.Settings;
 import io.etcdtls.plan.Step;
 import io.etcdtls.survey.LiveMember;
 import io.etcdtls.survey.MemberLog;
@@ -38,7 +38,7 @@ final class Canary {
     /** Returns what failed, if anything did. */
     static Optional<String> watch(LiveMember member, Step.Canary kind, Optional<String> since, Duration time)
             throws IOException {
-        Settings settings = member.presence().settings();
+        Settings settings = member.runtime().settings();
         List<Url> listeners = settings.listeners(Side.CLIENT);
         Optional<Url> closed =
                 listeners.stream().filter(Url::secure).min(Comparator.comparing(url -> listeners.contains(url.http())));
@@ -47,7 +47,9 @@ final class Canary {
         }
         Optional<String> position = since.isPresent()
                 ? since
-                : member.host().run(MemberLog.position(member.seat(), settings)).value("position");
+                : member.host()
+                        .run(MemberLog.position(member.location(), settings))
+                        .value("position");
         try {
             Probes.marker(member.host(), closed.get().local(), Duration.ofSeconds(2));
         } catch (Tunnel.Unavailable e) {
@@ -59,7 +61,8 @@ final class Canary {
         long start = System.nanoTime();
         while (true) {
             Duration elapsed = Duration.ofNanos(System.nanoTime() - start);
-            List<String> log = MemberLog.lines(member.host().run(MemberLog.read(member.seat(), settings, position)));
+            List<String> log =
+                    MemberLog.lines(member.host().run(MemberLog.read(member.location(), settings, position)));
             List<String> rejected = rejected(log, kind);
             if (!rejected.isEmpty()) {
                 return Optional.of((kind == Step.Canary.PLAINTEXT ? "a plaintext client" : "a client of the old CA")

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.deployment.Starter;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Script;
-import io.etcdtls.launch.EtcdProcess;
-import io.etcdtls.launch.Starter;
 import io.etcdtls.migration.HostView;
 import io.etcdtls.migration.Progress;
 import io.etcdtls.migration.Run;
@@ -35,7 +35,7 @@ public record HostStore(LiveMember member, String folder) {
         return new HostStore(
                 member,
                 stateFolder + "/" + CertificateFolder.fileName(member.name()) + "-"
-                        + Blob.of(member.presence().settings().dataFolder())
+                        + Blob.of(member.runtime().settings().dataFolder())
                                 .sha256()
                                 .substring(0, 8));
     }
@@ -129,12 +129,12 @@ public record HostStore(LiveMember member, String folder) {
         try {
             LiveMember.Look look =
                     member.look(paths, Script.of("echo \"started $(readlink {})\"", folder + "/started-with"));
-            Optional<EtcdProcess> process = look.presence().process();
+            Optional<EtcdProcess> process = look.runtime().process();
             Map<String, String> settings = new HashMap<>();
             step.after()
                     .settings()
                     .keySet()
-                    .forEach(key -> settings.put(key, look.presence().settings().value(key)));
+                    .forEach(key -> settings.put(key, look.runtime().settings().value(key)));
             Optional<String> startedWith = look.output()
                     .value("started")
                     .map(note -> note.split(":", 2))
@@ -158,7 +158,7 @@ public record HostStore(LiveMember member, String folder) {
     }
 
     private boolean startFailed() throws IOException {
-        Starter starter = member.seat().starter();
+        Starter starter = member.location().starter();
         return starter.kind() == Starter.Kind.UNIT
                 && member.host()
                         .run(Script.of("systemctl show -p SubState -- {}", starter.name()))

@@ -9,12 +9,12 @@ import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
+import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.etcd.Api;
 import io.etcdtls.etcd.Endpoint;
 import io.etcdtls.etcd.Probes;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.host.Script;
-import io.etcdtls.launch.EtcdProcess;
 import io.etcdtls.migration.Action;
 import io.etcdtls.migration.HostView;
 import io.etcdtls.migration.Observation;
@@ -130,9 +130,9 @@ final class Observer {
             return health;
         }
         try {
-            Optional<String> before = member.presence().process().map(EtcdProcess::identity);
+            Optional<String> before = member.runtime().process().map(EtcdProcess::identity);
             return member.look(List.of(), Script.of(":"))
-                            .presence()
+                            .runtime()
                             .process()
                             .map(EtcdProcess::identity)
                             .equals(before)
@@ -164,7 +164,7 @@ final class Observer {
     private List<Link> links(Membership list, LiveMember focus, CompletableFuture<HostView> view) {
         Parallel.await(view);
         Map<String, Certificate> expected = new HashMap<>();
-        focus.presence().credentials(Side.PEER).chain().stream()
+        focus.runtime().credentials(Side.PEER).chain().stream()
                 .findFirst()
                 .ifPresent(leaf -> expected.put(focus.name(), leaf));
         return Surveyor.links(stores.values().stream().map(HostStore::member).toList(), list.members(), expected);
@@ -173,10 +173,10 @@ final class Observer {
     /** One new connection for each scheme of the client port. Over TLS it must show the certificate on its disk. */
     private static List<String> portFaults(LiveMember member, Step step) {
         Map<String, Url> byScheme = new TreeMap<>();
-        member.presence().settings().listeners(Side.CLIENT).stream()
+        member.runtime().settings().listeners(Side.CLIENT).stream()
                 .filter(Url::network)
                 .forEach(url -> byScheme.putIfAbsent(url.scheme(), url));
-        List<Certificate> installed = member.presence().credentials(Side.CLIENT).chain();
+        List<Certificate> installed = member.runtime().credentials(Side.CLIENT).chain();
         return Parallel.map(byScheme.values(), url -> {
                     Endpoint usual = member.endpoint(Side.CLIENT, url);
                     Endpoint strict = new Endpoint(

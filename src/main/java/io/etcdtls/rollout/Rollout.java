@@ -32,7 +32,7 @@ public final class Rollout {
     private static final Duration FRESH = Duration.ofMillis(500);
 
     private final Machine machine;
-    private final World world;
+    private final ClusterDriver driver;
     private final Consumer<Event> journal;
     private final Operator operator;
     private Progress progress;
@@ -49,13 +49,14 @@ public final class Rollout {
      *
      * @param journal must have the event on disk when it returns
      */
-    public Rollout(Machine machine, World world, Consumer<Event> journal, Operator operator, Progress progress) {
+    public Rollout(
+            Machine machine, ClusterDriver driver, Consumer<Event> journal, Operator operator, Progress progress) {
         this.machine = machine;
-        this.world = world;
+        this.driver = driver;
         this.journal = journal;
         this.operator = operator;
         this.progress = progress;
-        this.lastTick = world.clock();
+        this.lastTick = driver.clock();
     }
 
     public Result undo(String reason) {
@@ -75,10 +76,10 @@ public final class Rollout {
             } else if (action instanceof Action.Wait wait) {
                 operator.waiting(wait.step(), wait.reason());
                 waitingFor = wait.cause();
-                world.pause(waited.total());
+                driver.pause(waited.total());
                 forget();
-            } else if (action instanceof Action.Deed deed) {
-                perform(deed);
+            } else if (action instanceof Action.Task task) {
+                perform(task);
             } else if (action instanceof Action.Pass pass) {
                 record(new Event(Event.Type.PASSED, pass.step(), "", pass.numbers()));
             } else if (action instanceof Action.RollBack failed) {
@@ -96,9 +97,9 @@ public final class Rollout {
             return Optional.empty();
         }
         asked = step.get();
-        Duration before = world.clock();
+        Duration before = driver.clock();
         Operator.Choice choice = operator.atSafePoint(asked, progress.forward());
-        if (world.clock().minus(before).compareTo(FRESH) > 0) {
+        if (driver.clock().minus(before).compareTo(FRESH) > 0) {
             forget();
             resetDeadlines();
         }
@@ -112,7 +113,7 @@ public final class Rollout {
     }
 
     private void look(Action.Look look) {
-        Observation now = world.observe(look);
+        Observation now = driver.observe(look);
         if (!look.links()) {
             now = new Observation(
                     now.health(), now.unreachable(), now.alarms(), now.hosts(), linksStillValid, Map.of());
@@ -121,24 +122,24 @@ public final class Rollout {
         operator.observed(now);
     }
 
-    private void perform(Action.Deed deed) {
-        String detail = deed instanceof Action.MoveLeader move
+    private void perform(Action.Task task) {
+        String detail = task instanceof Action.MoveLeader move
                 ? move.to()
-                : deed instanceof Action.UpdateMember update
+                : task instanceof Action.UpdateMember update
                         ? Url.join(update.urls())
-                        : deed instanceof Action.Apply apply && apply.restart() ? "restart" : "";
-        record(new Event(Event.Type.INTENT, deed.step(), deed.name(), detail));
-        World.Outcome outcome = world.perform(deed);
-        record(new Event(outcome.type(), deed.step(), deed.name(), outcome.detail()));
+                        : task instanceof Action.Apply apply && apply.restart() ? "restart" : "";
+        record(new Event(Event.Type.INTENT, task.step(), task.name(), detail));
+        ClusterDriver.Outcome outcome = driver.perform(task);
+        record(new Event(outcome.type(), task.step(), task.name(), outcome.detail()));
         // A hand-over or an update leaves the links between the other members as they were a moment ago.
         boolean brief = outcome.type() == Event.Type.SUCCEEDED
-                && (deed instanceof Action.MoveLeader || deed instanceof Action.UpdateMember);
+                && (task instanceof Action.MoveLeader || task instanceof Action.UpdateMember);
         linksStillValid = brief ? seen.flatMap(Observation::links) : Optional.empty();
         seen = Optional.empty();
     }
 
     private void rollBack(Action.RollBack failed) {
-        List<String> lines = world.explain(failed.step());
+        List<String> lines = driver.explain(failed.step());
         if (operator.retry(failed.step(), failed.reason(), lines)) {
             record(Event.of(Event.Type.TAKEN_UP, "retry"));
         } else {
@@ -162,7 +163,7 @@ public final class Rollout {
     }
 
     private void tick() {
-        Duration now = world.clock();
+        Duration now = driver.clock();
         waited = waited.plus(waitingFor, now.minus(lastTick));
         lastTick = now;
     }
@@ -170,6 +171,6 @@ public final class Rollout {
     private void resetDeadlines() {
         waited = Waited.NOT_YET;
         waitingFor = Verdict.Cause.NONE;
-        lastTick = world.clock();
+        lastTick = driver.clock();
     }
 }

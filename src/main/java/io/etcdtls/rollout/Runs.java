@@ -5,15 +5,15 @@ import io.etcdtls.cluster.Health;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.migration.Event;
+import io.etcdtls.migration.HistoryFromHosts;
 import io.etcdtls.migration.HostView;
 import io.etcdtls.migration.Limits;
 import io.etcdtls.migration.Machine;
 import io.etcdtls.migration.Progress;
 import io.etcdtls.migration.QuorumGate;
 import io.etcdtls.migration.Run;
-import io.etcdtls.migration.Traces;
 import io.etcdtls.plan.Step;
-import io.etcdtls.survey.Fleet;
+import io.etcdtls.survey.ClusterHosts;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -28,9 +28,9 @@ public final class Runs {
     private final Journal journal;
     private final Map<String, HostStore> stores = new TreeMap<>();
 
-    public Runs(Journal journal, Fleet fleet, String stateFolder) {
+    public Runs(Journal journal, ClusterHosts clusterHosts, String stateFolder) {
         this.journal = journal;
-        fleet.members().forEach(member -> stores.put(member.name(), HostStore.of(member, stateFolder)));
+        clusterHosts.members().forEach(member -> stores.put(member.name(), HostStore.of(member, stateFolder)));
     }
 
     /** Sorts by time, which is how the newest record on a host is found. */
@@ -100,7 +100,7 @@ public final class Runs {
                         .map(store -> store.view(step))
                         .orElse(HostView.unseen("it was not reached")))
                 .toList();
-        return Traces.history(run, views, registered, finished);
+        return HistoryFromHosts.history(run, views, registered, finished);
     }
 
     private static Progress fold(List<Event> events) {
@@ -142,7 +142,7 @@ public final class Runs {
         Run run = item.run();
         if (journal.read().stream().noneMatch(known -> known.run().id().equals(run.id()))) {
             journal.begin(run);
-            Traces.events(item.progress()).forEach(event -> journal.append(run, event));
+            HistoryFromHosts.events(item.progress()).forEach(event -> journal.append(run, event));
         }
         if (undo) {
             Parallel.each(
@@ -151,7 +151,7 @@ public final class Runs {
         }
         Rollout rollout = new Rollout(
                 new Machine(run, new QuorumGate(), limits, undo),
-                new LiveWorld(run, stores, limits),
+                new LiveDriver(run, stores, limits),
                 event -> journal.append(run, event),
                 operator,
                 item.progress());

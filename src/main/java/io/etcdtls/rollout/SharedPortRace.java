@@ -3,17 +3,17 @@ package io.etcdtls.rollout;
 import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
+import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.etcd.Endpoint;
 import io.etcdtls.etcd.Probes;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.host.Script;
-import io.etcdtls.launch.EtcdProcess;
 import io.etcdtls.migration.Event;
 import io.etcdtls.plan.Step;
 import io.etcdtls.survey.LiveMember;
 import io.etcdtls.survey.MemberLog;
-import io.etcdtls.survey.Presence;
+import io.etcdtls.survey.MemberRuntime;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -35,40 +35,41 @@ final class SharedPortRace {
     private final Map<String, Integer> lostStarts = new HashMap<>();
 
     /** Judges a restart that has just been made. A lost one is noted on the host, so the next goes through the gate. */
-    World.Outcome judge(HostStore store, Step step, Optional<String> processBefore, Output restart) throws IOException {
+    ClusterDriver.Outcome judge(HostStore store, Step step, Optional<String> processBefore, Output restart)
+            throws IOException {
         LiveMember member = store.member();
         boolean exposed = step.guard() != Step.Guard.NONE
                 && member.version()
                         .filter(version -> version.has(Feature.RACES_ON_A_SHARED_PORT))
                         .isPresent();
         if (!restart.ok() && !(exposed && crashed(member, restart))) {
-            return new World.Outcome(Event.Type.FAILED, restart.complaint());
+            return new ClusterDriver.Outcome(Event.Type.FAILED, restart.complaint());
         }
         if (exposed && lost(member, processBefore)) {
-            String identity = member.presence().process().orElseThrow().identity();
+            String identity = member.runtime().process().orElseThrow().identity();
             member.host()
                     .run(Script.of("ln -sfn {} {}", identity + ":lost-race", store.folder() + "/started-with"))
                     .checked();
             return repeat(member, "etcd came up without plaintext gRPC");
         }
-        if (exposed && member.presence().process().isEmpty() && crashed(member, restart)) {
+        if (exposed && member.runtime().process().isEmpty() && crashed(member, restart)) {
             return repeat(member, "etcd crashed as it opened its client port");
         }
         lostStarts.remove(member.name());
-        return World.Outcome.OK;
+        return ClusterDriver.Outcome.OK;
     }
 
-    private World.Outcome repeat(LiveMember member, String symptom) {
+    private ClusterDriver.Outcome repeat(LiveMember member, String symptom) {
         return lostStarts.merge(member.name(), 1, Integer::sum) < MAX_STARTS
-                ? new World.Outcome(Event.Type.REPEAT, symptom + ", a known race in this release")
-                : new World.Outcome(
+                ? new ClusterDriver.Outcome(Event.Type.REPEAT, symptom + ", a known race in this release")
+                : new ClusterDriver.Outcome(
                         Event.Type.FAILED,
                         symptom + " " + MAX_STARTS + " times; upgrade to 3.4.25 or 3.5.8, or close plaintext");
     }
 
     private static boolean crashed(LiveMember member, Output restart) throws IOException {
         Parallel.sleep(MemberLog.LAG);
-        Script read = MemberLog.read(member.seat(), member.presence().settings(), restart.value("position"));
+        Script read = MemberLog.read(member.location(), member.runtime().settings(), restart.value("position"));
         return MemberLog.lines(member.host().run(read)).stream().anyMatch(line -> line.contains(CRASH));
     }
 
@@ -77,12 +78,12 @@ final class SharedPortRace {
         for (long end = System.nanoTime() + READY.toNanos();
                 System.nanoTime() < end;
                 Parallel.sleep(Duration.ofMillis(100))) {
-            Presence presence = member.look(List.of(), Script.of(":")).presence();
-            if (presence.process().isEmpty()
-                    || presence.process().map(EtcdProcess::identity).equals(before)) {
+            MemberRuntime runtime = member.look(List.of(), Script.of(":")).runtime();
+            if (runtime.process().isEmpty()
+                    || runtime.process().map(EtcdProcess::identity).equals(before)) {
                 continue;
             }
-            List<Url> listeners = presence.settings().listeners(Side.CLIENT);
+            List<Url> listeners = runtime.settings().listeners(Side.CLIENT);
             List<Endpoint> shared = listeners.stream()
                     .filter(url -> url.plain() && listeners.contains(url.https()))
                     .map(url -> member.endpoint(Side.CLIENT, url))

@@ -9,7 +9,7 @@ import io.etcdtls.etcd.GrpcApi;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.host.Script;
 import io.etcdtls.host.Tunnel;
-import io.etcdtls.survey.Fleet;
+import io.etcdtls.survey.ClusterHosts;
 import io.etcdtls.survey.LiveMember;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
@@ -36,7 +36,7 @@ public final class Snapshot {
 
     private Snapshot() {}
 
-    public static Path take(Survey survey, Fleet fleet, Path folder, String runId) {
+    public static Path take(Survey survey, ClusterHosts clusterHosts, Path folder, String runId) {
         // A follower, to spare the leader. It has just served a linearizable read, so it is up to date.
         Node node = survey.nodes().stream()
                 .filter(candidate -> candidate.health().serving()
@@ -60,7 +60,7 @@ public final class Snapshot {
                         Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE),
                         PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")))) {
                     download(
-                            fleet.member(node.name()),
+                            clusterHosts.member(node.name()),
                             v3,
                             Channels.newOutputStream(channel),
                             Duration.ofSeconds(v3 ? 60 + (bytes >> 18) : 1800));
@@ -87,10 +87,10 @@ public final class Snapshot {
             }
             return;
         }
-        String data = member.presence()
+        String data = member.runtime()
                 .process()
                 .orElseThrow()
-                .hostPath(member.presence().settings().dataFolder());
+                .hostPath(member.runtime().settings().dataFolder());
         try (Tunnel archive = member.host()
                 .download(Script.of(
                         "(tar -C {} -czf - member; [ $? -le 1 ] && echo && echo complete) 2>/dev/null", data))) {

@@ -30,13 +30,13 @@ public record Expiry(String member, boolean served, String role, String place, C
     /** Every certificate on a member's disk, and the one that each listener really serves. It needs no quorum. */
     public static List<Expiry> of(LiveMember member, Consumer<Gap> gaps) {
         List<Expiry> found = new ArrayList<>();
-        Presence presence = member.presence();
+        MemberRuntime runtime = member.runtime();
         for (Side side : Side.values()) {
-            Credentials credentials = presence.credentials(side);
+            Credentials credentials = runtime.credentials(side);
             Verifier verifier = new Verifier(credentials.authorities(), Instant.now(), GoRelease.LENIENT);
             for (Pair pair : Stream.concat(
                             credentials.pair().stream(),
-                            side == Side.PEER ? presence.peerDialPair().stream() : Stream.empty())
+                            side == Side.PEER ? runtime.peerDialPair().stream() : Stream.empty())
                     .toList()) {
                 if (pair.chain().isEmpty()) {
                     gaps.accept(new Gap(
@@ -60,7 +60,7 @@ public record Expiry(String member, boolean served, String role, String place, C
                     gaps.accept(new Gap(member.name(), file.where(), file.certificateProblem()));
                 }
             });
-            for (Url url : presence.settings().listeners(side).stream()
+            for (Url url : runtime.settings().listeners(side).stream()
                     .filter(Url::secure)
                     .toList()) {
                 try {

@@ -5,14 +5,14 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Version;
+import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.deployment.Settings;
+import io.etcdtls.deployment.Starter;
 import io.etcdtls.etcd.Probes;
 import io.etcdtls.host.Host;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.host.Script;
-import io.etcdtls.launch.EtcdProcess;
-import io.etcdtls.launch.Settings;
-import io.etcdtls.launch.Starter;
 import io.etcdtls.pki.GoRelease;
 import java.io.IOException;
 import java.time.Instant;
@@ -33,9 +33,9 @@ import java.util.stream.Collectors;
 final class HostQuestions {
     private HostQuestions() {}
 
-    static Facts general(LiveMember member, List<String> peerHosts, boolean serving) throws IOException {
-        Settings settings = member.presence().settings();
-        Optional<EtcdProcess> process = member.presence().process();
+    static HostFacts general(LiveMember member, List<String> peerHosts, boolean serving) throws IOException {
+        Settings settings = member.runtime().settings();
+        Optional<EtcdProcess> process = member.runtime().process();
         CompletableFuture<Boolean> gateway = Parallel.start(() -> serving && gatewayAnswers(member));
         // The binary is asked only when the member cannot be, and only the one that the unit names.
         String binary = member.version().isPresent()
@@ -53,9 +53,9 @@ final class HostQuestions {
                                 "facts.sh",
                                 data,
                                 member.launch().user(),
-                                member.seat().starter().kind() == Starter.Kind.UNIT ? binary : "",
+                                member.location().starter().kind() == Starter.Kind.UNIT ? binary : "",
                                 peerHosts))
-                        .then(MemberLog.read(member.seat(), settings, Optional.empty())));
+                        .then(MemberLog.read(member.location(), settings, Optional.empty())));
         member.learn(output.value("version")
                 .flatMap(Version::find)
                 .or(() -> Version.find(member.launch().image().replaceFirst(".*:", ""))));
@@ -63,7 +63,7 @@ final class HostQuestions {
         output.rows("source").stream()
                 .filter(row -> row.size() == 2 && Addresses.literal(row.get(1)).isPresent())
                 .forEach(row -> sources.put(row.get(0), Addresses.canonical(row.get(1))));
-        return new Facts(
+        return new HostFacts(
                 output.value("clock")
                         .map(seconds -> Instant.ofEpochSecond(Long.parseLong(seconds)))
                         .orElseGet(Instant::now),
@@ -90,7 +90,7 @@ final class HostQuestions {
     }
 
     /** Usually there is nothing to ask, and then no round trip is made. */
-    static Facts aboutCertificates(LiveMember member, Node node, Survey survey) {
+    static HostFacts aboutCertificates(LiveMember member, Node node, Survey survey) {
         Set<String> lookups = new TreeSet<>();
         for (Node dialler : survey.readable()) {
             survey.credentials(dialler, Side.PEER).chain().stream()
@@ -129,7 +129,7 @@ final class HostQuestions {
                     HostQuestions.class,
                     "readable.sh",
                     node.facts().owner(),
-                    node.presence().process().map(EtcdProcess::pid).orElse(0),
+                    node.runtime().process().map(EtcdProcess::pid).orElse(0),
                     paths));
         }
         try {
@@ -150,7 +150,7 @@ final class HostQuestions {
                             goRelease(member, survey));
         } catch (IOException e) {
             throw Failure.refused(
-                    node.seat().host(),
+                    node.location().host(),
                     "The host stopped answering: " + Failure.reason(e) + ".",
                     "Check the connection, and try again.");
         }

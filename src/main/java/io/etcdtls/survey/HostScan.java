@@ -1,16 +1,16 @@
 package io.etcdtls.survey;
 
+import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.deployment.Invocation;
+import io.etcdtls.deployment.Launch;
+import io.etcdtls.deployment.Launches;
+import io.etcdtls.deployment.Located;
+import io.etcdtls.deployment.Starter;
 import io.etcdtls.host.Host;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.RemoteFiles;
 import io.etcdtls.host.Script;
-import io.etcdtls.launch.EtcdProcess;
-import io.etcdtls.launch.Invocation;
-import io.etcdtls.launch.Launch;
-import io.etcdtls.launch.Launches;
-import io.etcdtls.launch.Located;
-import io.etcdtls.launch.Starter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,38 +21,39 @@ import java.util.function.BiConsumer;
 final class HostScan {
     private HostScan() {}
 
-    static List<LiveMember> scan(Seat seat, Host host, Access access) throws IOException {
+    static List<LiveMember> scan(MemberLocation location, Host host, Access access) throws IOException {
         List<String> likely = Launches.likelyPaths(
-                        seat.starter().kind() == Starter.Kind.UNKNOWN ? Starter.unit("etcd") : seat.starter())
+                        location.starter().kind() == Starter.Kind.UNKNOWN ? Starter.unit("etcd") : location.starter())
                 .stream()
                 .filter(path -> path.startsWith("/"))
                 .toList();
         Output output =
-                host.run(new Script().then(EtcdProcess.list(seat.pidFile())).then(RemoteFiles.script(likely)));
+                host.run(new Script().then(EtcdProcess.list(location.pidFile())).then(RemoteFiles.script(likely)));
         RemoteFiles files = new RemoteFiles(host::run);
         files.absorb(likely, output);
         List<LiveMember> found = new ArrayList<>();
         BiConsumer<Optional<EtcdProcess>, Launch> add = (process, launch) -> {
-            Presence presence = Presence.of(process, launch, files);
+            MemberRuntime runtime = MemberRuntime.of(process, launch, files);
             boolean known = process.isPresent()
                     || launch.settings().has("name")
-                    || seat.name().isEmpty();
+                    || location.name().isEmpty();
             found.add(new LiveMember(
-                    seat.found(known ? presence.settings().name() : seat.name(), launch.starter()),
+                    location.found(known ? runtime.settings().name() : location.name(), launch.starter()),
                     host,
                     launch,
                     files,
-                    presence,
+                    runtime,
                     access));
         };
         for (EtcdProcess process : EtcdProcess.parse(output)) {
-            Launch launch = launchOf(process, seat, files);
-            if (seat.starter().kind() != Starter.Kind.UNIT || launch.starter().equals(seat.starter())) {
+            Launch launch = launchOf(process, location, files);
+            if (location.starter().kind() != Starter.Kind.UNIT
+                    || launch.starter().equals(location.starter())) {
                 add.accept(Optional.of(process), launch);
             }
         }
-        if (found.isEmpty() && seat.starter().kind() != Starter.Kind.UNKNOWN) {
-            Optional.of(Launches.read(files, seat.starter(), Optional.empty()))
+        if (found.isEmpty() && location.starter().kind() != Starter.Kind.UNKNOWN) {
+            Optional.of(Launches.read(files, location.starter(), Optional.empty()))
                     .filter(launch ->
                             launch.invocation().isPresent() || !launch.notes().isEmpty())
                     .ifPresent(launch -> add.accept(Optional.empty(), launch));
@@ -69,10 +70,10 @@ final class HostScan {
         return found;
     }
 
-    private static Launch launchOf(EtcdProcess process, Seat seat, HostFiles files) {
+    private static Launch launchOf(EtcdProcess process, MemberLocation location, HostFiles files) {
         Optional<Invocation> running = Optional.of(process.invocation());
-        if (seat.starter().kind() == Starter.Kind.COMMAND) {
-            return Launches.read(files, seat.starter(), running);
+        if (location.starter().kind() == Starter.Kind.COMMAND) {
+            return Launches.read(files, location.starter(), running);
         }
         Launch byUnit = Launches.read(
                 files, process.unit().isEmpty() ? Starter.UNKNOWN : Starter.unit(process.unit()), running);

@@ -7,6 +7,10 @@ import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.cluster.Version;
+import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.deployment.Launch;
+import io.etcdtls.deployment.Launches;
+import io.etcdtls.deployment.Starter;
 import io.etcdtls.etcd.Api;
 import io.etcdtls.etcd.Endpoint;
 import io.etcdtls.etcd.GrpcApi;
@@ -18,10 +22,6 @@ import io.etcdtls.host.Output;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.host.RemoteFiles;
 import io.etcdtls.host.Script;
-import io.etcdtls.launch.EtcdProcess;
-import io.etcdtls.launch.Launch;
-import io.etcdtls.launch.Launches;
-import io.etcdtls.launch.Starter;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Defect;
@@ -49,42 +49,43 @@ public final class LiveMember implements AutoCloseable {
     }
 
     /** A fresh look at the host, with what the caller's own script printed. */
-    public record Look(Presence presence, HostFiles files, Output output) {}
+    public record Look(MemberRuntime runtime, HostFiles files, Output output) {}
 
     private static final Version V2 = new Version(2, 3, 0);
 
-    private final Seat seat;
+    private final MemberLocation location;
     private final Host host;
     private final Launch launch;
     private final HostFiles files;
     private final Access access;
-    private volatile Presence presence;
+    private volatile MemberRuntime runtime;
     private volatile Optional<Version> version = Optional.empty();
     private @Nullable Api api;
 
-    LiveMember(Seat seat, Host host, Launch launch, HostFiles files, Presence presence, Access access) {
-        this.seat = seat;
+    LiveMember(
+            MemberLocation location, Host host, Launch launch, HostFiles files, MemberRuntime runtime, Access access) {
+        this.location = location;
         this.host = host;
         this.launch = launch;
         this.files = files;
-        this.presence = presence;
+        this.runtime = runtime;
         this.access = access;
     }
 
-    public Seat seat() {
-        return seat;
+    public MemberLocation location() {
+        return location;
     }
 
     public String name() {
-        return seat.name();
+        return location.name();
     }
 
     public Host host() {
         return host;
     }
 
-    public Presence presence() {
-        return presence;
+    public MemberRuntime runtime() {
+        return runtime;
     }
 
     Launch launch() {
@@ -107,27 +108,29 @@ public final class LiveMember implements AutoCloseable {
     public Look look(Collection<String> paths, Script also) throws IOException {
         List<String> wanted = Stream.of(
                         paths.stream(),
-                        presence.settings().tlsPaths().stream(),
-                        Stream.of(presence.settings().value("config-file")))
+                        runtime.settings().tlsPaths().stream(),
+                        Stream.of(runtime.settings().value("config-file")))
                 .flatMap(some -> some)
                 .filter(path -> path.startsWith("/"))
                 .distinct()
                 .toList();
-        Output output = host.run(
-                new Script().then(also).then(EtcdProcess.list(seat.pidFile())).then(RemoteFiles.script(wanted)));
+        Output output = host.run(new Script()
+                .then(also)
+                .then(EtcdProcess.list(location.pidFile()))
+                .then(RemoteFiles.script(wanted)));
         RemoteFiles fresh = new RemoteFiles(host::run);
         fresh.absorb(wanted, output);
         try {
             Optional<EtcdProcess> process = EtcdProcess.parse(output).stream()
                     .filter(found -> owns(found, fresh))
                     .findFirst();
-            Presence seen = process.isPresent()
-                    ? Presence.of(process, launch, fresh)
-                    : new Presence(process, presence.settings(), presence.credentials(), presence.peerDialPair());
-            if (!process.map(EtcdProcess::identity).equals(presence.process().map(EtcdProcess::identity))) {
+            MemberRuntime seen = process.isPresent()
+                    ? MemberRuntime.of(process, launch, fresh)
+                    : new MemberRuntime(process, runtime.settings(), runtime.credentials(), runtime.peerDialPair());
+            if (!process.map(EtcdProcess::identity).equals(runtime.process().map(EtcdProcess::identity))) {
                 disconnect();
             }
-            presence = seen;
+            runtime = seen;
             return new Look(seen, fresh, output);
         } catch (UncheckedIOException e) {
             throw new IOException(e);
@@ -135,15 +138,15 @@ public final class LiveMember implements AutoCloseable {
     }
 
     private boolean owns(EtcdProcess process, HostFiles fresh) {
-        if (seat.starter().kind() == Starter.Kind.UNIT && launch.container().isEmpty()) {
-            return process.unit().equals(seat.starter().name());
+        if (location.starter().kind() == Starter.Kind.UNIT && launch.container().isEmpty()) {
+            return process.unit().equals(location.starter().name());
         }
-        return !seat.pidFile().isEmpty()
+        return !location.pidFile().isEmpty()
                 || Launches.running(process, fresh, launch).name().equals(name());
     }
 
     public Health health() {
-        if (presence.process().isEmpty()) {
+        if (runtime.process().isEmpty()) {
             return Health.down("etcd is not running");
         }
         try {
@@ -188,7 +191,7 @@ public final class LiveMember implements AutoCloseable {
                         .flatMap(Pair::leaf)
                         .filter(leaf -> leaf.commonName().equals("root"))
                         .isPresent();
-        return presence.settings().listeners(Side.CLIENT).stream()
+        return runtime.settings().listeners(Side.CLIENT).stream()
                 .filter(Url::network)
                 .min(Comparator.comparing(url -> url.secure() != tlsFirst))
                 .map(url -> endpoint(Side.CLIENT, url))
@@ -197,7 +200,7 @@ public final class LiveMember implements AutoCloseable {
 
     /** One of its own listeners, dialled from its own host. */
     public Endpoint endpoint(Side side, Url listener) {
-        Credentials own = presence.credentials(side);
+        Credentials own = runtime.credentials(side);
         Verifier verifier = new Verifier(
                 Stream.concat(access.authorities().stream(), own.authorities().stream())
                         .toList(),
@@ -205,21 +208,21 @@ public final class LiveMember implements AutoCloseable {
                 GoRelease.NEWEST);
         // SSH has vouched for the host, so the leaf in its own configuration is proof enough, even when expired.
         TlsClient.ServerCheck check = chain ->
-                own.chain().contains(chain.get(0)) || presence.settings().enabled(side.setting("auto-tls"))
+                own.chain().contains(chain.get(0)) || runtime.settings().enabled(side.setting("auto-tls"))
                         ? Optional.empty()
                         : verifier.judge("", chain, Set.of(Usage.SERVER)).stream()
                                 .findFirst()
                                 .map(Defect::message);
-        return new Endpoint(host, listener.local(), side == Side.PEER ? presence.dialPair() : clientPair(), check);
+        return new Endpoint(host, listener.local(), side == Side.PEER ? runtime.dialPair() : clientPair(), check);
     }
 
     private Optional<Pair> clientPair() {
-        Credentials own = presence.credentials(Side.CLIENT);
+        Credentials own = runtime.credentials(Side.CLIENT);
         if (own.pair().isEmpty()) {
             return Optional.empty();
         }
         Verifier verifier = new Verifier(own.authorities(), Instant.now(), GoRelease.NEWEST);
-        List<Pair> pairs = Stream.of(access.pairs().stream(), own.pair().stream(), presence.dialPair().stream())
+        List<Pair> pairs = Stream.of(access.pairs().stream(), own.pair().stream(), runtime.dialPair().stream())
                 .flatMap(some -> some)
                 .filter(Pair::usable)
                 .toList();
@@ -236,21 +239,21 @@ public final class LiveMember implements AutoCloseable {
      */
     public Link probe(Member peer, Optional<Certificate> expected) {
         Verifier verifier =
-                new Verifier(presence.credentials(Side.PEER).authorities(), Instant.now(), GoRelease.LENIENT);
+                new Verifier(runtime.credentials(Side.PEER).authorities(), Instant.now(), GoRelease.LENIENT);
         List<Link> links =
                 Parallel.map(peer.peerUrls().stream().filter(Url::network).toList(), url -> {
                     TlsClient.ServerCheck check = chain -> {
                         if (expected.isPresent() && !expected.get().equals(chain.get(0))) {
                             return Optional.of("it still serves another certificate than the one on its disk");
                         }
-                        return presence.settings().enabled("peer-auto-tls")
+                        return runtime.settings().enabled("peer-auto-tls")
                                 ? Optional.empty()
                                 : TlsClient.verifying(verifier, url.host()).refuse(chain);
                     };
                     return Probes.link(
                             name(),
                             peer.label(),
-                            new Endpoint(host, url, presence.dialPair(), check),
+                            new Endpoint(host, url, runtime.dialPair(), check),
                             access.dialTimeout());
                 });
         return links.stream()

@@ -2,11 +2,11 @@ package io.etcdtls.survey;
 
 import static java.util.stream.Collectors.joining;
 
+import io.etcdtls.deployment.Settings;
+import io.etcdtls.deployment.Starter;
 import io.etcdtls.etcd.Probes;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Script;
-import io.etcdtls.launch.Settings;
-import io.etcdtls.launch.Starter;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -30,39 +30,39 @@ public final class MemberLog {
 
     private MemberLog() {}
 
-    private static Optional<String> file(Seat seat, Settings settings) {
+    private static Optional<String> file(MemberLocation location, Settings settings) {
         return Stream.concat(
-                        Stream.of(seat.logFile()),
+                        Stream.of(location.logFile()),
                         Arrays.stream(settings.value("log-outputs").split(",")))
                 .filter(path -> path.startsWith("/"))
                 .findFirst();
     }
 
-    public static boolean readable(Seat seat, Settings settings) {
-        return seat.starter().kind() == Starter.Kind.UNIT
-                || file(seat, settings).isPresent();
+    public static boolean readable(MemberLocation location, Settings settings) {
+        return location.starter().kind() == Starter.Kind.UNIT
+                || file(location, settings).isPresent();
     }
 
     /** Prints a "position" row for the log's present end. */
-    public static Script position(Seat seat, Settings settings) {
-        return file(seat, settings)
+    public static Script position(MemberLocation location, Settings settings) {
+        return file(location, settings)
                 .map(path -> Script.of("echo \"position $(stat -L -c %s {} 2>/dev/null || echo 0)\"", path))
                 .orElseGet(() -> Script.of("echo \"position $(date +%s)\""));
     }
 
     /** Prints a "log" row with what follows a position or, given none, with the recent lines. */
-    public static Script read(Seat seat, Settings settings, Optional<String> position) {
+    public static Script read(MemberLocation location, Settings settings, Optional<String> position) {
         Script script = Script.of("printf 'log '; {");
-        Optional<String> file = file(seat, settings);
+        Optional<String> file = file(location, settings);
         if (file.isPresent()) {
             script.add(
                     "tail -c {} {}",
                     position.map(bytes -> "+" + (Long.parseLong(bytes) + 1)).orElse("100000"),
                     file.get());
-        } else if (seat.starter().kind() == Starter.Kind.UNIT) {
+        } else if (location.starter().kind() == Starter.Kind.UNIT) {
             script.add(
                     "journalctl -q --no-pager -a -o cat -u {} {}",
-                    seat.starter().name(),
+                    location.starter().name(),
                     position.map(seconds -> List.of("--since=@" + seconds))
                             .orElse(List.of("--since=-15min", "-n", "300")));
         }

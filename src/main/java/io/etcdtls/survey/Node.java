@@ -7,12 +7,12 @@ import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.cluster.Version;
+import io.etcdtls.deployment.Editor;
+import io.etcdtls.deployment.Launch;
+import io.etcdtls.deployment.Settings;
+import io.etcdtls.deployment.Starter;
 import io.etcdtls.host.Entry;
 import io.etcdtls.host.HostFiles;
-import io.etcdtls.launch.Editor;
-import io.etcdtls.launch.Launch;
-import io.etcdtls.launch.Settings;
-import io.etcdtls.launch.Starter;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Verifier;
@@ -28,42 +28,42 @@ import java.util.stream.Stream;
  * @param member its entry in the member list, if it has one
  */
 public record Node(
-        Seat seat,
+        MemberLocation location,
         Optional<Failure> problem,
         Optional<Member> member,
         HostFiles files,
         Launch launch,
-        Presence presence,
+        MemberRuntime runtime,
         Optional<Version> version,
         Health health,
-        Facts facts) {
+        HostFacts facts) {
     /** The rules to judge by when the version is unknown. */
     public static final Version ASSUMED = new Version(3, 5, 0);
 
-    static Node unexamined(Seat seat, Optional<Member> member, Failure problem) {
+    static Node unexamined(MemberLocation location, Optional<Member> member, Failure problem) {
         return new Node(
-                seat,
+                location,
                 Optional.of(problem),
                 member,
                 Entry::absent,
-                Launch.unknown(seat.starter(), List.of()),
-                Presence.NONE,
+                Launch.unknown(location.starter(), List.of()),
+                MemberRuntime.NONE,
                 Optional.empty(),
                 Health.down(problem.problem()),
-                Facts.unknown(Instant.now()));
+                HostFacts.unknown(Instant.now()));
     }
 
     public String name() {
-        return seat.name().isEmpty() ? seat.host() : seat.name();
+        return location.name().isEmpty() ? location.host() : location.name();
     }
 
     public Settings settings() {
-        return presence.settings();
+        return runtime.settings();
     }
 
     /** Whether its settings are known at all. */
     public boolean readable() {
-        return presence.process().isPresent()
+        return runtime.process().isPresent()
                 || (launch.invocation().isPresent()
                         && !(settings().has("config-file") && settings().all().size() == 1));
     }
@@ -79,7 +79,7 @@ public record Node(
                         launch.starter().kind() == Starter.Kind.UNIT
                                         || launch.starter().kind() == Starter.Kind.POD
                                 ? launch.starter().name()
-                                : seat.host());
+                                : location.host());
     }
 
     /** The URLs that others use for one side: the registered ones, then those that it advertises. */
@@ -107,7 +107,7 @@ public record Node(
                 (tlsFolder.isEmpty() ? launch.tlsFolder() : tlsFolder) + "/" + CertificateFolder.fileName(name()));
     }
 
-    Node with(Facts more) {
-        return new Node(seat, problem, member, files, launch, presence, version, health, more);
+    Node with(HostFacts more) {
+        return new Node(location, problem, member, files, launch, runtime, version, health, more);
     }
 }

@@ -3,13 +3,13 @@ package io.etcdtls.survey;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Health;
 import io.etcdtls.cluster.Version;
+import io.etcdtls.deployment.Launch;
+import io.etcdtls.deployment.Launches;
+import io.etcdtls.deployment.Located;
+import io.etcdtls.deployment.Starter;
 import io.etcdtls.host.Entry;
 import io.etcdtls.host.FolderFiles;
 import io.etcdtls.host.HostFiles;
-import io.etcdtls.launch.Launch;
-import io.etcdtls.launch.Launches;
-import io.etcdtls.launch.Located;
-import io.etcdtls.launch.Starter;
 import io.etcdtls.pki.GoRelease;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,18 +40,18 @@ public final class OfflineSurvey {
             HostFiles files = new FolderFiles(root);
             List<Launch> launches = Launches.find(files, unit -> true);
             for (Launch launch : launches.isEmpty() ? List.of(Launch.unknown(Starter.UNKNOWN, List.of())) : launches) {
-                Presence presence = Presence.of(Optional.empty(), launch, files);
+                MemberRuntime runtime = MemberRuntime.of(Optional.empty(), launch, files);
                 boolean named = launch.invocation().isPresent()
                         && !launch.settings().name().contains(Located.UNKNOWN);
-                Seat seat = Seat.on(root.toString(), launch.starter())
+                MemberLocation location = MemberLocation.on(root.toString(), launch.starter())
                         .found(named ? launch.settings().name() : "", launch.starter());
                 nodes.add(new Node(
-                        seat,
+                        location,
                         Optional.empty(),
                         Optional.empty(),
                         files,
                         launch,
-                        presence,
+                        runtime,
                         version.or(() -> guessVersion(launch)),
                         Health.down("it is a copy"),
                         facts(files, launch, now)));
@@ -71,7 +71,7 @@ public final class OfflineSurvey {
     }
 
     /** A copy may have lost its owners, so they count only when it has the service user in its passwd file. */
-    private static Facts facts(HostFiles files, Launch launch, Instant now) {
+    private static HostFacts facts(HostFiles files, Launch launch, Instant now) {
         Optional<String[]> user = files.get("/etc/passwd")
                 .content()
                 .text()
@@ -80,7 +80,7 @@ public final class OfflineSurvey {
                 .filter(fields -> fields.length > 3 && fields[0].equals(launch.user()) && !fields[2].equals("0"))
                 .findFirst();
         if (user.isEmpty() || !launch.container().isEmpty()) {
-            return Facts.unknown(now);
+            return HostFacts.unknown(now);
         }
         Set<String> groups = new HashSet<>(Set.of(user.get()[3]));
         files.get("/etc/group")
@@ -105,7 +105,7 @@ public final class OfflineSurvey {
                                     == 0;
                 })
                 .collect(Collectors.toSet());
-        return new Facts(
+        return new HostFacts(
                 now,
                 launch.user(),
                 OptionalLong.empty(),

@@ -65,7 +65,7 @@ public record Survey(
      * rotation; a rotation replaces only what is in use.
      */
     public Credentials credentials(Node node, Side side) {
-        Credentials present = node.presence().credentials(side);
+        Credentials present = node.runtime().credentials(side);
         if (intent.isEmpty()
                 || (intends(Intent.Kind.MIGRATE) && !intent.get().goal().secures(side))) {
             return present;

@@ -16,19 +16,19 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
-/** Turns a fleet into a survey. Nothing here changes a host. */
+/** Surveys the connected hosts. Nothing here changes a host. */
 public final class Surveyor {
-    private final Fleet fleet;
+    private final ClusterHosts clusterHosts;
 
-    public Surveyor(Fleet fleet) {
-        this.fleet = fleet;
+    public Surveyor(ClusterHosts clusterHosts) {
+        this.clusterHosts = clusterHosts;
     }
 
     public Survey survey() {
-        Optional<Membership> membership = fleet.membership();
+        Optional<Membership> membership = clusterHosts.membership();
         List<Member> members = membership.map(Membership::members).orElse(List.of());
-        CompletableFuture<List<Link>> links = Parallel.start(() -> links(fleet.members(), members, Map.of()));
-        Optional<LiveMember> serving = fleet.found().stream()
+        CompletableFuture<List<Link>> links = Parallel.start(() -> links(clusterHosts.members(), members, Map.of()));
+        Optional<LiveMember> serving = clusterHosts.found().stream()
                 .filter(seen ->
                         seen.health().serving() && seen.health().membership().isPresent())
                 .flatMap(seen -> seen.live().stream())
@@ -36,7 +36,7 @@ public final class Surveyor {
         CompletableFuture<Optional<List<String>>> alarms = Parallel.start(() -> ask(serving, Api::alarms));
         CompletableFuture<Optional<Api.Rights>> rights = Parallel.start(() -> ask(serving, Api::rights));
         CompletableFuture<Optional<List<String>>> patroni = Parallel.start(() -> ask(serving, Surveyor::patroniScopes));
-        List<Node> nodes = Parallel.map(fleet.found(), seen -> node(seen, members));
+        List<Node> nodes = Parallel.map(clusterHosts.found(), seen -> node(seen, members));
         return new Survey(
                 true,
                 nodes,
@@ -70,8 +70,8 @@ public final class Surveyor {
     }
 
     private Optional<LiveMember> live(Node node) {
-        return fleet.members().stream()
-                .filter(member -> member.seat().equals(node.seat()))
+        return clusterHosts.members().stream()
+                .filter(member -> member.location().equals(node.location()))
                 .findFirst();
     }
 
@@ -93,10 +93,10 @@ public final class Surveyor {
         }
     }
 
-    private static Node node(Fleet.Found seen, List<Member> members) {
+    private static Node node(ClusterHosts.Found seen, List<Member> members) {
         Optional<Member> entry = members.stream().filter(seen::is).findFirst();
         if (seen.live().isEmpty()) {
-            return Node.unexamined(seen.seat(), entry, seen.problem().orElseThrow());
+            return Node.unexamined(seen.location(), entry, seen.problem().orElseThrow());
         }
         LiveMember member = seen.live().get();
         List<String> peers = members.stream()
@@ -107,23 +107,23 @@ public final class Surveyor {
                 .distinct()
                 .toList();
         try {
-            Facts facts = HostQuestions.general(member, peers, seen.health().serving());
+            HostFacts facts = HostQuestions.general(member, peers, seen.health().serving());
             return new Node(
-                    seen.seat(),
+                    seen.location(),
                     Optional.empty(),
                     entry,
                     member.files(),
                     member.launch(),
-                    member.presence(),
+                    member.runtime(),
                     member.version(),
                     seen.health(),
                     facts);
         } catch (IOException e) {
             return Node.unexamined(
-                    seen.seat(),
+                    seen.location(),
                     entry,
                     Failure.refused(
-                            seen.seat().host(),
+                            seen.location().host(),
                             "The host could not be examined: " + Failure.reason(e) + ".",
                             "Check the connection, and try again."));
         }

@@ -3,7 +3,7 @@ package io.etcdtls.audit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdtls.cluster.LocalFiles;
-import io.etcdtls.launch.Yaml;
+import io.etcdtls.deployment.Yaml;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdtls.cluster.Version;
-import io.etcdtls.launch.Settings;
+import io.etcdtls.deployment.Settings;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.Issuer;

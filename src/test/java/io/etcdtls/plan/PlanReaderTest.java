@@ -10,10 +10,10 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.cluster.Side;
-import io.etcdtls.launch.Starter;
-import io.etcdtls.launch.Yaml;
+import io.etcdtls.deployment.Starter;
+import io.etcdtls.deployment.Yaml;
 import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.survey.Seat;
+import io.etcdtls.survey.MemberLocation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,8 +48,9 @@ class PlanReaderTest {
                         SAMPLE,
                         "1e10",
                         List.of(
-                                new Seat("m1", "admin@m1.example.test:2222", Starter.unit("etcd"), "", "", false),
-                                new Seat(
+                                new MemberLocation(
+                                        "m1", "admin@m1.example.test:2222", Starter.unit("etcd"), "", "", false),
+                                new MemberLocation(
                                         "no",
                                         "m2",
                                         new Starter(Starter.Kind.COMMAND, "sv restart etcd # now", "/etc/etcd.env"),

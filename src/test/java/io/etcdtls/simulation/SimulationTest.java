@@ -55,7 +55,7 @@ class SimulationTest {
     void everyScheduleKeepsEveryPromise() {
         for (int size : SIZES) {
             for (Scenario scenario : Scenario.all(size)) {
-                ModelWorld clean = clean(scenario, new QuorumGate()).world;
+                ModelDriver clean = clean(scenario, new QuorumGate()).driver;
                 everySingleFault(scenario, clean);
                 mixedFaults(scenario, clean);
             }
@@ -69,7 +69,7 @@ class SimulationTest {
         assertThat(schedules).isGreaterThanOrEqualTo(10_000);
     }
 
-    private void everySingleFault(Scenario scenario, ModelWorld clean) {
+    private void everySingleFault(Scenario scenario, ModelDriver clean) {
         for (Fault.Kind kind : kinds(scenario)) {
             for (int at = 0; at < chances(kind, scenario, clean); at++) {
                 for (Trial.Recovery recovery : Trial.Recovery.values()) {
@@ -80,7 +80,7 @@ class SimulationTest {
     }
 
     /** These reach into rollbacks and resumed runs, and let the operator change their mind. */
-    private void mixedFaults(Scenario scenario, ModelWorld clean) {
+    private void mixedFaults(Scenario scenario, ModelDriver clean) {
         Random random = new Random(scenario.toString().hashCode());
         for (int i = 0; i < MIXES; i++) {
             List<Fault> faults = Stream.generate(() -> pick(random, kinds(scenario)))
@@ -104,7 +104,7 @@ class SimulationTest {
                 .toList();
     }
 
-    private static int chances(Fault.Kind kind, Scenario scenario, ModelWorld clean) {
+    private static int chances(Fault.Kind kind, Scenario scenario, ModelDriver clean) {
         return switch (kind.target) {
             case WRITE -> clean.writes;
             case ACTION -> clean.actions;
@@ -120,10 +120,10 @@ class SimulationTest {
     private void play(Scenario scenario, List<Fault> faults, List<Trial.Recovery> recoveries) {
         Trial trial = new Trial(scenario, new QuorumGate(), faults, schedules++);
         trial.play(recoveries);
-        if (!trial.world.broken.isEmpty()) {
+        if (!trial.driver.broken.isEmpty()) {
             failed++;
             failures.merge(
-                    trial.world.broken + " " + scenario.name() + " "
+                    trial.driver.broken + " " + scenario.name() + " "
                             + scenario.run().membership().canSpareOne(),
                     trial.toString(),
                     (one, other) -> one.length() <= other.length() ? one : other);
@@ -141,9 +141,9 @@ class SimulationTest {
     void aCleanMigrationTakesTheFewestRestartsAndHandOvers(int size, int handOvers) {
         for (Goal.Plaintext plaintext : Goal.Plaintext.values()) {
             Trial trial = clean(Scenario.migration(size, plaintext), new QuorumGate());
-            assertThat(trial.world.broken).isEmpty();
-            assertThat(trial.world.restarts).isEqualTo(2 * size - 1);
-            assertThat(trial.world.handOvers).as("%s", trial).isEqualTo(handOvers);
+            assertThat(trial.driver.broken).isEmpty();
+            assertThat(trial.driver.restarts).isEqualTo(2 * size - 1);
+            assertThat(trial.driver.handOvers).as("%s", trial).isEqualTo(handOvers);
             assertThat(trial.cluster.members)
                     .allMatch(member -> member.registered.get(0).secure());
         }
@@ -152,7 +152,7 @@ class SimulationTest {
     @Test
     void onlyAChangeOfCaTakesRestarts() {
         assertThat(Scenario.all(3))
-                .extracting(scenario -> clean(scenario, new QuorumGate()).world.restarts)
+                .extracting(scenario -> clean(scenario, new QuorumGate()).driver.restarts)
                 .containsExactly(5, 0, 3, 3);
     }
 
@@ -177,7 +177,7 @@ class SimulationTest {
     void withoutTheGateItFindsTheOutage(int size) {
         Trial trial = new Trial(Scenario.migration(size, Goal.Plaintext.KEEP), NO_GATE, List.of(), 1);
         trial.drive(false);
-        assertThat(trial.world.broken).contains(Promise.NO_STEP_COSTS_QUORUM);
+        assertThat(trial.driver.broken).contains(Promise.NO_STEP_COSTS_QUORUM);
     }
 
     @ParameterizedTest
@@ -188,18 +188,18 @@ class SimulationTest {
                 new Trial(scenario.with(scenario.run().steps().subList(0, size)), new QuorumGate(), List.of(), 1);
         urlsOnly.drive(false);
         assertThat(urlsOnly.cluster.members).as("health stays green").allMatch(urlsOnly.cluster::serves);
-        assertThat(urlsOnly.world.broken).containsExactly(Promise.QUORUM_WOULD_STAND_ON_NEW_CONNECTIONS);
+        assertThat(urlsOnly.driver.broken).containsExactly(Promise.QUORUM_WOULD_STAND_ON_NEW_CONNECTIONS);
 
         Trial trial = new Trial(scenario, new QuorumGate(), List.of(), 1);
         trial.drive(false);
-        assertThat(trial.world.broken).contains(Promise.NO_STEP_COSTS_QUORUM);
+        assertThat(trial.driver.broken).contains(Promise.NO_STEP_COSTS_QUORUM);
     }
 
     @Test
     void theGateTurnsThatOrderBackInTime() {
         Trial trial = new Trial(allUrlsFirst(3, Step.Guard.FULL), new QuorumGate(), List.of(), 1);
         assertThat(trial.drive(false)).as("%s", trial).contains(Ending.ROLLED_BACK);
-        assertThat(trial.world.broken).isEmpty();
+        assertThat(trial.driver.broken).isEmpty();
     }
 
     /** The order of the well-known guides: every member update, and only then the restarts. */

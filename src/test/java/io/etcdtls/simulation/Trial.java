@@ -5,11 +5,11 @@ import static java.util.stream.Collectors.joining;
 import io.etcdtls.migration.Ending;
 import io.etcdtls.migration.Event;
 import io.etcdtls.migration.Gate;
+import io.etcdtls.migration.HistoryFromHosts;
 import io.etcdtls.migration.Limits;
 import io.etcdtls.migration.Machine;
 import io.etcdtls.migration.Progress;
 import io.etcdtls.migration.Run;
-import io.etcdtls.migration.Traces;
 import io.etcdtls.rollout.Operator;
 import io.etcdtls.rollout.Rollout;
 import java.time.Duration;
@@ -44,7 +44,7 @@ final class Trial {
             Duration.ZERO);
 
     final ModelCluster cluster;
-    final ModelWorld world;
+    final ModelDriver driver;
 
     private final Scenario scenario;
     private final Run run;
@@ -60,7 +60,7 @@ final class Trial {
         this.gate = gate;
         this.random = new Random(seed);
         this.cluster = scenario.start().copy(random);
-        this.world = new ModelWorld(cluster, run, faults, random);
+        this.driver = new ModelDriver(cluster, run, faults, random);
         this.label = scenario + ", seed " + seed + ", " + faults;
     }
 
@@ -70,15 +70,15 @@ final class Trial {
             marked = Optional.empty();
         }
         Rollout rollout =
-                new Rollout(new Machine(run, gate, LIMITS, undo), world, world::write, new Operator() {}, progress());
+                new Rollout(new Machine(run, gate, LIMITS, undo), driver, driver::write, new Operator() {}, progress());
         try {
             Rollout.Result result = undo ? rollout.undo(Rollout.ASKED) : rollout.run();
-            world.story.add(result.reason());
+            driver.story.add(result.reason());
             marked = Optional.of(result.ending())
                     .filter(ending -> result.progress().closed());
             return Optional.of(result.ending());
-        } catch (ModelWorld.Crash crash) {
-            world.story.add("crash");
+        } catch (ModelDriver.Crash crash) {
+            driver.story.add("crash");
             return Optional.empty();
         }
     }
@@ -89,32 +89,34 @@ final class Trial {
         for (Recovery recovery : recoveries.subList(0, recoveries.size() - 1)) {
             recover(recovery).ifPresent(this::judge);
         }
-        world.mend();
+        driver.mend();
         Recovery last = recoveries.get(recoveries.size() - 1);
         Optional<Ending> ending = recover(last);
         ending.ifPresent(this::judge);
-        world.require(
+        driver.require(
                 ending.equals(Optional.of(Ending.ROLLED_BACK))
                         || (!last.undoes() && ending.equals(Optional.of(Ending.FINISHED))),
                 Promise.RESUME_AND_ROLLBACK_WORK);
     }
 
     private Optional<Ending> recover(Recovery recovery) {
-        world.story.add(recovery);
-        world.pass(500 + random.nextInt(2000));
+        driver.story.add(recovery);
+        driver.pass(500 + random.nextInt(2000));
         if (marked.equals(Optional.of(Ending.ROLLED_BACK))) {
             return marked;
         }
         if (recovery.losesJournal()) {
             // Somebody who has lost the journal has also lost the seconds in which a call could still land.
-            world.pass(5000);
-            world.journal.clear();
-            world.journal.addAll(Traces.history(
+            driver.pass(5000);
+            driver.journal.clear();
+            driver.journal.addAll(HistoryFromHosts.history(
                     run,
-                    IntStream.range(0, run.steps().size()).mapToObj(world::view).toList(),
+                    IntStream.range(0, run.steps().size())
+                            .mapToObj(driver::view)
+                            .toList(),
                     Optional.of(cluster.membership()).filter(list -> cluster.hasQuorum()),
                     marked.isPresent()));
-            world.story.add(List.copyOf(world.journal));
+            driver.story.add(List.copyOf(driver.journal));
         }
         if (!recovery.undoes() && progress().closed()) {
             return Optional.of(progress().forward() ? Ending.FINISHED : Ending.ROLLED_BACK);
@@ -124,7 +126,7 @@ final class Trial {
 
     private Progress progress() {
         Progress progress = Progress.START;
-        for (Event event : world.journal) {
+        for (Event event : driver.journal) {
             progress = progress.after(event);
         }
         return progress;
@@ -135,10 +137,10 @@ final class Trial {
         if (ending != Ending.FINISHED && ending != Ending.ROLLED_BACK) {
             return;
         }
-        world.pass(5000);
-        world.pass(5000);
+        driver.pass(5000);
+        driver.pass(5000);
         boolean forward = ending == Ending.FINISHED;
-        boolean whole = cluster.cannotDialTls >= 0 || world.anyKilled() || cluster.everyLinkWorks();
+        boolean whole = cluster.cannotDialTls >= 0 || driver.anyKilled() || cluster.everyLinkWorks();
         for (ModelMember member : cluster.members) {
             ModelMember wanted = (forward ? scenario.end() : scenario.start()).named(member.name);
             whole &= member.disk.equals(wanted.disk)
@@ -146,15 +148,15 @@ final class Trial {
                     && member.boot.settings().equals(wanted.boot.settings())
                     && member.trustAtStart().equals(wanted.trustAtStart());
         }
-        world.require(
+        driver.require(
                 whole,
                 forward ? Promise.FINISHED_MEANS_THE_PLANNED_STATE : Promise.ROLLED_BACK_MEANS_THE_ORIGINAL_STATE);
     }
 
     @Override
     public String toString() {
-        return world.broken + " in " + label + "\n"
-                + world.story.stream().map(Trial::line).collect(joining("\n"));
+        return driver.broken + " in " + label + "\n"
+                + driver.story.stream().map(Trial::line).collect(joining("\n"));
     }
 
     private static String line(Object item) {

@@ -3,11 +3,11 @@ package io.etcdtls.survey;
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Health;
 import io.etcdtls.cluster.Member;
+import io.etcdtls.deployment.Launch;
+import io.etcdtls.deployment.Launches;
+import io.etcdtls.deployment.Starter;
 import io.etcdtls.host.Entry;
 import io.etcdtls.host.HostFiles;
-import io.etcdtls.launch.Launch;
-import io.etcdtls.launch.Launches;
-import io.etcdtls.launch.Starter;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -41,14 +41,14 @@ public final class MemoryHosts {
     public static Node node(Member member, HostFiles files, Health health) {
         Launch launch = launch(files);
         return new Node(
-                Seat.on(member.name(), UNIT).found(member.name(), UNIT),
+                MemberLocation.on(member.name(), UNIT).found(member.name(), UNIT),
                 Optional.empty(),
                 Optional.of(member),
                 files,
                 launch,
-                Presence.of(Optional.empty(), launch, files),
+                MemberRuntime.of(Optional.empty(), launch, files),
                 Optional.of(Node.ASSUMED),
                 health,
-                Facts.unknown(Instant.now()));
+                HostFacts.unknown(Instant.now()));
     }
 }

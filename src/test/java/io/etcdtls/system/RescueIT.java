@@ -2,11 +2,11 @@ package io.etcdtls.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdtls.deployment.Settings;
 import io.etcdtls.lab.Lab;
 import io.etcdtls.lab.OpensslPki;
 import io.etcdtls.lab.Result;
 import io.etcdtls.lab.Tool;
-import io.etcdtls.launch.Settings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;

@@ -2,9 +2,9 @@ package io.etcdtls.system;
 
 import static java.util.stream.Collectors.joining;
 
+import io.etcdtls.deployment.Settings;
 import io.etcdtls.lab.Lab;
 import io.etcdtls.lab.OpensslPki;
-import io.etcdtls.launch.Settings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -1,0 +1,133 @@
+package io.etcdtls.deployment;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Files of NAME=VALUE lines, as systemd and as docker read them. */
+public final class EnvironmentFile {
+    public record Assignment(String name, Located value) {}
+
+    private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w*");
+
+    private final String text;
+    private int position;
+    private int line = 1;
+
+    private EnvironmentFile(String text) {
+        this.text = text;
+    }
+
+    /** systemd strips quotes, and keeps a trailing comment as part of the value. */
+    public static List<Assignment> systemd(String path, String text, Consumer<Note> notes) {
+        EnvironmentFile file = new EnvironmentFile(text);
+        List<Assignment> assignments = new ArrayList<>();
+        while (file.position < text.length()) {
+            String where = path + ":" + file.line;
+            String name = file.until("=\n\r").strip();
+            if (name.startsWith("#") || name.startsWith(";")) {
+                file.until("\n\r");
+            } else if (file.position < text.length() && text.charAt(file.position) == '=') {
+                file.position++;
+                Located value = new Located(file.value(where, notes), where);
+                if (NAME.matcher(name).matches()) {
+                    assignments.add(new Assignment(name, value));
+                } else if (name.contains("ETCD_")) {
+                    notes.accept(new Note(
+                            Note.Kind.IGNORED,
+                            where,
+                            "systemd drops this line, because \"" + name + "\" is not a variable name.",
+                            "Remove what stands before ETCD_, such as \"export\" or a byte order mark."));
+                }
+            }
+            file.next();
+        }
+        return assignments;
+    }
+
+    /** docker takes everything after the equals sign as it stands, quotes included. */
+    static List<Assignment> docker(String path, String text) {
+        List<String> lines = text.lines().toList();
+        return IntStream.range(0, lines.size())
+                .boxed()
+                .flatMap(i -> {
+                    String[] parts = lines.get(i).stripLeading().split("=", 2);
+                    return parts.length == 2 && NAME.matcher(parts[0]).matches()
+                            ? Stream.of(new Assignment(parts[0], new Located(parts[1], path + ":" + (i + 1))))
+                            : Stream.empty();
+                })
+                .toList();
+    }
+
+    /** A line that systemd and a shell both read back as this value. */
+    public static String line(String name, String value) {
+        return name + "="
+                + (value.matches("[\\w@%+=:,./-]*") ? value : "\"" + value.replaceAll("[\"\\\\$`]", "\\\\$0") + "\"");
+    }
+
+    private String value(String where, Consumer<Note> notes) {
+        StringBuilder value = new StringBuilder();
+        int significant = 0;
+        boolean bare = false;
+        while (position < text.length() && "\n\r".indexOf(text.charAt(position)) < 0) {
+            char c = next();
+            if (!bare && (c == '"' || c == '\'')) {
+                if (!quoted(c, value)) {
+                    notes.accept(new Note(
+                            Note.Kind.MALFORMED,
+                            where,
+                            "A quote opens here and is never closed, so the rest of the file becomes this value.",
+                            "Close the quote."));
+                }
+                significant = value.length();
+            } else if (c == '\\') {
+                char escaped = next();
+                value.append("\n\r\0".indexOf(escaped) < 0 ? String.valueOf(escaped) : "");
+                significant = value.length();
+                bare = true;
+            } else if (c != ' ' && c != '\t') {
+                significant = value.append(c).length();
+                bare = true;
+            } else if (bare) {
+                value.append(c);
+            }
+        }
+        return value.substring(0, significant);
+    }
+
+    private boolean quoted(char quote, StringBuilder value) {
+        while (position < text.length()) {
+            char c = next();
+            if (c == quote) {
+                return true;
+            }
+            if (c == '\\' && quote == '"') {
+                char escaped = next();
+                value.append(
+                        escaped == '\n'
+                                ? ""
+                                : "\"\\`$".indexOf(escaped) >= 0 ? String.valueOf(escaped) : "\\" + escaped);
+            } else {
+                value.append(c);
+            }
+        }
+        return false;
+    }
+
+    private String until(String stops) {
+        int start = position;
+        while (position < text.length() && stops.indexOf(text.charAt(position)) < 0) {
+            position++;
+        }
+        return text.substring(start, position);
+    }
+
+    private char next() {
+        char c = position < text.length() ? text.charAt(position++) : 0;
+        line += c == '\n' ? 1 : 0;
+        return c;
+    }
+}

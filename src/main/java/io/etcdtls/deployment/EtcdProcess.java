@@ -1,0 +1,82 @@
+package io.etcdtls.deployment;
+
+import io.etcdtls.host.Output;
+import io.etcdtls.host.Script;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A running etcd, as /proc shows it.
+ *
+ * @param owner numeric "uid:gid"
+ * @param unit the systemd service that it runs under, or empty
+ * @param ownRoot whether it has a file system of its own, as in a container
+ */
+public record EtcdProcess(
+        int pid,
+        long startTicks,
+        Instant started,
+        String owner,
+        String unit,
+        boolean ownRoot,
+        String workingFolder,
+        Invocation invocation) {
+
+    /** Lists the process that a pid file names or, given none, every etcd on the host. */
+    public static Script list(String pidFile) {
+        return Script.resource(EtcdProcess.class, "processes.sh", pidFile);
+    }
+
+    public static List<EtcdProcess> parse(Output output) {
+        double now = output.value("now")
+                .map(time -> Double.parseDouble(time.replace(".N", "").replace(".%N", "")))
+                .orElse(0.0);
+        double uptime = output.value("uptime").map(Double::parseDouble).orElse(0.0);
+        return output.rows("process").stream()
+                .filter(row -> row.size() == 8)
+                .map(row -> {
+                    String where = "process " + row.get(0);
+                    Map<String, Located> variables = new HashMap<>();
+                    Arrays.stream(Output.decode(row.get(7)).split("\0"))
+                            .map(entry -> entry.split("=", 2))
+                            .filter(parts -> parts.length == 2)
+                            .forEach(parts -> variables.put(parts[0], new Located(parts[1], where)));
+                    List<Located> arguments = Arrays.stream(
+                                    Output.decode(row.get(6)).split("\0"))
+                            .map(word -> new Located(word, where))
+                            .toList();
+                    // The kernel reports start times in hundredths of a second since boot.
+                    Instant started =
+                            Instant.ofEpochMilli(Math.round((now - uptime) * 1000) + Long.parseLong(row.get(1)) * 10);
+                    String unit = Arrays.stream(row.get(4).split("/"))
+                            .filter(part -> part.endsWith(".service") && !part.startsWith("user@"))
+                            .reduce((outer, inner) -> inner)
+                            .orElse("");
+                    return new EtcdProcess(
+                            Integer.parseInt(row.get(0)),
+                            Long.parseLong(row.get(1)),
+                            started,
+                            row.get(2),
+                            unit,
+                            row.get(3).equals("own"),
+                            Output.decode(row.get(5)).strip(),
+                            new Invocation(arguments, variables));
+                })
+                .filter(process -> process.invocation().isEtcd())
+                .toList();
+    }
+
+    /** Tells this process from a later one with the same pid. */
+    public String identity() {
+        return pid + "-" + startTicks;
+    }
+
+    /** Where the host finds a path that this process names. */
+    public String hostPath(String path) {
+        String absolute = path.startsWith("/") ? path : workingFolder.replaceAll("/$", "") + "/" + path;
+        return ownRoot ? "/proc/" + pid + "/root" + absolute : absolute;
+    }
+}

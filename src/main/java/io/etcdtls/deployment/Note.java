@@ -1,0 +1,12 @@
+package io.etcdtls.deployment;
+
+/** Something that reading a host's configuration turned up. */
+public record Note(Kind kind, String where, String message, String remedy) {
+    public enum Kind {
+        /** A setting that has no effect. */
+        IGNORED,
+        /** A flag together with its variable. */
+        CONFLICT,
+        MALFORMED
+    }
+}

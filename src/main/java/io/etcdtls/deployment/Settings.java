@@ -1,0 +1,138 @@
+package io.etcdtls.deployment;
+
+import io.etcdtls.cluster.Feature;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.cluster.Version;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** etcd's settings by flag name. An empty value is the same as none. */
+public record Settings(Map<String, Setting> all) {
+    public static final Settings NONE = new Settings(Map.of());
+
+    private static final Pattern TLS_FILE = Pattern.compile(".*(cert|key|ca)-file");
+
+    public Settings {
+        all = Collections.unmodifiableMap(new TreeMap<>(all));
+    }
+
+    public static String variable(String flag) {
+        return "ETCD_" + flag.toUpperCase(Locale.ROOT).replace('-', '_');
+    }
+
+    public String value(String key) {
+        Setting setting = all.get(key);
+        return setting == null ? "" : setting.value();
+    }
+
+    public boolean has(String key) {
+        return !value(key).isEmpty();
+    }
+
+    public boolean enabled(String key) {
+        return value(key).matches("(?i)1|t|true|yes|on");
+    }
+
+    public String where(String key, String otherwise) {
+        Setting setting = all.get(key);
+        return setting == null ? otherwise : setting.where();
+    }
+
+    public String name() {
+        return has("name") ? value("name") : "default";
+    }
+
+    public String dataFolder() {
+        return has("data-dir") ? value("data-dir") : name() + ".etcd";
+    }
+
+    /** With etcd's default when unset. A malformed list is empty here, and the audit reports it. */
+    public List<Url> urls(String key) {
+        if (!has(key)) {
+            return key.matches(".*(peer|client)-urls")
+                    ? List.of(new Url("http", "localhost", key.contains("peer") ? 2380 : 2379))
+                    : List.of();
+        }
+        try {
+            return Url.parseList(value(key));
+        } catch (IllegalArgumentException e) {
+            return List.of();
+        }
+    }
+
+    public List<Url> listeners(Side side) {
+        return urls(side.listen());
+    }
+
+    /** The CA file, under its present name or the one that 3.4 dropped. */
+    public String caKey(Side side) {
+        return has(side.caFile()) || !has(side.setting("ca-file")) ? side.caFile() : side.setting("ca-file");
+    }
+
+    /** Whether the port demands a certificate, which is not always what the setting of that name says. */
+    public boolean demandsCertificate(Side side, Version version) {
+        return enabled(side.certAuth())
+                || has(side.setting("ca-file"))
+                || (has(side.caFile()) && version.has(Feature.CA_FILE_DEMANDS_CLIENT_CERTIFICATES));
+    }
+
+    /** The members that the cluster was started with. Entries that are malformed are left out. */
+    public Map<String, List<Url>> initialCluster() {
+        Map<String, List<Url>> members = new TreeMap<>();
+        for (String entry : value("initial-cluster").split(",")) {
+            String[] parts = entry.strip().split("=", 2);
+            try {
+                Url url = Url.parse(parts[parts.length - 1]);
+                members.computeIfAbsent(parts[0], name -> new ArrayList<>()).add(url);
+            } catch (IllegalArgumentException e) {
+                // etcd reads this list only at a member's first start, so a stale entry harms nobody.
+            }
+        }
+        return members;
+    }
+
+    public Duration electionTimeout() {
+        return Duration.ofMillis(
+                value("election-timeout").matches("\\d{1,6}") ? Long.parseLong(value("election-timeout")) : 1000);
+    }
+
+    public List<String> tlsPaths() {
+        return all.keySet().stream()
+                .filter(key -> TLS_FILE.matcher(key).matches() && has(key))
+                .map(this::value)
+                .distinct()
+                .toList();
+    }
+
+    /** The keys whose values differ, leaving out any that either side does not know. */
+    public List<String> differences(Settings other) {
+        return Stream.concat(all.keySet().stream(), other.all.keySet().stream())
+                .distinct()
+                .sorted()
+                .filter(key -> !value(key).equals(other.value(key))
+                        && !(value(key) + other.value(key)).contains(Located.UNKNOWN))
+                .toList();
+    }
+
+    public Settings with(Map<String, String> changes) {
+        Map<String, Setting> changed = new HashMap<>(all);
+        changes.forEach(
+                (key, value) -> changed.put(key, new Setting(value, Setting.Layer.VARIABLE, where(key, "planned"))));
+        return new Settings(changed);
+    }
+
+    /** Values may hold secrets. */
+    @Override
+    public String toString() {
+        return all.keySet().toString();
+    }
+}

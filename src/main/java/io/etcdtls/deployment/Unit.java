@@ -1,0 +1,191 @@
+package io.etcdtls.deployment;
+
+import io.etcdtls.host.Entry;
+import io.etcdtls.host.HostFiles;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The [Service] section of a unit, with its drop-ins applied in systemd's order. */
+record Unit(String name, List<Directive> directives, List<String> dropIns) {
+    /** Highest precedence first. */
+    static final List<String> FOLDERS = List.of(
+            "/etc/systemd/system.control",
+            "/run/systemd/transient",
+            "/etc/systemd/system",
+            "/run/systemd/system",
+            "/run/systemd/generator",
+            "/usr/local/lib/systemd/system",
+            "/usr/lib/systemd/system",
+            "/lib/systemd/system");
+
+    private static final Pattern SPECIFIER = Pattern.compile("%(.)");
+
+    record Directive(String key, Located value) {}
+
+    static List<String> paths(String name) {
+        return FOLDERS.stream()
+                .flatMap(folder -> Stream.concat(Stream.of(name, template(name)), dropInFolders(name).stream())
+                        .map(file -> folder + "/" + file))
+                .distinct()
+                .toList();
+    }
+
+    static Optional<Unit> load(HostFiles files, String name, Consumer<Note> notes) {
+        files.prefetch(paths(name));
+        Optional<String> fragment = Stream.of(name, template(name))
+                .flatMap(file -> FOLDERS.stream().map(folder -> folder + "/" + file))
+                .filter(path -> files.get(path).exists())
+                .findFirst();
+        if (fragment.isEmpty()) {
+            return Optional.empty();
+        }
+        // Drop-ins apply in the order of their names, and of two with one name only the higher folder's counts.
+        SortedMap<String, String> dropIns = new TreeMap<>();
+        for (String folder : FOLDERS) {
+            for (String dropInFolder : dropInFolders(name)) {
+                String path = folder + "/" + dropInFolder;
+                for (String child : files.get(path).children()) {
+                    if (child.endsWith(".conf") && !child.startsWith(".")) {
+                        dropIns.putIfAbsent(child, path + "/" + child);
+                    }
+                }
+            }
+        }
+        List<Directive> directives = new ArrayList<>();
+        for (String path :
+                Stream.concat(fragment.stream(), dropIns.values().stream()).toList()) {
+            Entry entry = files.get(path);
+            if (entry.isFile()) {
+                directives.addAll(parse(path, entry.content().text(), notes));
+            } else if (entry.exists()) {
+                notes.accept(new Note(
+                        Note.Kind.MALFORMED,
+                        path,
+                        "This unit file cannot be read: " + entry.problem() + ".",
+                        "Repair or remove it."));
+            }
+        }
+        return Optional.of(new Unit(name, directives, List.copyOf(dropIns.keySet())));
+    }
+
+    static List<Directive> parse(String path, String text, Consumer<Note> notes) {
+        List<Directive> directives = new ArrayList<>();
+        List<String> lines = text.replaceFirst("^\uFEFF", "").lines().toList();
+        String section = "";
+        StringBuilder joined = new StringBuilder();
+        int first = 0;
+        for (int i = 0; i <= lines.size(); i++) {
+            String line = i < lines.size() ? lines.get(i) : "";
+            if (line.strip().startsWith("#") || line.strip().startsWith(";")) {
+                continue;
+            }
+            first = joined.isEmpty() ? i + 1 : first;
+            if (continues(line)) {
+                joined.append(line, 0, line.length() - 1).append(' ');
+                continue;
+            }
+            String whole = joined.append(line).toString().strip();
+            joined.setLength(0);
+            String[] parts = whole.split("=", 2);
+            if (whole.startsWith("[")) {
+                section = whole;
+            } else if (parts.length == 2 && section.equals("[Service]")) {
+                directives.add(new Directive(parts[0].strip(), new Located(parts[1].strip(), path + ":" + first)));
+            }
+            boolean misplaced = !section.equals("[Service]") && whole.matches("(?s)(Environment|ExecStart).*");
+            if (misplaced || whole.startsWith("ETCD_") || whole.startsWith("--")) {
+                notes.accept(
+                        new Note(
+                                Note.Kind.IGNORED,
+                                path + ":" + first,
+                                "systemd drops this line.",
+                                misplaced
+                                        ? "Put it under a [Service] heading."
+                                        : "Put a variable after Environment=, and end the line before a flag with a backslash."));
+            }
+        }
+        return directives;
+    }
+
+    private static boolean continues(String line) {
+        int backslashes = 0;
+        while (backslashes < line.length() && line.charAt(line.length() - 1 - backslashes) == '\\') {
+            backslashes++;
+        }
+        return backslashes % 2 == 1;
+    }
+
+    private static String template(String name) {
+        return name.replaceFirst("@.*\\.service$", "@.service");
+    }
+
+    private static List<String> dropInFolders(String name) {
+        List<String> folders = new ArrayList<>(List.of(name + ".d", template(name) + ".d"));
+        for (int dash = name.split("@", -1)[0].lastIndexOf('-'); dash > 0; dash = name.lastIndexOf('-', dash - 1)) {
+            folders.add(name.substring(0, dash + 1) + ".service.d");
+        }
+        folders.add("service.d");
+        return folders.stream().distinct().toList();
+    }
+
+    /** The values of a list setting, which an empty assignment resets. */
+    List<Located> all(String key) {
+        List<Located> values = new ArrayList<>();
+        for (Directive directive : directives) {
+            if (directive.key().equals(key) && directive.value().text().isEmpty()) {
+                values.clear();
+            } else if (directive.key().equals(key)) {
+                values.add(directive.value());
+            }
+        }
+        return values;
+    }
+
+    Optional<String> last(String key) {
+        return all(key).stream().reduce((earlier, later) -> later).map(value -> specify(value.text()));
+    }
+
+    /** Specifiers that depend on the running host, such as %H, stay unknown. */
+    String specify(String text) {
+        String full = name.replaceFirst("\\.service$", "");
+        String prefix = full.split("@", -1)[0];
+        String instance = full.contains("@") ? full.substring(full.indexOf('@') + 1) : "";
+        Map<String, String> known = new HashMap<>(Map.of(
+                "%",
+                "%",
+                "n",
+                name,
+                "N",
+                full,
+                "p",
+                prefix,
+                "P",
+                prefix.replace('-', '/'),
+                "i",
+                instance,
+                "I",
+                instance.replace('-', '/')));
+        known.putAll(Map.of(
+                "t",
+                "/run",
+                "S",
+                "/var/lib",
+                "E",
+                "/etc",
+                "L",
+                "/var/log",
+                "C",
+                "/var/cache",
+                "d",
+                "/run/credentials/" + name));
+        return Words.substitute(SPECIFIER, text, letter -> known.getOrDefault(letter, Located.UNKNOWN));
+    }
+}

@@ -1,0 +1,104 @@
+package io.etcdtls.deployment;
+
+import io.etcdtls.cluster.LocalFiles;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** systemd's way of splitting a value into words, and of putting variables into a command line. */
+final class Words {
+    private static final Pattern BRACED = Pattern.compile("\\$\\$|\\$\\{(\\w+)}");
+    private static final Pattern ESCAPE = Pattern.compile("x([0-9a-fA-F]{2})|([0-3][0-7]{2})");
+
+    private Words() {}
+
+    static List<String> split(String line) {
+        List<String> words = new ArrayList<>();
+        StringBuilder word = new StringBuilder();
+        boolean open = false;
+        char quote = 0;
+        int i = 0;
+        while (i < line.length()) {
+            char c = line.charAt(i++);
+            if (quote == 0 && Character.isWhitespace(c)) {
+                if (open) {
+                    words.add(word.toString());
+                }
+                word.setLength(0);
+                open = false;
+                continue;
+            }
+            open = true;
+            if (c == '\\' && i < line.length()) {
+                i = unescape(line, i, word);
+            } else if (quote == 0 && (c == '"' || c == '\'')) {
+                quote = c;
+            } else if (quote != 0 && c == quote) {
+                quote = 0;
+            } else {
+                word.append(c);
+            }
+        }
+        if (quote != 0) {
+            throw new IllegalArgumentException("a quote is never closed");
+        }
+        if (open) {
+            words.add(word.toString());
+        }
+        return words;
+    }
+
+    private static int unescape(String line, int at, StringBuilder word) {
+        Matcher numeric = ESCAPE.matcher(line).region(at, line.length());
+        if (numeric.lookingAt()) {
+            word.append((char)
+                    (numeric.group(1) != null
+                            ? Integer.parseInt(numeric.group(1), 16)
+                            : Integer.parseInt(numeric.group(2), 8)));
+            return numeric.end();
+        }
+        int known = "ntrs\\\"' ;".indexOf(line.charAt(at));
+        word.append(known < 0 ? "\\" + line.charAt(at) : String.valueOf("\n\t\r \\\"' ;".charAt(known)));
+        return at + 1;
+    }
+
+    /** A lone $NAME becomes any number of words, and ${NAME} becomes part of one. */
+    static List<Located> expand(List<Located> words, Map<String, Located> variables) {
+        List<Located> expanded = new ArrayList<>();
+        for (Located word : words) {
+            if (word.text().matches("\\$\\w+")) {
+                Located value = variables.getOrDefault(word.text().substring(1), word.with(""));
+                split(value.text()).forEach(part -> expanded.add(value.with(part)));
+            } else {
+                expanded.add(word.with(substitute(
+                        BRACED,
+                        word.text(),
+                        name -> name == null
+                                ? "$"
+                                : variables.getOrDefault(name, word.with("")).text())));
+            }
+        }
+        return expanded;
+    }
+
+    /** Replaces each match by what its first group stands for, and stops a value that grows without bound. */
+    static String substitute(Pattern pattern, String text, Function<@Nullable String, String> value) {
+        StringBuilder result = new StringBuilder();
+        Matcher match = pattern.matcher(text);
+        while (match.find()) {
+            match.appendReplacement(result, Matcher.quoteReplacement(value.apply(match.group(1))));
+            requireBounded(result);
+        }
+        return match.appendTail(result).toString();
+    }
+
+    static void requireBounded(CharSequence text) {
+        if (text.length() > LocalFiles.MAX_BYTES) {
+            throw new IllegalArgumentException("a value expands past the limit of 1 MiB");
+        }
+    }
+}

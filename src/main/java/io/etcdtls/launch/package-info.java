@@ -1,5 +1,0 @@
-/** How etcd starts on a host: its settings with their origin, and the edits that change them. */
-@NullMarked
-package io.etcdtls.launch;
-
-import org.jspecify.annotations.NullMarked;

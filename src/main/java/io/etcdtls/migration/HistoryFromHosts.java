@@ -1,0 +1,103 @@
+package io.etcdtls.migration;
+
+import io.etcdtls.cluster.Membership;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.plan.Step;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Rebuilds a run's history from what it left on the hosts, for when its journal is lost. */
+public final class HistoryFromHosts {
+    private HistoryFromHosts() {}
+
+    /**
+     * The events that explain what the hosts show.
+     *
+     * @param views one for each step
+     */
+    public static List<Event> history(
+            Run run, List<HostView> views, Optional<Membership> registered, boolean finished) {
+        Map<String, Integer> furthest = new HashMap<>();
+        for (int index = 0; index < run.steps().size(); index++) {
+            Step step = run.step(index);
+            HostView view = views.get(index);
+            // An undo may have put the files back and not yet restarted the member.
+            boolean stillRuns =
+                    view.startedWith().filter(step.after().token()::equals).isPresent()
+                            && !step.after().token().equals(step.before().token());
+            // Or not yet started it, when it was down. Then only its place in the run tells.
+            boolean leftDown = step.restart()
+                    && view.problem().isEmpty()
+                    && !view.running()
+                    && !furthest.containsKey(step.member())
+                    && (index == 0 || furthest.containsValue(index - 1));
+            if (finished || moved(run, step, registered) || stillRuns || leftDown || view.showsTraceOf(step)) {
+                furthest.put(step.member(), index);
+            }
+        }
+        Set<Integer> traced = steps(run)
+                .filter(index -> index <= furthest.getOrDefault(run.step(index).member(), -1))
+                .collect(Collectors.toSet());
+        // With no member list to look at, any update whose stage had been reached may have applied.
+        Set<Integer> touched = steps(run)
+                .filter(index -> traced.contains(index)
+                        || (registered.isEmpty() && run.step(index).movesUrls() && reached(run, traced, views, index)))
+                .collect(Collectors.toSet());
+        int last = traced.stream().max(Comparator.naturalOrder()).orElse(-1);
+        // An undo takes a stage in any order, so a step before the last may be half undone too.
+        Set<Integer> done = traced.stream()
+                .filter(index -> finished
+                        || index < furthest.getOrDefault(run.step(index).member(), -1)
+                        || (index != last && whole(run, run.step(index), views.get(index), registered)))
+                .collect(Collectors.toSet());
+        return events(new Progress(true, done, touched, Set.of(), Progress.START.attempt(), "", finished));
+    }
+
+    private static Stream<Integer> steps(Run run) {
+        return IntStream.range(0, run.steps().size()).boxed();
+    }
+
+    /** No run gets past a member that would not start. */
+    private static boolean reached(Run run, Set<Integer> traced, List<HostView> views, int index) {
+        return steps(run)
+                .filter(other -> run.step(other).stage() < run.step(index).stage())
+                .allMatch(other -> traced.contains(other) && !views.get(other).failed());
+    }
+
+    private static boolean whole(Run run, Step step, HostView view, Optional<Membership> registered) {
+        return view.holds(step.after())
+                && (!step.restart() || view.runs(step.after()))
+                && (!step.movesUrls() || moved(run, step, registered));
+    }
+
+    private static boolean moved(Run run, Step step, Optional<Membership> registered) {
+        return step.movesUrls()
+                && registered
+                        .flatMap(list -> list.withId(run.memberId(step.member())))
+                        .filter(member ->
+                                Url.same(member.peerUrls(), step.after().peerUrls()))
+                        .isPresent();
+    }
+
+    /** The shortest history that folds to this progress of a forward run. */
+    public static List<Event> events(Progress progress) {
+        Stream<Event> steps = progress.touched().stream()
+                .sorted()
+                .map(index -> progress.done().contains(index)
+                        ? new Event(Event.Type.PASSED, index, "", "found on the host")
+                        : new Event(Event.Type.INTENT, index, Action.Apply.NAME, "found on the host"));
+        return Stream.concat(
+                        steps,
+                        progress.closed()
+                                ? Stream.of(Event.of(Event.Type.ENDED, Ending.FINISHED.name()))
+                                : Stream.empty())
+                .toList();
+    }
+}

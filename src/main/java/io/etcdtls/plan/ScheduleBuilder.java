@@ -1,0 +1,257 @@
+package io.etcdtls.plan;
+
+import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Feature;
+import io.etcdtls.cluster.Member;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.deployment.Editor;
+import io.etcdtls.deployment.Located;
+import io.etcdtls.deployment.Settings;
+import io.etcdtls.host.Entry;
+import io.etcdtls.host.HostFiles;
+import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.Pair;
+import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.Node;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Collects the steps of one run, and follows what each member's files will be after each of them. */
+final class ScheduleBuilder {
+    /** One member's changes for one step. */
+    final class Change {
+        private final Node node;
+        private final Map<String, String> settings = new TreeMap<>();
+        private final Map<String, Blob> files = new LinkedHashMap<>();
+        private final Set<String> secret = new HashSet<>();
+        private List<Url> peerUrls;
+
+        private Change(Node node) {
+            this.node = node;
+            this.peerUrls = planned(node).peerUrls;
+        }
+
+        Change register(List<Url> urls) {
+            peerUrls = urls;
+            return this;
+        }
+
+        Change set(String key, String value) {
+            settings.put(key, value);
+            return this;
+        }
+
+        /** Another order of the same URLs is no change. */
+        Change urls(String key, List<Url> urls) {
+            return Url.same(urls, present().urls(key))
+                    ? this
+                    : set(key, Url.join(urls.stream().distinct().toList()));
+        }
+
+        Settings present() {
+            return planned(node).editor.launch().settings();
+        }
+
+        void write(String path, String text, boolean isSecret) {
+            files.put(path, Blob.of(text));
+            if (isSecret) {
+                secret.add(path);
+            }
+        }
+
+        /** Points a side at a pair in our own folder, or where it lies on the host already. */
+        void install(Side side, Pair pair) {
+            String name = planned(node).editor.folder() + (side == Side.PEER ? "/peer" : "/server");
+            if (!intent.onHosts()) {
+                write(name + "-key.pem", pair.key().key().orElseThrow().pem(), true);
+                write(name + ".pem", Certificate.pem(pair.chain()), false);
+            }
+            set(side.certFile(), intent.onHosts() ? pair.certificate().where() : name + ".pem");
+            set(side.keyFile(), intent.onHosts() ? pair.key().where() : name + "-key.pem");
+            set(side.setting("client-cert-file"), "").set(side.setting("client-key-file"), "");
+        }
+
+        void trust(Side side, List<Certificate> authorities) {
+            String path = planned(node).editor.folder() + (side == Side.PEER ? "/peer-ca.pem" : "/ca.pem");
+            write(path, Certificate.pem(authorities), false);
+            set(present().caKey(side), path);
+        }
+
+        boolean changesSettings() {
+            return settings.entrySet().stream()
+                    .anyMatch(entry -> !present().value(entry.getKey()).equals(entry.getValue()));
+        }
+
+        boolean empty() {
+            MemberFiles planned = planned(node);
+            return !changesSettings()
+                    && Url.same(peerUrls, planned.peerUrls)
+                    && files.entrySet().stream()
+                            .allMatch(file ->
+                                    planned.view().get(file.getKey()).content().equals(file.getValue()));
+        }
+
+        /** Adds the step, unless it would change nothing. */
+        void add(String title, int stage, Step.Guard guard, boolean restart, Step.Canary canary) {
+            if (!empty()) {
+                force(title, stage, guard, restart, canary);
+            }
+        }
+
+        void force(String title, int stage, Step.Guard guard, boolean restart, Step.Canary canary) {
+            MemberFiles planned = planned(node);
+            Snapshot before = planned.snapshot();
+            try {
+                if (restart) {
+                    planned.editor.requireRestartable();
+                }
+                Editor.Edit edit = planned.editor.set(settings);
+                settings.keySet().stream()
+                        .filter(key -> !present().value(key).equals(settings.get(key)))
+                        .forEach(planned.keys::add);
+                files.putAll(edit.written());
+                planned.editor = edit.after();
+            } catch (Editor.NotInControl e) {
+                throw Failure.refused(
+                        node.name(),
+                        "etcdtls cannot change this member: " + e.getMessage() + ".",
+                        "Follow \"By hand\" in docs/deployments.md.");
+            }
+            node.files()
+                    .prefetch(files.keySet().stream()
+                            .flatMap(path -> Stream.iterate(path, up -> !up.equals("/"), HostFiles::parent))
+                            .toList());
+            files.forEach((path, content) -> planned.write(path, content, secret.contains(path)));
+            planned.peerUrls = peerUrls;
+            Snapshot after = planned.snapshot();
+            boolean gateway = node.facts().gateway() && intent.kind() != Intent.Kind.RESCUE;
+            steps.add(() -> new Step(
+                    node.name(),
+                    title,
+                    stage,
+                    guard,
+                    restart,
+                    restart && node.has(Feature.LEADER_HAND_OVER),
+                    canary,
+                    gateway,
+                    planned.state(before),
+                    planned.state(after)));
+        }
+    }
+
+    private record Snapshot(List<Url> peerUrls, Map<String, FileState> files, Settings settings) {}
+
+    private final class MemberFiles {
+        private final Node node;
+        private final Map<String, FileState> originals = new LinkedHashMap<>();
+        private final Map<String, FileState> current = new HashMap<>();
+        private final Map<String, Blob> written = new HashMap<>();
+        private final Set<String> keys = new TreeSet<>();
+        private Editor editor;
+        private List<Url> peerUrls;
+
+        MemberFiles(Node node) {
+            this.node = node;
+            this.editor = node.editor(intent.tlsFolder());
+            this.peerUrls = node.member().map(Member::peerUrls).orElse(List.of());
+        }
+
+        HostFiles view() {
+            return node.files().with(written);
+        }
+
+        /** An existing file keeps its mode and owner, and a link keeps pointing at it. */
+        void write(String path, Blob content, boolean secret) {
+            Entry entry = node.files().get(path);
+            if (entry.exists() && (!entry.isFile() || entry.realPath().equals("/dev/null"))) {
+                throw Failure.refused(
+                        node.name() + ":" + path,
+                        "This path is in the way: it is not a regular file of ordinary size.",
+                        "Move it aside.");
+            }
+            makeFolder(HostFiles.parent(entry.realPath()));
+            originals.putIfAbsent(entry.realPath(), FileState.of(entry.realPath(), entry));
+            contents.put(entry.content().sha256(), entry.content());
+            contents.put(content.sha256(), content);
+            written.put(path, content);
+            // The environment file may repeat a variable, such as DAEMON_ARGS, from a file that others cannot read.
+            String mode = secret || path.endsWith(".env") ? "600" : "644";
+            current.put(
+                    entry.realPath(),
+                    new FileState(
+                            entry.realPath(),
+                            content.sha256(),
+                            entry.isFile() ? entry.mode() : mode,
+                            entry.isFile()
+                                    ? entry.owner()
+                                    : secret ? node.facts().owner() : ""));
+        }
+
+        private void makeFolder(String path) {
+            if (!path.equals("/")
+                    && !originals.containsKey(path)
+                    && !node.files().get(path).exists()) {
+                makeFolder(HostFiles.parent(path));
+                originals.put(path, FileState.of(path, Entry.absent(path)));
+                current.put(path, FileState.of(path, Entry.folder(path, List.of())));
+            }
+        }
+
+        Snapshot snapshot() {
+            return new Snapshot(peerUrls, Map.copyOf(current), editor.launch().settings());
+        }
+
+        /** Every state lists all that the run manages on the member, so each one is complete on its own. */
+        MemberState state(Snapshot snapshot) {
+            Map<String, String> values = new TreeMap<>();
+            keys.forEach(key -> values.put(key, snapshot.settings().value(key)));
+            values.values().removeIf(value -> value.contains(Located.UNKNOWN));
+            return new MemberState(
+                    snapshot.peerUrls(),
+                    originals.values().stream()
+                            .map(file -> snapshot.files().getOrDefault(file.path(), file))
+                            .toList(),
+                    values);
+        }
+    }
+
+    private final Intent intent;
+    private final Map<String, MemberFiles> members = new HashMap<>();
+    private final Map<String, Blob> contents = new HashMap<>();
+    private final List<Supplier<Step>> steps = new ArrayList<>();
+
+    ScheduleBuilder(Intent intent) {
+        this.intent = intent;
+    }
+
+    /** The leader goes last, so that leadership moves as seldom as it can. */
+    static List<Node> followersFirst(List<Node> nodes) {
+        return nodes.stream()
+                .sorted(Comparator.comparing(node -> node.health().leader()))
+                .toList();
+    }
+
+    Change change(Node node) {
+        return new Change(node);
+    }
+
+    Schedule schedule() {
+        return new Schedule(steps.stream().map(Supplier::get).toList(), Map.copyOf(contents));
+    }
+
+    private MemberFiles planned(Node node) {
+        return members.computeIfAbsent(node.name(), name -> new MemberFiles(node));
+    }
+}

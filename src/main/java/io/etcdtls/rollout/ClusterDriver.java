@@ -1,0 +1,28 @@
+package io.etcdtls.rollout;
+
+import io.etcdtls.migration.Action;
+import io.etcdtls.migration.Event;
+import io.etcdtls.migration.Observation;
+import java.time.Duration;
+import java.util.List;
+
+/** The cluster as the loop meets it. The simulation has one of its own. */
+public interface ClusterDriver {
+    /** How an action ended. */
+    record Outcome(Event.Type type, String detail) {
+        public static final Outcome OK = new Outcome(Event.Type.SUCCEEDED, "");
+    }
+
+    Observation observe(Action.Look look);
+
+    Outcome perform(Action.Task task);
+
+    /** The lines of etcd's log that explain why a step failed. */
+    List<String> explain(int step);
+
+    /** Lets a little time pass before the next look. */
+    void pause(Duration waitedSoFar);
+
+    /** Monotonic, so a laptop's sleep uses up no deadline. */
+    Duration clock();
+}

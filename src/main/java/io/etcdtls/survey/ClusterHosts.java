@@ -1,0 +1,282 @@
+package io.etcdtls.survey;
+
+import static java.util.stream.Collectors.joining;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Health;
+import io.etcdtls.cluster.Member;
+import io.etcdtls.cluster.Membership;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.deployment.Starter;
+import io.etcdtls.etcd.Probes;
+import io.etcdtls.host.Connector;
+import io.etcdtls.host.Host;
+import io.etcdtls.host.Parallel;
+import io.etcdtls.host.SshConfig;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Connections to every member of one cluster, found from the hosts that were named. */
+public final class ClusterHosts implements AutoCloseable {
+    /** A member that was looked for: connected, or with the reason why not. */
+    record Found(MemberLocation location, Optional<LiveMember> live, Optional<Failure> problem, Health health) {
+        static Found missing(MemberLocation location, Failure problem) {
+            return new Found(location, Optional.empty(), Optional.of(problem), Health.down(problem.problem()));
+        }
+
+        boolean is(Member member) {
+            if (!health.memberId().isEmpty()) {
+                return health.memberId().equals(member.id());
+            }
+            return member.started() && location.name().equals(member.name());
+        }
+    }
+
+    private final Connector connector;
+    private final Access access;
+    private final List<Found> found = new ArrayList<>();
+    private Optional<Membership> membership = Optional.empty();
+
+    /** @param discover also look for the members that no location names */
+    public ClusterHosts(Connector connector, Access access, List<MemberLocation> locations, boolean discover) {
+        this.connector = connector;
+        this.access = access;
+        for (Found next : Parallel.map(locations.stream().distinct().toList(), this::examine)) {
+            boolean twice = !next.health().memberId().isEmpty()
+                    && found.stream()
+                            .anyMatch(earlier -> earlier.health()
+                                            .memberId()
+                                            .equals(next.health().memberId())
+                                    && earlier.location()
+                                            .name()
+                                            .equals(next.location().name()));
+            if (twice) {
+                next.live().ifPresent(LiveMember::close);
+            } else {
+                found.add(next);
+            }
+        }
+        membership = readMembership();
+        if (discover) {
+            List<Member> expected = membership.map(Membership::members).orElseGet(this::bootstrapMembers);
+            found.addAll(Parallel.map(
+                    expected.stream()
+                            .filter(member -> member.started()
+                                    && found.stream().noneMatch(seen -> seen.is(member) || namesHost(member, seen)))
+                            .toList(),
+                    this::search));
+            membership = membership.or(this::readMembership);
+        }
+        found.sort(Comparator.comparing(seen -> seen.location().name()));
+    }
+
+    private static boolean namesHost(Member member, Found seen) {
+        return seen.location().name().isEmpty()
+                && (seen.location().host().equals(member.name())
+                        || member.peerUrls().stream()
+                                .anyMatch(
+                                        url -> url.host().equals(seen.location().host())));
+    }
+
+    public List<LiveMember> members() {
+        return found.stream().flatMap(seen -> seen.live().stream()).toList();
+    }
+
+    public LiveMember member(String name) {
+        return members().stream()
+                .filter(member -> member.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> found.stream()
+                        .filter(seen -> seen.location().name().equals(name))
+                        .flatMap(seen -> seen.problem().stream())
+                        .findFirst()
+                        .orElse(Failure.refused(
+                                name,
+                                "The plan does not list this member.",
+                                "Use the plan that the run was started with.")));
+    }
+
+    public List<Failure> problems() {
+        return found.stream().flatMap(seen -> seen.problem().stream()).toList();
+    }
+
+    public Set<String> clusterIds() {
+        return Stream.concat(membership.stream(), found.stream().flatMap(seen -> seen.health().membership().stream()))
+                .map(Membership::clusterId)
+                .collect(Collectors.toSet());
+    }
+
+    List<Found> found() {
+        return found;
+    }
+
+    Optional<Membership> membership() {
+        return membership;
+    }
+
+    private Found examine(MemberLocation location) {
+        Host host;
+        try {
+            host = connector.connect(location.host(), location.sudo());
+        } catch (Failure e) {
+            if (e.kind() == Failure.Kind.INVALID) {
+                throw e;
+            }
+            return Found.missing(location, e);
+        }
+        try {
+            LiveMember member = choose(location, HostScan.scan(location, host, access));
+            Health health = member.health();
+            // The first call also loads gRPC and TLS, which on a busy machine can use up its whole deadline.
+            boolean slowStart =
+                    health.problem().contains("no answer") && member.version().isPresent();
+            return new Found(
+                    member.location(), Optional.of(member), Optional.empty(), slowStart ? member.health() : health);
+        } catch (IOException | UncheckedIOException | Failure e) {
+            host.close();
+            return Found.missing(
+                    location,
+                    e instanceof Failure failure
+                            ? failure
+                            : Failure.refused(
+                                    location.host(),
+                                    "The host could not be examined: " + Failure.reason(e) + ".",
+                                    "Check the connection, and try again."));
+        }
+    }
+
+    /** Several processes on a host are fine, so long as it is clear which cluster is meant. */
+    private static LiveMember choose(MemberLocation location, List<LiveMember> candidates) {
+        List<LiveMember> named = candidates.stream()
+                .filter(member -> location.name().isEmpty() || member.name().equals(location.name()))
+                .toList();
+        if (named.isEmpty()) {
+            String others = candidates.stream().map(LiveMember::name).collect(joining(", "));
+            throw Failure.refused(
+                    location.host(),
+                    "No etcd" + (location.name().isEmpty() ? "" : " named " + location.name())
+                            + " runs or is set up on this host"
+                            + (location.starter().kind() == Starter.Kind.UNIT
+                                    ? " under " + location.starter().name()
+                                    : "")
+                            + (others.isEmpty() ? "." : ", only " + others + "."),
+                    "Name the member's SSH address with --host, or correct the plan.");
+        }
+        if (named.size() > 1
+                && named.stream()
+                                .map(member -> member.health()
+                                        .membership()
+                                        .map(Membership::clusterId)
+                                        .orElse(member.location().starter().name()))
+                                .distinct()
+                                .count()
+                        > 1) {
+            throw Failure.refused(
+                    location.host(),
+                    "This host has several etcd clusters: "
+                            + named.stream()
+                                    .map(member -> member.location().starter().label())
+                                    .collect(joining(", ")) + ".",
+                    "Pick one with --unit.");
+        }
+        named.stream().skip(1).forEach(LiveMember::disconnect);
+        return named.get(0);
+    }
+
+    /** Tries the member's addresses and its name. A loopback address means the host that we know already. */
+    private Found search(Member member) {
+        String known = found.stream()
+                .filter(seen -> seen.live().isPresent())
+                .findFirst()
+                .orElse(found.get(0))
+                .location()
+                .host();
+        String user = known.contains("@") ? known.substring(0, known.lastIndexOf('@') + 1) : "";
+        List<String> hosts = new ArrayList<>(Stream.concat(
+                        member.peerUrls().stream(), member.clientUrls().stream().filter(url -> !url.loopback()))
+                .filter(url -> url.network() && !url.wildcard())
+                .map(url -> url.loopback() ? known : user + url.host())
+                .filter(SshConfig::isDestination)
+                .toList());
+        if (member.name().matches("\\w[\\w.-]*")) {
+            boolean first = connector.resolve(member.name()).configured()
+                    || found.stream()
+                            .anyMatch(seen -> seen.location()
+                                    .host()
+                                    .equals(user + seen.location().name()));
+            hosts.add(first ? 0 : hosts.size(), user + member.name());
+        }
+        List<Found> failures = new ArrayList<>();
+        for (String host : hosts.stream().distinct().toList()) {
+            Found tried = examine(MemberLocation.on(host, Starter.UNKNOWN).found(member.name(), Starter.UNKNOWN));
+            if (tried.live().isPresent() && tried.is(member)) {
+                return tried;
+            }
+            tried.live().ifPresent(LiveMember::close);
+            tried.problem().ifPresent(problem -> failures.add(tried));
+        }
+        return failures.stream()
+                .min(Comparator.comparing(failed -> failed.health().problem().contains("does not resolve")))
+                .orElseGet(() -> Found.missing(
+                        MemberLocation.on(member.name(), Starter.UNKNOWN).found(member.name(), Starter.UNKNOWN),
+                        Failure.refused(
+                                member.name(),
+                                "No host was found for this member.",
+                                "Name its SSH address with --host.")));
+    }
+
+    private Optional<Membership> readMembership() {
+        Optional<Membership> served = found.stream()
+                .map(Found::health)
+                .filter(health -> health.membership().isPresent())
+                .min(Comparator.comparing((Health health) -> !health.serving())
+                        .thenComparing(health -> !health.leader()))
+                .flatMap(Health::membership);
+        return served.or(() -> Parallel.map(members(), this::askPeerPort).stream()
+                .flatMap(Optional::stream)
+                // An update that not every member has applied yet is committed all the same, and updates go to https.
+                .max(Comparator.comparingLong(list -> list.members().stream()
+                        .filter(member -> member.peerUrls().stream().anyMatch(Url::secure))
+                        .count())));
+    }
+
+    private Optional<Membership> askPeerPort(LiveMember member) {
+        for (Url url : member.runtime().settings().listeners(Side.PEER)) {
+            try {
+                if (url.network() && member.runtime().process().isPresent()) {
+                    return Optional.of(Probes.membership(member.endpoint(Side.PEER, url), access.dialTimeout()));
+                }
+            } catch (IOException e) {
+                // The audit reports a port that does not answer; here the next one may.
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** With no member list to be had, the list that the cluster was started with still says where to look. */
+    private List<Member> bootstrapMembers() {
+        Map<String, Member> listed = new TreeMap<>();
+        members()
+                .forEach(member -> member.runtime()
+                        .settings()
+                        .initialCluster()
+                        .forEach((name, urls) ->
+                                listed.putIfAbsent(name, new Member("", name, urls, List.of(), false))));
+        return List.copyOf(listed.values());
+    }
+
+    @Override
+    public void close() {
+        members().forEach(LiveMember::close);
+    }
+}

@@ -1,0 +1,49 @@
+package io.etcdtls.survey;
+
+import io.etcdtls.pki.GoRelease;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+
+/**
+ * What only a live host can tell.
+ *
+ * @param owner the service user as numeric "uid:gid", or empty
+ * @param sources for each peer's host, the address that this host dials it from
+ * @param lookups for a name its addresses, and for an address its names, as this host resolves them
+ * @param unreadable files that the service user cannot read
+ * @param gateway whether the JSON gateway answers
+ */
+public record HostFacts(
+        Instant clock,
+        String owner,
+        OptionalLong freeBytes,
+        Map<String, String> sources,
+        Map<String, List<String>> lookups,
+        Set<String> unreadable,
+        List<String> missingTools,
+        List<String> log,
+        boolean gateway,
+        GoRelease go) {
+
+    public static HostFacts unknown(Instant now) {
+        return new HostFacts(
+                now,
+                "",
+                OptionalLong.empty(),
+                Map.of(),
+                Map.of(),
+                Set.of(),
+                List.of(),
+                List.of(),
+                false,
+                GoRelease.NEWEST);
+    }
+
+    public HostFacts with(Map<String, List<String>> moreLookups, Set<String> moreUnreadable, GoRelease release) {
+        return new HostFacts(
+                clock, owner, freeBytes, sources, moreLookups, moreUnreadable, missingTools, log, gateway, release);
+    }
+}

@@ -1,0 +1,68 @@
+package io.etcdtls.survey;
+
+import io.etcdtls.cluster.Side;
+import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.deployment.Launch;
+import io.etcdtls.deployment.Launches;
+import io.etcdtls.deployment.Settings;
+import io.etcdtls.host.Entry;
+import io.etcdtls.host.HostFiles;
+import io.etcdtls.pki.Credentials;
+import io.etcdtls.pki.Pair;
+import io.etcdtls.pki.PemFile;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/** A member's process and what it runs with. For a member that is down, what it would start with. */
+public record MemberRuntime(
+        Optional<EtcdProcess> process,
+        Settings settings,
+        Map<Side, Credentials> credentials,
+        Optional<Pair> peerDialPair) {
+    public static final MemberRuntime NONE =
+            new MemberRuntime(Optional.empty(), Settings.NONE, Map.of(), Optional.empty());
+
+    static MemberRuntime of(Optional<EtcdProcess> process, Launch launch, HostFiles files) {
+        Settings settings =
+                process.map(running -> Launches.running(running, files, launch)).orElse(launch.settings());
+        UnaryOperator<String> onHost =
+                path -> process.map(running -> running.hostPath(path)).orElseGet(() -> launch.hostPath(path));
+        files.prefetch(settings.tlsPaths().stream().map(onHost).toList());
+        Function<String, PemFile> file = key -> settings.has(key)
+                ? pem(settings.value(key), files.get(onHost.apply(settings.value(key))))
+                : PemFile.unreadable(key, "the setting " + key + " is missing");
+        BiFunction<String, String, Optional<Pair>> pair =
+                (certificate, key) -> settings.has(certificate) || settings.has(key)
+                        ? Optional.of(new Pair(file.apply(certificate), file.apply(key)))
+                        : Optional.empty();
+        Map<Side, Credentials> credentials = new EnumMap<>(Side.class);
+        for (Side side : Side.values()) {
+            credentials.put(
+                    side,
+                    new Credentials(
+                            pair.apply(side.certFile(), side.keyFile()),
+                            Optional.of(settings.caKey(side))
+                                    .filter(settings::has)
+                                    .map(file)));
+        }
+        return new MemberRuntime(
+                process, settings, credentials, pair.apply("peer-client-cert-file", "peer-client-key-file"));
+    }
+
+    public static PemFile pem(String where, Entry entry) {
+        return entry.isFile() ? PemFile.onHost(where, entry.content()) : PemFile.unreadable(where, entry.problem());
+    }
+
+    public Credentials credentials(Side side) {
+        return credentials.getOrDefault(side, Credentials.NONE);
+    }
+
+    /** From 3.5 a member may dial its peers with another pair than it listens with. */
+    public Optional<Pair> dialPair() {
+        return peerDialPair.or(() -> credentials(Side.PEER).pair());
+    }
+}
