@@ -7,13 +7,11 @@ import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;
-import io.etcdtls.pki.PemFile;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.rollout.Journal;
 import io.etcdtls.rollout.Runs;
 import io.etcdtls.survey.ClusterHosts;
 import io.etcdtls.survey.Intent;
-import io.etcdtls.survey.MemberRuntime;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import io.etcdtls.survey.Surveyor;
@@ -90,8 +88,9 @@ final class Session implements AutoCloseable {
         Map<String, Map<Side, Credentials>> supplied = new HashMap<>();
         for (Node node : survey().readable()) {
             if (!certificates.issue() || Files.exists(folder.path("cert", node.name()))) {
-                Function<Side, Credentials> read = side ->
-                        certificates.onHosts() ? onHost(folder, node, side) : folder.credentials(node.name(), side);
+                Function<Side, Credentials> read = side -> certificates.onHosts()
+                        ? new Surveyor(clusterHosts).onHost(folder, node, side)
+                        : folder.credentials(node.name(), side);
                 supplied.put(
                         node.name(), Map.of(Side.PEER, read.apply(Side.PEER), Side.CLIENT, read.apply(Side.CLIENT)));
             }
@@ -110,17 +109,6 @@ final class Session implements AutoCloseable {
                 plan.tlsFolder(),
                 plan.canary(),
                 allowDowntime || plan.allowDowntime());
-    }
-
-    private static Credentials onHost(CertificateFolder folder, Node node, Side side) {
-        Function<String, PemFile> file = role -> {
-            String path = folder.path(
-                            side == Side.PEER && folder.paths().containsKey("peer-" + role) ? "peer-" + role : role,
-                            node.name())
-                    .toString();
-            return MemberRuntime.pem(path, node.files().get(path));
-        };
-        return Credentials.of(new Pair(file.apply("cert"), file.apply("key")), file.apply("ca"));
     }
 
     /** Issues what the folder lacks, with names from the live cluster. */

@@ -4,10 +4,16 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
+import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.etcd.Api;
+import io.etcdtls.host.HostFiles;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.Credentials;
+import io.etcdtls.pki.Pair;
+import io.etcdtls.pki.PemFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Surveys the connected hosts. Nothing here changes a host. */
 public final class Surveyor {
@@ -67,6 +74,20 @@ public final class Surveyor {
                 node -> live(node)
                         .map(member -> node.with(HostQuestions.aboutCertificates(member, node, survey)))
                         .orElse(node)));
+    }
+
+    /** The credentials that are on a member's host already, at the paths that the folder gives for it. */
+    public Credentials onHost(CertificateFolder folder, Node node, Side side) {
+        List<String> paths = Stream.of("cert", "key", "ca")
+                .map(role -> side == Side.PEER && folder.paths().containsKey("peer-" + role) ? "peer-" + role : role)
+                .map(role -> folder.path(role, node.name()).toString())
+                .toList();
+        HostFiles files = live(node).orElseThrow().files();
+        files.prefetch(paths);
+        List<PemFile> read = paths.stream()
+                .map(path -> MemberRuntime.pem(path, files.get(path)))
+                .toList();
+        return Credentials.of(new Pair(read.get(0), read.get(1)), read.get(2));
     }
 
     private Optional<LiveMember> live(Node node) {
