@@ -38,10 +38,12 @@ public final class HistoryFromHosts {
                     && !view.running()
                     && !furthest.containsKey(step.member())
                     && (index == 0 || furthest.containsValue(index - 1));
+            // Any one trace is enough. Undoing a step that never ran is harmless, and missing one that did is not.
             if (finished || moved(run, step, registered) || stillRuns || leftDown || view.showsTraceOf(step)) {
                 furthest.put(step.member(), index);
             }
         }
+        // A member's steps run in order, and a later one overwrites the traces of those before it.
         Set<Integer> traced = steps(run)
                 .filter(index -> index <= furthest.getOrDefault(run.step(index).member(), -1))
                 .collect(Collectors.toSet());
@@ -50,6 +52,7 @@ public final class HistoryFromHosts {
                 .filter(index -> traced.contains(index)
                         || (registered.isEmpty() && run.step(index).movesUrls() && reached(run, traced, views, index)))
                 .collect(Collectors.toSet());
+        // Nothing on a host shows that a gate was passed, so the last step is gated again.
         int last = traced.stream().max(Comparator.naturalOrder()).orElse(-1);
         // An undo takes a stage in any order, so a step before the last may be half undone too.
         Set<Integer> done = traced.stream()
@@ -77,6 +80,7 @@ public final class HistoryFromHosts {
                 && (!step.movesUrls() || moved(run, step, registered));
     }
 
+    /** The update comes before the files, so the member list may be a step's only trace. */
     private static boolean moved(Run run, Step step, Optional<Membership> registered) {
         return step.movesUrls()
                 && registered

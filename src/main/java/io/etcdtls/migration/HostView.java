@@ -26,10 +26,15 @@ public record HostView(
         return new HostView(problem, Map.of(), false, false, Map.of(), Optional.empty());
     }
 
+    /** Whether the files on disk are this state's. That says nothing of the process. */
     public boolean holds(MemberState state) {
         return state.files().stream().allMatch(file -> file.metBy(seen(file)));
     }
 
+    /**
+     * Whether the process started from this state. Its settings alone cannot tell, because a CA file changes under the
+     * same path. Its files alone cannot, because another layer may override ours.
+     */
     public boolean runs(MemberState state) {
         // With no note, the process started with the files that are there now.
         return running

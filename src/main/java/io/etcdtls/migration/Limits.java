@@ -20,6 +20,7 @@ public record Limits(Duration others, Duration member, Duration links, Duration 
     private static final long BYTES_PER_SECOND = 5L << 20;
 
     public static Limits of(Survey survey, Duration canary, Duration settle) {
+        // The slowest member sets the pace. A timeout below etcd's default makes no process start sooner.
         Duration election = survey.nodes().stream()
                 .map(node -> node.settings().electionTimeout())
                 .max(Comparator.naturalOrder())
@@ -34,11 +35,15 @@ public record Limits(Duration others, Duration member, Duration links, Duration 
                 .max()
                 .orElse(1);
         return new Limits(
+                // A follower waits up to two timeouts before it stands, and a split vote starts the wait again.
                 election.multipliedBy(10),
+                // The old process drains each listener, on both schemes; the new one loads its data and rejoins.
                 election.multipliedBy(15)
                         .plus(PER_LISTENER.multipliedBy(2 * listeners))
                         .plusSeconds(bytes / BYTES_PER_SECOND),
+                // Both ends serve already, so a link that still fails has a fault that time will not mend.
                 election.multipliedBy(5),
+                // Long enough for sshd to restart or a route to return. It has nothing to do with raft.
                 Duration.ofSeconds(30),
                 canary,
                 settle);

@@ -32,7 +32,9 @@ public record Progress(
 
         Attempt after(Event event) {
             Attempt on = step == event.step() ? this : NONE;
+            // Tries are counted by intent, so one that never got an answer counts too.
             int started = event.type() == Event.Type.INTENT ? 1 : 0;
+            // An action with an unknown outcome is not taken as done: the machine looks, and may send it again.
             boolean answered = event.type() == Event.Type.SUCCEEDED || event.type() == Event.Type.FAILED;
             boolean apply = event.action().equals(Action.Apply.NAME);
             boolean watch = event.action().equals(Action.Watch.NAME);
@@ -40,6 +42,7 @@ public record Progress(
                     event.step(),
                     on.moves + (event.action().equals(Action.MoveLeader.NAME) ? started : 0),
                     on.updates + (event.action().equals(Action.UpdateMember.NAME) ? started : 0),
+                    // A start lost to etcd's own race is no dropped connection. The driver bounds those.
                     event.type() == Event.Type.REPEAT ? 0 : on.applies + (apply ? started : 0),
                     on.applied || (apply && answered),
                     on.watched || (watch && answered),
@@ -51,8 +54,11 @@ public record Progress(
         int step = event.step();
         boolean update = event.action().equals(Action.UpdateMember.NAME);
         return switch (event.type()) {
+            // Anything may have happened while no process held the run, so what was tried before proves nothing.
             case TAKEN_UP -> new Progress(forward, done, touched, doubtful, Attempt.NONE, reason, closed);
             case INTENT -> {
+                // The intent alone makes a step touched, since the process may die before it hears the outcome. A hand-
+                // over or a watch leaves nothing to undo.
                 boolean changes = update || event.action().equals(Action.Apply.NAME);
                 yield new Progress(
                         forward,
@@ -63,6 +69,7 @@ public record Progress(
                         reason,
                         closed);
             }
+            // Raft applies updates in order, so one that succeeded has overtaken any that got no answer.
             case SUCCEEDED ->
                 new Progress(
                         forward,
@@ -72,8 +79,10 @@ public record Progress(
                         attempt.after(event),
                         reason,
                         closed);
+            // An update that failed or timed out may still be in the raft log, so it stays doubtful.
             case FAILED, UNKNOWN, REPEAT ->
                 new Progress(forward, done, touched, doubtful, attempt.after(event), reason, closed);
+            // Only the gate ends a step: forward it is then done, and in an undo it is as if never touched.
             case PASSED ->
                 new Progress(
                         forward,
@@ -83,7 +92,9 @@ public record Progress(
                         Attempt.NONE,
                         reason,
                         closed);
+            // This opens a finished run again, so that an undo that is cut short is found and taken up.
             case ROLLING_BACK -> new Progress(false, done, touched, doubtful, Attempt.NONE, event.detail(), false);
+            // Any other ending leaves the run open, to be resumed or rolled back.
             case ENDED ->
                 new Progress(
                         forward,

@@ -23,12 +23,14 @@ public final class QuorumGate implements Gate {
     @Override
     public Verdict before(Run run, Progress progress, int index, Observation seen) {
         String member = run.step(index).member();
+        // Restarting a member that our step left down takes no vote away, and may be what brings quorum back.
         if (!seen.serving(member)
                 && !seen.unreachable().contains(member)
                 && progress.touched().contains(index)
                 && isDown(run, index, seen)) {
             return membershipChange(run, progress, seen).orElse(Verdict.proceed(member + " is down already"));
         }
+        // With one or two voters every restart stops writes, which needs consent. A learner has no vote.
         if (run.step(index).restart()
                 && !run.membership().canSpareOne()
                 && !run.allowDowntime()
@@ -56,6 +58,7 @@ public final class QuorumGate implements Gate {
     public Verdict after(Run run, Progress progress, int index, Observation seen) {
         String member = run.step(index).member();
         Optional<Verdict> others = cluster(run, progress, seen, name -> !name.equals(member));
+        // Trouble elsewhere is named first: without quorum a sound member cannot serve, and undoing it would not help.
         if (!seen.serving(member)) {
             // With one or two voters, the others cannot serve without this member, and are not to blame.
             return others.filter(verdict -> run.membership().canSpareOne()
@@ -68,9 +71,12 @@ public final class QuorumGate implements Gate {
         if (others.isPresent()) {
             return others.get();
         }
+        // The next step counts on this member's vote, and it cannot acknowledge a write until it has caught up.
         if (lag(seen, member) > MAX_LAG) {
             return Verdict.waitFor(Verdict.Cause.MEMBER, member + " is " + lag(seen, member) + " entries behind");
         }
+        // Raft can be well while the client port or the JSON gateway is not. An undo does not insist on them: it
+        // restores what was there.
         List<String> faults = seen.portFaults().get(member);
         if (faults == null) {
             return Verdict.PROBE;
@@ -88,30 +94,39 @@ public final class QuorumGate implements Gate {
         }
         for (Member member : run.membership().members()) {
             String name = member.name();
+            // Its member may be up or down. No link from it can be probed, and no undo could reach it.
             if (seen.unreachable().contains(name)) {
                 return Optional.of(Verdict.waitFor(
                         Verdict.Cause.SSH,
                         "the host of " + name + " does not answer: "
                                 + seen.of(name).problem()));
             }
+            // Every member must serve, not just a quorum: one that is away now may come back unable to reach its peers.
             if (matters.test(name) && !seen.serving(name)) {
                 return Optional.of(Verdict.waitFor(
                         Verdict.Cause.OTHERS,
                         name + " does not serve: " + seen.of(name).problem() + " (" + voters(run, seen) + ")"));
             }
+            // While one member restarts, commits wait for the slowest voter that quorum needs.
             if (matters.test(name) && lag(seen, name) > MAX_LAG) {
                 return Optional.of(
                         Verdict.waitFor(Verdict.Cause.OTHERS, name + " is " + lag(seen, name) + " entries behind"));
             }
         }
+        // Under NOSPACE or CORRUPT etcd refuses writes, and a restart may not bring a member back.
         if (!seen.alarms().isEmpty()) {
             return Optional.of(Verdict.waitFor(Verdict.Cause.OTHERS, "alarm: " + String.join(", ", seen.alarms())));
         }
+        // A member that has not applied the last update still dials the old URL.
         return seen.memberships().size() > 1
                 ? Optional.of(Verdict.waitFor(Verdict.Cause.OTHERS, "the members do not agree on the member list"))
                 : Optional.empty();
     }
 
+    /**
+     * The steps, the certificates and the quorum arithmetic were made for one list of members. Waiting will not bring
+     * it back, so a change is refused at once.
+     */
     private static Optional<Verdict> membershipChange(Run run, Progress progress, Observation seen) {
         return seen.membership()
                 .flatMap(now -> {
@@ -152,6 +167,7 @@ public final class QuorumGate implements Gate {
 
     /** An undo accepts a link that works one way, as raft does: the fault that forced the undo may still be there. */
     private static Verdict links(Run run, Progress progress, Observation seen, Predicate<Link> matters) {
+        // Streams that are open outlive a bad URL or certificate. Only a new connection shows what a restart will meet.
         if (seen.links().isEmpty()) {
             return Verdict.PROBE;
         }
@@ -166,6 +182,7 @@ public final class QuorumGate implements Gate {
                 .toList();
         if (!broken.isEmpty()) {
             return Verdict.waitFor(
+                    // A probe that could not run is no evidence against the step, so it must not start an undo.
                     broken.stream().allMatch(link -> link.state() == Link.State.UNKNOWN)
                             ? Verdict.Cause.SSH
                             : Verdict.Cause.LINKS,
