@@ -1,8 +1,8 @@
 package io.etcdtls.audit;
 
 import io.etcdtls.cluster.Feature;
+import io.etcdtls.deployment.ConfigProblem;
 import io.etcdtls.deployment.EtcdProcess;
-import io.etcdtls.deployment.Note;
 import io.etcdtls.deployment.Setting;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.survey.Node;
@@ -28,7 +28,7 @@ final class ConfigCheck implements Check {
     public void run(Survey survey, Consumer<Finding> sink) {
         for (Node node : survey.nodes()) {
             Report report = new Report(node.name(), sink);
-            node.launch().notes().forEach(note -> note(node, note, report));
+            node.deployment().problems().forEach(problem -> problem(node, problem, report));
             pending(node, report);
             node.settings()
                     .all()
@@ -51,28 +51,30 @@ final class ConfigCheck implements Check {
                         }
                     }));
             if (node.settings().enabled("force-new-cluster")
-                    || node.launch().settings().enabled("force-new-cluster")) {
+                    || node.deployment().settings().enabled("force-new-cluster")) {
                 report.error(
                         FindingId.CONFIG_UNSAFE,
-                        node.launch().settings().where("force-new-cluster", node.where("force-new-cluster")),
+                        node.deployment().settings().where("force-new-cluster", node.where("force-new-cluster")),
                         "force-new-cluster is set, so the next restart would drop every other member.",
                         "Remove it before anything restarts this member.");
             }
         }
     }
 
-    private static void note(Node node, Note note, Report report) {
-        switch (note.kind()) {
-            case IGNORED -> report.warning(FindingId.CONFIG_IGNORED, note.where(), note.message(), note.remedy());
-            case MALFORMED -> report.error(FindingId.CONFIG_MALFORMED, note.where(), note.message(), note.remedy());
+    private static void problem(Node node, ConfigProblem problem, Report report) {
+        switch (problem.kind()) {
+            case IGNORED ->
+                report.warning(FindingId.CONFIG_IGNORED, problem.where(), problem.message(), problem.remedy());
+            case MALFORMED ->
+                report.error(FindingId.CONFIG_MALFORMED, problem.where(), problem.message(), problem.remedy());
             case CONFLICT -> {
                 if (node.has(Feature.REFUSES_FLAG_WITH_VARIABLE) || node.has(Feature.WARNS_OF_FLAG_WITH_VARIABLE)) {
                     report.errorIf(
                             node.version().isPresent() && node.has(Feature.REFUSES_FLAG_WITH_VARIABLE),
                             FindingId.CONFIG_CONFLICT,
-                            note.where(),
-                            note.message() + " From 3.4 etcd will not start with both, even when they agree.",
-                            note.remedy());
+                            problem.where(),
+                            problem.message() + " From 3.4 etcd will not start with both, even when they agree.",
+                            problem.remedy());
                 }
             }
         }
@@ -80,11 +82,11 @@ final class ConfigCheck implements Check {
 
     /** The process is the truth. Values are not quoted unless they are URLs or paths, since others may be secret. */
     private static void pending(Node node, Report report) {
-        if (node.runtime().process().isEmpty() || node.launch().invocation().isEmpty()) {
+        if (node.runtime().process().isEmpty() || node.deployment().command().isEmpty()) {
             return;
         }
         String remedy = "Our restart would apply this. Undo the edit, or restart the member yourself first.";
-        Settings files = node.launch().settings();
+        Settings files = node.deployment().settings();
         for (String key : node.settings().differences(files)) {
             String values = key.matches(".*-(urls|file|dir|timeout|interval|count)")
                     ? " (\"" + files.value(key) + "\", where it runs with \""

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Editor;
-import io.etcdtls.deployment.Starter;
+import io.etcdtls.deployment.NotInControl;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
@@ -22,7 +22,7 @@ final class DeploymentCheck implements Check {
                 survey.nodes().stream().filter(node -> node.problem().isEmpty()).toList()) {
             Report report = new Report(node.name(), sink);
             if (!node.readable()) {
-                if (node.launch().notes().isEmpty()) {
+                if (node.deployment().problems().isEmpty()) {
                     report.error(
                             FindingId.DEPLOYMENT_UNSUPPORTED,
                             node.location().host(),
@@ -76,16 +76,11 @@ final class DeploymentCheck implements Check {
         }
         try {
             editor.set(changes);
-        } catch (Editor.NotInControl e) {
+        } catch (NotInControl e) {
             String flags = changes.entrySet().stream()
                     .map(change -> "--" + change.getKey() + "=" + change.getValue())
                     .collect(joining(" "));
-            String remedy = node.launch().starter().kind() == Starter.Kind.UNKNOWN
-                    ? "Give this member a restart-command and an environment-file in the plan."
-                    : "Follow \"By hand\" in docs/deployments.md, and make it start with: " + flags
-                            + (node.launch().container().isEmpty()
-                                    ? ""
-                                    : ", with " + editor.folder() + " mounted inside");
+            String remedy = node.deployment().remedy(flags, editor.folder());
             report.errorIf(
                     survey.intent().isPresent(),
                     FindingId.DEPLOYMENT_UNSUPPORTED,

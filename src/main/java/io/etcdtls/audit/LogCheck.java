@@ -72,9 +72,7 @@ final class LogCheck implements Check.PerNode {
                                                         && (intent.goal().plaintext() == Goal.Plaintext.CLOSE
                                                                 || !url.loopback())))))
                 .isPresent();
-        if (watches
-                && (!node.has(Feature.LOGS_REJECTED_CLIENTS)
-                        || !MemberLog.readable(node.location(), node.settings()))) {
+        if (watches && (!node.has(Feature.LOGS_REJECTED_CLIENTS) || !MemberLog.readable(node))) {
             report.error(
                     FindingId.CANARY_LOG,
                     node.location().host(),

@@ -5,8 +5,8 @@ import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.deployment.Located;
 import io.etcdtls.deployment.Settings;
+import io.etcdtls.deployment.SourceText;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
@@ -29,7 +29,7 @@ final class MembershipCheck implements Check {
                             Stream.of("the name " + node.settings().name()),
                             node.publicUrls(Side.PEER).stream().map(url -> "the peer address " + url.authority()))
                     .distinct()
-                    .filter(claim -> !claim.contains(Located.UNKNOWN))
+                    .filter(claim -> !claim.contains(SourceText.UNKNOWN))
                     .forEach(claim -> {
                         Node first = owners.putIfAbsent(claim, node);
                         if (first != null) {

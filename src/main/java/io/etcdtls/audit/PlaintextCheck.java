@@ -4,7 +4,7 @@ import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.deployment.Launch;
+import io.etcdtls.deployment.HealthProbe;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
@@ -85,10 +85,10 @@ final class PlaintextCheck implements Check.PerNode {
                     "/metrics and /health are served on the client port only, and close to plaintext with it.",
                     "Give scrapers a certificate, or set listen-metrics-urls.");
         }
-        node.launch().probes().forEach(probe -> probe(node, probe, metrics, report));
+        node.deployment().probes().forEach(probe -> probe(node, probe, metrics, report));
     }
 
-    private static void probe(Node node, Launch.Probe probe, List<Url> metrics, Report report) {
+    private static void probe(Node node, HealthProbe probe, List<Url> metrics, Report report) {
         Url url = probe.url();
         Predicate<Url> reaches = listener -> listener.scheme().equals(url.scheme())
                 && (url.wildcard() ? listener.port() == url.port() && !listener.loopback() : listener.covers(url));

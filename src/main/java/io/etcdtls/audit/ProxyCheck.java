@@ -6,8 +6,8 @@ import io.etcdtls.cluster.Addresses;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.EtcdProcess;
-import io.etcdtls.deployment.Invocation;
-import io.etcdtls.deployment.Located;
+import io.etcdtls.deployment.SourceText;
+import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.net.InetAddress;
@@ -32,19 +32,19 @@ final class ProxyCheck implements Check.PerNode {
                 .toList();
         boolean securing = survey.toSecure(node, Side.PEER);
         // The files come first: they name the line, and they are what the next start gets.
-        for (Invocation call : Stream.concat(
-                        node.launch().invocation().stream(),
-                        node.runtime().process().map(EtcdProcess::invocation).stream())
+        for (StartCommand call : Stream.concat(
+                        node.deployment().command().stream(),
+                        node.runtime().process().map(EtcdProcess::command).stream())
                 .toList()) {
             boolean found = false;
             for (String name : List.of("HTTPS_PROXY", "HTTP_PROXY")) {
                 String exceptions =
-                        variable(call, "NO_PROXY").map(Located::text).orElse("");
+                        variable(call, "NO_PROXY").map(SourceText::text).orElse("");
                 List<Url> proxied = peers.stream()
                         .filter(url -> name.equals("HTTPS_PROXY") ? url.secure() || securing : url.plain())
                         .filter(url -> !bypasses(url, exceptions))
                         .toList();
-                Optional<Located> proxy = variable(call, name);
+                Optional<SourceText> proxy = variable(call, name);
                 if (proxy.isPresent()
                         && (!proxied.isEmpty() || (peers.isEmpty() && !survey.live() && exceptions.isEmpty()))) {
                     String hosts = proxied.stream().map(Url::host).distinct().collect(joining(","));
@@ -66,7 +66,7 @@ final class ProxyCheck implements Check.PerNode {
         }
     }
 
-    private static Optional<Located> variable(Invocation call, String name) {
+    private static Optional<SourceText> variable(StartCommand call, String name) {
         return Stream.of(name, name.toLowerCase(Locale.ROOT))
                 .map(call.variables()::get)
                 .filter(value -> value != null && !value.text().isEmpty())

@@ -3,7 +3,7 @@ package io.etcdtls.audit;
 import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.deployment.Located;
+import io.etcdtls.deployment.SourceText;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.util.List;
@@ -14,7 +14,7 @@ final class UrlCheck implements Check.PerNode {
     public void run(Survey survey, Node node, Report report) {
         node.settings().all().forEach((key, setting) -> {
             try {
-                if (key.endsWith("-urls") && !setting.value().contains(Located.UNKNOWN)) {
+                if (key.endsWith("-urls") && !setting.value().contains(SourceText.UNKNOWN)) {
                     Url.parseList(setting.value());
                 }
             } catch (IllegalArgumentException e) {

@@ -75,7 +75,7 @@ final class AuditView {
                     node.version().map(Version::toString).orElse("?"),
                     scheme.apply(Side.PEER),
                     scheme.apply(Side.CLIENT),
-                    node.launch().starter().label()));
+                    node.deployment().label()));
         }
         return rows;
     }

@@ -1,7 +1,7 @@
 package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.deployment.Starter;
+import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.survey.MemberLocation;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,7 +39,7 @@ final class HostOptions {
                     "\"" + unit + "\" is not the name of a systemd service.",
                     "Give a name such as etcd.service.");
         }
-        Starter starter = unit == null ? Starter.UNKNOWN : Starter.unit(unit);
-        return hosts.stream().map(host -> MemberLocation.on(host, starter)).toList();
+        StartedBy startedBy = unit == null ? StartedBy.UNKNOWN : StartedBy.service(unit);
+        return hosts.stream().map(host -> MemberLocation.on(host, startedBy)).toList();
     }
 }

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.deployment.EnvironmentFile;
 import io.etcdtls.deployment.Settings;
-import io.etcdtls.deployment.Starter;
+import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.host.Script;
 import io.etcdtls.host.SshTarget;
 import io.etcdtls.survey.MemberLocation;
@@ -34,6 +34,7 @@ public final class DemoCluster implements AutoCloseable {
     private final Path folder;
     private final Map<String, Integer> clientPorts = new TreeMap<>();
     private final List<MemberLocation> locations = new ArrayList<>();
+    private final List<String> restartCommands = new ArrayList<>();
     private @Nullable DemoSshServer ssh;
     private boolean closed;
 
@@ -84,13 +85,9 @@ public final class DemoCluster implements AutoCloseable {
                     false);
             String command =
                     Script.of("/bin/sh {} {} {}", restart, etcd, base).text().strip();
+            restartCommands.add(command);
             locations.add(new MemberLocation(
-                    name,
-                    "localhost",
-                    new Starter(Starter.Kind.COMMAND, command, base + ".env"),
-                    base + ".pid",
-                    base + ".log",
-                    false));
+                    name, "localhost", StartedBy.command(command, base + ".env"), base + ".pid", base + ".log", false));
             EtcdBinary.run(List.of("/bin/sh", "-c", command), Duration.ofSeconds(20))
                     .checked();
         }
@@ -138,8 +135,8 @@ public final class DemoCluster implements AutoCloseable {
         if (ssh != null) {
             ssh.close();
         }
-        for (MemberLocation location : locations) {
-            EtcdBinary.run(List.of("/bin/sh", "-c", location.starter().name() + " kill"), Duration.ofSeconds(30));
+        for (String command : restartCommands) {
+            EtcdBinary.run(List.of("/bin/sh", "-c", command + " kill"), Duration.ofSeconds(30));
         }
         try (Stream<Path> files = Files.walk(folder)) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {

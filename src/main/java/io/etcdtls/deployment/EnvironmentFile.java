@@ -4,14 +4,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
-/** Files of NAME=VALUE lines, as systemd and as docker read them. */
+/** Files of NAME=VALUE lines, as systemd reads them. */
 public final class EnvironmentFile {
-    public record Assignment(String name, Located value) {}
+    public record Assignment(String name, SourceText value) {}
 
-    private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w*");
+    public static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w*");
 
     private final String text;
     private int position;
@@ -22,7 +20,7 @@ public final class EnvironmentFile {
     }
 
     /** systemd strips quotes, and keeps a trailing comment as part of the value. */
-    public static List<Assignment> systemd(String path, String text, Consumer<Note> notes) {
+    public static List<Assignment> systemd(String path, String text, Consumer<ConfigProblem> problems) {
         EnvironmentFile file = new EnvironmentFile(text);
         List<Assignment> assignments = new ArrayList<>();
         while (file.position < text.length()) {
@@ -32,12 +30,12 @@ public final class EnvironmentFile {
                 file.until("\n\r");
             } else if (file.position < text.length() && text.charAt(file.position) == '=') {
                 file.position++;
-                Located value = new Located(file.value(where, notes), where);
+                SourceText value = new SourceText(file.value(where, problems), where);
                 if (NAME.matcher(name).matches()) {
                     assignments.add(new Assignment(name, value));
                 } else if (name.contains("ETCD_")) {
-                    notes.accept(new Note(
-                            Note.Kind.IGNORED,
+                    problems.accept(new ConfigProblem(
+                            ConfigProblem.Kind.IGNORED,
                             where,
                             "systemd drops this line, because \"" + name + "\" is not a variable name.",
                             "Remove what stands before ETCD_, such as \"export\" or a byte order mark."));
@@ -48,27 +46,13 @@ public final class EnvironmentFile {
         return assignments;
     }
 
-    /** docker takes everything after the equals sign as it stands, quotes included. */
-    static List<Assignment> docker(String path, String text) {
-        List<String> lines = text.lines().toList();
-        return IntStream.range(0, lines.size())
-                .boxed()
-                .flatMap(i -> {
-                    String[] parts = lines.get(i).stripLeading().split("=", 2);
-                    return parts.length == 2 && NAME.matcher(parts[0]).matches()
-                            ? Stream.of(new Assignment(parts[0], new Located(parts[1], path + ":" + (i + 1))))
-                            : Stream.empty();
-                })
-                .toList();
-    }
-
     /** A line that systemd and a shell both read back as this value. */
     public static String line(String name, String value) {
         return name + "="
                 + (value.matches("[\\w@%+=:,./-]*") ? value : "\"" + value.replaceAll("[\"\\\\$`]", "\\\\$0") + "\"");
     }
 
-    private String value(String where, Consumer<Note> notes) {
+    private String value(String where, Consumer<ConfigProblem> problems) {
         StringBuilder value = new StringBuilder();
         int significant = 0;
         boolean bare = false;
@@ -76,8 +60,8 @@ public final class EnvironmentFile {
             char c = next();
             if (!bare && (c == '"' || c == '\'')) {
                 if (!quoted(c, value)) {
-                    notes.accept(new Note(
-                            Note.Kind.MALFORMED,
+                    problems.accept(new ConfigProblem(
+                            ConfigProblem.Kind.MALFORMED,
                             where,
                             "A quote opens here and is never closed, so the rest of the file becomes this value.",
                             "Close the quote."));

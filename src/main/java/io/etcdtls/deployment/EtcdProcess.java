@@ -1,5 +1,6 @@
 package io.etcdtls.deployment;
 
+import io.etcdtls.host.HostFiles;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Script;
 import java.time.Instant;
@@ -23,7 +24,7 @@ public record EtcdProcess(
         String unit,
         boolean ownRoot,
         String workingFolder,
-        Invocation invocation) {
+        StartCommand command) {
 
     /** Lists the process that a pid file names or, given none, every etcd on the host. */
     public static Script list(String pidFile) {
@@ -39,14 +40,14 @@ public record EtcdProcess(
                 .filter(row -> row.size() == 8)
                 .map(row -> {
                     String where = "process " + row.get(0);
-                    Map<String, Located> variables = new HashMap<>();
+                    Map<String, SourceText> variables = new HashMap<>();
                     Arrays.stream(Output.decode(row.get(7)).split("\0"))
                             .map(entry -> entry.split("=", 2))
                             .filter(parts -> parts.length == 2)
-                            .forEach(parts -> variables.put(parts[0], new Located(parts[1], where)));
-                    List<Located> arguments = Arrays.stream(
+                            .forEach(parts -> variables.put(parts[0], new SourceText(parts[1], where)));
+                    List<SourceText> arguments = Arrays.stream(
                                     Output.decode(row.get(6)).split("\0"))
-                            .map(word -> new Located(word, where))
+                            .map(word -> new SourceText(word, where))
                             .toList();
                     // The kernel reports start times in hundredths of a second since boot.
                     Instant started =
@@ -63,15 +64,25 @@ public record EtcdProcess(
                             unit,
                             row.get(3).equals("own"),
                             Output.decode(row.get(5)).strip(),
-                            new Invocation(arguments, variables));
+                            new StartCommand(arguments, variables));
                 })
-                .filter(process -> process.invocation().isEtcd())
+                .filter(process -> process.command().isEtcd())
                 .toList();
     }
 
     /** Tells this process from a later one with the same pid. */
     public String identity() {
         return pid + "-" + startTicks;
+    }
+
+    /** The settings that it runs with, each placed in the file that agrees with it. */
+    public Settings settings(HostFiles files, Settings inFiles) {
+        Map<String, Setting> placed =
+                new HashMap<>(SettingsReader.read(command, path -> files.get(hostPath(path)), problem -> {})
+                        .all());
+        placed.replaceAll((key, setting) ->
+                setting.value().equals(inFiles.value(key)) ? inFiles.all().getOrDefault(key, setting) : setting);
+        return new Settings(placed);
     }
 
     /** Where the host finds a path that this process names. */

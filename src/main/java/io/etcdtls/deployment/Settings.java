@@ -119,7 +119,7 @@ public record Settings(Map<String, Setting> all) {
                 .distinct()
                 .sorted()
                 .filter(key -> !value(key).equals(other.value(key))
-                        && !(value(key) + other.value(key)).contains(Located.UNKNOWN))
+                        && !(value(key) + other.value(key)).contains(SourceText.UNKNOWN))
                 .toList();
     }
 

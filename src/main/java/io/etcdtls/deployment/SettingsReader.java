@@ -3,8 +3,8 @@ package io.etcdtls.deployment;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Side;
-import io.etcdtls.host.Entry;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -37,8 +37,8 @@ final class SettingsReader {
     private SettingsReader() {}
 
     /** @param file finds a path as the process would */
-    static Settings read(Invocation call, Function<String, Entry> file, Consumer<Note> notes) {
-        Map<String, Setting> settings = flags(call.arguments(), notes);
+    static Settings read(StartCommand call, Function<String, HostFile> file, Consumer<ConfigProblem> problems) {
+        Map<String, Setting> settings = flags(call.arguments(), problems);
         Set<String> both = new TreeSet<>();
         call.variables().forEach((name, value) -> {
             if (name.startsWith("ETCD_") && !value.text().isEmpty()) {
@@ -53,8 +53,8 @@ final class SettingsReader {
         });
         Setting config = settings.get("config-file");
         if (config == null) {
-            both.forEach(key -> notes.accept(new Note(
-                    Note.Kind.CONFLICT,
+            both.forEach(key -> problems.accept(new ConfigProblem(
+                    ConfigProblem.Kind.CONFLICT,
                     requireNonNull(settings.get(key)).where(),
                     "--" + key + " is given here, and " + Settings.variable(key) + " at "
                             + requireNonNull(call.variables().get(Settings.variable(key)))
@@ -64,15 +64,15 @@ final class SettingsReader {
         }
         settings.forEach((key, setting) -> {
             if (!key.matches("config-file|unsupported-arch")) {
-                notes.accept(new Note(
-                        Note.Kind.IGNORED,
+                problems.accept(new ConfigProblem(
+                        ConfigProblem.Kind.IGNORED,
                         setting.where(),
                         (setting.layer() == Setting.Layer.FLAG ? "--" + key : Settings.variable(key))
                                 + " has no effect: with a config file, etcd reads no other flag or variable.",
                         "Move it into " + config.value() + ", or remove it."));
             }
         });
-        Map<String, Setting> fromFile = configFile(config.value(), file.apply(config.value()), notes);
+        Map<String, Setting> fromFile = configFile(config.value(), file.apply(config.value()), problems);
         fromFile.put("config-file", config);
         return new Settings(fromFile);
     }
@@ -85,11 +85,11 @@ final class SettingsReader {
                 : List.of(key);
     }
 
-    private static Map<String, Setting> flags(List<Located> arguments, Consumer<Note> notes) {
+    private static Map<String, Setting> flags(List<SourceText> arguments, Consumer<ConfigProblem> problems) {
         Map<String, Setting> flags = new TreeMap<>();
-        Iterator<Located> words = arguments.stream().skip(1).iterator();
+        Iterator<SourceText> words = arguments.stream().skip(1).iterator();
         while (words.hasNext()) {
-            Located word = words.next();
+            SourceText word = words.next();
             Matcher flag = FLAG.matcher(word.text());
             if (flag.matches()) {
                 String value = flag.group(2) != null
@@ -98,9 +98,9 @@ final class SettingsReader {
                                 ? "true"
                                 : words.next().text();
                 flags.put(flag.group(1), new Setting(value, Setting.Layer.FLAG, word.where()));
-            } else if (!word.text().contains(Located.UNKNOWN) && !word.text().equals("--")) {
-                notes.accept(new Note(
-                        Note.Kind.MALFORMED,
+            } else if (!word.text().contains(SourceText.UNKNOWN) && !word.text().equals("--")) {
+                problems.accept(new ConfigProblem(
+                        ConfigProblem.Kind.MALFORMED,
                         word.where(),
                         "One of etcd's arguments here is not a flag, so etcd will not start.",
                         "Write a switch as --name=true, and quote a value that has spaces."));
@@ -110,11 +110,11 @@ final class SettingsReader {
         return flags;
     }
 
-    private static Map<String, Setting> configFile(String path, Entry entry, Consumer<Note> notes) {
+    private static Map<String, Setting> configFile(String path, HostFile entry, Consumer<ConfigProblem> problems) {
         Map<String, Setting> settings = new HashMap<>();
         if (!entry.isFile()) {
-            notes.accept(new Note(
-                    Note.Kind.MALFORMED,
+            problems.accept(new ConfigProblem(
+                    ConfigProblem.Kind.MALFORMED,
                     path,
                     "etcd's config file cannot be read: " + entry.problem() + ".",
                     "Restore the file."));
@@ -127,10 +127,10 @@ final class SettingsReader {
             }
             root.fields().forEach((key, node) -> {
                 if (key.matches("(client|peer)-transport-security")) {
-                    section(key.startsWith("peer") ? Side.PEER : Side.CLIENT, node, path, settings, notes);
+                    section(key.startsWith("peer") ? Side.PEER : Side.CLIENT, node, path, settings, problems);
                 } else if (configPath(key).size() > 1 || key.matches("ETCD_.*|.*_.*|.*cert-allowed-.*")) {
-                    notes.accept(new Note(
-                            Note.Kind.IGNORED,
+                    problems.accept(new ConfigProblem(
+                            ConfigProblem.Kind.IGNORED,
                             path + ":" + node.line(),
                             "etcd drops the key " + key + " at the top level of a config file, without a word.",
                             configPath(key).size() > 1
@@ -141,8 +141,8 @@ final class SettingsReader {
                 }
             });
         } catch (Yaml.Malformed e) {
-            notes.accept(new Note(
-                    Note.Kind.MALFORMED,
+            problems.accept(new ConfigProblem(
+                    ConfigProblem.Kind.MALFORMED,
                     path + ":" + e.line(),
                     "etcd cannot read this config file as YAML: " + e.getMessage() + ".",
                     "Correct the file."));
@@ -151,15 +151,15 @@ final class SettingsReader {
     }
 
     private static void section(
-            Side side, Yaml section, String path, Map<String, Setting> settings, Consumer<Note> notes) {
+            Side side, Yaml section, String path, Map<String, Setting> settings, Consumer<ConfigProblem> problems) {
         section.fields().forEach((key, node) -> {
             if (SECTION_KEYS.contains(key)) {
                 settings.put(side.setting(key), setting(node, path));
             } else if (key.matches("allowed-(cn|hostname)")) {
                 settings.put(side.label() + "-cert-" + key, setting(node, path));
             } else {
-                notes.accept(new Note(
-                        Note.Kind.IGNORED,
+                problems.accept(new ConfigProblem(
+                        ConfigProblem.Kind.IGNORED,
                         path + ":" + node.line(),
                         "etcd drops the key " + key + " in this section, without a word.",
                         "Use cert-file, key-file, trusted-ca-file or client-cert-auth, with no prefix."));

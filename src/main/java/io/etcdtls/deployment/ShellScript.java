@@ -24,24 +24,24 @@ final class ShellScript {
     private static final Pattern VARIABLE =
             Pattern.compile("([A-Za-z_]\\w*|[0-9@*])|\\{(\\w+|[@*])(?:(:?[-=?+])([^}]*))?}");
 
-    private final Trail trail;
-    private final List<Located> parameters;
-    private final Map<String, Located> variables;
+    private final CommandTracer tracer;
+    private final List<SourceText> parameters;
+    private final Map<String, SourceText> variables;
     private final Set<String> exported;
     private boolean exportAll;
 
-    ShellScript(Trail trail, List<Located> parameters, Map<String, Located> environment) {
-        this.trail = trail;
+    ShellScript(CommandTracer tracer, List<SourceText> parameters, Map<String, SourceText> environment) {
+        this.tracer = tracer;
         this.parameters = parameters;
         this.variables = new HashMap<>(environment);
         this.exported = new HashSet<>(environment.keySet());
     }
 
     /** @param place gives the "file:line" of a line of this text */
-    Optional<Invocation> run(String text, Function<Integer, String> place, int depth) {
+    Optional<StartCommand> run(String text, Function<Integer, String> place, int depth) {
         Cursor cursor = new Cursor(text);
         while (cursor.more()) {
-            Optional<Invocation> etcd = execute(command(cursor, place), depth);
+            Optional<StartCommand> etcd = execute(command(cursor, place), depth);
             if (etcd.isPresent()) {
                 return etcd;
             }
@@ -49,13 +49,13 @@ final class ShellScript {
         return Optional.empty();
     }
 
-    private Optional<Invocation> execute(List<Located> all, int depth) {
-        List<Located> words =
+    private Optional<StartCommand> execute(List<SourceText> all, int depth) {
+        List<SourceText> words =
                 all.stream().dropWhile(word -> KEYWORDS.contains(word.text())).toList();
-        List<Located> command = words.stream()
+        List<SourceText> command = words.stream()
                 .dropWhile(word -> ASSIGNMENT.matcher(word.text()).matches())
                 .toList();
-        List<Located> rest = command.stream().skip(1).toList();
+        List<SourceText> rest = command.stream().skip(1).toList();
         switch (command.isEmpty() ? "" : command.get(0).text()) {
             case "" -> words.forEach(word -> assign(word, variables, exportAll));
             case "export" ->
@@ -67,26 +67,26 @@ final class ShellScript {
             case "unset" -> rest.forEach(word -> variables.remove(word.text()));
             case "set" ->
                 rest.stream()
-                        .map(Located::text)
+                        .map(SourceText::text)
                         .filter(option -> option.matches("[-+][a-z]*a[a-z]*|allexport"))
                         .forEach(option -> exportAll = !option.startsWith("+"));
             case ".", "source" -> {
                 return rest.stream()
                         .findFirst()
-                        .flatMap(file -> trail.read(file.text(), depth)
+                        .flatMap(file -> tracer.read(file.text(), depth)
                                 .flatMap(script -> run(script, line -> file.text() + ":" + line, depth + 1)));
             }
             default -> {
-                Map<String, Located> environment = new HashMap<>(variables);
+                Map<String, SourceText> environment = new HashMap<>(variables);
                 environment.keySet().retainAll(exported);
                 words.subList(0, words.size() - command.size()).forEach(word -> assign(word, environment, false));
-                return trail.follow(new Invocation(command, environment), depth + 1);
+                return tracer.follow(new StartCommand(command, environment), depth + 1);
             }
         }
         return Optional.empty();
     }
 
-    private void assign(Located word, Map<String, Located> into, boolean export) {
+    private void assign(SourceText word, Map<String, SourceText> into, boolean export) {
         Matcher assignment = ASSIGNMENT.matcher(word.text());
         if (assignment.matches()) {
             into.put(assignment.group(1), word.with(assignment.group(2)));
@@ -97,8 +97,8 @@ final class ShellScript {
     }
 
     /** The words of the next simple command, expanded, without redirections. */
-    private List<Located> command(Cursor cursor, Function<Integer, String> place) {
-        List<Located> words = new ArrayList<>();
+    private List<SourceText> command(Cursor cursor, Function<Integer, String> place) {
+        List<SourceText> words = new ArrayList<>();
         while (cursor.more()) {
             if (cursor.skip("[ \\t\\r]++|\\\\\\n|#[^\\n]*+")) {
                 continue;
@@ -114,11 +114,11 @@ final class ShellScript {
         return words;
     }
 
-    private List<Located> word(Cursor cursor, String where) {
+    private List<SourceText> word(Cursor cursor, String where) {
         if (cursor.skip("\"?\\$(@|\\{@})\"?(?=\\s|;|$)")) {
             return parameters.stream().skip(1).toList();
         }
-        List<Located> fields = new ArrayList<>();
+        List<SourceText> fields = new ArrayList<>();
         StringBuilder word = new StringBuilder();
         boolean assignment = cursor.sees("[A-Za-z_]\\w*+=");
         boolean quotedOnce = false;
@@ -143,17 +143,17 @@ final class ShellScript {
                 String[] parts = quote != 0 || assignment ? new String[] {value} : value.split("\\s+", -1);
                 for (int i = 0; i < parts.length; i++) {
                     if (i > 0 && !word.isEmpty()) {
-                        fields.add(new Located(word.toString(), where));
+                        fields.add(new SourceText(word.toString(), where));
                         word.setLength(0);
                     }
-                    Words.requireBounded(word.append(parts[i]));
+                    Expansion.requireBounded(word.append(parts[i]));
                 }
             } else {
                 word.append(c);
             }
         }
         if (quotedOnce || !word.isEmpty()) {
-            fields.add(new Located(word.toString(), where));
+            fields.add(new SourceText(word.toString(), where));
         }
         return fields;
     }
@@ -167,11 +167,11 @@ final class ShellScript {
             if (operator == null || operator.endsWith("+") == value.isEmpty()) {
                 return value;
             }
-            return variable.group(4).matches("[^$`]*") ? variable.group(4).replaceAll("[\"']", "") : Located.UNKNOWN;
+            return variable.group(4).matches("[^$`]*") ? variable.group(4).replaceAll("[\"']", "") : SourceText.UNKNOWN;
         }
         if (opener == '`') {
             cursor.skip("[^`]*+`?");
-            return Located.UNKNOWN;
+            return SourceText.UNKNOWN;
         }
         if (!cursor.sees("[({]")) {
             return "$";
@@ -181,14 +181,14 @@ final class ShellScript {
             char c = cursor.next();
             open += c == '(' || c == '{' ? 1 : c == ')' || c == '}' ? -1 : 0;
         } while (open > 0 && cursor.more());
-        return Located.UNKNOWN;
+        return SourceText.UNKNOWN;
     }
 
     private String value(String name) {
         if (name.matches("[@*]")) {
-            return parameters.stream().skip(1).map(Located::text).collect(joining(" "));
+            return parameters.stream().skip(1).map(SourceText::text).collect(joining(" "));
         }
-        Located value = name.matches("\\d")
+        SourceText value = name.matches("\\d")
                 ? parameters.stream().skip(Integer.parseInt(name)).findFirst().orElse(null)
                 : variables.get(name);
         return value == null ? "" : value.text();

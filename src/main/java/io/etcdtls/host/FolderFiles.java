@@ -2,6 +2,7 @@ package io.etcdtls.host;
 
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,27 +25,27 @@ public final class FolderFiles implements HostFiles {
     }
 
     @Override
-    public Entry get(String path) {
+    public HostFile get(String path) {
         try {
             String real = resolve(path);
             Path local = root.resolve(real.substring(1));
             if (real.equals("/dev/null")) {
-                return Entry.file(real, Blob.of(""));
+                return HostFile.file(real, Blob.of(""));
             }
             if (!Files.exists(local)) {
-                return Entry.absent(path);
+                return HostFile.absent(path);
             }
             if (Files.isDirectory(local)) {
                 try (Stream<Path> children = Files.list(local)) {
-                    return Entry.folder(
+                    return HostFile.folder(
                             real,
                             children.map(child -> String.valueOf(child.getFileName()))
                                     .toList());
                 }
             }
             Map<String, Object> unix = Files.readAttributes(local, "unix:mode,uid,gid");
-            return new Entry(
-                    Entry.Kind.FILE,
+            return new HostFile(
+                    HostFile.Kind.FILE,
                     real,
                     Integer.toOctalString((Integer) unix.getOrDefault("mode", 0) & 07777),
                     unix.get("uid") + ":" + unix.get("gid"),
@@ -53,7 +54,7 @@ public final class FolderFiles implements HostFiles {
                     List.of(),
                     "");
         } catch (IOException | InvalidPathException e) {
-            return Entry.unreadable(path, Failure.reason(e));
+            return HostFile.unreadable(path, Failure.reason(e));
         }
     }
 

@@ -3,6 +3,7 @@ package io.etcdtls.host;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.LocalFiles;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -25,24 +26,21 @@ public final class RemoteFiles implements HostFiles {
     }
 
     private final Shell host;
-    private final Map<String, Entry> seen = new ConcurrentHashMap<>();
+    private final Map<String, HostFile> seen = new ConcurrentHashMap<>();
 
     public RemoteFiles(Shell host) {
         this.host = host;
     }
 
     @Override
-    public Entry get(String path) {
+    public HostFile get(String path) {
         prefetch(List.of(path));
-        return seen.getOrDefault(path, Entry.absent(path));
+        return seen.getOrDefault(path, HostFile.absent(path));
     }
 
     @Override
     public void prefetch(Collection<String> paths) {
-        List<String> wanted = paths.stream()
-                .filter(path -> path.startsWith("/") && !path.contains("\0") && !seen.containsKey(path))
-                .distinct()
-                .toList();
+        List<String> wanted = unread(paths);
         if (!wanted.isEmpty()) {
             try {
                 absorb(wanted, host.run(script(wanted)));
@@ -50,6 +48,14 @@ public final class RemoteFiles implements HostFiles {
                 throw new UncheckedIOException(e);
             }
         }
+    }
+
+    /** Those of the paths that would take a round trip. */
+    public List<String> unread(Collection<String> paths) {
+        return paths.stream()
+                .filter(path -> path.startsWith("/") && !path.contains("\0") && !seen.containsKey(path))
+                .distinct()
+                .toList();
     }
 
     /** For a caller that reads these files in the same round trip as something else. */
@@ -70,9 +76,9 @@ public final class RemoteFiles implements HostFiles {
                     files.add(path);
                     reals.add(real);
                 }
-                case "folder" -> seen.putIfAbsent(path, Entry.folder(real, fields(row)));
-                case "null" -> seen.putIfAbsent(path, Entry.file("/dev/null", Blob.of("")));
-                default -> seen.putIfAbsent(path, Entry.unreadable(real, "it is not a readable regular file"));
+                case "folder" -> seen.putIfAbsent(path, HostFile.folder(real, fields(row)));
+                case "null" -> seen.putIfAbsent(path, HostFile.file("/dev/null", Blob.of("")));
+                default -> seen.putIfAbsent(path, HostFile.unreadable(real, "it is not a readable regular file"));
             }
         }
         List<String[]> facts = field(row).lines().map(line -> line.split(",")).toList();
@@ -88,17 +94,17 @@ public final class RemoteFiles implements HostFiles {
                 seen.putIfAbsent(files.get(i), file(reals.get(i), facts.get(i), row, files.size() == 1));
             }
         }
-        paths.forEach(path -> seen.putIfAbsent(path, Entry.absent(path)));
+        paths.forEach(path -> seen.putIfAbsent(path, HostFile.absent(path)));
     }
 
-    private static Entry file(String real, String[] facts, ByteBuffer row, boolean alone) {
+    private static HostFile file(String real, String[] facts, ByteBuffer row, boolean alone) {
         if (size(facts) > LocalFiles.MAX_BYTES) {
-            return Entry.unreadable(real, LocalFiles.TOO_LARGE);
+            return HostFile.unreadable(real, LocalFiles.TOO_LARGE);
         }
         byte[] content = new byte[alone ? row.remaining() : (int) size(facts)];
         row.get(content);
-        return new Entry(
-                Entry.Kind.FILE,
+        return new HostFile(
+                HostFile.Kind.FILE,
                 real,
                 facts[0],
                 facts[1],

@@ -1,6 +1,6 @@
 package io.etcdtls.plan;
 
-import io.etcdtls.host.Entry;
+import io.etcdtls.cluster.HostFile;
 
 /**
  * What a path on a host holds. Content is named by its digest and kept on the host, so no journal holds a secret.
@@ -11,7 +11,7 @@ import io.etcdtls.host.Entry;
 public record FileState(String path, String content, String mode, String owner) {
     public static final String FOLDER = "folder";
 
-    public static FileState of(String path, Entry entry) {
+    public static FileState of(String path, HostFile entry) {
         return switch (entry.kind()) {
             case FILE -> new FileState(path, entry.content().sha256(), entry.mode(), entry.owner());
             case FOLDER -> new FileState(path, FOLDER, "755", "");

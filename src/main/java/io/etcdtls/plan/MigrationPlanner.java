@@ -4,8 +4,8 @@ import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.deployment.Located;
 import io.etcdtls.deployment.Settings;
+import io.etcdtls.deployment.SourceText;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
@@ -111,7 +111,7 @@ public final class MigrationPlanner {
                                     .toList());
             // Unused once a member has data, but whoever rebuilds a member from these settings needs it right.
             if (present.has("initial-cluster")
-                    && !present.value("initial-cluster").contains(Located.UNKNOWN)) {
+                    && !present.value("initial-cluster").contains(SourceText.UNKNOWN)) {
                 change.set("initial-cluster", present.value("initial-cluster").replace("=http://", "=https://"));
             }
         }

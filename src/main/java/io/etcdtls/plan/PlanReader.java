@@ -4,9 +4,8 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.cluster.Side;
-import io.etcdtls.deployment.Starter;
+import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.deployment.Yaml;
-import io.etcdtls.host.SshConfig;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.survey.MemberLocation;
 import java.io.IOException;
@@ -162,20 +161,19 @@ public final class PlanReader {
                         "A member has either a unit, or a restart-command with its environment-file.",
                         "Remove the other.");
             }
-            if (!SshConfig.isDestination(member.required("host"))) {
+            if (!MemberLocation.isHost(member.required("host"))) {
                 throw member.invalid(
                         "host",
                         "\"" + member.required("host") + "\" is not an SSH destination.",
                         "Give [USER@]HOST[:PORT], or a name from ~/.ssh/config.");
             }
-            Starter starter = command.map(
-                            text -> new Starter(Starter.Kind.COMMAND, text, member.hostPath("environment-file")))
-                    .or(() -> unit.map(Starter::unit))
-                    .orElse(Starter.UNKNOWN);
+            StartedBy startedBy = command.map(text -> StartedBy.command(text, member.hostPath("environment-file")))
+                    .or(() -> unit.map(StartedBy::service))
+                    .orElse(StartedBy.UNKNOWN);
             MemberLocation location = new MemberLocation(
                     member.required("name"),
                     member.required("host"),
-                    starter,
+                    startedBy,
                     member.hostPath("pid-file"),
                     member.hostPath("log-file"),
                     sudo);

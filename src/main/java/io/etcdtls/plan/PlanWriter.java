@@ -3,7 +3,6 @@ package io.etcdtls.plan;
 import io.etcdtls.cluster.Durations;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Side;
-import io.etcdtls.deployment.Starter;
 import io.etcdtls.deployment.Yaml;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.survey.MemberLocation;
@@ -44,17 +43,7 @@ public final class PlanWriter {
                             .append('\n'));
             line("  - name", location.name());
             line("    host", location.host());
-            line(
-                    "    unit",
-                    location.starter().kind() == Starter.Kind.UNIT
-                            ? location.starter().name()
-                            : "");
-            line(
-                    "    restart-command",
-                    location.starter().kind() == Starter.Kind.COMMAND
-                            ? location.starter().name()
-                            : "");
-            line("    environment-file", location.starter().file());
+            location.startedBy().planKeys().forEach(key -> line("    " + key.getKey(), key.getValue()));
             line("    pid-file", location.pidFile());
             line("    log-file", location.logFile());
         }

@@ -109,7 +109,7 @@ public final class RotationPlanner {
                         pairs.put(side, survey.credentials(node, side).pair().orElseThrow()));
         if (inPlace(node, pairs)) {
             pairs.forEach((side, pair) -> files(node, side, pair)
-                    .forEach((path, text) -> change.write(node.launch().hostPath(path), text, true)));
+                    .forEach((path, text) -> change.write(node.deployment().hostPath(path), text, true)));
         } else {
             pairs.forEach(change::install);
         }
@@ -146,8 +146,9 @@ public final class RotationPlanner {
                     Optional.ofNullable(pairs.get(side)).or(() -> present).filter(Pair::usable);
             for (Map.Entry<String, String> file :
                     pair.map(found -> files(node, side, found)).orElse(Map.of()).entrySet()) {
-                String real =
-                        node.files().get(node.launch().hostPath(file.getKey())).realPath();
+                String real = node.files()
+                        .get(node.deployment().hostPath(file.getKey()))
+                        .realPath();
                 boolean isCa = Arrays.stream(Side.values())
                         .anyMatch(other -> settings.value(settings.caKey(other)).equals(file.getKey()));
                 if (isCa

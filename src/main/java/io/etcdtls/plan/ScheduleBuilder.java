@@ -3,17 +3,19 @@ package io.etcdtls.plan;
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Feature;
+import io.etcdtls.cluster.FileSnapshot;
+import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Editor;
-import io.etcdtls.deployment.Located;
+import io.etcdtls.deployment.NotInControl;
 import io.etcdtls.deployment.Settings;
-import io.etcdtls.host.Entry;
-import io.etcdtls.host.HostFiles;
+import io.etcdtls.deployment.SourceText;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.MemberFolder;
 import io.etcdtls.survey.Node;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -26,7 +28,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Collects the steps of one run, and follows what each member's files will be after each of them. */
 final class ScheduleBuilder {
@@ -61,7 +62,7 @@ final class ScheduleBuilder {
         }
 
         Settings present() {
-            return planned(node).editor.launch().settings();
+            return planned(node).editor.deployment().settings();
         }
 
         void write(String path, String text, boolean isSecret) {
@@ -73,18 +74,18 @@ final class ScheduleBuilder {
 
         /** Points a side at a pair in our own folder, or where it lies on the host already. */
         void install(Side side, Pair pair) {
-            String name = planned(node).editor.folder() + (side == Side.PEER ? "/peer" : "/server");
+            MemberFolder folder = node.folder(intent.tlsFolder());
             if (!intent.onHosts()) {
-                write(name + "-key.pem", pair.key().key().orElseThrow().pem(), true);
-                write(name + ".pem", Certificate.pem(pair.chain()), false);
+                write(folder.key(side), pair.key().key().orElseThrow().pem(), true);
+                write(folder.certificate(side), Certificate.pem(pair.chain()), false);
             }
-            set(side.certFile(), intent.onHosts() ? pair.certificate().where() : name + ".pem");
-            set(side.keyFile(), intent.onHosts() ? pair.key().where() : name + "-key.pem");
+            set(side.certFile(), intent.onHosts() ? pair.certificate().where() : folder.certificate(side));
+            set(side.keyFile(), intent.onHosts() ? pair.key().where() : folder.key(side));
             set(side.setting("client-cert-file"), "").set(side.setting("client-key-file"), "");
         }
 
         void trust(Side side, List<Certificate> authorities) {
-            String path = planned(node).editor.folder() + (side == Side.PEER ? "/peer-ca.pem" : "/ca.pem");
+            String path = node.folder(intent.tlsFolder()).authorities(side);
             write(path, Certificate.pem(authorities), false);
             set(present().caKey(side), path);
         }
@@ -115,7 +116,7 @@ final class ScheduleBuilder {
             Snapshot before = planned.snapshot();
             try {
                 if (restart) {
-                    planned.editor.requireRestartable();
+                    planned.editor.deployment().requireControl();
                 }
                 Editor.Edit edit = planned.editor.set(settings);
                 settings.keySet().stream()
@@ -123,16 +124,13 @@ final class ScheduleBuilder {
                         .forEach(planned.keys::add);
                 files.putAll(edit.written());
                 planned.editor = edit.after();
-            } catch (Editor.NotInControl e) {
+            } catch (NotInControl e) {
                 throw Failure.refused(
                         node.name(),
                         "etcdtls cannot change this member: " + e.getMessage() + ".",
                         "Follow \"By hand\" in docs/deployments.md.");
             }
-            node.files()
-                    .prefetch(files.keySet().stream()
-                            .flatMap(path -> Stream.iterate(path, up -> !up.equals("/"), HostFiles::parent))
-                            .toList());
+
             files.forEach((path, content) -> planned.write(path, content, secret.contains(path)));
             planned.peerUrls = peerUrls;
             Snapshot after = planned.snapshot();
@@ -168,20 +166,22 @@ final class ScheduleBuilder {
             this.peerUrls = node.member().map(Member::peerUrls).orElse(List.of());
         }
 
-        HostFiles view() {
+        FileSnapshot view() {
             return node.files().with(written);
         }
 
         /** An existing file keeps its mode and owner, and a link keeps pointing at it. */
         void write(String path, Blob content, boolean secret) {
-            Entry entry = node.files().get(path);
+            HostFile entry = node.files().get(path);
             if (entry.exists() && (!entry.isFile() || entry.realPath().equals("/dev/null"))) {
                 throw Failure.refused(
                         node.name() + ":" + path,
                         "This path is in the way: it is not a regular file of ordinary size.",
                         "Move it aside.");
             }
-            makeFolder(HostFiles.parent(entry.realPath()));
+            if (!entry.exists()) {
+                makeFolder(HostFile.parent(path));
+            }
             originals.putIfAbsent(entry.realPath(), FileState.of(entry.realPath(), entry));
             contents.put(entry.content().sha256(), entry.content());
             contents.put(content.sha256(), content);
@@ -203,21 +203,22 @@ final class ScheduleBuilder {
             if (!path.equals("/")
                     && !originals.containsKey(path)
                     && !node.files().get(path).exists()) {
-                makeFolder(HostFiles.parent(path));
-                originals.put(path, FileState.of(path, Entry.absent(path)));
-                current.put(path, FileState.of(path, Entry.folder(path, List.of())));
+                makeFolder(HostFile.parent(path));
+                originals.put(path, FileState.of(path, HostFile.absent(path)));
+                current.put(path, FileState.of(path, HostFile.folder(path, List.of())));
             }
         }
 
         Snapshot snapshot() {
-            return new Snapshot(peerUrls, Map.copyOf(current), editor.launch().settings());
+            return new Snapshot(
+                    peerUrls, Map.copyOf(current), editor.deployment().settings());
         }
 
         /** Every state lists all that the run manages on the member, so each one is complete on its own. */
         MemberState state(Snapshot snapshot) {
             Map<String, String> values = new TreeMap<>();
             keys.forEach(key -> values.put(key, snapshot.settings().value(key)));
-            values.values().removeIf(value -> value.contains(Located.UNKNOWN));
+            values.values().removeIf(value -> value.contains(SourceText.UNKNOWN));
             return new MemberState(
                     snapshot.peerUrls(),
                     originals.values().stream()

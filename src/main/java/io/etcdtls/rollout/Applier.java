@@ -1,6 +1,6 @@
 package io.etcdtls.rollout;
 
-import io.etcdtls.deployment.Starter;
+import io.etcdtls.deployment.Activation;
 import io.etcdtls.host.Host;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Script;
@@ -22,8 +22,6 @@ import java.util.stream.Stream;
 
 /** Makes a member's files match one side of a step and restarts it, in one script that ends even if we do not. */
 final class Applier {
-    // Long enough to wake the moment that a normal restart is done. A slower one is left to the gate.
-    private static final int RESTART_WAIT_SECONDS = 3;
 
     private Applier() {}
 
@@ -32,12 +30,13 @@ final class Applier {
         MemberState target = step.target(apply.forward());
         MemberState other = step.target(!apply.forward());
         List<List<String>> files = new ArrayList<>();
-        boolean reload = false;
+        List<String> changed = new ArrayList<>();
         for (int i = 0; i < target.files().size(); i++) {
             FileState file = target.files().get(i);
             files.add(List.of(file.path(), file.content(), other.files().get(i).content(), file.mode(), file.owner()));
-            reload |= file.path().contains(".service.d/")
-                    && !file.content().equals(other.files().get(i).content());
+            if (!file.content().equals(other.files().get(i).content())) {
+                changed.add(file.path());
+            }
         }
         // Backwards, the drop-in goes before the file that it names, and files before their folders.
         if (!apply.forward()) {
@@ -48,12 +47,9 @@ final class Applier {
                 .filter(process -> apply.restart())
                 .map(process -> process.identity() + ":" + other.token())
                 .orElse("");
-        Starter starter = member.location().starter();
+
         Script script = MemberLog.position(member.location(), member.runtime().settings());
-        if (apply.restart() && starter.kind() == Starter.Kind.UNIT) {
-            // A few quick restarts would hit the start limit.
-            script.add("timeout 10 systemctl reset-failed -- {} >/dev/null 2>&1 &", starter.name());
-        }
+
         script.then(Script.resource(
                         Applier.class,
                         "apply.sh",
@@ -65,26 +61,9 @@ final class Applier {
         if (step.guard() == Step.Guard.NONE && apply.restart()) {
             copyDataAside(script, store);
         }
-        if (reload) {
-            script.add("timeout 60 systemctl daemon-reload || exit 1");
-        }
-        if (apply.restart() && starter.kind() == Starter.Kind.UNIT) {
-            // Without quorum the unit stays "activating", hence the timeout.
-            script.add(
-                    "wait; timeout {} systemctl restart {} -- {} 2>/dev/null",
-                    RESTART_WAIT_SECONDS,
-                    step.guard() == Step.Guard.NONE ? List.of("--no-block") : List.of(),
-                    starter.name());
-            script.add(
-                    "case $? in 0 | 124) ;; *) echo {} >&2; exit 1 ;; esac",
-                    "systemd could not start " + starter.name());
-        } else if (apply.restart()) {
-            // Its output goes to a file, or a daemon that it starts would hold our channel.
-            String output = store.folder() + "/restart.log";
-            script.add(
-                    "(umask 022; printf '%s\\n' {} | timeout {} /bin/sh) >{} 2>&1 || { echo 'the restart command failed:' >&2; tail -n 3 {} >&2; exit 1; }",
-                    starter.name(), limits.member().toSeconds(), output, output);
-        }
+        script.then(member.deployment()
+                .activate(new Activation(
+                        changed, apply.restart(), step.guard() != Step.Guard.NONE, store.folder(), limits.member())));
         if (apply.restart()) {
             member.disconnect();
         }

@@ -61,8 +61,7 @@ final class Canary {
         long start = System.nanoTime();
         while (true) {
             Duration elapsed = Duration.ofNanos(System.nanoTime() - start);
-            List<String> log =
-                    MemberLog.lines(member.host().run(MemberLog.read(member.location(), settings, position)));
+            List<String> log = MemberLog.lines(member.host().run(MemberLog.read(member, settings, position)));
             List<String> rejected = rejected(log, kind);
             if (!rejected.isEmpty()) {
                 return Optional.of((kind == Step.Canary.PLAINTEXT ? "a plaintext client" : "a client of the old CA")

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.deployment.EtcdProcess;
-import io.etcdtls.deployment.Starter;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Script;
 import io.etcdtls.migration.HostView;
@@ -149,20 +148,11 @@ public record HostStore(LiveMember member, String folder) {
                                     path -> path,
                                     path -> FileState.of(path, look.files().get(path)))),
                     process.isPresent(),
-                    process.isEmpty() && startFailed(),
+                    process.isEmpty() && member.deployment().startFailed(member.host()::run),
                     settings,
                     startedWith);
         } catch (IOException e) {
             return HostView.unseen(Failure.reason(e));
         }
-    }
-
-    private boolean startFailed() throws IOException {
-        Starter starter = member.location().starter();
-        return starter.kind() == Starter.Kind.UNIT
-                && member.host()
-                        .run(Script.of("systemctl show -p SubState -- {}", starter.name()))
-                        .out()
-                        .matches("(?s).*=(failed|auto-restart).*");
     }
 }

@@ -109,7 +109,7 @@ final class LiveDriver implements ClusterDriver {
                     try {
                         List<String> lines = MemberLog.lines(member.host()
                                 .run(MemberLog.read(
-                                        member.location(),
+                                        member,
                                         member.runtime().settings(),
                                         Optional.ofNullable(logPositions.get(name)))));
                         return MemberLog.explaining(

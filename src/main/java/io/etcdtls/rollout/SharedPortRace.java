@@ -69,7 +69,7 @@ final class SharedPortRace {
 
     private static boolean crashed(LiveMember member, Output restart) throws IOException {
         Parallel.sleep(MemberLog.LAG);
-        Script read = MemberLog.read(member.location(), member.runtime().settings(), restart.value("position"));
+        Script read = MemberLog.read(member, member.runtime().settings(), restart.value("position"));
         return MemberLog.lines(member.host().run(read)).stream().anyMatch(line -> line.contains(CRASH));
     }
 

@@ -8,7 +8,7 @@ import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.deployment.Starter;
+import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.etcd.Probes;
 import io.etcdtls.host.Connector;
 import io.etcdtls.host.Host;
@@ -166,9 +166,7 @@ public final class ClusterHosts implements AutoCloseable {
                     location.host(),
                     "No etcd" + (location.name().isEmpty() ? "" : " named " + location.name())
                             + " runs or is set up on this host"
-                            + (location.starter().kind() == Starter.Kind.UNIT
-                                    ? " under " + location.starter().name()
-                                    : "")
+                            + location.startedBy().scope()
                             + (others.isEmpty() ? "." : ", only " + others + "."),
                     "Name the member's SSH address with --host, or correct the plan.");
         }
@@ -177,7 +175,7 @@ public final class ClusterHosts implements AutoCloseable {
                                 .map(member -> member.health()
                                         .membership()
                                         .map(Membership::clusterId)
-                                        .orElse(member.location().starter().name()))
+                                        .orElse(member.deployment().definition().orElse("")))
                                 .distinct()
                                 .count()
                         > 1) {
@@ -185,7 +183,7 @@ public final class ClusterHosts implements AutoCloseable {
                     location.host(),
                     "This host has several etcd clusters: "
                             + named.stream()
-                                    .map(member -> member.location().starter().label())
+                                    .map(member -> member.deployment().label())
                                     .collect(joining(", ")) + ".",
                     "Pick one with --unit.");
         }
@@ -218,7 +216,7 @@ public final class ClusterHosts implements AutoCloseable {
         }
         List<Found> failures = new ArrayList<>();
         for (String host : hosts.stream().distinct().toList()) {
-            Found tried = examine(MemberLocation.on(host, Starter.UNKNOWN).found(member.name(), Starter.UNKNOWN));
+            Found tried = examine(MemberLocation.on(host, StartedBy.UNKNOWN).found(member.name(), StartedBy.UNKNOWN));
             if (tried.live().isPresent() && tried.is(member)) {
                 return tried;
             }
@@ -228,7 +226,7 @@ public final class ClusterHosts implements AutoCloseable {
         return failures.stream()
                 .min(Comparator.comparing(failed -> failed.health().problem().contains("does not resolve")))
                 .orElseGet(() -> Found.missing(
-                        MemberLocation.on(member.name(), Starter.UNKNOWN).found(member.name(), Starter.UNKNOWN),
+                        MemberLocation.on(member.name(), StartedBy.UNKNOWN).found(member.name(), StartedBy.UNKNOWN),
                         Failure.refused(
                                 member.name(),
                                 "No host was found for this member.",

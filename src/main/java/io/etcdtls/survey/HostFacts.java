@@ -14,6 +14,7 @@ import java.util.Set;
  * @param sources for each peer's host, the address that this host dials it from
  * @param lookups for a name its addresses, and for an address its names, as this host resolves them
  * @param unreadable files that the service user cannot read
+ * @param dependents running services that a restart would take down too
  * @param gateway whether the JSON gateway answers
  */
 public record HostFacts(
@@ -25,6 +26,7 @@ public record HostFacts(
         Set<String> unreadable,
         List<String> missingTools,
         List<String> log,
+        List<String> dependents,
         boolean gateway,
         GoRelease go) {
 
@@ -38,12 +40,23 @@ public record HostFacts(
                 Set.of(),
                 List.of(),
                 List.of(),
+                List.of(),
                 false,
                 GoRelease.NEWEST);
     }
 
     public HostFacts with(Map<String, List<String>> moreLookups, Set<String> moreUnreadable, GoRelease release) {
         return new HostFacts(
-                clock, owner, freeBytes, sources, moreLookups, moreUnreadable, missingTools, log, gateway, release);
+                clock,
+                owner,
+                freeBytes,
+                sources,
+                moreLookups,
+                moreUnreadable,
+                missingTools,
+                log,
+                dependents,
+                gateway,
+                release);
     }
 }

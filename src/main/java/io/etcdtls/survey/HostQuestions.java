@@ -7,11 +7,11 @@ import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Version;
 import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.deployment.Settings;
-import io.etcdtls.deployment.Starter;
 import io.etcdtls.etcd.Probes;
 import io.etcdtls.host.Host;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Parallel;
+import io.etcdtls.host.RemoteFiles;
 import io.etcdtls.host.Script;
 import io.etcdtls.pki.GoRelease;
 import java.io.IOException;
@@ -38,27 +38,27 @@ final class HostQuestions {
         Optional<EtcdProcess> process = member.runtime().process();
         CompletableFuture<Boolean> gateway = Parallel.start(() -> serving && gatewayAnswers(member));
         // The binary is asked only when the member cannot be, and only the one that the unit names.
-        String binary = member.version().isPresent()
-                ? ""
-                : member.launch()
-                        .invocation()
-                        .map(call -> call.arguments().get(0).text())
-                        .orElse("");
+        String binary =
+                member.version().isPresent() ? "" : member.deployment().binary().orElse("");
         String data =
                 process.map(running -> running.hostPath(settings.dataFolder())).orElse(settings.dataFolder());
+        // The files that only a planner needs ride along, which spares them a round trip.
+        List<String> unread =
+                member.files().unread(SurveyedPaths.of(member.name(), member.deployment(), member.runtime(), ""));
         Output output = member.host()
                 .run(new Script()
+                        .then(RemoteFiles.script(unread))
+                        .then(member.deployment().dependents())
                         .then(Script.resource(
                                 HostQuestions.class,
                                 "facts.sh",
                                 data,
-                                member.launch().user(),
-                                member.location().starter().kind() == Starter.Kind.UNIT ? binary : "",
+                                member.deployment().user(),
+                                binary,
                                 peerHosts))
-                        .then(MemberLog.read(member.location(), settings, Optional.empty())));
-        member.learn(output.value("version")
-                .flatMap(Version::find)
-                .or(() -> Version.find(member.launch().image().replaceFirst(".*:", ""))));
+                        .then(MemberLog.read(member, settings, Optional.empty())));
+        member.files().absorb(unread, output);
+        member.learn(output.value("version").flatMap(Version::find).or(member.deployment()::version));
         Map<String, String> sources = new TreeMap<>();
         output.rows("source").stream()
                 .filter(row -> row.size() == 2 && Addresses.literal(row.get(1)).isPresent())
@@ -76,6 +76,7 @@ final class HostQuestions {
                 Set.of(),
                 output.rows("missing").stream().map(row -> row.get(0)).toList(),
                 MemberLog.lines(output),
+                output.rows("dependent").stream().map(row -> row.get(0)).toList(),
                 Parallel.await(gateway),
                 GoRelease.NEWEST);
     }
@@ -90,7 +91,7 @@ final class HostQuestions {
     }
 
     /** Usually there is nothing to ask, and then no round trip is made. */
-    static HostFacts aboutCertificates(LiveMember member, Node node, Survey survey) {
+    static Node aboutCertificates(LiveMember member, Node node, Survey survey) {
         Set<String> lookups = new TreeSet<>();
         for (Node dialler : survey.readable()) {
             survey.credentials(dialler, Side.PEER).chain().stream()
@@ -105,8 +106,8 @@ final class HostQuestions {
                                         .forEach(lookups::add);
                             }));
         }
-        List<String> paths = new ArrayList<>(
-                node.launch().container().isEmpty() ? node.settings().tlsPaths() : List.of());
+        List<String> paths =
+                new ArrayList<>(node.deployment().openedOnHost(node.settings().tlsPaths()));
         survey.intent()
                 .filter(Intent::onHosts)
                 .ifPresent(intent -> Arrays.stream(Side.values())
@@ -132,22 +133,30 @@ final class HostQuestions {
                     node.runtime().process().map(EtcdProcess::pid).orElse(0),
                     paths));
         }
+        String tlsFolder = survey.intent().map(Intent::tlsFolder).orElse("");
+        List<String> unread =
+                member.files().unread(SurveyedPaths.of(node.name(), node.deployment(), node.runtime(), tlsFolder));
+        if (!unread.isEmpty()) {
+            script.then(RemoteFiles.script(unread));
+        }
         try {
             Output output = script.text().isEmpty()
                     ? new Output(0, "", "")
                     : member.host().run(script, Host.SCRIPT_DEADLINE.plusSeconds(3L * lookups.size()));
+            member.files().absorb(unread, output);
             Map<String, List<String>> answers = new HashMap<>();
             output.rows("lookup")
                     .forEach(row -> answers.put(
                             row.get(0),
                             row.stream().skip(1).map(Addresses::canonical).toList()));
-            return node.facts()
+            HostFacts facts = node.facts()
                     .with(
                             answers,
                             output.rows("unreadable").stream()
                                     .map(row -> paths.get(Integer.parseInt(row.get(0))))
                                     .collect(Collectors.toSet()),
                             goRelease(member, survey));
+            return node.with(facts).reading(member.files(), tlsFolder);
         } catch (IOException e) {
             throw Failure.refused(
                     node.location().host(),

@@ -7,10 +7,8 @@ import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.cluster.Version;
+import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.EtcdProcess;
-import io.etcdtls.deployment.Launch;
-import io.etcdtls.deployment.Launches;
-import io.etcdtls.deployment.Starter;
 import io.etcdtls.etcd.Api;
 import io.etcdtls.etcd.Endpoint;
 import io.etcdtls.etcd.GrpcApi;
@@ -55,18 +53,23 @@ public final class LiveMember implements AutoCloseable {
 
     private final MemberLocation location;
     private final Host host;
-    private final Launch launch;
-    private final HostFiles files;
+    private final Deployment deployment;
+    private final RemoteFiles files;
     private final Access access;
     private volatile MemberRuntime runtime;
     private volatile Optional<Version> version = Optional.empty();
     private @Nullable Api api;
 
     LiveMember(
-            MemberLocation location, Host host, Launch launch, HostFiles files, MemberRuntime runtime, Access access) {
+            MemberLocation location,
+            Host host,
+            Deployment deployment,
+            RemoteFiles files,
+            MemberRuntime runtime,
+            Access access) {
         this.location = location;
         this.host = host;
-        this.launch = launch;
+        this.deployment = deployment;
         this.files = files;
         this.runtime = runtime;
         this.access = access;
@@ -88,11 +91,12 @@ public final class LiveMember implements AutoCloseable {
         return runtime;
     }
 
-    Launch launch() {
-        return launch;
+    /** As the files were at the survey. For the present, read it again from a {@link #look} at its paths. */
+    public Deployment deployment() {
+        return deployment;
     }
 
-    HostFiles files() {
+    RemoteFiles files() {
         return files;
     }
 
@@ -125,7 +129,7 @@ public final class LiveMember implements AutoCloseable {
                     .filter(found -> owns(found, fresh))
                     .findFirst();
             MemberRuntime seen = process.isPresent()
-                    ? MemberRuntime.of(process, launch, fresh)
+                    ? MemberRuntime.of(process, deployment, fresh)
                     : new MemberRuntime(process, runtime.settings(), runtime.credentials(), runtime.peerDialPair());
             if (!process.map(EtcdProcess::identity).equals(runtime.process().map(EtcdProcess::identity))) {
                 disconnect();
@@ -138,11 +142,10 @@ public final class LiveMember implements AutoCloseable {
     }
 
     private boolean owns(EtcdProcess process, HostFiles fresh) {
-        if (location.starter().kind() == Starter.Kind.UNIT && launch.container().isEmpty()) {
-            return process.unit().equals(location.starter().name());
-        }
-        return !location.pidFile().isEmpty()
-                || Launches.running(process, fresh, launch).name().equals(name());
+        return deployment.started(
+                process,
+                other -> !location.pidFile().isEmpty()
+                        || other.settings(fresh, deployment.settings()).name().equals(name()));
     }
 
     public Health health() {

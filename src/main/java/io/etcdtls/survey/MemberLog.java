@@ -3,7 +3,6 @@ package io.etcdtls.survey;
 import static java.util.stream.Collectors.joining;
 
 import io.etcdtls.deployment.Settings;
-import io.etcdtls.deployment.Starter;
 import io.etcdtls.etcd.Probes;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Script;
@@ -17,7 +16,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A member's log: a file, if the plan or etcd's settings name one, and otherwise its unit's journal. */
+/** A member's log: a file, if the plan or etcd's settings name one, and otherwise wherever its deployment keeps the output. */
 public final class MemberLog {
     /** The journal is written a moment after the event. */
     public static final Duration LAG = Duration.ofMillis(200);
@@ -38,9 +37,9 @@ public final class MemberLog {
                 .findFirst();
     }
 
-    public static boolean readable(MemberLocation location, Settings settings) {
-        return location.starter().kind() == Starter.Kind.UNIT
-                || file(location, settings).isPresent();
+    public static boolean readable(Node node) {
+        return node.deployment().log(Optional.empty()).isPresent()
+                || file(node.location(), node.settings()).isPresent();
     }
 
     /** Prints a "position" row for the log's present end. */
@@ -51,20 +50,16 @@ public final class MemberLog {
     }
 
     /** Prints a "log" row with what follows a position or, given none, with the recent lines. */
-    public static Script read(MemberLocation location, Settings settings, Optional<String> position) {
+    public static Script read(LiveMember member, Settings settings, Optional<String> position) {
         Script script = Script.of("printf 'log '; {");
-        Optional<String> file = file(location, settings);
+        Optional<String> file = file(member.location(), settings);
         if (file.isPresent()) {
             script.add(
                     "tail -c {} {}",
                     position.map(bytes -> "+" + (Long.parseLong(bytes) + 1)).orElse("100000"),
                     file.get());
-        } else if (location.starter().kind() == Starter.Kind.UNIT) {
-            script.add(
-                    "journalctl -q --no-pager -a -o cat -u {} {}",
-                    location.starter().name(),
-                    position.map(seconds -> List.of("--since=@" + seconds))
-                            .orElse(List.of("--since=-15min", "-n", "300")));
+        } else {
+            member.deployment().log(position).ifPresent(script::then);
         }
         return script.add(
                 ":; } 2>/dev/null | grep -v '\"level\":\"\\(info\\|debug\\)\"' | head -n {} | base64 -w0; echo",

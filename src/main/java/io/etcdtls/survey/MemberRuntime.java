@@ -1,11 +1,10 @@
 package io.etcdtls.survey;
 
+import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.EtcdProcess;
-import io.etcdtls.deployment.Launch;
-import io.etcdtls.deployment.Launches;
 import io.etcdtls.deployment.Settings;
-import io.etcdtls.host.Entry;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Pair;
@@ -26,11 +25,11 @@ public record MemberRuntime(
     public static final MemberRuntime NONE =
             new MemberRuntime(Optional.empty(), Settings.NONE, Map.of(), Optional.empty());
 
-    static MemberRuntime of(Optional<EtcdProcess> process, Launch launch, HostFiles files) {
-        Settings settings =
-                process.map(running -> Launches.running(running, files, launch)).orElse(launch.settings());
+    static MemberRuntime of(Optional<EtcdProcess> process, Deployment deployment, HostFiles files) {
+        Settings settings = process.map(running -> running.settings(files, deployment.settings()))
+                .orElse(deployment.settings());
         UnaryOperator<String> onHost =
-                path -> process.map(running -> running.hostPath(path)).orElseGet(() -> launch.hostPath(path));
+                path -> process.map(running -> running.hostPath(path)).orElseGet(() -> deployment.hostPath(path));
         files.prefetch(settings.tlsPaths().stream().map(onHost).toList());
         Function<String, PemFile> file = key -> settings.has(key)
                 ? pem(settings.value(key), files.get(onHost.apply(settings.value(key))))
@@ -53,7 +52,7 @@ public record MemberRuntime(
                 process, settings, credentials, pair.apply("peer-client-cert-file", "peer-client-key-file"));
     }
 
-    public static PemFile pem(String where, Entry entry) {
+    public static PemFile pem(String where, HostFile entry) {
         return entry.isFile() ? PemFile.onHost(where, entry.content()) : PemFile.unreadable(where, entry.problem());
     }
 

@@ -2,19 +2,18 @@ package io.etcdtls.survey;
 
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Feature;
+import io.etcdtls.cluster.FileSnapshot;
 import io.etcdtls.cluster.Health;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.cluster.Version;
+import io.etcdtls.deployment.Deployment;
+import io.etcdtls.deployment.Deployments;
 import io.etcdtls.deployment.Editor;
-import io.etcdtls.deployment.Launch;
 import io.etcdtls.deployment.Settings;
-import io.etcdtls.deployment.Starter;
-import io.etcdtls.host.Entry;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.pki.Certificate;
-import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Verifier;
 import java.time.Instant;
 import java.util.List;
@@ -26,13 +25,14 @@ import java.util.stream.Stream;
  *
  * @param problem why the host could not be examined
  * @param member its entry in the member list, if it has one
+ * @param files what the checks and planners need of the host's files
  */
 public record Node(
         MemberLocation location,
         Optional<Failure> problem,
         Optional<Member> member,
-        HostFiles files,
-        Launch launch,
+        FileSnapshot files,
+        Deployment deployment,
         MemberRuntime runtime,
         Optional<Version> version,
         Health health,
@@ -45,8 +45,8 @@ public record Node(
                 location,
                 Optional.of(problem),
                 member,
-                Entry::absent,
-                Launch.unknown(location.starter(), List.of()),
+                FileSnapshot.EMPTY,
+                Deployments.unknown(location.startedBy()),
                 MemberRuntime.NONE,
                 Optional.empty(),
                 Health.down(problem.problem()),
@@ -64,7 +64,7 @@ public record Node(
     /** Whether its settings are known at all. */
     public boolean readable() {
         return runtime.process().isPresent()
-                || (launch.invocation().isPresent()
+                || (deployment.command().isPresent()
                         && !(settings().has("config-file") && settings().all().size() == 1));
     }
 
@@ -73,13 +73,7 @@ public record Node(
     }
 
     public String where(String key) {
-        return settings()
-                .where(
-                        key,
-                        launch.starter().kind() == Starter.Kind.UNIT
-                                        || launch.starter().kind() == Starter.Kind.POD
-                                ? launch.starter().name()
-                                : location.host());
+        return settings().where(key, deployment.definition().orElse(location.host()));
     }
 
     /** The URLs that others use for one side: the registered ones, then those that it advertises. */
@@ -100,14 +94,22 @@ public record Node(
         return new Verifier(authorities, facts.clock(), facts.go());
     }
 
+    /** @param tlsFolder the plan's, or empty for the deployment's usual one */
+    public MemberFolder folder(String tlsFolder) {
+        return MemberFolder.of(deployment, tlsFolder, name());
+    }
+
     public Editor editor(String tlsFolder) {
-        return new Editor(
-                files,
-                launch,
-                (tlsFolder.isEmpty() ? launch.tlsFolder() : tlsFolder) + "/" + CertificateFolder.fileName(name()));
+        return new Editor(deployment, folder(tlsFolder).path());
+    }
+
+    /** This node with all that the checks and planners need of these files. */
+    Node reading(HostFiles host, String tlsFolder) {
+        FileSnapshot read = host.snapshot(SurveyedPaths.of(name(), deployment, runtime, tlsFolder));
+        return new Node(location, problem, member, read, deployment, runtime, version, health, facts);
     }
 
     Node with(HostFacts more) {
-        return new Node(location, problem, member, files, launch, runtime, version, health, more);
+        return new Node(location, problem, member, files, deployment, runtime, version, health, more);
     }
 }

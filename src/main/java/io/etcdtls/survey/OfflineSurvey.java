@@ -1,13 +1,14 @@
 package io.etcdtls.survey;
 
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.FileSnapshot;
 import io.etcdtls.cluster.Health;
+import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Version;
-import io.etcdtls.deployment.Launch;
-import io.etcdtls.deployment.Launches;
-import io.etcdtls.deployment.Located;
-import io.etcdtls.deployment.Starter;
-import io.etcdtls.host.Entry;
+import io.etcdtls.deployment.Deployment;
+import io.etcdtls.deployment.Deployments;
+import io.etcdtls.deployment.SourceText;
+import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.host.FolderFiles;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.pki.GoRelease;
@@ -38,48 +39,41 @@ public final class OfflineSurvey {
                         "Give --root a copy of one host's files, with etc/ inside.");
             }
             HostFiles files = new FolderFiles(root);
-            List<Launch> launches = Launches.find(files, unit -> true);
-            for (Launch launch : launches.isEmpty() ? List.of(Launch.unknown(Starter.UNKNOWN, List.of())) : launches) {
-                MemberRuntime runtime = MemberRuntime.of(Optional.empty(), launch, files);
-                boolean named = launch.invocation().isPresent()
-                        && !launch.settings().name().contains(Located.UNKNOWN);
-                MemberLocation location = MemberLocation.on(root.toString(), launch.starter())
-                        .found(named ? launch.settings().name() : "", launch.starter());
+            List<Deployment> deployments = Deployments.find(files);
+            for (Deployment deployment :
+                    deployments.isEmpty() ? List.of(Deployments.unknown(StartedBy.UNKNOWN)) : deployments) {
+                MemberRuntime runtime = MemberRuntime.of(Optional.empty(), deployment, files);
+                boolean named = deployment.command().isPresent()
+                        && !deployment.settings().name().contains(SourceText.UNKNOWN);
+                MemberLocation location = MemberLocation.on(root.toString(), deployment.startedBy())
+                        .found(named ? deployment.settings().name() : "", deployment.startedBy());
                 nodes.add(new Node(
-                        location,
-                        Optional.empty(),
-                        Optional.empty(),
-                        files,
-                        launch,
-                        runtime,
-                        version.or(() -> guessVersion(launch)),
-                        Health.down("it is a copy"),
-                        facts(files, launch, now)));
+                                location,
+                                Optional.empty(),
+                                Optional.empty(),
+                                FileSnapshot.EMPTY,
+                                deployment,
+                                runtime,
+                                version.or(deployment::version),
+                                Health.down("it is a copy"),
+                                facts(files, deployment, now))
+                        .reading(files, ""));
             }
         }
         return new Survey(
                 false, nodes, Optional.empty(), List.of(), List.of(), List.of(), Optional.empty(), Optional.empty());
     }
 
-    private static Optional<Version> guessVersion(Launch launch) {
-        boolean etcd2 = launch.invocation()
-                .filter(call -> call.arguments().get(0).text().endsWith("/etcd2"))
-                .isPresent();
-        return etcd2
-                ? Version.find("2.3")
-                : Version.find(launch.image().replaceFirst("@.*", "").replaceFirst(".*:", ""));
-    }
-
     /** A copy may have lost its owners, so they count only when it has the service user in its passwd file. */
-    private static HostFacts facts(HostFiles files, Launch launch, Instant now) {
+    private static HostFacts facts(HostFiles files, Deployment deployment, Instant now) {
         Optional<String[]> user = files.get("/etc/passwd")
                 .content()
                 .text()
                 .lines()
                 .map(line -> line.split(":"))
-                .filter(fields -> fields.length > 3 && fields[0].equals(launch.user()) && !fields[2].equals("0"))
+                .filter(fields -> fields.length > 3 && fields[0].equals(deployment.user()) && !fields[2].equals("0"))
                 .findFirst();
-        if (user.isEmpty() || !launch.container().isEmpty()) {
+        if (user.isEmpty()) {
             return HostFacts.unknown(now);
         }
         Set<String> groups = new HashSet<>(Set.of(user.get()[3]));
@@ -89,11 +83,11 @@ public final class OfflineSurvey {
                 .lines()
                 .map(line -> line.split(":"))
                 .filter(fields ->
-                        fields.length > 3 && List.of(fields[3].split(",")).contains(launch.user()))
+                        fields.length > 3 && List.of(fields[3].split(",")).contains(deployment.user()))
                 .forEach(fields -> groups.add(fields[2]));
-        Set<String> unreadable = launch.settings().tlsPaths().stream()
+        Set<String> unreadable = deployment.openedOnHost(deployment.settings().tlsPaths()).stream()
                 .filter(path -> {
-                    Entry file = files.get(path);
+                    HostFile file = files.get(path);
                     return file.isFile()
                             && (Integer.parseInt(file.mode(), 8)
                                             & (file.owner().startsWith(user.get()[2] + ":")
@@ -107,11 +101,12 @@ public final class OfflineSurvey {
                 .collect(Collectors.toSet());
         return new HostFacts(
                 now,
-                launch.user(),
+                deployment.user(),
                 OptionalLong.empty(),
                 Map.of(),
                 Map.of(),
                 unreadable,
+                List.of(),
                 List.of(),
                 List.of(),
                 false,

@@ -1,6 +1,7 @@
 package io.etcdtls.survey;
 
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.FileSnapshot;
 import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
@@ -66,13 +67,14 @@ public final class Surveyor {
         return Parallel.map(probes, Supplier::get);
     }
 
-    /** Adds what the certificates, present or intended, make worth asking the hosts. */
+    /** Adds what the certificates, present or intended, make worth asking the hosts, and the files in the plan's own
+     * TLS folder. */
     public Survey consider(Survey surveyed, Optional<Intent> intent) {
         Survey survey = surveyed.intending(intent);
         return survey.with(Parallel.map(
                 survey.nodes(),
                 node -> live(node)
-                        .map(member -> node.with(HostQuestions.aboutCertificates(member, node, survey)))
+                        .map(member -> HostQuestions.aboutCertificates(member, node, survey))
                         .orElse(node)));
     }
 
@@ -130,15 +132,16 @@ public final class Surveyor {
         try {
             HostFacts facts = HostQuestions.general(member, peers, seen.health().serving());
             return new Node(
-                    seen.location(),
-                    Optional.empty(),
-                    entry,
-                    member.files(),
-                    member.launch(),
-                    member.runtime(),
-                    member.version(),
-                    seen.health(),
-                    facts);
+                            seen.location(),
+                            Optional.empty(),
+                            entry,
+                            FileSnapshot.EMPTY,
+                            member.deployment(),
+                            member.runtime(),
+                            member.version(),
+                            seen.health(),
+                            facts)
+                    .reading(member.files(), "");
         } catch (IOException e) {
             return Node.unexamined(
                     seen.location(),

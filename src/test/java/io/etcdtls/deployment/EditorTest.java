@@ -24,10 +24,15 @@ class EditorTest {
     private static final Map<String, String> TLS =
             Map.of(LISTEN, "https://192.0.2.1:2380", "peer-client-cert-auth", "true");
 
+    /** The files that the editor's deployment read, with some written over them. */
+    private static HostFiles with(Editor editor, Map<String, Blob> written) {
+        return editor.deployment().configuration().files().with(written)::get;
+    }
+
     private static Editor editor(String service, String other) {
         HostFiles files = MemoryHosts.files(
                 Map.of(UNIT, "[Service]\n" + service.replace('~', '\n') + "\n", "/other", other.replace('~', '\n')));
-        return new Editor(files, MemoryHosts.launch(files), "/etc/etcdtls/a");
+        return new Editor(MemoryHosts.deployment(files), "/etc/etcdtls/a");
     }
 
     @ParameterizedTest
@@ -44,18 +49,18 @@ class EditorTest {
             ExecStart=/bin/sh -c 'exec /bin/etcd --name a --listen-peer-urls http://a:1' | ``
             ExecStart=/other | #!/bin/sh~exec /bin/etcd --name a
             """)
-    void aUnitIsChangedThroughOurOwnFilesOnly(String service, String other) throws Editor.NotInControl {
+    void aUnitIsChangedThroughOurOwnFilesOnly(String service, String other) throws NotInControl {
         Editor.Edit edit = editor(service, other).set(TLS);
         assertThat(edit.written()).containsOnlyKeys(DROP_IN, OURS);
-        Launch after = edit.after().launch();
+        Deployment after = edit.after().deployment();
         assertThat(after.settings().all()).containsOnlyKeys("name", LISTEN, "peer-client-cert-auth");
         TLS.forEach((key, value) -> assertThat(after.settings().value(key)).isEqualTo(value));
-        assertThat(after.notes()).isEmpty();
+        assertThat(after.problems()).isEmpty();
         assertThat(edit.after().set(TLS).written()).isEmpty();
         assertThat(edit.after()
                         .set(Map.of("cert-file", "/c"))
                         .after()
-                        .launch()
+                        .deployment()
                         .settings()
                         .differences(after.settings()))
                 .containsExactly("cert-file");
@@ -71,12 +76,12 @@ class EditorTest {
             """)
     void whatOverridesUsIsRefusedWithItsPlace(String service, String other, String said) {
         assertThatThrownBy(() -> editor(service, other).set(TLS))
-                .isInstanceOf(Editor.NotInControl.class)
+                .isInstanceOf(NotInControl.class)
                 .hasMessageContaining(said);
     }
 
     @Test
-    void aConfigFileIsEditedInPlace() throws Editor.NotInControl {
+    void aConfigFileIsEditedInPlace() throws NotInControl {
         Editor.Edit edit = editor(
                         "ExecStart=/bin/etcd --config-file /other",
                         "# ours~listen-peer-urls: http://a:1 # lan~name: a~")
@@ -92,25 +97,28 @@ class EditorTest {
     }
 
     @Test
-    void ourDropInSortsAfterEveryOther() throws Editor.NotInControl {
-        HostFiles files = editor("ExecStart=/bin/etcd", "ETCD_LISTEN_PEER_URLS=http://a:1")
-                .files()
-                .with(Map.of(UNIT + ".d/zzz.conf", Blob.of("[Service]\nEnvironmentFile=/other\n")));
-        Editor after = new Editor(files, MemoryHosts.launch(files), "/etc/etcdtls/a")
+    void ourDropInSortsAfterEveryOther() throws NotInControl {
+        HostFiles files = MemoryHosts.files(Map.of(
+                UNIT,
+                "[Service]\nExecStart=/bin/etcd\n",
+                "/other",
+                "ETCD_LISTEN_PEER_URLS=http://a:1",
+                UNIT + ".d/zzz.conf",
+                "[Service]\nEnvironmentFile=/other\n"));
+        Editor after = new Editor(MemoryHosts.deployment(files), "/etc/etcdtls/a")
                 .set(TLS)
                 .after();
-        assertThat(after.launch().settings().where(LISTEN, "")).startsWith(OURS);
+        assertThat(after.deployment().settings().where(LISTEN, "")).startsWith(OURS);
     }
 
     @Test
-    void aLaterEditThatWeMaskIsReported() throws Editor.NotInControl {
-        HostFiles files = editor("EnvironmentFile=/other~ExecStart=/bin/etcd", "ETCD_LISTEN_PEER_URLS=http://a:1")
+    void aLaterEditThatWeMaskIsReported() throws NotInControl {
+        Editor migrated = editor("EnvironmentFile=/other~ExecStart=/bin/etcd", "ETCD_LISTEN_PEER_URLS=http://a:1")
                 .set(TLS)
-                .after()
-                .files();
-        assertThat(MemoryHosts.launch(files.with(Map.of("/other", Blob.of("ETCD_LISTEN_PEER_URLS=http://a:2"))))
-                        .notes())
-                .extracting(Note::where)
+                .after();
+        assertThat(MemoryHosts.deployment(with(migrated, Map.of("/other", Blob.of("ETCD_LISTEN_PEER_URLS=http://a:2"))))
+                        .problems())
+                .extracting(ConfigProblem::where)
                 .containsExactly("/other:1");
     }
 
@@ -125,35 +133,35 @@ class EditorTest {
                 "/a: #b, {c}",
                 "/é\u2028\u0085x"
             })
-    void anyTextStaysOneValue(String path) throws Editor.NotInControl {
+    void anyTextStaysOneValue(String path) throws NotInControl {
         for (String service :
                 List.of("ExecStart=/bin/etcd --cert-file /old", "ExecStart=/bin/etcd --config-file /other")) {
             Editor before = editor(service, "name: a~");
             Settings after =
-                    before.set(Map.of("cert-file", path)).after().launch().settings();
+                    before.set(Map.of("cert-file", path)).after().deployment().settings();
             assertThat(after.value("cert-file")).isEqualTo(path);
-            assertThat(after.differences(before.launch().settings())).containsExactly("cert-file");
+            assertThat(after.differences(before.deployment().settings())).containsExactly("cert-file");
         }
     }
 
     @Test
-    void ourFilesOfVersion1OpenWholeAndTakeAnotherEdit() throws IOException, Editor.NotInControl {
+    void ourFilesOfVersion1OpenWholeAndTakeAnotherEdit() throws IOException, NotInControl {
         Path samples = Path.of("src/test/resources/formats/1");
-        HostFiles files = editor(
+        HostFiles files = with(
+                editor(
                         "EnvironmentFile=/other~ExecStart=/bin/etcd --name a --listen-peer-urls http://a:1",
-                        "ETCD_PEER_CLIENT_CERT_AUTH=false")
-                .files()
-                .with(Map.of(
+                        "ETCD_PEER_CLIENT_CERT_AUTH=false"),
+                Map.of(
                         DROP_IN,
                         LocalFiles.read(samples.resolve("zz-etcdtls.conf")),
                         OURS,
                         LocalFiles.read(samples.resolve("etcdtls.env"))));
-        Editor editor = new Editor(files, MemoryHosts.launch(files), "/etc/etcdtls/a");
-        assertThat(editor.launch().notes()).isEmpty();
+        Editor editor = new Editor(MemoryHosts.deployment(files), "/etc/etcdtls/a");
+        assertThat(editor.deployment().problems()).isEmpty();
         assertThat(editor.set(TLS).written()).isEmpty();
         assertThat(editor.set(Map.of("cert-file", "/c"))
                         .after()
-                        .launch()
+                        .deployment()
                         .settings()
                         .all())
                 .containsOnlyKeys("name", LISTEN, "peer-client-cert-auth", "cert-file");

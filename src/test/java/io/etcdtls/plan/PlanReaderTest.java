@@ -10,7 +10,7 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.cluster.Side;
-import io.etcdtls.deployment.Starter;
+import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.deployment.Yaml;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.survey.MemberLocation;
@@ -49,11 +49,11 @@ class PlanReaderTest {
                         "1e10",
                         List.of(
                                 new MemberLocation(
-                                        "m1", "admin@m1.example.test:2222", Starter.unit("etcd"), "", "", false),
+                                        "m1", "admin@m1.example.test:2222", StartedBy.service("etcd"), "", "", false),
                                 new MemberLocation(
                                         "no",
                                         "m2",
-                                        new Starter(Starter.Kind.COMMAND, "sv restart etcd # now", "/etc/etcd.env"),
+                                        StartedBy.command("sv restart etcd # now", "/etc/etcd.env"),
                                         "/run/etcd.pid",
                                         "/var/log/etcd.log",
                                         false)),

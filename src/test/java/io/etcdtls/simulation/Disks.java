@@ -52,7 +52,7 @@ final class Disks {
 
     Boot boot(Map<String, String> digests) {
         return boots.computeIfAbsent(Map.copyOf(digests), copy -> {
-            Settings settings = MemoryHosts.launch(files(copy)).settings();
+            Settings settings = MemoryHosts.deployment(files(copy)).settings();
             return new Boot(
                     copy, settings, settings.listeners(Side.PEER), copy.keySet().containsAll(settings.tlsPaths()));
         });

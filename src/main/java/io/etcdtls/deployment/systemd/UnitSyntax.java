@@ -1,20 +1,19 @@
-package io.etcdtls.deployment;
+package io.etcdtls.deployment.systemd;
 
-import io.etcdtls.cluster.LocalFiles;
+import io.etcdtls.deployment.Expansion;
+import io.etcdtls.deployment.SourceText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** systemd's way of splitting a value into words, and of putting variables into a command line. */
-final class Words {
+final class UnitSyntax {
     private static final Pattern BRACED = Pattern.compile("\\$\\$|\\$\\{(\\w+)}");
     private static final Pattern ESCAPE = Pattern.compile("x([0-9a-fA-F]{2})|([0-3][0-7]{2})");
 
-    private Words() {}
+    private UnitSyntax() {}
 
     static List<String> split(String line) {
         List<String> words = new ArrayList<>();
@@ -67,14 +66,14 @@ final class Words {
     }
 
     /** A lone $NAME becomes any number of words, and ${NAME} becomes part of one. */
-    static List<Located> expand(List<Located> words, Map<String, Located> variables) {
-        List<Located> expanded = new ArrayList<>();
-        for (Located word : words) {
+    static List<SourceText> expand(List<SourceText> words, Map<String, SourceText> variables) {
+        List<SourceText> expanded = new ArrayList<>();
+        for (SourceText word : words) {
             if (word.text().matches("\\$\\w+")) {
-                Located value = variables.getOrDefault(word.text().substring(1), word.with(""));
+                SourceText value = variables.getOrDefault(word.text().substring(1), word.with(""));
                 split(value.text()).forEach(part -> expanded.add(value.with(part)));
             } else {
-                expanded.add(word.with(substitute(
+                expanded.add(word.with(Expansion.substitute(
                         BRACED,
                         word.text(),
                         name -> name == null
@@ -83,22 +82,5 @@ final class Words {
             }
         }
         return expanded;
-    }
-
-    /** Replaces each match by what its first group stands for, and stops a value that grows without bound. */
-    static String substitute(Pattern pattern, String text, Function<@Nullable String, String> value) {
-        StringBuilder result = new StringBuilder();
-        Matcher match = pattern.matcher(text);
-        while (match.find()) {
-            match.appendReplacement(result, Matcher.quoteReplacement(value.apply(match.group(1))));
-            requireBounded(result);
-        }
-        return match.appendTail(result).toString();
-    }
-
-    static void requireBounded(CharSequence text) {
-        if (text.length() > LocalFiles.MAX_BYTES) {
-            throw new IllegalArgumentException("a value expands past the limit of 1 MiB");
-        }
     }
 }

@@ -1,6 +1,9 @@
-package io.etcdtls.deployment;
+package io.etcdtls.deployment.systemd;
 
-import io.etcdtls.host.Entry;
+import io.etcdtls.cluster.HostFile;
+import io.etcdtls.deployment.ConfigProblem;
+import io.etcdtls.deployment.Expansion;
+import io.etcdtls.deployment.SourceText;
 import io.etcdtls.host.HostFiles;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,7 +17,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The [Service] section of a unit, with its drop-ins applied in systemd's order. */
-record Unit(String name, List<Directive> directives, List<String> dropIns) {
+record UnitFile(String name, List<Directive> directives, List<String> dropIns) {
     /** Highest precedence first. */
     static final List<String> FOLDERS = List.of(
             "/etc/systemd/system.control",
@@ -28,7 +31,7 @@ record Unit(String name, List<Directive> directives, List<String> dropIns) {
 
     private static final Pattern SPECIFIER = Pattern.compile("%(.)");
 
-    record Directive(String key, Located value) {}
+    record Directive(String key, SourceText value) {}
 
     static List<String> paths(String name) {
         return FOLDERS.stream()
@@ -38,7 +41,7 @@ record Unit(String name, List<Directive> directives, List<String> dropIns) {
                 .toList();
     }
 
-    static Optional<Unit> load(HostFiles files, String name, Consumer<Note> notes) {
+    static Optional<UnitFile> load(HostFiles files, String name, Consumer<ConfigProblem> problems) {
         files.prefetch(paths(name));
         Optional<String> fragment = Stream.of(name, template(name))
                 .flatMap(file -> FOLDERS.stream().map(folder -> folder + "/" + file))
@@ -62,21 +65,21 @@ record Unit(String name, List<Directive> directives, List<String> dropIns) {
         List<Directive> directives = new ArrayList<>();
         for (String path :
                 Stream.concat(fragment.stream(), dropIns.values().stream()).toList()) {
-            Entry entry = files.get(path);
+            HostFile entry = files.get(path);
             if (entry.isFile()) {
-                directives.addAll(parse(path, entry.content().text(), notes));
+                directives.addAll(parse(path, entry.content().text(), problems));
             } else if (entry.exists()) {
-                notes.accept(new Note(
-                        Note.Kind.MALFORMED,
+                problems.accept(new ConfigProblem(
+                        ConfigProblem.Kind.MALFORMED,
                         path,
                         "This unit file cannot be read: " + entry.problem() + ".",
                         "Repair or remove it."));
             }
         }
-        return Optional.of(new Unit(name, directives, List.copyOf(dropIns.keySet())));
+        return Optional.of(new UnitFile(name, directives, List.copyOf(dropIns.keySet())));
     }
 
-    static List<Directive> parse(String path, String text, Consumer<Note> notes) {
+    static List<Directive> parse(String path, String text, Consumer<ConfigProblem> problems) {
         List<Directive> directives = new ArrayList<>();
         List<String> lines = text.replaceFirst("^\uFEFF", "").lines().toList();
         String section = "";
@@ -98,13 +101,13 @@ record Unit(String name, List<Directive> directives, List<String> dropIns) {
             if (whole.startsWith("[")) {
                 section = whole;
             } else if (parts.length == 2 && section.equals("[Service]")) {
-                directives.add(new Directive(parts[0].strip(), new Located(parts[1].strip(), path + ":" + first)));
+                directives.add(new Directive(parts[0].strip(), new SourceText(parts[1].strip(), path + ":" + first)));
             }
             boolean misplaced = !section.equals("[Service]") && whole.matches("(?s)(Environment|ExecStart).*");
             if (misplaced || whole.startsWith("ETCD_") || whole.startsWith("--")) {
-                notes.accept(
-                        new Note(
-                                Note.Kind.IGNORED,
+                problems.accept(
+                        new ConfigProblem(
+                                ConfigProblem.Kind.IGNORED,
                                 path + ":" + first,
                                 "systemd drops this line.",
                                 misplaced
@@ -137,8 +140,8 @@ record Unit(String name, List<Directive> directives, List<String> dropIns) {
     }
 
     /** The values of a list setting, which an empty assignment resets. */
-    List<Located> all(String key) {
-        List<Located> values = new ArrayList<>();
+    List<SourceText> all(String key) {
+        List<SourceText> values = new ArrayList<>();
         for (Directive directive : directives) {
             if (directive.key().equals(key) && directive.value().text().isEmpty()) {
                 values.clear();
@@ -186,6 +189,6 @@ record Unit(String name, List<Directive> directives, List<String> dropIns) {
                 "/var/cache",
                 "d",
                 "/run/credentials/" + name));
-        return Words.substitute(SPECIFIER, text, letter -> known.getOrDefault(letter, Located.UNKNOWN));
+        return Expansion.substitute(SPECIFIER, text, letter -> known.getOrDefault(letter, SourceText.UNKNOWN));
     }
 }

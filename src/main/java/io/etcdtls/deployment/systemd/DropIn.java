@@ -1,8 +1,12 @@
-package io.etcdtls.deployment;
+package io.etcdtls.deployment.systemd;
 
 import io.etcdtls.cluster.Blob;
+import io.etcdtls.deployment.EnvironmentFile;
+import io.etcdtls.deployment.Settings;
+import io.etcdtls.deployment.SourceText;
 import io.etcdtls.host.HostFiles;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -11,12 +15,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The two files that this tool adds to a unit: a drop-in that sorts last, and the environment file that it names. */
-final class OwnFiles {
+final class DropIn {
     private static final String HEADER = "# Written by etcdtls (format 1). \"etcdtls rollback\" removes it.\n";
 
     private static final Pattern OURS = Pattern.compile(".*/((z+-|~)etcdtls\\.conf|etcdtls\\.env)(:\\d+)?");
 
-    private OwnFiles() {}
+    private DropIn() {}
 
     static boolean isOurs(String where) {
         return OURS.matcher(where).matches();
@@ -27,23 +31,23 @@ final class OwnFiles {
         return "# overrides " + name + " " + Blob.of(value).sha256().substring(0, 12);
     }
 
-    static Optional<Located> operatorsStart(Unit unit) {
+    static Optional<SourceText> operatorsStart(UnitFile unit) {
         return unit.directives().stream()
                 .filter(directive -> directive.key().equals("ExecStart")
                         && !isOurs(directive.value().where()))
-                .map(Unit.Directive::value)
+                .map(UnitFile.Directive::value)
                 .reduce((earlier, later) -> later);
     }
 
     /** @param stripFlags also take these settings out of ExecStart, and out of variables such as DAEMON_ARGS */
     static Map<String, Blob> write(
-            HostFiles files, Starter starter, String folder, Map<String, String> changes, boolean stripFlags) {
-        Unit unit = Unit.load(files, starter.name(), note -> {}).orElseThrow();
-        UnitLaunch launch = new UnitLaunch(files);
-        launch.read(starter, Optional.empty());
-        String environmentFile = folder + "/etcdtls.env";
+            HostFiles files, String unitName, String folder, Map<String, String> changes, boolean stripFlags) {
+        UnitFile unit = UnitFile.load(files, unitName, problem -> {}).orElseThrow();
+        ServiceReader reader = new ServiceReader(files);
+        reader.read(unitName, Optional.empty());
+        String environmentFile = environmentFile(folder);
         Map<String, String> variables = new TreeMap<>();
-        launch.variables().forEach((name, value) -> {
+        reader.variables().forEach((name, value) -> {
             String stripped = stripFlags ? strip(value.text(), changes.keySet()) : value.text();
             if (isOurs(value.where()) || !stripped.equals(value.text())) {
                 variables.put(name, stripped);
@@ -55,8 +59,8 @@ final class OwnFiles {
         variables.forEach((name, value) ->
                 environment.append(EnvironmentFile.line(name, value)).append('\n'));
         Stream.concat(
-                        launch.overridden().stream(),
-                        launch.variables().entrySet().stream()
+                        reader.overridden().stream(),
+                        reader.variables().entrySet().stream()
                                 .map(entry -> new EnvironmentFile.Assignment(entry.getKey(), entry.getValue())))
                 .filter(theirs -> variables.containsKey(theirs.name())
                         && !isOurs(theirs.value().where()))
@@ -67,7 +71,7 @@ final class OwnFiles {
 
         StringBuilder dropIn =
                 new StringBuilder(HEADER + "[Service]\nEnvironmentFile=" + environmentFile.replace("%", "%%") + "\n");
-        for (Located start : unit.all("ExecStart")) {
+        for (SourceText start : unit.all("ExecStart")) {
             String stripped = stripFlags ? strip(start.text(), changes.keySet()) : start.text();
             if (isOurs(start.where()) || !stripped.equals(start.text())) {
                 operatorsStart(unit)
@@ -78,20 +82,23 @@ final class OwnFiles {
         }
         Map<String, Blob> written = new LinkedHashMap<>();
         written.put(environmentFile, Blob.of(environment.toString()));
-        written.put(dropInPath(unit), Blob.of(dropIn.toString()));
+        written.put(path(unitName, unit.dropIns()), Blob.of(dropIn.toString()));
         return written;
     }
 
-    private static String dropInPath(Unit unit) {
-        String last = unit.dropIns().isEmpty()
-                ? ""
-                : unit.dropIns().get(unit.dropIns().size() - 1);
+    static String environmentFile(String folder) {
+        return folder + "/etcdtls.env";
+    }
+
+    /** @param dropIns the names of the unit's drop-ins, in order */
+    static String path(String unitName, List<String> dropIns) {
+        String last = dropIns.isEmpty() ? "" : dropIns.get(dropIns.size() - 1);
         String name = Stream.of("zz-", "zzzzzzzz-")
                 .map(prefix -> prefix + "etcdtls.conf")
                 .filter(ours -> ours.compareTo(last) >= 0)
                 .findFirst()
                 .orElse("~etcdtls.conf");
-        return "/etc/systemd/system/" + unit.name() + ".d/" + name;
+        return "/etc/systemd/system/" + unitName + ".d/" + name;
     }
 
     /** Works on the raw text, so that every other argument keeps its quotes, specifiers and variables. */

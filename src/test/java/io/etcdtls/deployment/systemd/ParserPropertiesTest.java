@@ -1,8 +1,12 @@
-package io.etcdtls.deployment;
+package io.etcdtls.deployment.systemd;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdtls.deployment.ConfigProblem;
+import io.etcdtls.deployment.Deployment;
+import io.etcdtls.deployment.EnvironmentFile;
+import io.etcdtls.deployment.SourceText;
 import io.etcdtls.survey.MemoryHosts;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,7 +50,7 @@ class ParserPropertiesTest {
             "&&");
 
     private final Random random = new Random(1);
-    private final List<Note> notes = new ArrayList<>();
+    private final List<ConfigProblem> problems = new ArrayList<>();
 
     private String text(List<String> pieces, int most) {
         return random.ints(random.nextInt(most), 0, pieces.size())
@@ -60,13 +64,13 @@ class ParserPropertiesTest {
             String value = text(PIECES, 8);
             String file = "# it's a comment\n\n" + EnvironmentFile.line("A", value)
                     + (random.nextBoolean() ? "\n" : "\r\n") + "  B = b \n";
-            assertThat(EnvironmentFile.systemd("f", file, notes::add))
+            assertThat(EnvironmentFile.systemd("f", file, problems::add))
                     .extracting(EnvironmentFile.Assignment::value)
                     .containsExactly(
-                            new Located(value, "f:3"),
-                            new Located("b", "f:" + file.lines().count()));
+                            new SourceText(value, "f:3"),
+                            new SourceText("b", "f:" + file.lines().count()));
         }
-        assertThat(notes).isEmpty();
+        assertThat(problems).isEmpty();
     }
 
     @Test
@@ -86,13 +90,13 @@ class ParserPropertiesTest {
                     })
                     .collect(joining(List.of(" ", "\t ", " \\\n  ", "\\\r\n# comment\r\n")
                             .get(random.nextInt(4))));
-            List<Unit.Directive> directives =
-                    Unit.parse("u", "[Unit]\nA=b\n[Service]\nExecStart = " + line + "\n", notes::add);
+            List<UnitFile.Directive> directives =
+                    UnitFile.parse("u", "[Unit]\nA=b\n[Service]\nExecStart = " + line + "\n", problems::add);
             assertThat(directives).hasSize(1);
             assertThat(directives.get(0).value().where()).isEqualTo("u:4");
-            assertThat(Words.split(directives.get(0).value().text())).isEqualTo(words);
+            assertThat(UnitSyntax.split(directives.get(0).value().text())).isEqualTo(words);
         }
-        assertThat(notes).isEmpty();
+        assertThat(problems).isEmpty();
     }
 
     @Test
@@ -108,11 +112,12 @@ class ParserPropertiesTest {
                                     + text(all, 12),
                     "/env", text(all, 12),
                     "/wrapper", "#!/bin/sh\n" + text(all, 12));
-            Launch launch = MemoryHosts.launch(MemoryHosts.files(files));
-            assertThat(launch.notes())
+            Deployment deployment = MemoryHosts.deployment(MemoryHosts.files(files));
+            assertThat(deployment.problems())
                     .as("%s", files)
-                    .allMatch(note -> !note.where().isEmpty() && !note.remedy().isEmpty());
-            reached += launch.invocation().isPresent() ? 1 : 0;
+                    .allMatch(problem ->
+                            !problem.where().isEmpty() && !problem.remedy().isEmpty());
+            reached += deployment.command().isPresent() ? 1 : 0;
         }
         assertThat(reached).isGreaterThan(100);
     }

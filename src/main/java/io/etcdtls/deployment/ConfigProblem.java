@@ -1,7 +1,7 @@
 package io.etcdtls.deployment;
 
 /** Something that reading a host's configuration turned up. */
-public record Note(Kind kind, String where, String message, String remedy) {
+public record ConfigProblem(Kind kind, String where, String message, String remedy) {
     public enum Kind {
         /** A setting that has no effect. */
         IGNORED,

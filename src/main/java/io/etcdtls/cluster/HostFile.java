@@ -1,6 +1,5 @@
-package io.etcdtls.host;
+package io.etcdtls.cluster;
 
-import io.etcdtls.cluster.Blob;
 import java.time.Instant;
 import java.util.List;
 
@@ -11,7 +10,7 @@ import java.util.List;
  * @param owner numeric "uid:gid"
  * @param problem why there is no content; empty for a file that was read, and for a folder
  */
-public record Entry(
+public record HostFile(
         Kind kind,
         String realPath,
         String mode,
@@ -27,20 +26,20 @@ public record Entry(
         UNREADABLE
     }
 
-    public static Entry absent(String path) {
-        return new Entry(Kind.ABSENT, path, "", "", Instant.EPOCH, Blob.of(""), List.of(), "it does not exist");
+    public static HostFile absent(String path) {
+        return new HostFile(Kind.ABSENT, path, "", "", Instant.EPOCH, Blob.of(""), List.of(), "it does not exist");
     }
 
-    public static Entry unreadable(String path, String problem) {
-        return new Entry(Kind.UNREADABLE, path, "", "", Instant.EPOCH, Blob.of(""), List.of(), problem);
+    public static HostFile unreadable(String path, String problem) {
+        return new HostFile(Kind.UNREADABLE, path, "", "", Instant.EPOCH, Blob.of(""), List.of(), problem);
     }
 
-    public static Entry file(String path, Blob content) {
-        return new Entry(Kind.FILE, path, "644", "0:0", Instant.EPOCH, content, List.of(), "");
+    public static HostFile file(String path, Blob content) {
+        return new HostFile(Kind.FILE, path, "644", "0:0", Instant.EPOCH, content, List.of(), "");
     }
 
-    public static Entry folder(String path, List<String> children) {
-        return new Entry(
+    public static HostFile folder(String path, List<String> children) {
+        return new HostFile(
                 Kind.FOLDER,
                 path,
                 "755",
@@ -49,6 +48,14 @@ public record Entry(
                 Blob.of(""),
                 children.stream().sorted().toList(),
                 "it is a folder");
+    }
+
+    public static String parent(String path) {
+        return path.lastIndexOf('/') <= 0 ? "/" : path.substring(0, path.lastIndexOf('/'));
+    }
+
+    public static String name(String path) {
+        return path.substring(path.lastIndexOf('/') + 1);
     }
 
     public boolean isFile() {

@@ -1,9 +1,15 @@
-package io.etcdtls.deployment;
+package io.etcdtls.deployment.systemd;
 
 import static java.util.stream.Collectors.joining;
 
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.host.Entry;
+import io.etcdtls.cluster.HostFile;
+import io.etcdtls.deployment.CommandTracer;
+import io.etcdtls.deployment.ConfigProblem;
+import io.etcdtls.deployment.Container;
+import io.etcdtls.deployment.EnvironmentFile;
+import io.etcdtls.deployment.SourceText;
+import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.host.HostFiles;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,15 +22,15 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads how a systemd unit starts etcd. */
-final class UnitLaunch {
+final class ServiceReader {
     private final HostFiles files;
-    private final Trail trail;
-    private final Map<String, Located> variables = new HashMap<>();
+    private final CommandTracer tracer;
+    private final Map<String, SourceText> variables = new HashMap<>();
     private final List<EnvironmentFile.Assignment> overridden = new ArrayList<>();
 
-    UnitLaunch(HostFiles files) {
-        this.files = files;
-        this.trail = new Trail(files);
+    ServiceReader(HostFiles files) {
+        this.tracer = new CommandTracer(files);
+        this.files = tracer.files();
     }
 
     /** Values that a later layer replaced. */
@@ -32,61 +38,65 @@ final class UnitLaunch {
         return overridden;
     }
 
-    Map<String, Located> variables() {
+    Map<String, SourceText> variables() {
         return variables;
     }
 
     /** @param running stands in where a wrapper is beyond reading, if it shows that etcd reads a config file */
-    Launch read(Starter starter, Optional<Invocation> running) {
-        Optional<Unit> loaded = Unit.load(files, starter.name(), trail.notes::add);
+    SystemdService read(String name, Optional<StartCommand> running) {
+        Optional<UnitFile> loaded = UnitFile.load(files, name, tracer::report);
         if (loaded.isEmpty()) {
-            return Launch.unknown(starter, trail.notes);
+            return new SystemdService(name, "", DropIn.path(name, List.of()), tracer.configuration(Optional.empty()));
         }
-        Unit unit = loaded.get();
-        readVariables(unit);
-        Optional<Invocation> invocation = Optional.empty();
-        List<Located> starts = unit.all("ExecStart");
-        if (starts.size() > 1 && !unit.last("Type").equals(Optional.of("oneshot"))) {
-            malformed(starts.get(1).where(), "it is a second ExecStart", "Put an empty ExecStart= line before it.");
-        }
-        for (Located start : starts) {
-            try {
-                invocation = trail.follow(new Invocation(command(unit, start), variables), 0);
-            } catch (IllegalArgumentException e) {
-                malformed(start.where(), Failure.reason(e), "Correct the line.");
-            }
-        }
-        if (starter.name().contains("etcd") && invocation.isEmpty()) {
-            invocation = running.filter(call -> call.variables().containsKey("ETCD_CONFIG_FILE")
-                    || call.arguments().stream().anyMatch(word -> word.text().matches("--?config-file.*")));
-        }
-        reportOverridden(unit);
+        UnitFile unit = loaded.get();
         if (unit.last("RootDirectory").or(() -> unit.last("RootImage")).isPresent()
                 || unit.last("DynamicUser")
                         .filter(value -> value.matches("yes|true|on|1"))
                         .isPresent()) {
-            trail.container = "sandbox with DynamicUser= or a root of its own";
+            tracer.enter(Container.of("sandbox with DynamicUser= or a root of its own", ""));
         }
-        return Launch.of(starter, invocation, trail, files, unit.last("User").orElse("root"), List.of());
+        readVariables(unit);
+        Optional<StartCommand> etcd = Optional.empty();
+        List<SourceText> starts = unit.all("ExecStart");
+        if (starts.size() > 1 && !unit.last("Type").equals(Optional.of("oneshot"))) {
+            malformed(starts.get(1).where(), "it is a second ExecStart", "Put an empty ExecStart= line before it.");
+        }
+        for (SourceText start : starts) {
+            try {
+                etcd = tracer.follow(new StartCommand(command(unit, start), variables));
+            } catch (IllegalArgumentException e) {
+                malformed(start.where(), Failure.reason(e), "Correct the line.");
+            }
+        }
+        if (name.contains("etcd") && etcd.isEmpty()) {
+            etcd = running.filter(call -> call.variables().containsKey("ETCD_CONFIG_FILE")
+                    || call.arguments().stream().anyMatch(word -> word.text().matches("--?config-file.*")));
+        }
+        reportOverridden(unit);
+        if (name.startsWith("snap.")) {
+            tracer.keepTlsFilesIn(Snap.TLS_FOLDER);
+        }
+        return new SystemdService(
+                name, unit.last("User").orElse("root"), DropIn.path(name, unit.dropIns()), tracer.configuration(etcd));
     }
 
-    private List<Located> command(Unit unit, Located start) {
+    private List<SourceText> command(UnitFile unit, SourceText start) {
         String line = start.text().replaceFirst("^[-@:+!]+", "");
         String prefixes = start.text().substring(0, start.text().length() - line.length());
-        List<Located> words = new ArrayList<>(Words.split(line).stream()
+        List<SourceText> words = new ArrayList<>(UnitSyntax.split(line).stream()
                 .map(word -> start.with(unit.specify(word)))
                 .toList());
         if (prefixes.contains("@") && words.size() > 1) {
             words.remove(1);
         }
-        return prefixes.contains(":") ? words : Words.expand(words, variables);
+        return prefixes.contains(":") ? words : UnitSyntax.expand(words, variables);
     }
 
     /** Every EnvironmentFile beats every Environment line, whichever drop-in it is in. */
-    private void readVariables(Unit unit) {
-        for (Located line : unit.all("Environment")) {
+    private void readVariables(UnitFile unit) {
+        for (SourceText line : unit.all("Environment")) {
             try {
-                Words.split(line.text()).stream()
+                UnitSyntax.split(line.text()).stream()
                         .map(word -> unit.specify(word).split("=", 2))
                         .filter(parts -> parts.length == 2)
                         .forEach(parts -> assign(parts[0], line.with(parts[1])));
@@ -99,13 +109,13 @@ final class UnitLaunch {
                         unit.all("EnvironmentFile").stream().map(line -> path.apply(line.text())),
                         unit.all("ExecStart").stream().map(line -> line.text().split("\\s", 2)[0]))
                 .toList());
-        for (Located line : unit.all("EnvironmentFile")) {
+        for (SourceText line : unit.all("EnvironmentFile")) {
             for (String file : glob(path.apply(line.text()))) {
-                Entry entry = files.get(file);
+                HostFile entry = files.get(file);
                 if (entry.isFile()) {
-                    EnvironmentFile.systemd(file, entry.content().text(), trail.notes::add)
+                    EnvironmentFile.systemd(file, entry.content().text(), tracer::report)
                             .forEach(found -> assign(found.name(), found.value()));
-                } else if (entry.exists() || !(line.text().startsWith("-") || file.contains(Located.UNKNOWN))) {
+                } else if (entry.exists() || !(line.text().startsWith("-") || file.contains(SourceText.UNKNOWN))) {
                     malformed(
                             line.where(),
                             file + " cannot be read, as " + entry.problem(),
@@ -121,36 +131,36 @@ final class UnitLaunch {
         if (!pattern.contains("*")) {
             return List.of(pattern);
         }
-        String regex = Arrays.stream(HostFiles.name(pattern).split("\\*+", -1))
+        String regex = Arrays.stream(HostFile.name(pattern).split("\\*+", -1))
                 .map(Pattern::quote)
                 .collect(joining(".*"));
-        return files.get(HostFiles.parent(pattern)).children().stream()
+        return files.get(HostFile.parent(pattern)).children().stream()
                 .filter(name -> name.matches(regex))
-                .map(name -> HostFiles.parent(pattern) + "/" + name)
+                .map(name -> HostFile.parent(pattern) + "/" + name)
                 .toList();
     }
 
-    private void assign(String name, Located value) {
-        Located earlier = variables.put(name, value);
+    private void assign(String name, SourceText value) {
+        SourceText earlier = variables.put(name, value);
         if (earlier != null) {
             overridden.add(new EnvironmentFile.Assignment(name, earlier));
         }
     }
 
     /** Layering is normal. It is reported where a drop-in loses to a file, and where we mask a later edit. */
-    private void reportOverridden(Unit unit) {
+    private void reportOverridden(UnitFile unit) {
         for (EnvironmentFile.Assignment loser : overridden) {
-            Located winner = variables.get(loser.name());
+            SourceText winner = variables.get(loser.name());
             if (winner == null || winner.text().equals(loser.value().text())) {
                 continue;
             }
-            if (OwnFiles.isOurs(winner.where())) {
+            if (DropIn.isOurs(winner.where())) {
                 reportMasked(loser.name(), loser.value(), winner);
             } else if (loser.name().startsWith("ETCD_")
                     && loser.value().where().contains(".service.d/")
                     && !winner.where().contains(".service")) {
-                trail.notes.add(new Note(
-                        Note.Kind.IGNORED,
+                tracer.report(new ConfigProblem(
+                        ConfigProblem.Kind.IGNORED,
                         loser.value().where(),
                         loser.name() + " has no effect here: " + winner.where()
                                 + " sets it too, and an EnvironmentFile beats every Environment= line.",
@@ -158,19 +168,19 @@ final class UnitLaunch {
             }
         }
         unit.all("ExecStart").stream()
-                .filter(start -> OwnFiles.isOurs(start.where()))
+                .filter(start -> DropIn.isOurs(start.where()))
                 .findFirst()
                 .ifPresent(ours ->
-                        OwnFiles.operatorsStart(unit).ifPresent(theirs -> reportMasked("ExecStart", theirs, ours)));
+                        DropIn.operatorsStart(unit).ifPresent(theirs -> reportMasked("ExecStart", theirs, ours)));
     }
 
-    private void reportMasked(String name, Located theirs, Located ours) {
+    private void reportMasked(String name, SourceText theirs, SourceText ours) {
         if (!files.get(ours.where().replaceFirst(":\\d+$", ""))
                 .content()
                 .text()
-                .contains(OwnFiles.maskMark(name, theirs.text()))) {
-            trail.notes.add(new Note(
-                    Note.Kind.IGNORED,
+                .contains(DropIn.maskMark(name, theirs.text()))) {
+            tracer.report(new ConfigProblem(
+                    ConfigProblem.Kind.IGNORED,
                     theirs.where(),
                     name + " was edited here after the migration, and has no effect: " + ours.where()
                             + " overrides it.",
@@ -179,6 +189,7 @@ final class UnitLaunch {
     }
 
     private void malformed(String where, String problem, String remedy) {
-        trail.notes.add(new Note(Note.Kind.MALFORMED, where, "systemd cannot use this line: " + problem + ".", remedy));
+        tracer.report(new ConfigProblem(
+                ConfigProblem.Kind.MALFORMED, where, "systemd cannot use this line: " + problem + ".", remedy));
     }
 }

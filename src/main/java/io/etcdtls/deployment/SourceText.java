@@ -1,11 +1,11 @@
 package io.etcdtls.deployment;
 
 /** A piece of text and the "file:line" that it came from. */
-public record Located(String text, String where) {
+public record SourceText(String text, String where) {
     /** Stands for what only running a command would tell, such as {@code $(hostname)}. */
     public static final String UNKNOWN = "\uFFFD";
 
-    Located with(String other) {
-        return new Located(other, where);
+    public SourceText with(String other) {
+        return new SourceText(other, where);
     }
 }

@@ -1,0 +1,162 @@
+package io.etcdtls.deployment;
+
+import io.etcdtls.cluster.HostFile;
+import io.etcdtls.host.HostFiles;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Follows a command line through shells and wrappers until it arrives at etcd, and keeps what it reads on the way. One
+ * tracer serves one reading of one deployment.
+ */
+public final class CommandTracer {
+    private static final int MAX_DEPTH = 16;
+
+    private static final int MAX_FILES = 200;
+    private static final Set<String> PASS_ON = Set.of(
+            "exec", "nohup", "nice", "ionice", "chrt", "taskset", "numactl", "setsid", "stdbuf", "setpriv", "gosu",
+            "su-exec", "chpst", "tini");
+    private final RecordedFiles files;
+    private final List<ConfigProblem> problems = new ArrayList<>();
+    private Optional<Container> container = Optional.empty();
+    private String tlsFolder = "/etc/etcdtls";
+    private int filesRead;
+
+    public CommandTracer(HostFiles files) {
+        this.files = new RecordedFiles(files);
+    }
+
+    /** A kind reads through this view, so that the deployment knows what it depends on. */
+    public HostFiles files() {
+        return files;
+    }
+
+    public void report(ConfigProblem problem) {
+        problems.add(problem);
+    }
+
+    /** From here on, paths are the container's. */
+    public void enter(Container entered) {
+        container = Optional.of(entered);
+    }
+
+    public void keepTlsFilesIn(String folder) {
+        tlsFolder = folder;
+    }
+
+    /** Ends the reading, with the command that reaches etcd if there is one. */
+    public Configuration configuration(Optional<StartCommand> etcd) {
+        Settings settings = etcd.map(call -> SettingsReader.read(call, this::seenByProcess, this::report))
+                .orElse(Settings.NONE);
+        return new Configuration(
+                etcd,
+                settings,
+                problems.stream().distinct().toList(),
+                container,
+                tlsFolder,
+                files.read(),
+                files.paths());
+    }
+
+    /** The command that reaches etcd, if this one leads there. */
+    public Optional<StartCommand> follow(StartCommand call) {
+        return follow(call, 0);
+    }
+
+    private HostFile seenByProcess(String path) {
+        return files.get(container.map(inside -> inside.hostPath(path)).orElse(path));
+    }
+
+    Optional<String> read(String path, int depth) {
+        if (depth > MAX_DEPTH || ++filesRead > MAX_FILES) {
+            throw new IllegalArgumentException(
+                    "its scripts pass the limit of " + MAX_DEPTH + " levels or " + MAX_FILES + " files");
+        }
+        return Optional.of(seenByProcess(path))
+                .filter(HostFile::isFile)
+                .map(entry -> entry.content().text());
+    }
+
+    Optional<StartCommand> follow(StartCommand call, int depth) {
+        if (depth > MAX_DEPTH) {
+            throw new IllegalArgumentException("its commands nest past the limit of " + MAX_DEPTH + " levels");
+        }
+        if (call.arguments().isEmpty()) {
+            return Optional.empty();
+        }
+        SourceText program = call.arguments().get(0);
+        List<SourceText> rest = call.arguments().subList(1, call.arguments().size());
+        String name = HostFile.name(program.text());
+        for (DeploymentKind kind : Deployments.KINDS) {
+            Optional<StartCommand> inner = kind.unwrap(call, this);
+            if (inner.isPresent()) {
+                return follow(inner.get(), depth + 1);
+            }
+        }
+        if (name.matches("(ba|da|a|k|z)?sh")) {
+            return shell(rest, call.variables(), depth);
+        }
+
+        if (name.equals("env")) {
+            return env(rest, call.variables(), depth);
+        }
+        if (PASS_ON.contains(name)) {
+            return follow(
+                    new StartCommand(
+                            rest.stream()
+                                    .dropWhile(word -> !word.text().matches("/.*|(ba)?sh|env|docker|podman|etcd\\d?"))
+                                    .toList(),
+                            call.variables()),
+                    depth + 1);
+        }
+        Optional<String> script =
+                program.text().startsWith("/") && !program.text().matches("/(usr/)?s?bin/(?!.*etcd).*")
+                        ? read(program.text(), depth)
+                        : Optional.empty();
+        if (script.filter(text -> text.lines().findFirst().orElse("").matches("#!.*\\b(ba|da|a|k|z)?sh\\b.*"))
+                .isPresent()) {
+            return new ShellScript(this, call.arguments(), call.variables())
+                    .run(script.get(), line -> program.text() + ":" + line, depth + 1);
+        }
+        return Optional.of(call).filter(StartCommand::isEtcd);
+    }
+
+    private Optional<StartCommand> shell(List<SourceText> arguments, Map<String, SourceText> variables, int depth) {
+        List<SourceText> operands = arguments.stream()
+                .dropWhile(word -> word.text().matches("-\\S*|pipefail"))
+                .toList();
+        if (operands.isEmpty()) {
+            return Optional.empty();
+        }
+        SourceText first = operands.get(0);
+        if (arguments.stream()
+                .takeWhile(word -> !word.equals(first))
+                .anyMatch(word -> word.text().matches("-[a-z]*c[a-z]*"))) {
+            return new ShellScript(this, operands.subList(1, operands.size()), variables)
+                    .run(first.text(), line -> first.where(), depth + 1);
+        }
+        return read(first.text(), depth)
+                .flatMap(text -> new ShellScript(this, operands, variables)
+                        .run(text, line -> first.text() + ":" + line, depth + 1));
+    }
+
+    private Optional<StartCommand> env(List<SourceText> arguments, Map<String, SourceText> inherited, int depth) {
+        Map<String, SourceText> variables = new HashMap<>(inherited);
+        List<SourceText> command = arguments.stream()
+                .dropWhile(word -> word.text().startsWith("-") || word.text().contains("="))
+                .toList();
+        for (SourceText word : arguments.subList(0, arguments.size() - command.size())) {
+            String[] parts = word.text().split("=", 2);
+            if (word.text().matches("-i?|--ignore-environment")) {
+                variables.clear();
+            } else if (parts.length == 2) {
+                variables.put(parts[0], word.with(parts[1]));
+            }
+        }
+        return follow(new StartCommand(command, variables), depth + 1);
+    }
+}

@@ -1,0 +1,36 @@
+package io.etcdtls.deployment;
+
+import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.FileSnapshot;
+import io.etcdtls.cluster.HostFile;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What a host's files say about one etcd. Every kind of deployment reads one with a {@link CommandTracer}.
+ *
+ * @param command empty when the files do not lead to etcd
+ * @param files every file that was read
+ * @param paths those files, and the places where a file would have counted
+ */
+public record Configuration(
+        Optional<StartCommand> command,
+        Settings settings,
+        List<ConfigProblem> problems,
+        Optional<Container> container,
+        String tlsFolder,
+        FileSnapshot files,
+        List<String> paths) {
+
+    /** The text of a file that is to be edited in place. */
+    public String editable(String path) throws NotInControl {
+        HostFile file = files.get(path);
+        if (!file.isFile() || !Blob.of(file.content().text()).equals(file.content())) {
+            throw new NotInControl(path + " is not a UTF-8 file at an absolute path");
+        }
+        if (file.realPath().matches("/(var/)?run/.*")) {
+            throw new NotInControl(path + " lies under /run, so something else writes it at each boot");
+        }
+        return file.content().text();
+    }
+}

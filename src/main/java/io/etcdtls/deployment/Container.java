@@ -1,0 +1,46 @@
+package io.etcdtls.deployment;
+
+import io.etcdtls.cluster.Version;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What gives etcd files and users other than the host's.
+ *
+ * @param label such as "static pod" or "docker container"
+ * @param mounts container path to host path, with no trailing slashes
+ */
+public record Container(String label, String image, Map<String, String> mounts) {
+    public Container {
+        mounts = Map.copyOf(mounts);
+    }
+
+    public static Container of(String label, String image) {
+        return new Container(label, image, Map.of());
+    }
+
+    public Container mounting(String host, String inside) {
+        Map<String, String> more = new HashMap<>(mounts);
+        more.put(inside.replaceAll("/+$", ""), host.replaceAll("/+$", ""));
+        return new Container(label, image, more);
+    }
+
+    /** Why a deployment that edits only the host's side must refuse. */
+    public NotInControl refusal() {
+        return new NotInControl("etcd runs in a " + label);
+    }
+
+    String hostPath(String path) {
+        return mounts.keySet().stream()
+                .filter(inside -> (path + "/").startsWith(inside + "/"))
+                .max(Comparator.comparingInt(String::length))
+                .map(inside -> mounts.get(inside) + path.substring(inside.length()))
+                .orElse(path);
+    }
+
+    Optional<Version> version() {
+        return Version.find(image.replaceFirst("@.*", "").replaceFirst(".*:", ""));
+    }
+}

@@ -1,0 +1,157 @@
+package io.etcdtls.deployment;
+
+import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.Version;
+import io.etcdtls.host.HostFiles;
+import io.etcdtls.host.RemoteFiles;
+import io.etcdtls.host.Script;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * How one member is started, as an immutable value read from its host's files. Each kind has its own sub-package, and
+ * code outside this package asks these questions, never which kind it has.
+ */
+public interface Deployment {
+    /** What the kind read. It is for this package; the questions below answer from it. */
+    Configuration configuration();
+
+    /** What a plan has to say for this deployment to be found again. */
+    StartedBy startedBy();
+
+    /** A few words for a table or a message. */
+    default String label() {
+        return startedBy().toString();
+    }
+
+    /** The unit or file that defines it, where a finding has no better place. */
+    Optional<String> definition();
+
+    /** What etcd would be started with now. Empty when the files do not lead to etcd. */
+    default Optional<StartCommand> command() {
+        return configuration().command();
+    }
+
+    /** The settings that etcd would start with now, and where each comes from. */
+    default Settings settings() {
+        return configuration().settings();
+    }
+
+    default List<ConfigProblem> problems() {
+        return configuration().problems();
+    }
+
+    /** The release, where the name of the program or the image tells it. */
+    default Optional<Version> version() {
+        return command()
+                        .filter(call -> call.arguments().get(0).text().endsWith("/etcd2"))
+                        .isPresent()
+                ? Version.find("2.3")
+                : configuration().container().flatMap(Container::version);
+    }
+
+    /** A program that may be run on the host to learn the release. */
+    default Optional<String> binary() {
+        return Optional.empty();
+    }
+
+    default List<HealthProbe> probes() {
+        return List.of();
+    }
+
+    /** The host paths that it depends on, absent ones included. While none changes, a re-read needs no other. */
+    default List<String> paths() {
+        return configuration().paths();
+    }
+
+    /**
+     * The deployment that these files give.
+     *
+     * @param running the present process's command, for what no file tells
+     */
+    default Deployment reread(HostFiles files, Optional<StartCommand> running) {
+        return Deployments.read(startedBy(), files, running);
+    }
+
+    /** Where the host keeps what the process sees at this path. */
+    default String hostPath(String path) {
+        return configuration()
+                .container()
+                .map(container -> container.hostPath(path))
+                .orElse(path);
+    }
+
+    /** A folder on the host that etcd can read, for our certificates. */
+    default String tlsFolder() {
+        return configuration().tlsFolder();
+    }
+
+    /** The name of the user that must be able to read a key, or empty when only a running process tells. */
+    default String user() {
+        return "";
+    }
+
+    /** Those of etcd's paths that the host's own users and permissions decide on. */
+    default List<String> openedOnHost(List<String> paths) {
+        return configuration().container().isPresent() ? List.of() : paths;
+    }
+
+    /** Throws unless both an edit and a restart are possible. */
+    void requireControl() throws NotInControl;
+
+    /**
+     * Ways to give etcd these flags or variables, each as the files to write, the least intrusive first. {@link Editor}
+     * takes the first that it can prove.
+     *
+     * @param folder the member's own folder on the host
+     */
+    default List<Map<String, Blob>> edits(Map<String, String> changes, String folder) throws NotInControl {
+        requireControl();
+        return List.of();
+    }
+
+    /** The files that {@link #edits} may write. The survey reads them, so that the planners need not. */
+    default List<String> editedFiles(String folder) {
+        return List.of();
+    }
+
+    /** What the operator can do when we are not in control. */
+    default String remedy(String flags, String folder) {
+        return "Follow \"By hand\" in docs/deployments.md, and make it start with: " + flags
+                + (configuration().container().isEmpty() ? "" : ", with " + folder + " mounted inside");
+    }
+
+    /** Makes written files take effect, restarting etcd if asked. It may end before the new process is up. */
+    default Script activate(Activation activation) {
+        return activation.restart()
+                ? Script.of("echo {} >&2; exit 1", "etcdtls cannot restart this member (" + label() + ")")
+                : Script.of(":");
+    }
+
+    /**
+     * Whether this deployment started the process.
+     *
+     * @param byName decides where the process carries no mark of what started it
+     */
+    default boolean started(EtcdProcess process, Predicate<EtcdProcess> byName) {
+        return byName.test(process);
+    }
+
+    /** With no process running, whether the start is known to have failed, so that waiting is of no use. */
+    default boolean startFailed(RemoteFiles.Shell host) throws IOException {
+        return false;
+    }
+
+    /** Prints etcd's output since a time in epoch seconds or, given none, its recent lines. Empty when nothing keeps it. */
+    default Optional<Script> log(Optional<String> since) {
+        return Optional.empty();
+    }
+
+    /** Prints a "dependent" row for each running service that a restart would take down too. */
+    default Script dependents() {
+        return Script.of(":");
+    }
+}

@@ -1,0 +1,125 @@
+package io.etcdtls.deployment;
+
+import io.etcdtls.cluster.HostFile;
+import io.etcdtls.deployment.command.RestartCommandKind;
+import io.etcdtls.deployment.container.ContainerKind;
+import io.etcdtls.deployment.pod.StaticPodKind;
+import io.etcdtls.deployment.systemd.SystemdKind;
+import io.etcdtls.deployment.unknown.UnknownDeployment;
+import io.etcdtls.host.HostFiles;
+import io.etcdtls.host.RemoteFiles;
+import io.etcdtls.host.Script;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Finds and reads the ways that etcd is started on a host. */
+public final class Deployments {
+    /** The one place outside its sub-package that names a kind. The first to answer wins. */
+    static final List<DeploymentKind> KINDS =
+            List.of(new RestartCommandKind(), new SystemdKind(), new ContainerKind(), new StaticPodKind());
+
+    private Deployments() {}
+
+    /** The deployment that a plan names. */
+    public static Deployment read(StartedBy startedBy, HostFiles files, Optional<StartCommand> running) {
+        return first(kind -> kind.named(startedBy, files, running)).orElseGet(() -> unknown(startedBy));
+    }
+
+    /** Stands in where nothing was found, or the host could not be examined. */
+    public static Deployment unknown(StartedBy startedBy) {
+        return new UnknownDeployment(startedBy);
+    }
+
+    /** The files that reading a member will ask for first. */
+    public static List<String> likelyPaths(StartedBy startedBy) {
+        return KINDS.stream()
+                .flatMap(kind -> kind.likelyPaths(startedBy).stream())
+                .toList();
+    }
+
+    /** What started a process. Empty when the plan names something else. */
+    public static Optional<Deployment> of(EtcdProcess process, StartedBy named, HostFiles files) {
+        // Nothing on the host ties a process to a restart command, so the plan's word counts.
+        if (!named.restartCommand().isEmpty()) {
+            return Optional.of(read(named, files, Optional.of(process.command())));
+        }
+        Deployment parent =
+                first(kind -> kind.startedProcess(process, files)).orElseGet(() -> unknown(StartedBy.UNKNOWN));
+        Deployment found = parent.command().isPresent() || !process.ownRoot()
+                ? parent
+                : container(process.settings(files, parent.settings()).name(), files)
+                        .orElse(parent);
+        return Optional.of(found)
+                .filter(deployment -> named.equals(StartedBy.UNKNOWN) || named.equals(deployment.startedBy()));
+    }
+
+    /** A container's process belongs to its runtime, not to whatever asked for it, so only its name can tell. */
+    private static Optional<Deployment> container(String name, HostFiles files) {
+        return find(files, unit -> false).stream()
+                .filter(deployment -> deployment.configuration().container().isPresent())
+                .filter(deployment -> deployment.settings().name().equals(name)
+                        || deployment.settings().name().contains(SourceText.UNKNOWN))
+                .findFirst();
+    }
+
+    /** What would start etcd on a live host where none runs. */
+    public static List<Deployment> stopped(StartedBy named, HostFiles files, RemoteFiles.Shell host)
+            throws IOException {
+        if (!named.equals(StartedBy.UNKNOWN)) {
+            return Stream.of(read(named, files, Optional.empty()))
+                    .filter(deployment -> deployment.command().isPresent()
+                            || !deployment.problems().isEmpty())
+                    .toList();
+        }
+        List<String> units = host.run(Script.of(
+                        "grep -ls '^ExecStart=.*etcd' /etc/systemd/system/*.service /usr/lib/systemd/system/*.service"))
+                .out()
+                .lines()
+                .map(HostFile::name)
+                .toList();
+        return find(files, units::contains);
+    }
+
+    /** Everything in a copy of a host that starts etcd, or that is named like it and cannot be read. */
+    public static List<Deployment> find(HostFiles files) {
+        return find(files, unit -> true);
+    }
+
+    private static List<Deployment> find(HostFiles files, Predicate<String> otherUnits) {
+        files.prefetch(KINDS.stream().flatMap(kind -> kind.folders().stream()).toList());
+        List<Deployment> found = KINDS.stream()
+                .flatMap(kind -> kind.find(files, otherUnits).stream())
+                .map(Deployments::claimed)
+                .filter(deployment -> deployment.command().isPresent()
+                        || (deployment.definition().orElse("").contains("etcd")
+                                && !deployment.problems().isEmpty()))
+                .toList();
+        // A package's unit that nobody configured is not a member beside one that somebody did.
+        List<Deployment> configured = found.stream()
+                .filter(deployment -> deployment.command().isEmpty()
+                        || deployment.settings().has("config-file")
+                        || deployment.settings().all().keySet().stream().anyMatch(key -> key.endsWith("-urls")))
+                .toList();
+        return configured.isEmpty() ? found : configured;
+    }
+
+    private static Optional<Deployment> first(Function<DeploymentKind, Optional<Deployment>> question) {
+        return KINDS.stream()
+                .map(question)
+                .flatMap(Optional::stream)
+                .findFirst()
+                .map(Deployments::claimed);
+    }
+
+    private static Deployment claimed(Deployment found) {
+        Deployment owner = found;
+        for (DeploymentKind kind : KINDS) {
+            owner = kind.claim(owner);
+        }
+        return owner;
+    }
+}

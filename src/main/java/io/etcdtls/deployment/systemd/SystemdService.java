@@ -1,0 +1,105 @@
+package io.etcdtls.deployment.systemd;
+
+import io.etcdtls.cluster.Blob;
+import io.etcdtls.deployment.Activation;
+import io.etcdtls.deployment.Configuration;
+import io.etcdtls.deployment.Deployment;
+import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.deployment.NotInControl;
+import io.etcdtls.deployment.StartedBy;
+import io.etcdtls.host.RemoteFiles;
+import io.etcdtls.host.Script;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** A member that a systemd service starts. It is changed through a drop-in of our own. */
+record SystemdService(String unit, String user, String dropIn, Configuration configuration) implements Deployment {
+    // Long enough to wake the moment that a normal restart is done. A slower one is left to the gate.
+    private static final int RESTART_WAIT_SECONDS = 3;
+
+    @Override
+    public StartedBy startedBy() {
+        return StartedBy.service(unit);
+    }
+
+    @Override
+    public Optional<String> definition() {
+        return Optional.of(unit);
+    }
+
+    @Override
+    public Optional<String> binary() {
+        return command().map(call -> call.arguments().get(0).text());
+    }
+
+    @Override
+    public void requireControl() throws NotInControl {
+        if (command().isEmpty()) {
+            throw new NotInControl("ExecStart of " + unit + " cannot be followed to etcd");
+        }
+    }
+
+    /** Variables alone leave ExecStart to the operator, so they are tried first. */
+    @Override
+    public List<Map<String, Blob>> edits(Map<String, String> changes, String folder) {
+        return Stream.of(false, true)
+                .map(stripFlags -> DropIn.write(configuration.files()::get, unit, folder, changes, stripFlags))
+                .toList();
+    }
+
+    @Override
+    public List<String> editedFiles(String folder) {
+        return List.of(DropIn.environmentFile(folder), dropIn);
+    }
+
+    @Override
+    public Script activate(Activation activation) {
+        Script script = Script.of(":");
+        if (activation.restart()) {
+            // A few quick restarts would hit the start limit.
+            script.add("timeout 10 systemctl reset-failed -- {} >/dev/null 2>&1 &", unit);
+        }
+        if (activation.changed().stream().anyMatch(path -> path.contains(".service.d/"))) {
+            script.add("timeout 60 systemctl daemon-reload || exit 1");
+        }
+        if (activation.restart()) {
+            // Without quorum the unit stays "activating", hence the timeout.
+            script.add(
+                    "wait; timeout {} systemctl restart {} -- {} 2>/dev/null",
+                    RESTART_WAIT_SECONDS,
+                    activation.quorum() ? List.of() : List.of("--no-block"),
+                    unit);
+            script.add("case $? in 0 | 124) ;; *) echo {} >&2; exit 1 ;; esac", "systemd could not start " + unit);
+        }
+        return script;
+    }
+
+    @Override
+    public boolean started(EtcdProcess process, Predicate<EtcdProcess> byName) {
+        return process.unit().equals(unit);
+    }
+
+    @Override
+    public boolean startFailed(RemoteFiles.Shell host) throws IOException {
+        return host.run(Script.of("systemctl show -p SubState -- {}", unit))
+                .out()
+                .matches("(?s).*=(failed|auto-restart).*");
+    }
+
+    @Override
+    public Optional<Script> log(Optional<String> since) {
+        return Optional.of(Script.of(
+                "journalctl -q --no-pager -a -o cat -u {} {}",
+                unit,
+                since.map(seconds -> List.of("--since=@" + seconds)).orElse(List.of("--since=-15min", "-n", "300"))));
+    }
+
+    @Override
+    public Script dependents() {
+        return Script.resource(SystemdService.class, "dependents.sh", unit);
+    }
+}

@@ -1,0 +1,34 @@
+package io.etcdtls.survey;
+
+import io.etcdtls.cluster.HostFile;
+import io.etcdtls.deployment.Deployment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Which of a host's files the checks and planners need. They cannot ask the host, so the survey reads these for them. */
+final class SurveyedPaths {
+    private SurveyedPaths() {}
+
+    /** @param tlsFolder the plan's, or empty for the deployment's usual one */
+    static List<String> of(String member, Deployment deployment, MemberRuntime runtime, String tlsFolder) {
+        List<String> paths = new ArrayList<>();
+        List<String> inUse = Stream.concat(
+                        runtime.settings().tlsPaths().stream(),
+                        Stream.of(deployment.settings().value("config-file")))
+                .filter(path -> !path.isEmpty())
+                .toList();
+        runtime.process().ifPresent(process -> inUse.forEach(path -> paths.add(process.hostPath(path))));
+
+        // A run may write these, so it must know their originals, and which folders it would have to make.
+        MemberFolder folder = MemberFolder.of(deployment, tlsFolder, member);
+        Stream.of(
+                        inUse.stream().map(deployment::hostPath),
+                        folder.files().stream(),
+                        deployment.editedFiles(folder.path()).stream())
+                .flatMap(some -> some)
+                .flatMap(path -> Stream.iterate(path, up -> !up.equals("/"), HostFile::parent))
+                .forEach(paths::add);
+        return paths.stream().distinct().toList();
+    }
+}
