@@ -27,16 +27,23 @@ final class Clients {
     }
 
     boolean leads(int n) {
+        return termLedBy(n).isPresent();
+    }
+
+    /** The raft term, if this member is its leader. */
+    Optional<Long> termLedBy(int n) {
         List<String> options;
         if (answers(Http.plain(), n)) {
             options = Etcdctl.plain(List.of(n));
         } else if (secure().filter(http -> answers(http, n)).isPresent()) {
             options = Etcdctl.secure(List.of(n), certFolder);
         } else {
-            return false;
+            return Optional.empty();
         }
-        // The fifth column is "is leader".
-        return Etcdctl.run(options, List.of("endpoint", "status")).out().matches("(?s)([^,]*, ){4}true,.*");
+        // The fifth column is "is leader", and the seventh the term.
+        String[] status =
+                Etcdctl.run(options, List.of("endpoint", "status")).out().split(", ");
+        return status.length > 6 && status[4].equals("true") ? Optional.of(Long.valueOf(status[6])) : Optional.empty();
     }
 
     Result etcdctl(List<String> args) {

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -95,6 +96,19 @@ public final class Lab implements AutoCloseable {
             return leader.get() > 0;
         });
         return leader.get();
+    }
+
+    /** The raft term, from the leader's own status. */
+    public long term() {
+        AtomicLong term = new AtomicLong();
+        await("No member leads", () -> {
+            term.set(numbers()
+                    .mapToLong(n -> clients.termLedBy(n).orElse(0L))
+                    .max()
+                    .orElse(0));
+            return term.get() > 0;
+        });
+        return term.get();
     }
 
     /** Writes that many values of a million bytes. */

@@ -12,6 +12,7 @@ public final class Site implements AutoCloseable {
     private final Lab lab;
     private final Path folder;
     private final List<String> original;
+    private final Disruption atFirst;
     private final Witness witness;
 
     /** Takes the lab over. Its present state is what a rollback has to reach. */
@@ -21,6 +22,7 @@ public final class Site implements AutoCloseable {
         try {
             lab.useTls(pki());
             this.original = lab.fingerprint();
+            this.atFirst = Disruption.of(lab);
             this.witness = Witness.switching(lab, pki());
         } catch (RuntimeException | AssertionError e) {
             lab.close();
@@ -68,6 +70,11 @@ public final class Site implements AutoCloseable {
 
     public List<Long> pids() {
         return IntStream.rangeClosed(1, lab.members()).mapToObj(lab::pid).toList();
+    }
+
+    /** The restarts and terms since the lab was taken over. */
+    public Disruption disruption() {
+        return Disruption.of(lab).since(atFirst);
     }
 
     public void assertMigrated() {

@@ -2,6 +2,7 @@ package io.etcdtls.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdtls.lab.Disruption;
 import io.etcdtls.lab.Lab;
 import io.etcdtls.lab.Witness;
 import java.io.IOException;
@@ -20,10 +21,13 @@ class ClusterShapesIT {
         try (Lab lab = Lab.builder().members(1).start()) {
             Desk desk = new Desk(lab, folder);
             List<String> before = lab.fingerprint();
+            Disruption atFirst = Disruption.of(lab.useTls(desk.pki()));
             desk.plan("--plaintext", "close", "--canary", "0s");
             desk.assertRefused("error quorum", "--allow-downtime");
             desk.run("migrate", "--allow-downtime").expect(0);
             lab.assertMutualTls(desk.pki());
+            // A lone voter has nobody to hand over to, and elects itself at each start.
+            Disruption.of(lab).since(atFirst).assertRestarts(1).assertTerms(0, 1);
             desk.assertRollsBackTo(before);
         }
     }
@@ -34,8 +38,11 @@ class ClusterShapesIT {
                 Witness witness = Witness.plain(lab)) {
             Desk desk = new Desk(lab, folder);
             List<String> before = lab.fingerprint();
+            Disruption atFirst = Disruption.of(lab);
             desk.plan("--only", "peers", "--allow-downtime");
             desk.run("migrate").expect(0);
+            // Each restart takes quorum away, so the leader may step down and have to be elected again.
+            Disruption.of(lab).since(atFirst).assertRestarts(3).assertTerms(2, 3);
             assertThat(desk.peerUrls()).containsExactlyInAnyOrder("https://10.77.0.11:2380", "https://10.77.0.12:2380");
             assertThat(lab.must(1, "tr '\\0' '\\n' </proc/" + lab.pid(1) + "/environ"))
                     .doesNotContain("ETCD_CERT_FILE", "https://10.77.0.11:2379");
@@ -53,11 +60,13 @@ class ClusterShapesIT {
             Desk desk = new Desk(lab, folder);
             makeLearner(desk);
             List<String> before = lab.fingerprint();
+            Disruption atFirst = Disruption.of(lab);
             desk.plan();
             desk.assertRefused("error member-learner", "Promote or remove it first");
 
             desk.plan("--only", "clients", "--no-client-certificates");
             assertThat(desk.run("migrate").expect(0).out()).contains("TLS without client certificates");
+            Disruption.of(lab).since(atFirst).assertRestarts(4).assertTerms(1);
             for (int n = 1; n <= 4; n++) {
                 lab.etcdctl(
                                 "--endpoints=" + desk.url("https", n),

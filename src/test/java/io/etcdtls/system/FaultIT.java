@@ -7,8 +7,6 @@ import io.etcdtls.lab.Lab;
 import io.etcdtls.lab.Running;
 import io.etcdtls.lab.Site;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -53,6 +51,8 @@ class FaultIT {
             run.finish().expect(0);
         }
         site.assertMigrated();
+        // The crash adds a start, unless the last step's restart overtakes it, and an election that may split once.
+        site.disruption().assertRestarts(5, 6).assertTerms(2, 2);
     }
 
     @Test
@@ -65,6 +65,7 @@ class FaultIT {
             assertThat(run.finish().expect(5).words()).contains("a new peer connection fails: m" + from + " -> m" + to);
         }
         site.assertAsAtFirst();
+        site.disruption().assertRestarts(1 + 1).assertTerms(0);
     }
 
     @Test
@@ -79,6 +80,8 @@ class FaultIT {
         }
         faults.freeDisk(leader, UNITS);
         site.assertAsAtFirst();
+        // The leader handed over, but its files could not be written, so only the other two restart.
+        site.disruption().assertRestarts(2 + 2).assertTerms(1 + 2);
     }
 
     @Test
@@ -97,21 +100,20 @@ class FaultIT {
         lab.must(leader, "systemctl start etcd");
         site.run("resume").expect(0);
         site.assertMigrated();
+        // The stopped leader adds a start. It hands over, perhaps to the member that is about to restart and hands
+        // over again, or leaves an election that may split once.
+        site.disruption().assertRestarts(5 + 1).assertTerms(2 + 2, 2);
     }
 
     @Test
     void aChangeOfMembershipStopsTheRun() {
-        List<Long> pids = site.pids();
         try (Running run = site.start("migrate")) {
             run.awaitLine(FIRST_STEP);
             run.whileFrozen(() -> lab.changeMembers("add", "m9", "--learner", "--peer-urls=http://127.0.0.1:2480"));
 
             assertThat(run.finish().expect(4).words()).contains("the membership has changed");
         }
-        List<Long> now = site.pids();
-        assertThat(IntStream.range(0, 3).filter(i -> !now.get(i).equals(pids.get(i))))
-                .as("restarted members")
-                .hasSizeLessThanOrEqualTo(1);
+        site.disruption().assertRestarts(0, 1).assertTerms(0);
     }
 
     private static int member(String progressLine) {

@@ -2,6 +2,7 @@ package io.etcdtls.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdtls.lab.Disruption;
 import io.etcdtls.lab.Faults;
 import io.etcdtls.lab.Lab;
 import io.etcdtls.lab.Layout;
@@ -13,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,6 +36,7 @@ class MigrationIT {
 
             assertThat(migration.err().lines().filter(line -> line.endsWith("and restart")))
                     .hasSize(5);
+            site.disruption().assertRestarts(5).assertTerms(2);
             assertThat(migration.err()).contains("gate passed: voters 3/3, quorum 2, links 6/6");
             assertSnapshotIsPrivateAndSound(site);
             assertThat(migration.words() + Files.readString(site.journal()) + Files.readString(site.planFile()))
@@ -49,8 +52,15 @@ class MigrationIT {
             assertThat(plainOnLoopback(site.lab())).isTrue();
 
             site.plan("--plaintext", "close");
-            site.run("migrate").expect(0);
+            Result migration = site.run("migrate").expect(0);
             assertThat(plainOnLoopback(site.lab())).isFalse();
+            // 3.4 repeats a start that loses the race for a shared port. It has no pre-vote either, so each member
+            // that comes back may call an election.
+            int repeats = (int) Pattern.compile("a known race")
+                    .matcher(migration.words())
+                    .results()
+                    .count();
+            site.disruption().assertRestarts(5, 5 + repeats).assertTerms(2, 5 + repeats);
             assertLasting(site);
         }
     }
@@ -71,6 +81,8 @@ class MigrationIT {
                         .containsPattern("From the log:.* m" + rigged + ": .*site policy forbids this listener")
                         .contains("was rolled back");
                 site.assertAsAtFirst();
+                // The third, fourth or fifth step fails. Those before it start a member twice, and it does so once.
+                site.disruption().assertRestarts(5, 9).assertTerms(2 + 3);
                 site.assertNoWriteLost();
             }
         }
@@ -108,9 +120,9 @@ class MigrationIT {
         site.lab().restartEveryMember();
         site.assertMigrated();
 
-        List<Long> pids = site.pids();
+        Disruption settled = site.disruption();
         site.run("migrate").expect(0);
-        assertThat(site.pids()).as("processes after a second run").isEqualTo(pids);
+        site.disruption().since(settled).assertNone();
         site.assertNoWriteLost();
     }
 

@@ -2,6 +2,7 @@ package io.etcdtls.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdtls.lab.Disruption;
 import io.etcdtls.lab.Faults;
 import io.etcdtls.lab.Lab;
 import io.etcdtls.lab.OpensslPki;
@@ -47,6 +48,8 @@ class RecoveryIT {
         site.run("resume").expect(0);
 
         site.assertMigrated();
+        // A restart that the kill left under way may be made again. The kill before a restart costs nothing.
+        site.disruption().assertRestarts(5, 6).assertTerms(2);
         assertThat(site.run("status").expect(0).out()).contains("as the plan wants it");
     }
 
@@ -59,6 +62,8 @@ class RecoveryIT {
         site.run("rollback").expect(0);
 
         site.assertAsAtFirst();
+        // Two members were given trust and lose it again. The third was only registered anew.
+        site.disruption().assertRestarts(2 + 2, 2 + 2 + 1).assertTerms(1 + 2);
     }
 
     @Test
@@ -67,11 +72,14 @@ class RecoveryIT {
         Files.delete(site.journal());
         site.run("migrate").expect(0);
         site.assertMigrated();
+        Disruption migrated = site.disruption();
+        migrated.assertRestarts(5, 6).assertTerms(2);
         assertRollbackSparesAnEdit();
 
         Files.delete(site.journal());
         site.run("rollback").expect(0);
         site.assertAsAtFirst();
+        site.disruption().since(migrated).assertRestarts(5).assertTerms(3);
     }
 
     private void assertRollbackSparesAnEdit() {
@@ -105,8 +113,10 @@ class RecoveryIT {
                     .contains("Stopped at a safe point", "etcdtls resume -f")
                     .doesNotContain("in the middle of");
         }
+        int made = site.disruption().assertRestarts(1, 4).restarts();
         site.run("rollback").expect(0);
         site.assertAsAtFirst();
+        site.disruption().assertRestarts(2 * made).assertTerms(2 * (made - 1));
     }
 
     private void killAt(String command, String line) {

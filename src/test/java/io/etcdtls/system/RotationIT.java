@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.etcdtls.lab.Disruption;
 import io.etcdtls.lab.Lab;
 import io.etcdtls.lab.OpensslPki;
 import io.etcdtls.lab.Result;
@@ -13,7 +14,6 @@ import io.etcdtls.lab.Witness;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -29,10 +29,6 @@ class RotationIT {
         Tool.run("plan", "--host", "m1", "--certs", pki.folder().toString(), "--canary", "1s", "--out", plan)
                 .expect(0);
         return plan;
-    }
-
-    private static List<Long> pids(Lab lab) {
-        return IntStream.rangeClosed(1, 3).mapToObj(lab::pid).toList();
     }
 
     private static Set<String> served(String plan) throws IOException {
@@ -68,7 +64,7 @@ class RotationIT {
                 Witness witness = Witness.switching(lab, pki.folder())) {
             String plan = plan(pki);
             String planText = Files.readString(Path.of(plan));
-            List<Long> pids = pids(lab);
+            Disruption atFirst = Disruption.of(lab);
             Set<String> before = served(plan);
             assertThat(Tool.run("certs", "expiry", "-f", plan, "--warn", "400d", "-o", "prometheus")
                             .expect(3)
@@ -91,7 +87,7 @@ class RotationIT {
 
             assertThat(served(plan)).isEqualTo(before);
             assertThat(Files.readString(Path.of(plan))).isEqualTo(planText);
-            assertThat(pids(lab)).isEqualTo(pids);
+            Disruption.of(lab).since(atFirst).assertNone();
             assertThat(witness.finish()).matches(report -> report.acked() > 0 && report.lost() == 0);
         }
     }
@@ -105,6 +101,7 @@ class RotationIT {
                         next.member(n).names("IP:10.77.0.1" + n, "IP:127.0.0.1").issue());
         try (Lab lab = TlsLab.start(old)) {
             String plan = plan(old);
+            Disruption atFirst = Disruption.of(lab);
             String stalePlan =
                     Files.copy(Path.of(plan), work.resolve("stale.yaml")).toString();
             try (Witness witness = Witness.switching(lab, old.folder())) {
@@ -118,6 +115,12 @@ class RotationIT {
                 assertThat(Files.readString(Path.of(plan))).contains("folder: \"new\"");
                 put(lab, old).expect(0);
                 put(lab, next).expect(0);
+                // One rolling restart to trust both CAs, and one because the pair that both ports share is split: only
+                // the client port's is cross-signed. The restart that the kill left under way may be made again.
+                Disruption.of(lab)
+                        .since(atFirst)
+                        .assertRestarts(3 + 3, 3 + 3 + 1)
+                        .assertTerms(2);
 
                 assertThat(Tool.run("rotate", "-f", plan, "--drop-old-ca", "--yes")
                                 .expect(5)
@@ -127,18 +130,20 @@ class RotationIT {
             }
             // On a busy machine the witness gives up on handshake after handshake, as a locked-out client does.
             Files.writeString(Path.of(plan), Files.readString(Path.of(plan)).replace("canary: 1s", "canary: 0s"));
+            Disruption trustingBoth = Disruption.of(lab.useTls(next.folder()));
             try (Witness witness = Witness.switching(lab, next.folder())) {
                 Tool.run("rotate", "-f", plan, "--certs", next.folder().toString(), "--drop-old-ca", "--yes")
                         .expect(0);
                 assertThat(witness.finish()).matches(report -> report.acked() > 0 && report.lost() == 0);
             }
             assertThat(put(lab, old).exit()).isNotZero();
-            List<Long> pids = pids(lab);
+            Disruption dropped = Disruption.of(lab);
+            dropped.since(trustingBoth).assertRestarts(3).assertTerms(1);
             Set<String> rotated = served(plan);
             Tool.run("migrate", "-f", plan, "--yes").expect(0);
             // A plan from before the rotation is refused, since its client pair no longer works.
             Tool.run("migrate", "-f", stalePlan, "--yes").expect(3);
-            assertThat(pids(lab)).isEqualTo(pids);
+            Disruption.of(lab).since(dropped).assertNone();
             assertThat(served(plan)).isEqualTo(rotated);
         }
     }
