@@ -13,12 +13,29 @@ import java.util.stream.Stream;
  * Where each certificate lies in a folder. The usual names apply unless a path is given for a role, in which
  * "{name}" stands for the member. Peer files fall back to the server's, so one pair may serve both ports.
  */
-public record CertificateFolder(Path folder, Map<String, String> paths) {
+public record CertificateFolder(Path folder, Map<String, String> paths, FolderStore store) {
     public static final List<String> ROLES =
             List.of("ca", "cert", "key", "peer-ca", "peer-cert", "peer-key", "client-cert", "client-key");
 
     public CertificateFolder {
         paths = Map.copyOf(paths);
+    }
+
+    public CertificateFolder(Path folder, Map<String, String> paths) {
+        this(folder, paths, FolderStore.DISK);
+    }
+
+    /** The same folder, except that what is issued into it stays in memory. */
+    public CertificateFolder unsaved() {
+        return new CertificateFolder(folder, paths, store.unsaved());
+    }
+
+    public boolean has(String role, String member) {
+        return store.exists(path(role, member));
+    }
+
+    public PemFile read(String role, String member) {
+        return store.read(path(role, member));
     }
 
     public static CertificateFolder at(Path folder) {
@@ -31,26 +48,24 @@ public record CertificateFolder(Path folder, Map<String, String> paths) {
     }
 
     public Credentials credentials(String member, Side side) {
-        boolean peerPair =
-                side == Side.PEER && (paths.containsKey("peer-cert") || Files.exists(path("peer-cert", member)));
-        boolean peerCa = side == Side.PEER && (paths.containsKey("peer-ca") || Files.exists(path("peer-ca", member)));
+        boolean peerPair = side == Side.PEER && (paths.containsKey("peer-cert") || has("peer-cert", member));
+        boolean peerCa = side == Side.PEER && (paths.containsKey("peer-ca") || has("peer-ca", member));
         return Credentials.of(
-                Pair.local(path(peerPair ? "peer-cert" : "cert", member), path(peerPair ? "peer-key" : "key", member)),
-                PemFile.local(path(peerCa ? "peer-ca" : "ca", member)));
+                new Pair(read(peerPair ? "peer-cert" : "cert", member), read(peerPair ? "peer-key" : "key", member)),
+                read(peerCa ? "peer-ca" : "ca", member));
     }
 
     public Pair client() {
-        return Pair.local(path("client-cert", ""), path("client-key", ""));
+        return new Pair(read("client-cert", ""), read("client-key", ""));
     }
 
     /** The CA of one side, with its key. Only a folder that issues has that key. */
     public Pair authority(Side side) {
-        Path certificate =
-                side == Side.PEER && Files.exists(path("peer-ca", "")) ? path("peer-ca", "") : path("ca", "");
-        return Pair.local(
-                certificate,
-                certificate.resolveSibling(
-                        String.valueOf(certificate.getFileName()).replaceFirst("(\\.\\w+)?$", "-key.pem")));
+        Path certificate = side == Side.PEER && has("peer-ca", "") ? path("peer-ca", "") : path("ca", "");
+        return new Pair(
+                store.read(certificate),
+                store.read(certificate.resolveSibling(
+                        String.valueOf(certificate.getFileName()).replaceFirst("(\\.\\w+)?$", "-key.pem"))));
     }
 
     public Path path(String role, String member) {

@@ -1,7 +1,6 @@
 package io.etcdtls.pki;
 
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.cluster.Side;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,14 +31,14 @@ public final class FolderIssuer {
     /** A new folder gets a peer CA of its own, so that no application's certificate passes as a peer. */
     public void issueMembers(List<Names> members) {
         members.forEach(names -> requireOwnName(names.member()));
-        if (!Files.exists(folder.path("ca", ""))
+        if (!folder.store().exists(folder.path("ca", ""))
                 && (!Files.isDirectory(folder.folder()) || folder.leafNames().isEmpty())) {
             write("peer-ca", () -> issuer.authority("etcd peer CA"));
             write("ca", () -> issuer.authority("etcd CA"));
         }
         for (Names names : members) {
             String file = CertificateFolder.fileName(names.member());
-            if (Files.exists(folder.path("peer-ca", ""))) {
+            if (folder.store().exists(folder.path("peer-ca", ""))) {
                 write(
                         file + "-peer",
                         () -> issuer.leaf(
@@ -87,8 +86,8 @@ public final class FolderIssuer {
     public void client(String name, String commonName, boolean requestOnly) {
         requireOwnName(name);
         String file = CertificateFolder.fileName(name);
-        if (Files.exists(folder.folder().resolve(file + "-key.pem"))
-                || Files.exists(folder.folder().resolve(file + ".pem"))) {
+        if (folder.store().exists(folder.folder().resolve(file + "-key.pem"))
+                || folder.store().exists(folder.folder().resolve(file + ".pem"))) {
             throw Failure.invalid(
                     folder.folder().resolve(file + ".pem").toString(),
                     "This pair already exists.",
@@ -104,7 +103,7 @@ public final class FolderIssuer {
 
     private void request(String name, Issuer.Subject subject) {
         Path key = folder.folder().resolve(name + "-key.pem");
-        if (!Files.exists(key)) {
+        if (!folder.store().exists(key)) {
             Issuer.Request request = issuer.request(subject);
             save(key, request.keyPem(), true);
             save(folder.folder().resolve(name + ".csr"), request.requestPem(), false);
@@ -134,7 +133,7 @@ public final class FolderIssuer {
     private void write(String name, Supplier<Pair> make) {
         Path certificate = folder.folder().resolve(name + ".pem");
         Path key = folder.folder().resolve(name + "-key.pem");
-        if (!Files.exists(certificate) && !Files.exists(key)) {
+        if (!folder.store().exists(certificate) && !folder.store().exists(key)) {
             Pair pair = make.get();
             save(key, pair.key().key().orElseThrow().pem(), true);
             save(certificate, Certificate.pem(pair.chain()), false);
@@ -142,7 +141,7 @@ public final class FolderIssuer {
     }
 
     private void save(Path file, String text, boolean secret) {
-        LocalFiles.write(file, text, secret);
+        folder.store().write(file, text, secret);
         written.add(file);
     }
 }
