@@ -22,6 +22,8 @@ class ArchitectureTest {
             "plan",
             "migration",
             "rollout",
+            "operation",
+            "report",
             "demo",
             "cli");
 
@@ -35,6 +37,28 @@ class ArchitectureTest {
     @Test
     void everyClassIsInALayer() {
         classes().should().resideInAnyPackage(packages(LAYERS)).check(PRODUCT);
+    }
+
+    @Test
+    void theCommandLineKnowsNeitherTheMachineNorTheLoop() {
+        noClasses()
+                .that()
+                .resideInAPackage("io.etcdtls.cli..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(packages(List.of("migration", "rollout")))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void anOperationNeedsNoTerminal() {
+        noClasses()
+                .that()
+                .resideInAPackage("io.etcdtls.operation..")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching("(picocli|org\\.jline)\\..*|java\\.io\\.(Console|PrintStream)")
+                .check(PRODUCT);
     }
 
     @Test

@@ -3,8 +3,13 @@ package io.etcdtls.cli;
 import io.etcdtls.audit.Audit;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Version;
+import io.etcdtls.operation.Exit;
+import io.etcdtls.operation.LiveCluster;
+import io.etcdtls.operation.Preflight;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.PlanReader;
+import io.etcdtls.report.HtmlReport;
+import io.etcdtls.report.Outputs;
 import io.etcdtls.survey.OfflineSurvey;
 import io.etcdtls.survey.Survey;
 import java.nio.file.Path;
@@ -80,7 +85,7 @@ final class AuditCommand extends BaseCommand {
                     "It takes one of: --host (with --certs, if you like), -f, or --root (with --etcd-version).",
                     "See etcdtls audit --help.");
         }
-        Set<String> lowered = checks.lowered();
+        Set<String> lowered = checks.waivers().lowered();
         HtmlReport report = new HtmlReport(reportFile);
         Survey survey = roots.isEmpty()
                 ? live(outputs)
@@ -95,29 +100,26 @@ final class AuditCommand extends BaseCommand {
                                                 "Give one such as 3.5 or 3.4.23."))));
         Audit audit = Audit.of(survey, lowered);
         report.before(survey, audit);
-        return report.write(outputs, "audit", AuditView.show(outputs, Optional.of(survey), audit));
+        return report.write(outputs, "audit", show(outputs, Optional.of(survey), audit));
     }
 
     private Survey live(Outputs outputs) {
         if (file != null) {
             Plan plan = PlanReader.read(file);
-            try (Session session = Session.of(plan, connection, List.of())) {
-                session.requireCluster(plan);
-                return Migration.prepare(session, plan, checks, true, outputs);
+            try (LiveCluster cluster = connection.open(plan, List.of(), false)) {
+                cluster.requireCluster(plan);
+                return new Preflight(cluster, checks.waivers(), reporter(outputs)).migration(plan, true);
             }
         }
         GoalOptions goal = new GoalOptions();
         goal.certs = certs;
-        try (Session session = new Session(connection.connect(
-                Plan.Connection.DEFAULT, goal.folder().stream().toList(), hosts.locations(), true))) {
+        try (LiveCluster cluster =
+                connection.open(hosts.locations(), goal.folder().stream().toList())) {
             return certs == null
-                    ? session.consider(Optional.empty())
-                    : Migration.prepare(
-                            session,
-                            goal.plan(Path.of("plan.yaml"), session.survey(), connection.given(), false),
-                            checks,
-                            true,
-                            outputs);
+                    ? cluster.consider(Optional.empty())
+                    : new Preflight(cluster, checks.waivers(), reporter(outputs))
+                            .migration(
+                                    goal.plan(Path.of("plan.yaml"), cluster.survey(), connection.given(), false), true);
         }
     }
 }

@@ -1,8 +1,24 @@
 package io.etcdtls.cli;
 
+import io.etcdtls.audit.Audit;
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.operation.Consent;
+import io.etcdtls.operation.Exit;
+import io.etcdtls.operation.Lifecycle;
+import io.etcdtls.operation.LocalWorkspace;
+import io.etcdtls.operation.Operation;
+import io.etcdtls.operation.Reporter;
+import io.etcdtls.operation.Rules;
+import io.etcdtls.operation.Waivers;
+import io.etcdtls.report.AuditView;
+import io.etcdtls.report.Dialogue;
+import io.etcdtls.report.HtmlReport;
+import io.etcdtls.report.Outputs;
+import io.etcdtls.report.TerminalReporter;
+import io.etcdtls.survey.Survey;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Option;
 
@@ -38,6 +54,32 @@ abstract class BaseCommand implements Callable<Integer> {
         return exit.code;
     }
 
+    /** For the commands that only look at a cluster, and may issue certificates. */
+    static Reporter reporter(Outputs outputs) {
+        return new TerminalReporter(
+                outputs, new HtmlReport(null), Optional.empty(), Interruption.requests(outputs.err()));
+    }
+
+    static Exit perform(
+            Operation operation,
+            ConnectionOptions connection,
+            Waivers waivers,
+            Consent consent,
+            Outputs outputs,
+            HtmlReport page) {
+        Optional<Dialogue> dialogue =
+                consent instanceof Guided guided ? Optional.of(guided.prompts()) : Optional.empty();
+        Reporter reporter = new TerminalReporter(outputs, page, dialogue, Interruption.requests(outputs.err()));
+        Exit exit = new Lifecycle(connection::open, new LocalWorkspace(), Rules.STANDARD, waivers, consent, reporter)
+                .run(operation);
+        return page.write(outputs, operation.command(), exit);
+    }
+
+    static Exit show(Outputs outputs, Optional<Survey> survey, Audit audit) {
+        AuditView.show(outputs, survey, audit);
+        return audit.failed() ? Exit.REFUSED : Exit.DONE;
+    }
+
     private Exit attempt(Outputs outputs) {
         try {
             if (!formats().contains(format)) {
@@ -48,18 +90,13 @@ abstract class BaseCommand implements Callable<Integer> {
             }
             return run(outputs);
         } catch (Failure failure) {
-            outputs.failure(failure, "Nothing was changed.");
+            outputs.failure(failure);
             return Exit.of(failure);
-        } catch (Prompts.Abandoned e) {
-            outputs.err().line("Nothing was changed.");
+        } catch (Dialogue.Abandoned e) {
+            outputs.err().line(outputs.changes().describe());
             return Exit.INTERRUPTED;
         } catch (UncheckedIOException e) {
-            outputs.failure(
-                    Failure.refused(
-                            "SSH",
-                            "A host stopped answering: " + Failure.reason(e) + ".",
-                            "Check the connection, and try again."),
-                    "Nothing was changed.");
+            outputs.failure(Failure.hostLost(e));
             return Exit.REFUSED;
         }
     }

@@ -1,15 +1,15 @@
 package io.etcdtls.cli;
 
-import io.etcdtls.audit.Audit;
 import io.etcdtls.audit.FolderAudit;
-import io.etcdtls.cluster.Side;
+import io.etcdtls.operation.Exit;
+import io.etcdtls.operation.LiveCluster;
+import io.etcdtls.operation.Preflight;
+import io.etcdtls.operation.Waivers;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.Plan;
-import io.etcdtls.survey.Intent;
-import io.etcdtls.survey.Survey;
+import io.etcdtls.report.Outputs;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -36,29 +36,16 @@ final class CheckCommand extends BaseCommand {
         goal.certs = directory;
         CertificateFolder folder = goal.folder().orElseThrow();
         if (!cluster.given()) {
-            return AuditView.show(outputs, Optional.empty(), FolderAudit.of(folder, Instant.now()));
+            return show(outputs, Optional.empty(), FolderAudit.of(folder, Instant.now()));
         }
-        try (Session session = cluster.connect(List.of(folder))) {
-            session.requireEveryHost();
+        try (LiveCluster live = cluster.connect(List.of(folder))) {
+            live.requireEveryHost();
             Plan plan = cluster.plan()
-                    .orElseGet(
-                            () -> goal.plan(Path.of("plan.yaml"), session.survey(), cluster.connection.given(), true));
-            boolean secured = session.survey().nodes().stream()
-                    .anyMatch(node -> Arrays.stream(Side.values())
-                            .anyMatch(side -> session.survey().inUse(node, side)));
-            Survey survey = session.consider(Optional.of(session.intent(
-                    secured ? Intent.Kind.ROTATE : Intent.Kind.MIGRATE,
-                    plan,
-                    new Plan.Certificates(folder, false, false),
-                    true)));
-            return AuditView.show(
+                    .orElseGet(() -> goal.plan(Path.of("plan.yaml"), live.survey(), cluster.connection.given(), true));
+            return show(
                     outputs,
                     Optional.empty(),
-                    Audit.of(survey, Set.of())
-                            .only(finding -> finding.id()
-                                    .id()
-                                    .matches(
-                                            "cert-.*|peer-source-address|peer-trust-shared|cipher-suites|gateway-cn")));
+                    new Preflight(live, new Waivers(Set.of(), true), reporter(outputs)).certificates(plan, folder));
         }
     }
 }

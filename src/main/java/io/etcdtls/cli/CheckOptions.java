@@ -2,10 +2,10 @@ package io.etcdtls.cli;
 
 import io.etcdtls.audit.FindingId;
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.operation.Waivers;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
 import java.util.TreeSet;
 import picocli.CommandLine.Option;
 
@@ -21,13 +21,13 @@ final class CheckOptions {
     @Option(names = "--allow-downtime", description = "Accept that restarts stop a cluster of one or two voters.")
     boolean allowDowntime;
 
-    Set<String> lowered() {
+    Waivers waivers() {
         for (String id : ignored) {
             if (Arrays.stream(FindingId.values()).noneMatch(known -> known.id().equals(id))) {
                 throw Failure.invalid(
                         "--ignore-check", "\"" + id + "\" is not a finding.", "docs/findings.md lists them.");
             }
         }
-        return new TreeSet<>(ignored);
+        return new Waivers(new TreeSet<>(ignored), allowDowntime);
     }
 }

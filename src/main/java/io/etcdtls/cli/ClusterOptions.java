@@ -1,6 +1,7 @@
 package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.operation.LiveCluster;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.PlanReader;
@@ -34,15 +35,14 @@ final class ClusterOptions {
         return Optional.ofNullable(file).map(PlanReader::read);
     }
 
-    Session connect(List<CertificateFolder> folders) {
+    LiveCluster connect(List<CertificateFolder> folders) {
         if (hosts.given() == (file != null)) {
             throw Failure.invalid("--host", "The cluster is named by either --host or -f.", "Give one of them.");
         }
         Optional<Plan> plan = plan();
-        Session session = plan.map(found -> Session.of(found, connection, folders))
-                .orElseGet(() ->
-                        new Session(connection.connect(Plan.Connection.DEFAULT, folders, hosts.locations(), true)));
-        plan.ifPresent(session::requireCluster);
-        return session;
+        LiveCluster cluster = plan.map(found -> connection.open(found, folders, false))
+                .orElseGet(() -> connection.open(hosts.locations(), folders));
+        plan.ifPresent(cluster::requireCluster);
+        return cluster;
     }
 }

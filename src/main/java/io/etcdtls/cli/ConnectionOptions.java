@@ -7,6 +7,7 @@ import io.etcdtls.host.Connector;
 import io.etcdtls.host.Secrets;
 import io.etcdtls.host.SshConfig;
 import io.etcdtls.host.SshTarget;
+import io.etcdtls.operation.LiveCluster;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Credentials;
@@ -113,8 +114,22 @@ final class ConnectionOptions {
                 v2);
     }
 
-    /** @param folders their client pairs are offered too */
-    ClusterHosts connect(
+    /** @param folders their client pairs are offered before the plan's */
+    LiveCluster open(Plan plan, List<CertificateFolder> folders, boolean discover) {
+        return connect(
+                plan.connection(),
+                Stream.concat(folders.stream(), Stream.of(plan.certificates().folder()))
+                        .toList(),
+                plan.members(),
+                discover);
+    }
+
+    /** With no plan, the other members are found from the hosts that are named. */
+    LiveCluster open(List<MemberLocation> locations, List<CertificateFolder> folders) {
+        return connect(Plan.Connection.DEFAULT, folders, locations, true);
+    }
+
+    LiveCluster connect(
             Plan.Connection planned,
             List<CertificateFolder> folders,
             List<MemberLocation> locations,
@@ -137,11 +152,11 @@ final class ConnectionOptions {
                         explicitCa.stream(), folders.stream().map(folder -> PemFile.local(folder.path("ca", ""))))
                 .flatMap(file -> file.certificates().stream())
                 .toList();
-        return new ClusterHosts(
+        return new LiveCluster(new ClusterHosts(
                 connector,
                 new Access(pairs, authorities, account(connection), connection.v2(), dialTimeout, commandTimeout),
                 locations,
-                discover);
+                discover));
     }
 
     static Optional<Pair> explicitPair(Plan.Connection connection) {

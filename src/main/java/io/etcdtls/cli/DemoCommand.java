@@ -4,8 +4,17 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.demo.DemoCluster;
 import io.etcdtls.demo.EtcdBinary;
 import io.etcdtls.demo.WriteLoad;
+import io.etcdtls.operation.Consent;
+import io.etcdtls.operation.Exit;
+import io.etcdtls.operation.LiveCluster;
+import io.etcdtls.operation.Migrate;
+import io.etcdtls.operation.Waivers;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.PlanReader;
+import io.etcdtls.report.AuditView;
+import io.etcdtls.report.HtmlReport;
+import io.etcdtls.report.Outputs;
+import io.etcdtls.report.Screen;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,9 +48,13 @@ final class DemoCommand extends BaseCommand {
                 ConnectionOptions connection = new ConnectionOptions();
                 connection.resolver = cluster.resolver();
                 Plan plan = plan(cluster, connection, outputs);
-                Exit exit = new Migration(
-                                plan, connection, new CheckOptions(), new Conduct.Unattended(outputs, false), outputs)
-                        .run(new HtmlReport(null));
+                Exit exit = perform(
+                        new Migrate(plan),
+                        connection,
+                        Waivers.NONE,
+                        new Consent.Unattended(false),
+                        outputs,
+                        new HtmlReport(null));
                 WriteLoad.Tally tally = load.finish();
                 outputs.out()
                         .line(Screen.tone(
@@ -64,11 +77,10 @@ final class DemoCommand extends BaseCommand {
     /** Written and read back, so that the demo runs from a plan file as a user does. */
     private static Plan plan(DemoCluster cluster, ConnectionOptions connection, Outputs outputs) {
         Path file = cluster.folder().resolve("plan.yaml");
-        try (Session session =
-                new Session(connection.connect(Plan.Connection.DEFAULT, List.of(), cluster.locations(), false))) {
-            session.requireEveryHost();
-            AuditView.cluster(outputs.out(), session.survey());
-            Plan usual = new GoalOptions().plan(file, session.survey(), Plan.Connection.DEFAULT, false);
+        try (LiveCluster live = connection.connect(Plan.Connection.DEFAULT, List.of(), cluster.locations(), false)) {
+            live.requireEveryHost();
+            AuditView.cluster(outputs.out(), live.survey());
+            Plan usual = new GoalOptions().plan(file, live.survey(), Plan.Connection.DEFAULT, false);
             PlanCommand.save(
                     new Plan(
                             file,
@@ -83,7 +95,8 @@ final class DemoCommand extends BaseCommand {
                             cluster.folder().resolve("tls").toString(),
                             cluster.folder().resolve("state").toString(),
                             usual.connection()),
-                    session.survey());
+                    live.survey(),
+                    outputs);
         }
         return PlanReader.read(file);
     }

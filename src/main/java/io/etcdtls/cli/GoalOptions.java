@@ -52,6 +52,10 @@ final class GoalOptions {
     }
 
     Optional<CertificateFolder> folder() {
+        return existing(certs);
+    }
+
+    static Optional<CertificateFolder> existing(@Nullable Path certs) {
         if (certs != null && !Files.isDirectory(certs)) {
             throw Failure.invalid(
                     certs.toString(),

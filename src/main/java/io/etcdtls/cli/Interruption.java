@@ -1,5 +1,8 @@
 package io.etcdtls.cli;
 
+import io.etcdtls.operation.Exit;
+import io.etcdtls.report.Screen;
+import io.etcdtls.report.StopRequests;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -10,6 +13,20 @@ final class Interruption {
     private static final CompletableFuture<Integer> EXIT = new CompletableFuture<>();
 
     private Interruption() {}
+
+    static StopRequests requests(Screen err) {
+        return new StopRequests() {
+            @Override
+            public void defer() {
+                guard(err);
+            }
+
+            @Override
+            public boolean requested() {
+                return REQUESTED.get();
+            }
+        };
+    }
 
     /** From here on a signal waits for the command to end, and the process exits with the command's own code. */
     static void guard(Screen err) {

@@ -1,9 +1,12 @@
 package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.operation.Exit;
+import io.etcdtls.operation.LiveCluster;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.Issuer;
+import io.etcdtls.report.Outputs;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -65,10 +68,10 @@ final class IssueCommand extends BaseCommand {
         FolderIssuer issuer = new FolderIssuer(folder, new Issuer(Optional.ofNullable(profiles), Instant.now()));
         // With a plan and a client's name, the members have theirs already.
         if (cluster.given() && (clients.isEmpty() || cluster.hosts.given())) {
-            try (Session session = cluster.connect(List.of(folder))) {
-                session.requireEveryHost();
-                List<FolderIssuer.Names> members = session.survey().readable().stream()
-                        .map(session.survey()::names)
+            try (LiveCluster live = cluster.connect(List.of(folder))) {
+                live.requireEveryHost();
+                List<FolderIssuer.Names> members = live.survey().readable().stream()
+                        .map(live.survey()::names)
                         .toList();
                 if (csr) {
                     issuer.requestMembers(members);

@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.etcdtls.cluster.Durations;
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.operation.Exit;
+import io.etcdtls.operation.WarmUp;
+import io.etcdtls.report.Screen;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -29,8 +32,8 @@ public final class Main {
         COMMANDS.put("plan", PlanCommand::new);
         COMMANDS.put("migrate", MigrateCommand::new);
         COMMANDS.put("status", StatusCommand::new);
-        COMMANDS.put("resume", RecoveryCommand.Resume::new);
-        COMMANDS.put("rollback", RecoveryCommand.Rollback::new);
+        COMMANDS.put("resume", RecoveryCommand.ResumeCommand::new);
+        COMMANDS.put("rollback", RecoveryCommand.RollbackCommand::new);
         COMMANDS.put("rescue", RescueCommand::new);
         COMMANDS.put("rotate", RotateCommand::new);
         COMMANDS.put("certs", CertsCommand::new);

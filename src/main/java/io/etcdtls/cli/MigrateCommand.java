@@ -1,9 +1,15 @@
 package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.operation.Consent;
+import io.etcdtls.operation.Exit;
+import io.etcdtls.operation.LiveCluster;
+import io.etcdtls.operation.Migrate;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.PlanReader;
+import io.etcdtls.report.HtmlReport;
+import io.etcdtls.report.Outputs;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -51,7 +57,7 @@ final class MigrateCommand extends BaseCommand {
     GoalOptions goal;
 
     @Mixin
-    RunOptions consent;
+    RunOptions confirmation;
 
     @Mixin
     CheckOptions checks;
@@ -78,14 +84,13 @@ final class MigrateCommand extends BaseCommand {
         }
         HtmlReport report = new HtmlReport(reportFile);
         Optional<Plan> given = Optional.ofNullable(file).map(PlanReader::read);
-        Conduct conduct = consent.conduct(outputs, dryRun);
-        return given.or(() -> discover(conduct))
-                .map(plan -> report.write(
-                        outputs, "migrate", new Migration(plan, connection, checks, conduct, outputs).run(report)))
+        Consent consent = confirmation.consent(outputs, dryRun);
+        return given.or(() -> discover(consent, outputs))
+                .map(plan -> perform(new Migrate(plan), connection, checks.waivers(), consent, outputs, report))
                 .orElse(Exit.REFUSED);
     }
 
-    private Optional<Plan> discover(Conduct conduct) {
+    private Optional<Plan> discover(Consent consent, Outputs outputs) {
         Path target = out != null ? out : Path.of("etcdtls-plan.yaml");
         PlanCommand.requireReplaceable(target);
         Optional<Plan> saved =
@@ -93,26 +98,24 @@ final class MigrateCommand extends BaseCommand {
         CertificateFolder folder = goal.folder()
                 .or(() -> saved.map(plan -> plan.certificates().folder()))
                 .orElse(CertificateFolder.at(Plan.folderOf(target).resolve("pki")));
-        try (Session session =
-                new Session(connection.connect(Plan.Connection.DEFAULT, List.of(folder), hosts.locations(), true))) {
-            session.requireEveryHost();
+        try (LiveCluster live = connection.open(hosts.locations(), List.of(folder))) {
+            live.requireEveryHost();
             if (saved.isPresent()
-                    && !session.clusterHosts().clusterIds().stream()
-                            .allMatch(saved.get().clusterId()::equals)) {
+                    && !live.clusterIds().stream().allMatch(saved.get().clusterId()::equals)) {
                 throw Failure.invalid(
                         target.toString(),
                         "This is the plan of another cluster.",
                         "Work in a folder of its own for each cluster.");
             }
-            if (conduct instanceof Guided guided) {
-                return new Interview(session, goal, checks, connection.given(), guided).plan(target, saved);
+            if (consent instanceof Guided guided) {
+                return new PlanQuestions(live, goal, checks, connection.given(), guided).plan(target, saved);
             }
             Plan plan = saved.filter(kept -> !goal.given())
-                    .orElseGet(() -> goal.plan(target, session.survey(), connection.given(), checks.allowDowntime));
+                    .orElseGet(() -> goal.plan(target, live.survey(), connection.given(), checks.allowDowntime));
             if (!dryRun
                     && !saved.equals(Optional.of(plan))
-                    && session.survey().membership().isPresent()) {
-                PlanCommand.save(plan, session.survey());
+                    && live.survey().membership().isPresent()) {
+                PlanCommand.save(plan, live.survey(), outputs);
             }
             return Optional.of(plan);
         }

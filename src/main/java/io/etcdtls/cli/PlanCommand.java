@@ -6,9 +6,15 @@ import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.cluster.Version;
+import io.etcdtls.operation.Exit;
+import io.etcdtls.operation.LiveCluster;
+import io.etcdtls.operation.Preflight;
+import io.etcdtls.operation.Waivers;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.PlanWriter;
+import io.etcdtls.report.AuditView;
+import io.etcdtls.report.Outputs;
 import io.etcdtls.survey.Survey;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -48,22 +54,22 @@ final class PlanCommand extends BaseCommand {
     @Override
     Exit run(Outputs outputs) {
         requireReplaceable(out);
-        checks.lowered();
-        try (Session session = new Session(connection.connect(
-                Plan.Connection.DEFAULT,
-                List.of(goal.folder()
-                        .orElse(CertificateFolder.at(Plan.folderOf(out).resolve("pki")))),
+        Waivers waivers = checks.waivers();
+        try (LiveCluster live = connection.open(
                 hosts.locations(),
-                true))) {
-            session.requireEveryHost();
-            Plan plan = goal.plan(out, session.survey(), connection.given(), checks.allowDowntime);
-            Survey survey = Migration.prepare(session, plan, checks, false, outputs);
-            Audit audit = Audit.of(survey, checks.lowered());
+                List.of(goal.folder()
+                        .orElse(CertificateFolder.at(Plan.folderOf(out).resolve("pki")))))) {
+            live.requireEveryHost();
+            Plan plan = goal.plan(out, live.survey(), connection.given(), checks.allowDowntime);
+            Preflight preflight = new Preflight(live, waivers, reporter(outputs));
+            Survey survey = preflight.migration(plan, false);
+            Audit audit = preflight.audit(survey);
             if (survey.membership().isEmpty()) {
-                return AuditView.refuse(outputs, audit);
+                AuditView.refuse(outputs, audit);
+                return Exit.REFUSED;
             }
             // A plan is written despite errors, since some are fixed in the plan itself. migrate checks again.
-            save(plan, survey);
+            save(plan, survey, outputs);
             if (outputs.json()) {
                 outputs.document(json -> {
                     json.writeStringField("plan", out.toString());
@@ -98,7 +104,7 @@ final class PlanCommand extends BaseCommand {
         }
     }
 
-    static void save(Plan plan, Survey survey) {
+    static void save(Plan plan, Survey survey, Outputs outputs) {
         Map<String, String> seen = new HashMap<>();
         survey.nodes()
                 .forEach(node -> seen.put(
@@ -108,5 +114,6 @@ final class PlanCommand extends BaseCommand {
                                 + Url.join(node.settings().listeners(Side.PEER)) + " from "
                                 + node.where(Side.PEER.listen())));
         LocalFiles.write(plan.file(), PlanWriter.write(plan, seen), false);
+        outputs.changes().wrote(plan.file());
     }
 }

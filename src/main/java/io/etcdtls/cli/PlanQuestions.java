@@ -2,8 +2,15 @@ package io.etcdtls.cli;
 
 import io.etcdtls.audit.Audit;
 import io.etcdtls.cluster.Goal;
+import io.etcdtls.operation.FindingFilter;
+import io.etcdtls.operation.LiveCluster;
+import io.etcdtls.operation.LocalWorkspace;
+import io.etcdtls.operation.Preflight;
+import io.etcdtls.operation.Status;
 import io.etcdtls.plan.Plan;
-import io.etcdtls.survey.Intent;
+import io.etcdtls.report.AuditView;
+import io.etcdtls.report.Outputs;
+import io.etcdtls.report.Screen;
 import io.etcdtls.survey.Survey;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,8 +19,8 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 
 /** Takes someone from one host name to a saved plan, asking only what the cluster cannot tell. */
-final class Interview {
-    private final Session session;
+final class PlanQuestions {
+    private final LiveCluster live;
     private final GoalOptions goal;
     private final CheckOptions checks;
     private final Plan.Connection connection;
@@ -21,8 +28,8 @@ final class Interview {
     private final Prompts prompts;
     private final Screen screen;
 
-    Interview(Session session, GoalOptions goal, CheckOptions checks, Plan.Connection connection, Guided guided) {
-        this.session = session;
+    PlanQuestions(LiveCluster live, GoalOptions goal, CheckOptions checks, Plan.Connection connection, Guided guided) {
+        this.live = live;
         this.goal = goal;
         this.checks = checks;
         this.connection = connection;
@@ -33,20 +40,15 @@ final class Interview {
 
     /** Empty when the audit leaves nothing to ask. */
     Optional<Plan> plan(Path file, Optional<Plan> saved) {
-        Survey survey = session.consider(Optional.empty());
+        Survey survey = live.consider(Optional.empty());
         AuditView.cluster(screen, survey);
-        Plan known = saved.orElseGet(() -> builder(file));
-        if (session.runs(known)
-                .latest(known.clusterId())
-                .filter(item -> !item.progress().closed() && item.run().kind() == Intent.Kind.MIGRATE)
-                .isPresent()) {
+        Plan known = saved.orElseGet(() -> unsaved(file));
+        if (Status.of(known, live, new LocalWorkspace()).migrationUnfinished()) {
             return Optional.of(saved.orElseGet(() -> save(known)));
         }
-        Audit audit = Audit.of(survey, checks.lowered());
+        Audit audit = preflight().audit(survey);
         AuditView.findings(screen, AuditView.notable(audit).only(finding -> !finding.error()));
-        // Certificates that nothing uses yet are about to be replaced, and are judged then.
-        Audit blocking =
-                audit.only(finding -> finding.error() && !finding.id().id().startsWith("cert-"));
+        Audit blocking = audit.only(FindingFilter.APART_FROM_CERTIFICATES);
         if (blocking.failed() || survey.membership().isEmpty()) {
             AuditView.refuse(outputs, blocking);
             return Optional.empty();
@@ -72,15 +74,19 @@ final class Interview {
         if (goal.plaintext == null && goal.only != GoalOptions.Only.PEERS) {
             askPlaintext();
         }
-        return Optional.of(save(builder(file)));
+        return Optional.of(save(unsaved(file)));
     }
 
-    private Plan builder(Path file) {
-        return goal.plan(file, session.survey(), connection, checks.allowDowntime);
+    private Preflight preflight() {
+        return new Preflight(live, checks.waivers(), BaseCommand.reporter(outputs));
+    }
+
+    private Plan unsaved(Path file) {
+        return goal.plan(file, live.survey(), connection, checks.allowDowntime);
     }
 
     private Plan save(Plan plan) {
-        PlanCommand.save(plan, session.survey());
+        PlanCommand.save(plan, live.survey(), outputs);
         screen.line("\nSaved the plan as " + plan.file() + ".");
         return plan;
     }
@@ -99,8 +105,9 @@ final class Interview {
                 continue;
             }
             goal.certs = Path.of(typed);
-            Audit faults = Audit.of(Migration.prepare(session, builder(file), checks, true, outputs), checks.lowered())
-                    .only(finding -> finding.error() && finding.id().id().matches("cert-.*|peer-source-address"));
+            Audit faults = preflight()
+                    .audit(preflight().migration(unsaved(file), true))
+                    .only(FindingFilter.OF_CERTIFICATES);
             if (!faults.failed()) {
                 screen.line("  These certificates are sound.");
                 return;

@@ -3,6 +3,8 @@ package io.etcdtls.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.etcdtls.host.Parallel;
+import io.etcdtls.report.Dialogue;
+import io.etcdtls.report.Screen;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -21,11 +23,7 @@ import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
 
 /** Questions to a person: with line editing on a capable terminal, and as plain lines on a dumb one or behind a pipe. */
-final class Prompts {
-    /** Ctrl-C or Ctrl-D at a question. */
-    static final class Abandoned extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-    }
+final class Prompts implements Dialogue {
 
     private final Screen screen;
     private final Optional<Terminal> terminal;
@@ -70,11 +68,13 @@ final class Prompts {
         }
     }
 
-    boolean canRedraw() {
+    @Override
+    public boolean canRedraw() {
         return terminal.isPresent();
     }
 
-    int width() {
+    @Override
+    public int width() {
         return terminal.map(open -> open.getSize().getColumns())
                 .filter(columns -> columns > 0)
                 .orElse(Screen.WIDTH);
@@ -114,7 +114,8 @@ final class Prompts {
     }
 
     /** The first choice is the default. A number, or the start of a choice, picks it. */
-    String choose(String question, String... choices) {
+    @Override
+    public String choose(String question, String... choices) {
         List<String> all = List.of(choices);
         while (true) {
             String answer = line(question + " " + Screen.tone(Screen.Tone.FAINT, "[" + all.get(0) + "]"), false)

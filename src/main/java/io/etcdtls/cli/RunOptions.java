@@ -1,6 +1,8 @@
 package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.operation.Consent;
+import io.etcdtls.report.Outputs;
 import picocli.CommandLine.Option;
 
 /** Consent to change a cluster. */
@@ -11,12 +13,12 @@ final class RunOptions {
     boolean yes;
 
     /** Checked before anything is connected to. */
-    Conduct conduct(Outputs outputs, boolean dryRun) {
+    Consent consent(Outputs outputs, boolean dryRun) {
         if (yes && dryRun) {
             throw Failure.invalid("--yes", "--yes and --dry-run contradict each other.", "Give one of them.");
         }
         if (yes || dryRun) {
-            return new Conduct.Unattended(outputs, dryRun);
+            return new Consent.Unattended(dryRun);
         }
         if (Prompts.inputIsTerminal()) {
             return new Guided(outputs, new Prompts(outputs.err()));

@@ -1,4 +1,4 @@
-/** Commands, prompts, and the text, JSON and HTML views. */
+/** Arguments and prompts. Nothing here decides anything about a cluster. */
 @NullMarked
 package io.etcdtls.cli;
 

@@ -36,6 +36,11 @@ public final class Failure extends RuntimeException {
         return new Failure(Kind.REFUSED, where, problem, remedy);
     }
 
+    public static Failure hostLost(Throwable cause) {
+        return refused(
+                "SSH", "A host stopped answering: " + reason(cause) + ".", "Check the connection, and try again.");
+    }
+
     /** The innermost message, since libraries wrap the useful words in generic ones. */
     public static String reason(Throwable thrown) {
         String reason = thrown.getClass().getSimpleName();

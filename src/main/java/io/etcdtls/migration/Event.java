@@ -23,6 +23,11 @@ public record Event(Type type, int step, String action, String detail) {
         }
     }
 
+    /** Whether a file or a peer URL is about to change. A hand-over or a watch leaves nothing to undo. */
+    public boolean announcesChange() {
+        return type == Type.INTENT && (action.equals(Action.UpdateMember.NAME) || action.equals(Action.Apply.NAME));
+    }
+
     public static Event of(Type type, String detail) {
         return new Event(type, -1, "", detail);
     }

@@ -90,7 +90,7 @@ public final class HistoryFromHosts {
                         .isPresent();
     }
 
-    /** The shortest history that folds to this progress of a forward run. */
+    /** The shortest history that folds to this progress. */
     public static List<Event> events(Progress progress) {
         Stream<Event> steps = progress.touched().stream()
                 .sorted()
@@ -99,9 +99,11 @@ public final class HistoryFromHosts {
                         : new Event(Event.Type.INTENT, index, Action.Apply.NAME, "found on the host"));
         return Stream.concat(
                         steps,
-                        progress.closed()
-                                ? Stream.of(Event.of(Event.Type.ENDED, Ending.FINISHED.name()))
-                                : Stream.empty())
+                        !progress.forward()
+                                ? Stream.of(Event.of(Event.Type.ROLLING_BACK, progress.reason()))
+                                : progress.closed()
+                                        ? Stream.of(Event.of(Event.Type.ENDED, Ending.FINISHED.name()))
+                                        : Stream.empty())
                 .toList();
     }
 }

@@ -88,6 +88,22 @@ public record Plan(
                 connection);
     }
 
+    public Plan with(Goal other, boolean downtime) {
+        return new Plan(
+                file,
+                clusterId,
+                members,
+                certificates,
+                other,
+                canary,
+                settle,
+                downtime,
+                snapshotFolder,
+                tlsFolder,
+                stateFolder,
+                connection);
+    }
+
     public Path journal() {
         return file.resolveSibling(file.getFileName() + ".journal");
     }

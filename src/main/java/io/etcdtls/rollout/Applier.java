@@ -6,6 +6,7 @@ import io.etcdtls.host.Output;
 import io.etcdtls.host.Script;
 import io.etcdtls.migration.Action;
 import io.etcdtls.migration.Limits;
+import io.etcdtls.migration.Run;
 import io.etcdtls.plan.FileState;
 import io.etcdtls.plan.MemberState;
 import io.etcdtls.plan.Step;
@@ -25,7 +26,8 @@ final class Applier {
 
     private Applier() {}
 
-    static Output apply(HostStore store, Step step, Action.Apply apply, Limits limits) throws IOException {
+    static Output apply(HostStore store, Run run, Action.Apply apply, Limits limits) throws IOException {
+        Step step = run.step(apply.step());
         LiveMember member = store.member();
         MemberState target = step.target(apply.forward());
         MemberState other = step.target(!apply.forward());
@@ -45,7 +47,7 @@ final class Applier {
         String note = member.runtime()
                 .process()
                 .filter(process -> apply.restart())
-                .map(process -> process.identity() + ":" + other.token())
+                .map(process -> RunFormat.processLine(process.identity(), other.token()))
                 .orElse("");
 
         Script script = MemberLog.position(member.location(), member.runtime().settings());
@@ -54,6 +56,7 @@ final class Applier {
                         Applier.class,
                         "apply.sh",
                         store.folder(),
+                        store.record(run),
                         note,
                         !step.restart(),
                         files.stream().flatMap(List::stream).toList()))

@@ -2,14 +2,14 @@ package io.etcdtls.rollout;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Script;
+import io.etcdtls.migration.Ending;
+import io.etcdtls.migration.Event;
 import io.etcdtls.migration.HostView;
-import io.etcdtls.migration.Progress;
 import io.etcdtls.migration.Run;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.FileState;
@@ -26,8 +26,6 @@ import java.util.stream.Stream;
 
 /** A member's folder under /var/lib/etcdtls: every original and new file by digest, and a record of each run. */
 public record HostStore(LiveMember member, String folder) {
-    /** A run that a host knows of and that was not undone. */
-    public record Stored(Run run, boolean finished) {}
 
     /** Named by the data folder and not by the cluster ID, which a rescue cannot always read. */
     public static HostStore of(LiveMember member, String stateFolder) {
@@ -40,7 +38,8 @@ public record HostStore(LiveMember member, String folder) {
     }
 
     /** Puts the undo of every step on the host before any step runs. */
-    void stage(Run run, Map<String, Blob> contents) {
+    void stage(RunStart start, Map<String, Blob> contents) {
+        Run run = start.run();
         Script script = Script.of("set -e; mkdir -p {} {}; cd {}", folder + "/objects", folder + "/runs", folder);
         List<String> digests = run.steps().stream()
                 .filter(step -> step.member().equals(member.name()))
@@ -64,10 +63,10 @@ public record HostStore(LiveMember member, String folder) {
                             .toList());
         }
         script.add(
-                "printf '%s\\n' {} >runs/new; sync -- runs/new {} || :; mv -f runs/new {}",
-                Journal.definition(run),
+                "printf %s {} >runs/new; sync -- runs/new {} || :; mv -f runs/new {}",
+                RunFormat.line(start),
                 digests.stream().map(digest -> "objects/" + digest).toList(),
-                record(run, ".json"));
+                record(run));
         try {
             member.host().run(script).checked();
         } catch (IOException e) {
@@ -78,38 +77,38 @@ public record HostStore(LiveMember member, String folder) {
         }
     }
 
-    /** A host that misses this is no harm: the run's state can be told by looking. */
-    void mark(Run run, Progress progress) {
+    /** A record that was undone is renamed, so that it is no longer read. A rename works on a full disk too. */
+    void note(Run run, Event event) {
+        String stem = folder + "/runs/" + run.id();
         try {
             member.host()
-                    .run(Script.of(
-                            "cd {} && rm -f {} && if {}; then mv -f {} {}; elif {}; then : >{}; fi",
-                            folder,
-                            record(run, ".finished"),
-                            progress.undone() && progress.closed(),
-                            record(run, ".json"),
-                            record(run, ".undone"),
-                            progress.closed(),
-                            record(run, ".finished")));
+                    .run(
+                            event.equals(Event.of(Event.Type.ENDED, Ending.ROLLED_BACK.name()))
+                                    ? Script.of(
+                                            "mv -f {} {}; rm -f {}", record(run), stem + ".undone", stem + ".finished")
+                                    : append(run, RunFormat.line(run.id(), event)));
         } catch (IOException e) {
             member.disconnect();
         }
     }
 
-    List<Stored> runs() {
+    /** The line break comes first, so that a note that a full disk tore cannot spoil the next. */
+    Script append(Run run, String line) {
+        return Script.of("[ -f {} ] && printf '\\n%s' {} >>{}", record(run), line, record(run));
+    }
+
+    List<HostRecord> records() {
         try {
             Output output = member.host()
                     .run(Script.of(
                             "for run in {}/runs/*.json; do [ ! -f \"$run\" ] || echo \"run $([ -e \"${run%.json}.finished\" ] && echo yes) $(base64 -w0 <\"$run\")\"; done",
                             folder));
-            List<Stored> runs = new ArrayList<>();
+            List<HostRecord> records = new ArrayList<>();
             for (List<String> row : output.rows("run")) {
-                runs.add(new Stored(
-                        RunFormat.read(Journal.requireVersion(
-                                new ObjectMapper().readTree(Output.decode(row.get(1))), member.name() + ":" + folder)),
-                        row.get(0).equals("yes")));
+                records.add(HostRecordFormat.read(
+                        Output.decode(row.get(1)), row.get(0).equals("yes"), member.name() + ":" + folder));
             }
-            return runs;
+            return records;
         } catch (IOException | IllegalArgumentException e) {
             throw Failure.refused(
                     member.name() + ":" + folder + "/runs",
@@ -119,28 +118,29 @@ public record HostStore(LiveMember member, String folder) {
         }
     }
 
-    private static String record(Run run, String suffix) {
-        return "runs/" + run.id() + suffix;
+    String record(Run run) {
+        return folder + "/runs/" + run.id() + ".json";
     }
 
-    HostView view(Step step) {
+    HostView view(Run run, Step step) {
         List<String> paths = step.after().files().stream().map(FileState::path).toList();
         try {
-            LiveMember.Look look =
-                    member.look(paths, Script.of("echo \"started $(readlink {})\"", folder + "/started-with"));
+            LiveMember.Look look = member.look(
+                    paths,
+                    Script.of(
+                            "echo \"notes $(tail -n +2 {} 2>/dev/null | base64 -w0)\"; echo \"link $(readlink {})\"",
+                            record(run),
+                            folder + "/started-with"));
             Optional<EtcdProcess> process = look.runtime().process();
             Map<String, String> settings = new HashMap<>();
             step.after()
                     .settings()
                     .keySet()
                     .forEach(key -> settings.put(key, look.runtime().settings().value(key)));
-            Optional<String> startedWith = look.output()
-                    .value("started")
-                    .map(note -> note.split(":", 2))
-                    .filter(note -> note.length == 2
-                            && process.filter(running -> running.identity().equals(note[0]))
-                                    .isPresent())
-                    .map(note -> note[1]);
+            Optional<String> startedWith = process.flatMap(running -> HostRecordFormat.startedWith(
+                    running.identity(),
+                    Output.decode(look.output().value("notes").orElse("")),
+                    look.output().value("link").orElse("")));
             return new HostView(
                     "",
                     paths.stream()

@@ -71,10 +71,10 @@ final class LiveDriver implements ClusterDriver {
                     // The first restart is idle time, and the gate after it is the first to speak TLS.
                     Parallel.background(() -> GrpcApi.warmUp(true));
                 }
-                Output output = Applier.apply(store, step, apply, limits);
+                Output output = Applier.apply(store, run, apply, limits);
                 output.value("position").ifPresent(position -> logPositions.put(step.member(), position));
                 if (apply.restart()) {
-                    return race.judge(store, step, before, output);
+                    return race.judge(store, run, step, before, output);
                 }
                 return output.ok() ? Outcome.OK : new Outcome(Event.Type.FAILED, output.complaint());
             }

@@ -55,7 +55,7 @@ final class Observer {
                     Map.of(),
                     Set.of(),
                     List.of(),
-                    Map.of(look.step(), store(step.member()).view(step)),
+                    Map.of(look.step(), store(step.member()).view(run, step)),
                     Optional.empty(),
                     Map.of());
         }
@@ -67,9 +67,9 @@ final class Observer {
         int next = look.links() && look.step() + 1 < run.steps().size() ? look.step() + 1 : look.step();
         CompletableFuture<HostView> ahead = Parallel.start(() -> next == look.step()
                 ? HostView.unseen("")
-                : store(run.step(next).member()).view(run.step(next)));
+                : store(run.step(next).member()).view(run, run.step(next)));
         CompletableFuture<HostView> view =
-                Parallel.start(() -> store(step.member()).view(step));
+                Parallel.start(() -> store(step.member()).view(run, step));
         Membership probed = membership;
         CompletableFuture<List<Link>> links =
                 Parallel.start(() -> look.links() ? links(probed, focus, view) : List.of());

@@ -23,7 +23,14 @@ public final class Rollout {
      *
      * @param log the lines of etcd's log that explain a failed check
      */
-    public record Result(Ending ending, String reason, List<String> log, Progress progress) {}
+    public record Result(
+            Ending ending,
+            String reason,
+            List<String> log,
+            Progress progress,
+            int restarts,
+            int handOvers,
+            Duration elapsed) {}
 
     /** The reason of a rollback that no failed check caused. */
     public static final String ASKED = "the operator asked for it";
@@ -43,6 +50,8 @@ public final class Rollout {
     private Verdict.Cause waitingFor = Verdict.Cause.NONE;
     private Duration lastTick;
     private int asked = -1;
+    private int restarts;
+    private int handOvers;
 
     /**
      * Takes a run up where its history left it.
@@ -67,6 +76,7 @@ public final class Rollout {
     }
 
     public Result run() {
+        Duration start = driver.clock();
         record(Event.of(Event.Type.TAKEN_UP, ""));
         while (true) {
             tick();
@@ -86,7 +96,14 @@ public final class Rollout {
                 rollBack(failed);
             } else if (action instanceof Action.End end) {
                 record(Event.of(Event.Type.ENDED, end.ending().name()));
-                return new Result(end.ending(), end.reason(), log, progress);
+                return new Result(
+                        end.ending(),
+                        end.reason(),
+                        log,
+                        progress,
+                        restarts,
+                        handOvers,
+                        driver.clock().minus(start));
             }
         }
     }
@@ -131,6 +148,8 @@ public final class Rollout {
         record(new Event(Event.Type.INTENT, task.step(), task.name(), detail));
         ClusterDriver.Outcome outcome = driver.perform(task);
         record(new Event(outcome.type(), task.step(), task.name(), outcome.detail()));
+        restarts += task instanceof Action.Apply apply && apply.restart() ? 1 : 0;
+        handOvers += task instanceof Action.MoveLeader && outcome.type() == Event.Type.SUCCEEDED ? 1 : 0;
         // A hand-over or an update leaves the links between the other members as they were a moment ago.
         boolean brief = outcome.type() == Event.Type.SUCCEEDED
                 && (task instanceof Action.MoveLeader || task instanceof Action.UpdateMember);

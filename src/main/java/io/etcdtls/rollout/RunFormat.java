@@ -1,132 +1,250 @@
 package io.etcdtls.rollout;
 
-import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Goal;
+import io.etcdtls.cluster.Json;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
+import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
+import io.etcdtls.migration.Event;
 import io.etcdtls.migration.Run;
 import io.etcdtls.plan.FileState;
 import io.etcdtls.plan.MemberState;
 import io.etcdtls.plan.Step;
 import io.etcdtls.survey.Intent;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
-/** A run as JSON, in the journal and on the hosts. The field names are a stored format, so they are spelt out here. */
-final class RunFormat {
-    static final int VERSION = 1;
+/**
+ * A run as JSON lines, in the journal and on the hosts. The records here are a stored format: their names must not
+ * follow a change in the classes that they stand for.
+ */
+public final class RunFormat {
+    static final int VERSION = 2;
+    static final String BEGUN = "BEGUN";
+    static final String STARTED_WITH = "STARTED_WITH";
+
+    /** @param goal null for a run of format 1 that was copied from the hosts into a new journal */
+    record StartLine(
+            int version,
+            String run,
+            String type,
+            String command,
+            @JsonSetter(nulls = Nulls.SET) @Nullable StoredGoal goal,
+            StoredCertificates certificates,
+            Definition definition) {}
+
+    record EventLine(int version, String run, Event.Type type, String at, int step, String action, String detail) {
+        Event event() {
+            return new Event(type, step, action, detail);
+        }
+    }
+
+    /** On a host only: which files a process started with, noted before they are replaced under it. */
+    record ProcessLine(int version, String type, String process, String files) {}
+
+    record StoredGoal(
+            List<Side> sides,
+            Goal.Plaintext plaintext,
+            boolean clientCertificates,
+            boolean advertiseHttps,
+            int sparePort) {}
+
+    record StoredCertificates(String before, String after) {}
+
+    /** In format 1 these fields are the whole start line. */
+    record Definition(
+            Intent.Kind kind,
+            String cluster,
+            boolean allowDowntime,
+            String ignoredChecks,
+            List<StoredMember> members,
+            List<StoredStep> steps) {
+        static Definition of(Run run) {
+            return new Definition(
+                    run.kind(),
+                    run.membership().clusterId(),
+                    run.allowDowntime(),
+                    String.join(",", run.ignoredChecks()),
+                    run.membership().members().stream().map(StoredMember::of).toList(),
+                    run.steps().stream().map(StoredStep::of).toList());
+        }
+
+        Run run(String id) {
+            return new Run(
+                    id,
+                    kind,
+                    new Membership(
+                            cluster, members.stream().map(StoredMember::member).toList()),
+                    steps.stream().map(StoredStep::step).toList(),
+                    allowDowntime,
+                    Arrays.stream(ignoredChecks.split(","))
+                            .filter(check -> !check.isEmpty())
+                            .toList());
+        }
+    }
+
+    record StoredMember(String id, String name, String peerUrls, String clientUrls, boolean learner) {
+        static StoredMember of(Member member) {
+            return new StoredMember(
+                    member.id(),
+                    member.name(),
+                    Url.join(member.peerUrls()),
+                    Url.join(member.clientUrls()),
+                    member.learner());
+        }
+
+        Member member() {
+            return new Member(id, name, Url.parseList(peerUrls), Url.parseList(clientUrls), learner);
+        }
+    }
+
+    record StoredStep(
+            String member,
+            String title,
+            int stage,
+            Step.Guard guard,
+            boolean restart,
+            boolean handOver,
+            Step.Canary canary,
+            boolean gateway,
+            StoredState before,
+            StoredState after) {
+        static StoredStep of(Step step) {
+            return new StoredStep(
+                    step.member(),
+                    step.title(),
+                    step.stage(),
+                    step.guard(),
+                    step.restart(),
+                    step.handOver(),
+                    step.canary(),
+                    step.gateway(),
+                    StoredState.of(step.before()),
+                    StoredState.of(step.after()));
+        }
+
+        Step step() {
+            return new Step(
+                    member, title, stage, guard, restart, handOver, canary, gateway, before.state(), after.state());
+        }
+    }
+
+    record StoredState(String peerUrls, List<StoredFile> files, Map<String, String> settings) {
+        static StoredState of(MemberState state) {
+            return new StoredState(
+                    Url.join(state.peerUrls()),
+                    state.files().stream()
+                            .map(file -> new StoredFile(file.path(), file.content(), file.mode(), file.owner()))
+                            .toList(),
+                    state.settings());
+        }
+
+        MemberState state() {
+            return new MemberState(
+                    Url.parseList(peerUrls),
+                    files.stream()
+                            .map(file -> new FileState(file.path(), file.content(), file.mode(), file.owner()))
+                            .toList(),
+                    new TreeMap<>(settings));
+        }
+    }
+
+    @JsonFormat(shape = JsonFormat.Shape.ARRAY)
+    record StoredFile(String path, String content, String mode, String owner) {}
 
     private RunFormat() {}
 
-    static void write(JsonGenerator json, Run run) throws IOException {
-        json.writeStringField("kind", run.kind().name());
-        json.writeStringField("cluster", run.membership().clusterId());
-        json.writeBooleanField("allowDowntime", run.allowDowntime());
-        json.writeStringField("ignoredChecks", String.join(",", run.ignoredChecks()));
-        json.writeArrayFieldStart("members");
-        for (Member member : run.membership().members()) {
-            json.writeStartObject();
-            json.writeStringField("id", member.id());
-            json.writeStringField("name", member.name());
-            json.writeStringField("peerUrls", Url.join(member.peerUrls()));
-            json.writeStringField("clientUrls", Url.join(member.clientUrls()));
-            json.writeBooleanField("learner", member.learner());
-            json.writeEndObject();
-        }
-        json.writeEndArray();
-        json.writeArrayFieldStart("steps");
-        for (Step step : run.steps()) {
-            json.writeStartObject();
-            json.writeStringField("member", step.member());
-            json.writeStringField("title", step.title());
-            json.writeNumberField("stage", step.stage());
-            json.writeStringField("guard", step.guard().name());
-            json.writeBooleanField("restart", step.restart());
-            json.writeBooleanField("handOver", step.handOver());
-            json.writeStringField("canary", step.canary().name());
-            json.writeBooleanField("gateway", step.gateway());
-            write(json, "before", step.before());
-            write(json, "after", step.after());
-            json.writeEndObject();
-        }
-        json.writeEndArray();
+    /** Builds the writers while something else is being waited for. */
+    public static void warmUp() {
+        line(new RunStart(
+                new Run("", Intent.Kind.MIGRATE, new Membership("", List.of()), List.of(), false, List.of()),
+                "",
+                Optional.of(Goal.of(Goal.Plaintext.KEEP)),
+                RunStart.CertificateChange.NONE));
+        line("", Event.of(Event.Type.TAKEN_UP, ""));
     }
 
-    private static void write(JsonGenerator json, String name, MemberState state) throws IOException {
-        json.writeObjectFieldStart(name);
-        json.writeStringField("peerUrls", Url.join(state.peerUrls()));
-        json.writeArrayFieldStart("files");
-        for (FileState file : state.files()) {
-            json.writeArray(new String[] {file.path(), file.content(), file.mode(), file.owner()}, 0, 4);
+    static String line(RunStart start) {
+        Goal goal = start.goal().orElse(null);
+        return Json.write(new StartLine(
+                VERSION,
+                start.run().id(),
+                BEGUN,
+                start.command(),
+                goal == null
+                        ? null
+                        : new StoredGoal(
+                                goal.sides().stream().sorted().toList(),
+                                goal.plaintext(),
+                                goal.clientCertificates(),
+                                goal.advertiseHttps(),
+                                goal.sparePort()),
+                new StoredCertificates(
+                        start.certificates().before(), start.certificates().after()),
+                Definition.of(start.run())));
+    }
+
+    static String line(String runId, Event event) {
+        return Json.write(new EventLine(
+                VERSION, runId, event.type(), Instant.now().toString(), event.step(), event.action(), event.detail()));
+    }
+
+    static String processLine(String process, String files) {
+        return Json.write(new ProcessLine(VERSION, STARTED_WITH, process, files));
+    }
+
+    /** Each line has a version of its own, so a file that an earlier release began can be carried on. */
+    static JsonNode parse(String text, String where) throws IOException {
+        JsonNode line = Json.parse(text);
+        int version = line.required("version").asInt();
+        if (version < 1 || version > VERSION) {
+            throw Failure.invalid(
+                    where,
+                    "This record has version " + line.get("version") + ", and this release reads versions 1 to "
+                            + VERSION + ".",
+                    "Use the newer etcdtls that wrote it.");
         }
-        json.writeEndArray();
-        json.writeObjectFieldStart("settings");
-        for (Map.Entry<String, String> setting : state.settings().entrySet()) {
-            json.writeStringField(setting.getKey(), setting.getValue());
+        return line;
+    }
+
+    static String type(JsonNode line) {
+        return line.required("type").asText();
+    }
+
+    static RunStart start(JsonNode line) throws IOException {
+        if (line.required("version").asInt() == 1) {
+            Run run = Json.read(line, Definition.class).run(line.required("run").asText());
+            String command = run.kind() == Intent.Kind.DROP_OLD_CA
+                    ? "rotate"
+                    : run.kind().name().toLowerCase(Locale.ROOT);
+            return new RunStart(run, command, Optional.empty(), RunStart.CertificateChange.NONE);
         }
-        json.writeEndObject();
-        json.writeEndObject();
-    }
-
-    static Run read(JsonNode run) {
-        List<Member> members = run.required("members")
-                .valueStream()
-                .map(member -> new Member(
-                        text(member, "id"),
-                        text(member, "name"),
-                        Url.parseList(text(member, "peerUrls")),
-                        Url.parseList(text(member, "clientUrls")),
-                        member.required("learner").asBoolean()))
-                .toList();
-        List<Step> steps = run.required("steps")
-                .valueStream()
-                .map(step -> new Step(
-                        text(step, "member"),
-                        text(step, "title"),
-                        step.required("stage").asInt(),
-                        Step.Guard.valueOf(text(step, "guard")),
-                        step.required("restart").asBoolean(),
-                        step.required("handOver").asBoolean(),
-                        Step.Canary.valueOf(text(step, "canary")),
-                        step.required("gateway").asBoolean(),
-                        state(step.required("before")),
-                        state(step.required("after"))))
-                .toList();
-        return new Run(
-                text(run, "run"),
-                Intent.Kind.valueOf(text(run, "kind")),
-                new Membership(text(run, "cluster"), members),
-                steps,
-                run.required("allowDowntime").asBoolean(),
-                Arrays.stream(text(run, "ignoredChecks").split(","))
-                        .filter(id -> !id.isEmpty())
-                        .toList());
-    }
-
-    private static MemberState state(JsonNode state) {
-        Map<String, String> settings = new TreeMap<>();
-        state.required("settings")
-                .properties()
-                .forEach(setting ->
-                        settings.put(setting.getKey(), setting.getValue().asText()));
-        return new MemberState(
-                Url.parseList(text(state, "peerUrls")),
-                state.required("files")
-                        .valueStream()
-                        .map(file -> new FileState(
-                                file.required(0).asText(),
-                                file.required(1).asText(),
-                                file.required(2).asText(),
-                                file.required(3).asText()))
-                        .toList(),
-                settings);
-    }
-
-    static String text(JsonNode node, String field) {
-        return node.required(field).asText();
+        StartLine start = Json.read(line, StartLine.class);
+        return new RunStart(
+                start.definition().run(start.run()),
+                start.command(),
+                Optional.ofNullable(start.goal())
+                        .map(goal -> new Goal(
+                                Set.copyOf(goal.sides()),
+                                goal.plaintext(),
+                                goal.clientCertificates(),
+                                goal.advertiseHttps(),
+                                goal.sparePort())),
+                new RunStart.CertificateChange(
+                        start.certificates().before(), start.certificates().after()));
     }
 }

@@ -10,6 +10,7 @@ import io.etcdtls.host.Output;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.host.Script;
 import io.etcdtls.migration.Event;
+import io.etcdtls.migration.Run;
 import io.etcdtls.plan.Step;
 import io.etcdtls.survey.LiveMember;
 import io.etcdtls.survey.MemberLog;
@@ -27,6 +28,9 @@ import java.util.Optional;
  * again is the only cure.
  */
 final class SharedPortRace {
+    /** In place of a token of files, it says that the process has to be replaced whatever it started with. */
+    static final String LOST = "lost-race";
+
     private static final int MAX_STARTS = 25;
     private static final Duration READY = Duration.ofSeconds(10);
 
@@ -35,7 +39,7 @@ final class SharedPortRace {
     private final Map<String, Integer> lostStarts = new HashMap<>();
 
     /** Judges a restart that has just been made. A lost one is noted on the host, so the next goes through the gate. */
-    ClusterDriver.Outcome judge(HostStore store, Step step, Optional<String> processBefore, Output restart)
+    ClusterDriver.Outcome judge(HostStore store, Run run, Step step, Optional<String> processBefore, Output restart)
             throws IOException {
         LiveMember member = store.member();
         boolean exposed = step.guard() != Step.Guard.NONE
@@ -48,7 +52,7 @@ final class SharedPortRace {
         if (exposed && lost(member, processBefore)) {
             String identity = member.runtime().process().orElseThrow().identity();
             member.host()
-                    .run(Script.of("ln -sfn {} {}", identity + ":lost-race", store.folder() + "/started-with"))
+                    .run(store.append(run, RunFormat.processLine(identity, LOST)))
                     .checked();
             return repeat(member, "etcd came up without plaintext gRPC");
         }

@@ -1,7 +1,7 @@
-# STATE_FOLDER NOTE LIVE (PATH CONTENT OTHER MODE OWNER)...: makes each path hold CONTENT, which is a digest, "folder"
-# or nothing. Every file is prepared before any is replaced, so a full disk changes none.
-state=$1 note=$2 live=$3
-shift 3
+# STATE_FOLDER RECORD NOTE LIVE (PATH CONTENT OTHER MODE OWNER)...: makes each path hold CONTENT, which is a digest,
+# "folder" or nothing. Every file is prepared before any is replaced, so a full disk changes none.
+state=$1 record=$2 note=$3 live=$4
+shift 4
 each() { # FUNCTION, then the list
   action=$1 count=0
   shift
@@ -79,10 +79,11 @@ prepared= swap= made= newline='
 sums=$(digests "$@") || exit 1
 each prepare "$@" || give_up "$@"
 [ -z "$prepared" ] || flush "$@"
-# Notes which files the running process started with, unless an earlier attempt has.
+# Notes which files the running process started with. An undo that only removes files must work on a full disk, and
+# there the process's own settings show that it is out of date.
 if [ -n "$note" ]; then
-  noted=$(readlink "$state/started-with")
-  [ "${noted%%:*}" = "${note%%:*}" ] || ln -sfn "$note" "$state/started-with" || give_up "$@"
+  { [ -f "$record" ] && printf '\n%s' "$note" >>"$record"; } || [ -z "$prepared" ] ||
+    { echo "$record cannot be added to" >&2; give_up "$@"; }
 fi
 if [ "$live" = true ]; then
   each link "$@" || give_up "$@"

@@ -3,10 +3,11 @@ package io.etcdtls.rollout;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
+import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.migration.Event;
 import io.etcdtls.migration.Progress;
@@ -20,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -52,20 +54,28 @@ class JournalTest {
             true,
             List.of("cert-san", "quorum"));
 
+    private static final RunStart START = new RunStart(
+            RUN,
+            "rotate",
+            Optional.of(new Goal(Set.of(Side.PEER), Goal.Plaintext.LOOPBACK, false, true, 2400)),
+            new RunStart.CertificateChange("certificates:\n  folder: pki", "certificates:\n  folder: next"));
+
+    private Path file;
     private Journal journal;
     private String sample;
 
     @BeforeEach
     void copySample(@TempDir Path folder) throws IOException {
-        journal = new Journal(Files.copy(SAMPLES.resolve("plan.yaml.journal"), folder.resolve("journal")));
-        sample = Files.readString(journal.file());
+        file = Files.copy(SAMPLES.resolve("plan.yaml.journal"), folder.resolve("journal"));
+        journal = new JournalFile(file);
+        sample = Files.readString(file);
     }
 
     @Test
     void aJournalOfVersion1OpensWhole() {
         assertThat(journal.read())
-                .containsExactly(new Journal.Item(
-                        RUN,
+                .containsExactly(new RecordedRun(
+                        new RunStart(RUN, "migrate", Optional.empty(), RunStart.CertificateChange.NONE),
                         new Progress(
                                 false,
                                 Set.of(),
@@ -78,8 +88,9 @@ class JournalTest {
 
     @Test
     void aHostsRunRecordOfVersion1OpensWhole() throws IOException {
-        assertThat(RunFormat.read(Journal.requireVersion(
-                        new ObjectMapper().readTree(Files.readString(SAMPLES.resolve("run.json"))), "")))
+        assertThat(HostRecordFormat.read(Files.readString(SAMPLES.resolve("run.json")), false, "")
+                        .start()
+                        .run())
                 .isEqualTo(RUN);
     }
 
@@ -91,22 +102,22 @@ class JournalTest {
 
     @Test
     void whatIsWrittenReadsBack() throws IOException {
-        Files.delete(journal.file());
+        Files.delete(file);
         assertThat(journal.read()).isEmpty();
         Event event = Event.of(Event.Type.ROLLING_BACK, "two\nlines, \"quotes\" and é\u2028");
-        journal.begin(RUN);
+        journal.begin(START);
         journal.append(RUN, event);
-        assertThat(journal.read()).containsExactly(new Journal.Item(RUN, Progress.START.after(event)));
+        assertThat(journal.read()).containsExactly(new RecordedRun(START, Progress.START.after(event)));
     }
 
     @Test
     void aTornLastLineIsDroppedAndWrittenOver() throws IOException {
         int last = sample.lastIndexOf('\n', sample.length() - 2) + 1;
-        Files.writeString(journal.file(), sample.substring(0, last));
-        List<Journal.Item> before = journal.read();
+        Files.writeString(file, sample.substring(0, last));
+        List<RecordedRun> before = journal.read();
         for (int length = last; length < sample.length(); length += 7) {
             // A power cut can also leave zeros where the rest should be.
-            Files.writeString(journal.file(), sample.substring(0, length) + "\0".repeat(length % 2 * 100));
+            Files.writeString(file, sample.substring(0, length) + "\0".repeat(length % 2 * 100));
             assertThat(journal.read()).isEqualTo(before);
             journal.append(RUN, new Event(Event.Type.PASSED, 0, "", ""));
             assertThat(journal.read().get(0).progress().undone()).isTrue();
@@ -126,7 +137,7 @@ class JournalTest {
             ["/etc/key.pem","","",""] | ' '             | 1
             """)
     void damageGetsItsLineAndAWayOn(String sound, String damaged, int line) throws IOException {
-        Files.writeString(journal.file(), sample.replace(sound, damaged));
+        Files.writeString(file, sample.replace(sound, damaged));
         assertThatThrownBy(journal::read)
                 .isInstanceOf(Failure.class)
                 .hasMessageContainingAll("journal:" + line + ":", "damaged", "Move it aside");
@@ -134,7 +145,7 @@ class JournalTest {
 
     @Test
     void aLaterVersionIsRefused() throws IOException {
-        Files.writeString(journal.file(), sample + "{\"version\":2}\n");
+        Files.writeString(file, sample + "{\"version\":3}\n");
         assertThatThrownBy(journal::read).isInstanceOf(Failure.class).hasMessageContaining("newer etcdtls");
     }
 }

@@ -1,0 +1,78 @@
+package io.etcdtls.operation;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Version;
+import io.etcdtls.deployment.Settings;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.Credentials;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.rollout.RunHosts;
+import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** The hosts of one cluster, once they are reached. The simulation has a cluster of its own. */
+public interface ConnectedCluster extends AutoCloseable {
+    /** Reaches the hosts that a plan names. */
+    interface Opener {
+        /**
+         * Connects.
+         *
+         * @param folders their client pairs are offered beside the plan's
+         * @param discover also look for members that the plan does not name
+         */
+        ConnectedCluster open(Plan plan, List<CertificateFolder> folders, boolean discover);
+    }
+
+    /** What a member ran with when it was last looked at. */
+    record RunningMember(String name, Settings settings, Version version) {}
+
+    /** Starts the survey, so that other questions to the hosts can be asked beside it. */
+    void beginSurvey();
+
+    /** The cluster as it was found. It is surveyed once. */
+    Survey survey();
+
+    /** The survey, with what the certificates, present or intended, make worth asking the hosts. */
+    Survey consider(Optional<Intent> intent);
+
+    /** The credentials that are on a member's host already, at the paths that the folder gives for it. */
+    Credentials onHost(CertificateFolder folder, Node node, Side side);
+
+    /** Why some hosts cannot be used. */
+    List<Failure> problems();
+
+    Set<String> clusterIds();
+
+    RunHosts hosts(String stateFolder);
+
+    /** Unlike the survey, this follows a run. */
+    List<RunningMember> running();
+
+    @Override
+    void close();
+
+    /** One message for a host that cannot be used, since every other finding would only follow from it. */
+    default void requireEveryHost() {
+        problems().stream().findFirst().ifPresent(problem -> {
+            throw problem;
+        });
+    }
+
+    /** A rescue's plan names no cluster, since the member list may be beyond reach. */
+    default void requireCluster(Plan plan) {
+        clusterIds().stream()
+                .filter(id -> !plan.clusterId().isEmpty() && !id.equals(plan.clusterId()))
+                .findFirst()
+                .ifPresent(id -> {
+                    throw Failure.refused(
+                            plan.file().toString(),
+                            "This plan is for cluster " + plan.clusterId() + ", but its hosts run cluster " + id + ".",
+                            "Write a plan for this cluster with etcdtls plan.");
+                });
+    }
+}

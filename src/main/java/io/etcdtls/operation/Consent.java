@@ -1,0 +1,34 @@
+package io.etcdtls.operation;
+
+import io.etcdtls.plan.Schedule;
+
+/** The operator's word to go ahead. */
+public interface Consent {
+    boolean dryRun();
+
+    /** Whether a person is asked, and so is shown the steps with the question. */
+    boolean asks();
+
+    /** Whether to go ahead with the steps of what is named, such as "migration". */
+    boolean toSteps(Schedule schedule, String what);
+
+    boolean to(String question);
+
+    /** Given beforehand. */
+    record Unattended(boolean dryRun) implements Consent {
+        @Override
+        public boolean asks() {
+            return false;
+        }
+
+        @Override
+        public boolean toSteps(Schedule schedule, String what) {
+            return true;
+        }
+
+        @Override
+        public boolean to(String question) {
+            return true;
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package io.etcdtls.operation;
+
+import io.etcdtls.cluster.Side;
+import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.Credentials;
+import io.etcdtls.pki.Issuer;
+import io.etcdtls.pki.Pair;
+import io.etcdtls.pki.PemFile;
+import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The new CA, signed by the old one. Served after a new leaf, it lets a client that knows only the old CA go on
+ * working until the old CA is dropped. It takes the old CA's key, so there may be none.
+ */
+public record CrossSignedCa(Map<Certificate, Certificate> crossed, boolean needed) {
+    static CrossSignedCa between(CertificateFolder old, Survey survey) {
+        Map<Certificate, Certificate> crossed = new HashMap<>();
+        Pair signer = old.authority(Side.CLIENT);
+        boolean needed = false;
+        for (Node node : survey.nodes()) {
+            Credentials present = node.runtime().credentials(Side.CLIENT);
+            Credentials wanted = survey.credentials(node, Side.CLIENT);
+            Optional<Certificate> anchor = anchor(node, wanted);
+            if (anchor.isEmpty()
+                    || present.chain().isEmpty()
+                    || !node.verifier(wanted.authorities())
+                            .paths(present.chain())
+                            .isEmpty()) {
+                continue;
+            }
+            needed = true;
+            if (signer.defects().isEmpty()
+                    && !node.verifier(signer.chain()).paths(present.chain()).isEmpty()
+                    && survey.intends(Intent.Kind.ROTATE)) {
+                crossed.computeIfAbsent(
+                        anchor.get(),
+                        authority -> new Issuer(Optional.empty(), Instant.now()).crossSign(authority, signer));
+            }
+        }
+        return new CrossSignedCa(crossed, needed);
+    }
+
+    private static Optional<Certificate> anchor(Node node, Credentials credentials) {
+        return node.verifier(credentials.authorities()).paths(credentials.chain()).stream()
+                .findFirst()
+                .map(path -> path.get(path.size() - 1));
+    }
+
+    Optional<String> notice() {
+        if (!needed) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                crossed.isEmpty()
+                        ? "The servers move to a new CA. A client that trusts only the old CA will refuse them, so give clients both CAs first."
+                        : "The servers move to a new CA. They will also show it signed by the old CA's key, so clients that trust only the old CA keep working.");
+    }
+
+    Survey appliedTo(Survey survey) {
+        if (crossed.isEmpty()) {
+            return survey;
+        }
+        Intent intent = survey.intent().orElseThrow();
+        Map<String, Map<Side, Credentials>> supplied = new HashMap<>(intent.supplied());
+        for (Node node : survey.nodes()) {
+            Credentials server = intent.supplied(node, Side.CLIENT);
+            anchor(node, server).map(crossed::get).ifPresent(crossSigned -> {
+                Pair pair = server.pair().orElseThrow();
+                Pair longer = new Pair(
+                        PemFile.of(pair.certificate().where(), Certificate.pem(pair.chain()) + crossSigned.pem()),
+                        pair.key());
+                supplied.put(
+                        node.name(),
+                        Map.of(
+                                Side.PEER,
+                                intent.supplied(node, Side.PEER),
+                                Side.CLIENT,
+                                new Credentials(Optional.of(longer), server.trust())));
+            });
+        }
+        return survey.intending(Optional.of(new Intent(
+                intent.kind(),
+                intent.goal(),
+                supplied,
+                intent.client(),
+                intent.onHosts(),
+                intent.tlsFolder(),
+                intent.canary(),
+                intent.allowDowntime())));
+    }
+}

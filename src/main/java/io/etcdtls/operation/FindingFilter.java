@@ -1,0 +1,53 @@
+package io.etcdtls.operation;
+
+import io.etcdtls.audit.Finding;
+import io.etcdtls.audit.FindingId;
+import java.util.EnumSet;
+import java.util.function.Predicate;
+
+/** Which errors stand in the way of which work. A migration and a rotation accept none. */
+public enum FindingFilter implements Predicate<Finding> {
+    /** Before certificates are chosen: those that nothing uses yet are about to be replaced, and are judged then. */
+    APART_FROM_CERTIFICATES(id -> !id.id().startsWith("cert-")),
+    /** Whether a folder of certificates would work on this cluster. */
+    OF_CERTIFICATES(id -> id.id().startsWith("cert-") || id == FindingId.PEER_SOURCE_ADDRESS),
+    /** A learner is in the way of a migration, and is no fault of the cluster. */
+    OF_A_BROKEN_CLUSTER(id -> id != FindingId.MEMBER_LEARNER),
+    /** A broken cluster has many errors. These are the ones that would still be there after the repair. */
+    AGAINST_A_RESCUE(EnumSet.of(
+            FindingId.CERT_SAN,
+            FindingId.CERT_USAGE,
+            FindingId.CERT_CHAIN,
+            FindingId.CERT_VALIDITY,
+            FindingId.CERT_ALGORITHM,
+            FindingId.CERT_KEY,
+            FindingId.CERT_MISSING,
+            FindingId.CERT_ALLOWED_NAME,
+            FindingId.CIPHER_SUITES,
+            FindingId.PEER_SOURCE_ADDRESS,
+            FindingId.PROXY_ENVIRONMENT,
+            FindingId.CONFIG_CONFLICT,
+            FindingId.CONFIG_MALFORMED,
+            FindingId.CONFIG_UNSAFE,
+            FindingId.MEMBER_DUPLICATE,
+            FindingId.MEMBER_FOREIGN,
+            FindingId.DISK_SPACE,
+            FindingId.HOST_TOOLS,
+            FindingId.HOST_UNREACHABLE,
+            FindingId.AUTO_TLS,
+            FindingId.ETCD_RIGHTS)::contains),
+    /** A run's own traces are excused. An edit of somebody else's is not, since our restart would apply it. */
+    AGAINST_TAKING_UP(id -> id == FindingId.CONFIG_UNSAFE || id == FindingId.CONFIG_PENDING);
+
+    @SuppressWarnings("ImmutableEnumChecker")
+    private final Predicate<FindingId> ids;
+
+    FindingFilter(Predicate<FindingId> ids) {
+        this.ids = ids;
+    }
+
+    @Override
+    public boolean test(Finding finding) {
+        return finding.error() && ids.test(finding.id());
+    }
+}

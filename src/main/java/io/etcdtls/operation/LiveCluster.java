@@ -1,0 +1,88 @@
+package io.etcdtls.operation;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.host.Parallel;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.Credentials;
+import io.etcdtls.rollout.LiveHosts;
+import io.etcdtls.rollout.RunHosts;
+import io.etcdtls.survey.ClusterHosts;
+import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.LiveMember;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import io.etcdtls.survey.Surveyor;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A real cluster. */
+public final class LiveCluster implements ConnectedCluster {
+    private final ClusterHosts clusterHosts;
+    private @Nullable CompletableFuture<Survey> survey;
+
+    public LiveCluster(ClusterHosts clusterHosts) {
+        this.clusterHosts = clusterHosts;
+    }
+
+    public List<LiveMember> members() {
+        return clusterHosts.members();
+    }
+
+    @Override
+    public void beginSurvey() {
+        if (survey == null) {
+            survey = Parallel.start(new Surveyor(clusterHosts)::survey);
+        }
+    }
+
+    @Override
+    public Survey survey() {
+        beginSurvey();
+        return Parallel.await(Objects.requireNonNull(survey));
+    }
+
+    @Override
+    public Survey consider(Optional<Intent> intent) {
+        return new Surveyor(clusterHosts).consider(survey(), intent);
+    }
+
+    @Override
+    public Credentials onHost(CertificateFolder folder, Node node, Side side) {
+        return new Surveyor(clusterHosts).onHost(folder, node, side);
+    }
+
+    @Override
+    public List<Failure> problems() {
+        return clusterHosts.problems();
+    }
+
+    @Override
+    public Set<String> clusterIds() {
+        return clusterHosts.clusterIds();
+    }
+
+    @Override
+    public RunHosts hosts(String stateFolder) {
+        return new LiveHosts(clusterHosts, stateFolder);
+    }
+
+    @Override
+    public List<RunningMember> running() {
+        return members().stream()
+                .map(member -> new RunningMember(
+                        member.name(),
+                        member.runtime().settings(),
+                        member.version().orElse(Node.ASSUMED)))
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        clusterHosts.close();
+    }
+}

@@ -1,0 +1,63 @@
+package io.etcdtls.operation;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.host.Parallel;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.rollout.Journal;
+import io.etcdtls.rollout.JournalFile;
+import io.etcdtls.rollout.RunStart;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+
+/** This machine. */
+public final class LocalWorkspace implements Workspace {
+    @Override
+    public Journal journal(Plan plan) {
+        return new JournalFile(plan.journal());
+    }
+
+    @Override
+    public RunStart.CertificateChange certificateChange(Plan plan, Plan.Certificates after) {
+        return PlanCertificates.change(plan, after);
+    }
+
+    @Override
+    public Plan.Certificates certificatesIn(Plan plan, String section) {
+        return PlanCertificates.read(plan, section);
+    }
+
+    @Override
+    public void setCertificates(Plan plan, String section) {
+        PlanCertificates.write(plan, section);
+    }
+
+    @Override
+    public RunStart.CertificateChange certificateChangeOfFormat1(Plan plan, String runId) {
+        return PlanCertificates.sideFile(plan, runId);
+    }
+
+    @Override
+    public void makeFolder(Path folder) {
+        try {
+            Files.createDirectories(folder);
+        } catch (IOException e) {
+            throw Failure.invalid(
+                    folder.toString(),
+                    "This folder cannot be made: " + Failure.reason(e) + ".",
+                    "Name another with --work-folder.");
+        }
+    }
+
+    @Override
+    public Instant now() {
+        return Instant.now();
+    }
+
+    @Override
+    public void pause(Duration time) {
+        Parallel.sleep(time);
+    }
+}

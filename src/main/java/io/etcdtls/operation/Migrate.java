@@ -1,0 +1,66 @@
+package io.etcdtls.operation;
+
+import io.etcdtls.audit.Audit;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.rollout.RecordedRun;
+import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.Survey;
+import java.util.Optional;
+
+/**
+ * Moves a cluster to the plan's goal. An unfinished migration is finished first.
+ *
+ * @param resumed the run that this command has finished already
+ */
+public record Migrate(Plan plan, Optional<RunSummary> resumed) implements Operation {
+    public Migrate(Plan plan) {
+        this(plan, Optional.empty());
+    }
+
+    @Override
+    public String command() {
+        return "migrate";
+    }
+
+    @Override
+    public Proposal propose(Session session) {
+        Optional<RecordedRun> unfinished = session.unfinished();
+        if (unfinished.isPresent()) {
+            return finishFirst(session, unfinished.get());
+        }
+        Survey survey = session.preflight.migration(plan, session.consent.dryRun());
+        Audit audit = session.preflight.audit(survey);
+        session.reporter.audited(survey, audit);
+        if (audit.failed()) {
+            return new Proposal.Refuse(audit);
+        }
+        Preflight.requirePlannable(survey);
+        return new Proposal.Start(survey, audit, session.preflight.rules().plan(survey), plan.certificates());
+    }
+
+    private Proposal finishFirst(Session session, RecordedRun run) {
+        if (session.consent.dryRun()
+                || run.run().kind() != Intent.Kind.MIGRATE
+                || !run.progress().forward()
+                || !session.consent.to("The " + run.title() + " is unfinished, after "
+                        + run.progress().done().size() + " of "
+                        + run.run().steps().size() + " steps. Resume it?")) {
+            throw session.inTheWay(run);
+        }
+        session.reporter.notice("Finishing the " + run.title() + " first.");
+        return TakeUpCheck.propose(plan, session, run, false);
+    }
+
+    @Override
+    public Optional<Operation> conclude(Session session, Optional<RunSummary> run) {
+        if (run.filter(ended -> !ended.finished()).isPresent()) {
+            return Optional.empty();
+        }
+        // The plan may have been edited since that run began.
+        if (session.unfinished().isPresent()) {
+            return Optional.of(new Migrate(plan, run));
+        }
+        session.reporter.migrated(plan, session.cluster.survey(), session.cluster.running(), run.or(() -> resumed));
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,93 @@
+package io.etcdtls.operation;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.LocalFiles;
+import io.etcdtls.deployment.Yaml;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.plan.PlanReader;
+import io.etcdtls.plan.PlanWriter;
+import io.etcdtls.rollout.RunStart;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads and rewrites the "certificates" section of a plan file, and leaves the rest of the file as it is. */
+final class PlanCertificates {
+    private static final Pattern SECTION =
+            Pattern.compile("(?m)^certificates[ \\t]*:.*(?:\\R(?:[ \\t]++.*|(?=\\R[ \\t])))*");
+
+    private PlanCertificates() {}
+
+    static RunStart.CertificateChange change(Plan plan, Plan.Certificates after) {
+        Path folder = after.folder().folder();
+        if (folder.toAbsolutePath()
+                .normalize()
+                .equals(plan.certificates().folder().folder().toAbsolutePath().normalize())) {
+            return RunStart.CertificateChange.NONE;
+        }
+        String section = "certificates:\n  folder: " + Yaml.quote(PlanWriter.relative(plan.file(), folder))
+                + (after.issue() ? "\n  issue: true" : "");
+        // A layout that this edit would break is refused now, and not once the members have changed.
+        read(plan, section);
+        return new RunStart.CertificateChange(
+                SECTION.matcher(text(plan))
+                        .results()
+                        .map(found -> found.group())
+                        .findFirst()
+                        .orElse("certificates:"),
+                section);
+    }
+
+    static Plan.Certificates read(Plan plan, String section) {
+        return PlanReader.parse(plan.file(), replaced(text(plan), section)).certificates();
+    }
+
+    static void write(Plan plan, String section) {
+        String text = text(plan);
+        String changed = replaced(text, section);
+        if (!changed.equals(text)) {
+            // A plan in a layout that this edit would break is left alone, and the reader says why.
+            PlanReader.parse(plan.file(), changed);
+            LocalFiles.write(plan.file(), changed, false);
+        }
+    }
+
+    /** Only a rotation of format 1 has such a file. An empty "after" stood for no change. */
+    static RunStart.CertificateChange sideFile(Plan plan, String runId) {
+        Path file = plan.file().resolveSibling("." + plan.file().getFileName() + "." + runId + ".certificates");
+        try {
+            if (!Files.exists(file)) {
+                return RunStart.CertificateChange.NONE;
+            }
+            Yaml stored = Yaml.parse(LocalFiles.read(file).text());
+            String after = stored.at("after").text();
+            return after.isEmpty()
+                    ? RunStart.CertificateChange.NONE
+                    : new RunStart.CertificateChange(stored.at("before").text(), after);
+        } catch (IOException | Yaml.Malformed e) {
+            throw Failure.invalid(
+                    file.toString(),
+                    "This file cannot be read: " + Failure.reason(e) + ".",
+                    "Move it aside, and set certificates.folder in the plan yourself afterwards.");
+        }
+    }
+
+    private static String replaced(String text, String section) {
+        Matcher present = SECTION.matcher(text);
+        String lines = section.replaceAll("\\R", text.contains("\r\n") ? "\r\n" : "\n");
+        return present.find()
+                ? text.substring(0, present.start()) + lines + text.substring(present.end())
+                : text.stripTrailing() + "\n" + lines + "\n";
+    }
+
+    private static String text(Plan plan) {
+        try {
+            return LocalFiles.text(LocalFiles.read(plan.file()));
+        } catch (IOException e) {
+            throw Failure.invalid(
+                    plan.file().toString(), "The plan cannot be read: " + Failure.reason(e) + ".", "Put it back.");
+        }
+    }
+}

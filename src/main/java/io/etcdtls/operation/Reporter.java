@@ -1,0 +1,70 @@
+package io.etcdtls.operation;
+
+import io.etcdtls.audit.Audit;
+import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.migration.Run;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.plan.Schedule;
+import io.etcdtls.rollout.Operator;
+import io.etcdtls.survey.Survey;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Hears what an operation sees and does. Nothing is decided by it, except at a person's answer during a run. */
+public interface Reporter {
+    Reporter SILENT = new Reporter() {};
+
+    /** A remark on the way. */
+    default void notice(String text) {}
+
+    /** Part of the command's result. */
+    default void result(String text) {}
+
+    /** A file or folder on the operator's machine was written, and stays even if the command is refused. */
+    default void wrote(Path path) {}
+
+    /** From here on it is no longer true that nothing was changed. */
+    default void clusterChanged() {}
+
+    /** The cluster as found, with the certificates that are meant for it. */
+    default void audited(Survey survey, Audit audit) {}
+
+    /** What is wrong with a cluster that is to be rescued. */
+    default void diagnosed(Survey survey, Audit audit) {}
+
+    default void refused(Audit audit) {}
+
+    default void declined() {}
+
+    default void failed(Failure failure) {}
+
+    /** For a dry run, the steps are the result. */
+    default void planned(Audit audit, Schedule schedule, boolean dryRun) {}
+
+    /** Steps that are about to run, and that nobody has been asked about. */
+    default void announced(Schedule schedule) {}
+
+    default void snapshotTaken(Path file) {}
+
+    /**
+     * The loop is about to start.
+     *
+     * @param contents the files by digest, if this process planned the run
+     */
+    default Operator started(Run run, Map<String, Blob> contents) {
+        return new Operator() {};
+    }
+
+    default void ended(Plan plan, RunSummary run) {}
+
+    /** @param run empty when there was nothing to do */
+    default void migrated(
+            Plan plan, Survey found, List<ConnectedCluster.RunningMember> members, Optional<RunSummary> run) {}
+
+    /** @param run empty when there was nothing to do */
+    default void rotated(Plan plan, CertificateFolder folder, boolean trustsOldCa, Optional<RunSummary> run) {}
+}

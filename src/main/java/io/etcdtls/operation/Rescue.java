@@ -1,0 +1,138 @@
+package io.etcdtls.operation;
+
+import io.etcdtls.audit.Audit;
+import io.etcdtls.audit.FindingId;
+import io.etcdtls.cluster.Goal;
+import io.etcdtls.cluster.Link;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.plan.RescuePlanner;
+import io.etcdtls.plan.Schedule;
+import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.MemberLocation;
+import io.etcdtls.survey.Survey;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Brings back a cluster that a change to TLS has broken.
+ *
+ * @param plan names the hosts to start from, and no cluster
+ */
+public record Rescue(Plan plan, int round) implements Operation {
+    // The first round may only make the member list readable, and the second may find members that disagree on it.
+    private static final int MAX_ROUNDS = 3;
+    // Restarted members open their ports a moment later.
+    private static final Duration BETWEEN_ROUNDS = Duration.ofSeconds(3);
+
+    /**
+     * The first round.
+     *
+     * @param work the folder for the journal and any snapshot
+     */
+    public static Rescue of(
+            List<MemberLocation> hosts, Plan.Certificates certificates, Path work, Plan.Connection connection) {
+        return new Rescue(
+                new Plan(
+                        work.resolve("rescue"),
+                        "",
+                        hosts,
+                        certificates,
+                        Goal.of(Goal.Plaintext.KEEP),
+                        Duration.ZERO,
+                        Duration.ZERO,
+                        true,
+                        work,
+                        "",
+                        Plan.DEFAULT_STATE_FOLDER,
+                        connection),
+                1);
+    }
+
+    @Override
+    public String command() {
+        return "rescue";
+    }
+
+    @Override
+    public boolean discovers() {
+        return true;
+    }
+
+    @Override
+    public Exit refusedPartWay() {
+        return Exit.NEEDS_OPERATOR;
+    }
+
+    @Override
+    public Proposal propose(Session session) {
+        Survey now = session.cluster.consider(Optional.empty());
+        Audit diagnosis = session.preflight.audit(now).only(FindingFilter.OF_A_BROKEN_CLUSTER);
+        if (round == 1) {
+            session.reporter.diagnosed(now, diagnosis);
+        }
+        if (now.nodes().stream().allMatch(node -> node.health().serving())
+                && now.links().stream().allMatch(Link::works)
+                && diagnosis.findings().stream().noneMatch(finding -> finding.id() == FindingId.CERT_VALIDITY)) {
+            session.reporter.result(
+                    round == 1
+                            ? "Every member serves and every link works, so there is nothing to rescue."
+                            : rescued());
+            return new Proposal.Stop(Exit.DONE);
+        }
+        if (round > MAX_ROUNDS) {
+            session.reporter.notice("Certificates and listeners are repaired, and the cluster is still not whole:");
+            return new Proposal.Refuse(diagnosis);
+        }
+        return repair(session);
+    }
+
+    private Proposal repair(Session session) {
+        boolean dryRun = session.consent.dryRun();
+        CertificateFolder named = plan.certificates().folder();
+        CertificateFolder folder = plan.certificates().issue() ? session.preflight.issue(named, dryRun) : named;
+        Survey survey =
+                session.preflight.consider(Intent.Kind.RESCUE, plan, new Plan.Certificates(folder, false, false));
+        Audit blocking = session.preflight.audit(survey).only(FindingFilter.AGAINST_A_RESCUE);
+        if (blocking.failed()) {
+            session.reporter.notice("\nThe repair would not work:");
+            return new Proposal.Refuse(blocking);
+        }
+        Schedule schedule = session.preflight.rules().plan(survey);
+        session.reporter.result(
+                RescuePlanner.hasQuorum(survey)
+                        ? "\nQuorum stands, so members are repaired one at a time."
+                        : survey.membership().isPresent()
+                                ? "\nQuorum is lost, so every member is repaired at once."
+                                : "\nQuorum is lost and no peer port can be read. Every member gets sound certificates first; listeners are matched to the member list after that.");
+        if (!dryRun) {
+            session.workspace.makeFolder(plan.snapshotFolder());
+            if (!session.consent.asks()) {
+                session.reporter.announced(schedule);
+            }
+        }
+        return new Proposal.Start(survey, blocking, schedule, plan.certificates());
+    }
+
+    @Override
+    public Optional<Operation> conclude(Session session, Optional<RunSummary> run) {
+        if (session.consent.dryRun()) {
+            return Optional.empty();
+        }
+        if (session.cluster.survey().membership().isEmpty()) {
+            session.workspace.pause(BETWEEN_ROUNDS);
+            return Optional.of(new Rescue(plan, round + 1));
+        }
+        session.reporter.result(rescued());
+        return Optional.empty();
+    }
+
+    private String rescued() {
+        return "\nThe cluster is whole again: every member serves and every link works.\nAny data folders that were copied aside are on the hosts, under "
+                + plan.stateFolder() + ".\nNext: etcdtls plan --host "
+                + plan.members().get(0).host() + " --certs "
+                + plan.certificates().folder().folder() + " --out plan.yaml";
+    }
+}

@@ -1,0 +1,43 @@
+package io.etcdtls.operation;
+
+import io.etcdtls.plan.Plan;
+import io.etcdtls.rollout.RecordedRun;
+import io.etcdtls.survey.Intent;
+import java.util.Optional;
+
+/** Undoes the newest run, finished or not. */
+public record Rollback(Plan plan) implements Operation {
+    @Override
+    public String command() {
+        return "rollback";
+    }
+
+    @Override
+    public Proposal propose(Session session) {
+        // A run that changed nothing is still the newest, and must not let the one before it be undone by mistake.
+        Optional<RecordedRun> newest =
+                session.history().begunOnly().or(session.history()::inEffect).filter(RecordedRun::reversible);
+        if (newest.isEmpty()) {
+            session.reporter.result("There is no run to roll back.");
+            return new Proposal.Stop(Exit.DONE);
+        }
+        RecordedRun run = newest.get();
+        boolean breaksClients = run.progress().closed() && run.run().kind() == Intent.Kind.MIGRATE;
+        if (!session.consent.to("Roll back the " + run.title() + "?"
+                + (breaksClients ? " Clients that depend on it will be cut off." : ""))) {
+            session.reporter.declined();
+            return new Proposal.Stop(Exit.REFUSED);
+        }
+        return TakeUpCheck.propose(plan, session, run, true);
+    }
+
+    @Override
+    public Optional<Operation> conclude(Session session, Optional<RunSummary> run) {
+        session.historyNow()
+                .inEffect()
+                .filter(RecordedRun::reversible)
+                .ifPresent(earlier -> session.reporter.result(
+                        "The earlier " + earlier.title() + " is still in effect. Another rollback would undo that."));
+        return Optional.empty();
+    }
+}

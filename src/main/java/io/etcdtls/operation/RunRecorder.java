@@ -1,0 +1,73 @@
+package io.etcdtls.operation;
+
+import io.etcdtls.migration.Ending;
+import io.etcdtls.migration.Event;
+import io.etcdtls.migration.HistoryFromHosts;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.rollout.RecordedRun;
+import io.etcdtls.rollout.RunStart;
+import io.etcdtls.survey.Intent;
+
+/** Keeps a run's three records in step: the journal, the hosts' copies, and the certificates that the plan names. */
+final class RunRecorder {
+    private static final Event FINISHED = Event.of(Event.Type.ENDED, Ending.FINISHED.name());
+    private static final Event ROLLED_BACK = Event.of(Event.Type.ENDED, Ending.ROLLED_BACK.name());
+
+    private final Plan plan;
+    private final Session session;
+
+    RunRecorder(Plan plan, Session session) {
+        this.plan = plan;
+        this.session = session;
+    }
+
+    void begin(RunStart start) {
+        // A run that was cut short before its first change would otherwise wait for a rollback of its own.
+        if (start.run().kind() != Intent.Kind.RESCUE) {
+            session.history()
+                    .begunOnly()
+                    .ifPresent(earlier -> abandon(adopt(earlier).start(), "a new run takes its place"));
+        }
+        session.journal.begin(start);
+    }
+
+    /** Makes the journal hold a run that an earlier process began, wherever it was found. */
+    RecordedRun adopt(RecordedRun found) {
+        RunStart start =
+                found.start().goal().isPresent() || found.start().certificates().changes()
+                        ? found.start()
+                        : found.start()
+                                .with(session.workspace.certificateChangeOfFormat1(
+                                        plan, found.run().id()));
+        if (!session.history().inJournal(start.run())) {
+            session.journal.begin(start, HistoryFromHosts.events(found.progress()));
+        }
+        if (!found.progress().forward()) {
+            session.hosts.note(
+                    start.run(),
+                    Event.of(Event.Type.ROLLING_BACK, found.progress().reason()));
+        }
+        return new RecordedRun(start, found.progress());
+    }
+
+    /** Closes a run that has changed nothing. */
+    void abandon(RunStart start, String reason) {
+        session.journal.append(start.run(), Event.of(Event.Type.ROLLING_BACK, reason));
+        record(start, ROLLED_BACK);
+    }
+
+    void record(RunStart start, Event event) {
+        // The journal's last line comes last: while it is missing, resume does all of this again.
+        if (event.equals(FINISHED) || event.equals(ROLLED_BACK)) {
+            RunStart.CertificateChange change = start.certificates();
+            if (change.changes()) {
+                session.workspace.setCertificates(plan, event.equals(FINISHED) ? change.after() : change.before());
+            }
+            session.hosts.note(start.run(), event);
+        }
+        session.journal.append(start.run(), event);
+        if (event.type() == Event.Type.ROLLING_BACK) {
+            session.hosts.note(start.run(), event);
+        }
+    }
+}

@@ -1,0 +1,33 @@
+package io.etcdtls.operation;
+
+import io.etcdtls.migration.Ending;
+import io.etcdtls.migration.Run;
+import io.etcdtls.rollout.Rollout;
+import java.util.List;
+
+/**
+ * A run as this process left it.
+ *
+ * @param undoWanted whether rolling back was the command's purpose
+ */
+public record RunSummary(
+        Run run, Rollout.Result result, boolean undoWanted, List<ConnectedCluster.RunningMember> members) {
+    /** Whether it turned back because the operator said so, and not because a check failed. */
+    public boolean undoAsked() {
+        return undoWanted || result.progress().reason().equals(Rollout.ASKED);
+    }
+
+    public boolean finished() {
+        return result.ending() == Ending.FINISHED;
+    }
+
+    public Exit exit() {
+        return switch (result.ending()) {
+            case FINISHED -> Exit.DONE;
+            case ROLLED_BACK -> undoAsked() ? Exit.DONE : Exit.ROLLED_BACK;
+            case INTERRUPTED -> Exit.INTERRUPTED;
+            case NEEDS_OPERATOR -> Exit.NEEDS_OPERATOR;
+            case STOPPED, PAUSED -> Exit.STOPPED;
+        };
+    }
+}

@@ -1,0 +1,80 @@
+package io.etcdtls.operation;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.rollout.Journal;
+import io.etcdtls.rollout.RecordedRun;
+import io.etcdtls.rollout.RunHistory;
+import io.etcdtls.rollout.RunHosts;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** One connection to the cluster, and all that an operation may consult during it. */
+public final class Session implements AutoCloseable {
+    final ConnectedCluster cluster;
+    final RunHosts hosts;
+    final Journal journal;
+    final Workspace workspace;
+
+    final Consent consent;
+    final Reporter reporter;
+    Preflight preflight;
+    private final Plan plan;
+    private @Nullable RunHistory history;
+
+    Session(Plan plan, Preflight preflight, Workspace workspace, Consent consent) {
+        this.plan = plan;
+        this.cluster = preflight.cluster();
+        this.hosts = cluster.hosts(plan.stateFolder());
+        this.journal = workspace.journal(plan);
+        this.workspace = workspace;
+        this.preflight = preflight;
+        this.consent = consent;
+        this.reporter = preflight.reporter();
+    }
+
+    /** What was lowered when a run began stays lowered for as long as it lasts. */
+    void waive(List<String> checks) {
+        Set<String> lowered = new TreeSet<>(preflight.waivers().lowered());
+        lowered.addAll(checks);
+        preflight = new Preflight(
+                cluster,
+                preflight.rules(),
+                new Waivers(lowered, preflight.waivers().allowDowntime()),
+                reporter);
+    }
+
+    /** As it was before this session changed anything. */
+    RunHistory history() {
+        if (history == null) {
+            history = historyNow();
+        }
+        return history;
+    }
+
+    RunHistory historyNow() {
+        return new RunHistory(journal, hosts, plan.clusterId());
+    }
+
+    /** No new run may start on top of this one. A rescue is never taken up, so it is in nobody's way. */
+    Optional<RecordedRun> unfinished() {
+        return history().inEffect().filter(run -> !run.progress().closed() && run.reversible());
+    }
+
+    Failure inTheWay(RecordedRun unfinished) {
+        return Failure.refused(
+                plan.file().toString(),
+                "The " + unfinished.title() + " is unfinished.",
+                "Finish it with \"etcdtls resume -f " + plan.file() + "\", or undo it with \"etcdtls rollback -f "
+                        + plan.file() + "\".");
+    }
+
+    @Override
+    public void close() {
+        hosts.close();
+        cluster.close();
+    }
+}

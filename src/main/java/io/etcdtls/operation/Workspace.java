@@ -1,0 +1,39 @@
+package io.etcdtls.operation;
+
+import io.etcdtls.plan.Plan;
+import io.etcdtls.rollout.Journal;
+import io.etcdtls.rollout.RunStart;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+
+/** The operator's machine: the plan file, the journal beside it, and the clock. The simulation has one of its own. */
+public interface Workspace {
+    Journal journal(Plan plan);
+
+    /** How the plan's "certificates" section has to change so that it names these. */
+    RunStart.CertificateChange certificateChange(Plan plan, Plan.Certificates after);
+
+    /** What the plan would name with this section. */
+    Plan.Certificates certificatesIn(Plan plan, String section);
+
+    void setCertificates(Plan plan, String section);
+
+    /** Format 1 kept a rotation's change of the plan in a file beside it, and not in the run's record. */
+    RunStart.CertificateChange certificateChangeOfFormat1(Plan plan, String runId);
+
+    void makeFolder(Path folder);
+
+    Instant now();
+
+    void pause(Duration time);
+
+    /** Sorts by time, which is how the newest record on a host is found. */
+    default String newRunId() {
+        return DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss-SSS")
+                .withZone(ZoneOffset.UTC)
+                .format(now());
+    }
+}

@@ -1,0 +1,107 @@
+package io.etcdtls.report;
+
+import io.etcdtls.migration.Ending;
+import io.etcdtls.migration.Progress;
+import io.etcdtls.migration.Run;
+import io.etcdtls.operation.RunSummary;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.rollout.Rollout;
+import io.etcdtls.survey.Intent;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Says how a run ended: what failed, what state things are in, and what to do next. */
+final class EndView {
+    private EndView() {}
+
+    static void explain(Outputs outputs, Plan plan, RunSummary summary) {
+        Screen err = outputs.err();
+        Run run = summary.run();
+        Rollout.Result result = summary.result();
+        boolean asked = summary.undoAsked();
+        if (summary.finished()) {
+            return;
+        }
+        if (!result.progress().forward() && !asked) {
+            err.line(Screen.tone(Screen.Tone.BAD, "error") + "  a check failed");
+            err.paragraph("  ", result.progress().reason() + ".");
+            quote(err, result.log());
+        }
+        outputs.event("outcome", json -> {
+            json.writeStringField(
+                    "ending", result.ending().name().toLowerCase(Locale.ROOT).replace('_', '-'));
+            json.writeStringField("reason", result.reason());
+            json.writeFieldName("log");
+            json.writeArray(result.log().toArray(String[]::new), 0, result.log().size());
+        });
+        if (result.ending() == Ending.ROLLED_BACK) {
+            (asked ? outputs.text() : err)
+                    .paragraph(
+                            "",
+                            "The " + run.label()
+                                    + " was rolled back: every file and URL is as it was, and the cluster serves."
+                                    + (asked ? "" : " Remove the cause and run it again."));
+            return;
+        }
+        if (!result.reason().isEmpty()) {
+            err.line(Screen.tone(Screen.Tone.BAD, "error") + "  the run stopped");
+            err.paragraph("  ", result.reason() + ".");
+        }
+        err.table(standing(run, result.progress()));
+        err.line(
+                result.reason().isEmpty()
+                        ? "Stopped at a safe point. The cluster serves, and can stay like this."
+                        : "Nothing more will be restarted. Put that right first.");
+        next(err, plan, run, result.progress());
+    }
+
+    static void quote(Screen screen, List<String> log) {
+        if (!log.isEmpty()) {
+            screen.line("  From the log:");
+            log.forEach(line -> screen.line("    " + line));
+        }
+    }
+
+    static void next(Screen screen, Plan plan, Run run, Progress progress) {
+        if (run.kind() == Intent.Kind.RESCUE) {
+            screen.paragraph(
+                    "",
+                    "Run etcdtls audit for the cause, then etcdtls rescue again. The originals are on each host under "
+                            + plan.stateFolder() + ".");
+            return;
+        }
+        if (progress.forward()) {
+            screen.line("To go on:  etcdtls resume -f " + plan.file());
+        }
+        screen.line("To undo:   etcdtls rollback -f " + plan.file());
+    }
+
+    static List<List<String>> standing(Run run, Progress progress) {
+        List<List<String>> rows = new ArrayList<>(List.of(List.of("MEMBER", "STANDS")));
+        run.membership()
+                .members()
+                .forEach(member -> rows.add(List.of(member.name(), standing(run, progress, member.name()))));
+        return rows;
+    }
+
+    static String standing(Run run, Progress progress, String member) {
+        Optional<Integer> last = progress.touched().stream()
+                .filter(step -> run.step(step).member().equals(member))
+                .max(Comparator.naturalOrder());
+        if (last.isEmpty()) {
+            return "untouched";
+        }
+        String title = "\"" + run.step(last.get()).title() + "\"";
+        if (!progress.done().contains(last.get())) {
+            return (progress.forward() ? "in the middle of " : "undoing ") + title;
+        }
+        return IntStream.range(last.get() + 1, run.steps().size())
+                        .anyMatch(step -> run.step(step).member().equals(member))
+                ? "after " + title
+                : "done";
+    }
+}

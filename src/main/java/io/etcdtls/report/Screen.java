@@ -1,0 +1,122 @@
+package io.etcdtls.report;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.Console;
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.commons.text.WordUtils;
+
+/** One output stream, with colour where a terminal wants it. Text from hosts cannot steer the terminal. */
+public final class Screen {
+    public enum Tone {
+        PLAIN(""),
+        STRONG("1"),
+        FAINT("2"),
+        BAD("31"),
+        GOOD("32"),
+        WARN("33"),
+        NOTE("36");
+
+        private final String code;
+
+        Tone(String code) {
+            this.code = code;
+        }
+    }
+
+    public static final int WIDTH = 80;
+    // Colours travel as private characters until the text has been cleaned.
+    private static final char OPEN = '\uE000';
+    private static final char CLOSE = '\uE001';
+    private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\n\\t]]");
+    private static final Pattern TONE = Pattern.compile(OPEN + "(\\d*)" + CLOSE);
+
+    private final Consumer<String> sink;
+    private final boolean colour;
+
+    Screen(Consumer<String> sink, boolean colour) {
+        this.sink = sink;
+        this.colour = colour;
+    }
+
+    /** From Java 22 to 24 there is a console even behind a pipe, and only a newer method tells. */
+    public static boolean terminal() {
+        return Optional.ofNullable(System.console())
+                .filter(console -> {
+                    try {
+                        return Runtime.version().feature() < 22
+                                || Boolean.TRUE.equals(
+                                        Console.class.getMethod("isTerminal").invoke(console));
+                    } catch (ReflectiveOperationException e) {
+                        return false;
+                    }
+                })
+                .isPresent();
+    }
+
+    public static boolean capableTerminal() {
+        return terminal() && !List.of("", "dumb").contains(System.getenv().getOrDefault("TERM", ""));
+    }
+
+    public static Screen of(PrintStream stream) {
+        return new Screen(
+                stream::println,
+                capableTerminal()
+                        && System.getenv().getOrDefault("NO_COLOR", "").isEmpty());
+    }
+
+    public static String tone(Tone tone, String text) {
+        return tone == Tone.PLAIN ? text : OPEN + tone.code + CLOSE + text + OPEN + "0" + CLOSE;
+    }
+
+    public static String plain(String text) {
+        return TONE.matcher(CONTROL.matcher(text).replaceAll("?")).replaceAll("");
+    }
+
+    public String render(String text) {
+        return colour ? TONE.matcher(CONTROL.matcher(text).replaceAll("?")).replaceAll("\u001B[$1m") : plain(text);
+    }
+
+    public void line(String text) {
+        sink.accept(render(text));
+    }
+
+    public void blank() {
+        line("");
+    }
+
+    /** Wrapped for a terminal only, so that a script can search a whole message. */
+    public void paragraph(String indent, String text) {
+        line(indent + (!terminal() ? text : WordUtils.wrap(text, WIDTH - indent.length(), "\n" + indent, false)));
+    }
+
+    public void table(List<List<String>> rows) {
+        layOut(rows).forEach(this::line);
+    }
+
+    /** The first row is the heading. */
+    static List<String> layOut(List<List<String>> rows) {
+        int[] widths = IntStream.range(0, rows.get(0).size())
+                .map(column -> rows.stream()
+                        .mapToInt(row -> plain(row.get(column)).length())
+                        .max()
+                        .orElse(0))
+                .toArray();
+        List<String> lines = new ArrayList<>();
+        for (List<String> row : rows) {
+            String line = IntStream.range(0, row.size())
+                    .mapToObj(column -> row.get(column)
+                            + " ".repeat(widths[column] - plain(row.get(column)).length()))
+                    .collect(joining("  "))
+                    .stripTrailing();
+            lines.add(lines.isEmpty() ? tone(Tone.STRONG, line) : line);
+        }
+        return lines;
+    }
+}

@@ -1,0 +1,153 @@
+package io.etcdtls.report;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.github.difflib.DiffUtils;
+import com.github.difflib.UnifiedDiffUtils;
+import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.pki.PemFile;
+import io.etcdtls.plan.FileState;
+import io.etcdtls.plan.Schedule;
+import io.etcdtls.plan.Step;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A schedule's steps and their diffs. No key, and no value that looks like a password, is ever shown. */
+public final class StepsView {
+    private static final Pattern SECRET = Pattern.compile(
+            "(?i)([\\w-]*(?:passw|secret|token)[\\w-]*(?:=|: *|(?<=--[\\w-]{1,60}) +))(\"[^\"]*\"|'[^']*'|\\S+)");
+
+    private StepsView() {}
+
+    /** The diffs, and then the list again, since they have scrolled it away. */
+    public static void review(Screen screen, Schedule schedule) {
+        screen.blank();
+        list(screen, schedule, true);
+        screen.table(Stream.concat(
+                        Stream.of(List.of("STEP", "MEMBER", "WHAT")),
+                        IntStream.range(0, schedule.steps().size())
+                                .mapToObj(index -> List.of(
+                                        String.valueOf(index + 1),
+                                        schedule.steps().get(index).member(),
+                                        schedule.steps().get(index).title())))
+                .toList());
+    }
+
+    static void list(Screen screen, Schedule schedule, boolean diffs) {
+        for (int index = 0; index < schedule.steps().size(); index++) {
+            Step step = schedule.steps().get(index);
+            screen.line(Screen.tone(
+                    Screen.Tone.STRONG,
+                    "Step " + (index + 1) + "/" + schedule.steps().size() + "  " + step.member() + "  "
+                            + step.title()));
+            screen.paragraph("  ", actions(step));
+            if (diffs) {
+                diff(screen, step, schedule.contents());
+                screen.blank();
+            }
+        }
+    }
+
+    static String actions(Step step) {
+        long files = changed(step).count();
+        boolean gated = step.guard() == Step.Guard.FULL;
+        return Stream.of(
+                        gated && (files > 0 || step.restart()) ? "gate" : "",
+                        step.handOver() && step.guard() != Step.Guard.NONE ? "hand over if leader" : "",
+                        step.movesUrls()
+                                ? "member update " + Url.join(step.after().peerUrls())
+                                : "",
+                        files > 0 ? "write " + AuditView.count(files, "file") : "",
+                        step.guard() == Step.Guard.NONE && step.restart() ? "copy the data aside" : "",
+                        step.restart() ? "restart" : "",
+                        gated ? "gate" : "",
+                        step.canary() == Step.Canary.NONE ? "" : "canary")
+                .filter(action -> !action.isEmpty())
+                .collect(joining(", "));
+    }
+
+    static void diff(Screen screen, Step step, Map<String, Blob> contents) {
+        for (String line : diff(step, contents)) {
+            Screen.Tone tone = line.matches("(---|\\+\\+\\+) .*")
+                    ? Screen.Tone.STRONG
+                    : line.startsWith("+")
+                            ? Screen.Tone.GOOD
+                            : line.startsWith("-")
+                                    ? Screen.Tone.BAD
+                                    : line.startsWith("@@") ? Screen.Tone.NOTE : Screen.Tone.PLAIN;
+            screen.line(Screen.tone(tone, line));
+        }
+    }
+
+    static List<String> diff(Step step, Map<String, Blob> contents) {
+        return changed(step)
+                .mapToObj(i -> {
+                    FileState before = step.before().files().get(i);
+                    FileState after = step.after().files().get(i);
+                    List<String> old = lines(before, contents, "");
+                    List<String> now = lines(after, contents, before.holdsFile() ? "new " : "");
+                    // The library would take the name /dev/null for a missing one only if given null.
+                    return UnifiedDiffUtils.generateUnifiedDiff(
+                            before.holdsFile() ? step.member() + ":" + before.path() : null,
+                            step.member() + ":" + after.path(),
+                            old,
+                            DiffUtils.diff(old, now),
+                            2);
+                })
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private static IntStream changed(Step step) {
+        return IntStream.range(0, step.after().files().size())
+                .filter(i -> step.after().files().get(i).holdsFile()
+                        && !step.after()
+                                .files()
+                                .get(i)
+                                .content()
+                                .equals(step.before().files().get(i).content()));
+    }
+
+    private static List<String> lines(FileState file, Map<String, Blob> contents, String adjective) {
+        String text =
+                file.holdsFile() ? requireNonNull(contents.get(file.content())).text() : "";
+        if (!text.contains("-----BEGIN")) {
+            return text.lines()
+                    .map(line -> SECRET.matcher(line).replaceAll("$1(hidden)"))
+                    .toList();
+        }
+        Stream<String> certificates = PemFile.of(file.path(), text).certificates().stream()
+                .map(certificate -> "(certificate " + certificate.fingerprint().substring(0, 8) + ": "
+                        + certificate.subject() + "; " + certificate.describeNames() + "; until "
+                        + certificate.notAfter().toString().substring(0, 10) + ")");
+        return Stream.concat(
+                        certificates,
+                        text.contains("PRIVATE KEY")
+                                ? Stream.of("(" + adjective + "private key, mode " + file.mode() + ", not shown)")
+                                : Stream.empty())
+                .toList();
+    }
+
+    static JsonLine.Fields write(Schedule schedule, boolean diffs) {
+        return json -> {
+            json.writeArrayFieldStart("steps");
+            for (Step step : schedule.steps()) {
+                json.writeStartObject();
+                json.writeStringField("member", step.member());
+                json.writeStringField("title", step.title());
+                json.writeBooleanField("restart", step.restart());
+                json.writeStringField("peerUrls", Url.join(step.after().peerUrls()));
+                if (diffs) {
+                    json.writeStringField("diff", String.join("\n", diff(step, schedule.contents())));
+                }
+                json.writeEndObject();
+            }
+            json.writeEndArray();
+        };
+    }
+}

@@ -1,0 +1,147 @@
+package io.etcdtls.report;
+
+import io.etcdtls.audit.Audit;
+import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.migration.Run;
+import io.etcdtls.operation.ConnectedCluster;
+import io.etcdtls.operation.Reporter;
+import io.etcdtls.operation.RunSummary;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.plan.Schedule;
+import io.etcdtls.rollout.Operator;
+import io.etcdtls.survey.Survey;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Shows an operation on the terminal or as JSON events, and collects it for the HTML page. */
+public final class TerminalReporter implements Reporter {
+    private final Outputs outputs;
+    private final HtmlReport page;
+    private final Optional<Dialogue> dialogue;
+    private final StopRequests stops;
+    private Optional<RunView> view = Optional.empty();
+
+    public TerminalReporter(Outputs outputs, HtmlReport page, Optional<Dialogue> dialogue, StopRequests stops) {
+        this.outputs = outputs;
+        this.page = page;
+        this.dialogue = dialogue;
+        this.stops = stops;
+    }
+
+    @Override
+    public void notice(String text) {
+        outputs.err().paragraph("", text);
+    }
+
+    @Override
+    public void result(String text) {
+        // A command is never wrapped, so that it can be pasted.
+        for (String line : text.split("\n", -1)) {
+            if (line.contains("etcdtls ")) {
+                outputs.text().line(line);
+            } else {
+                outputs.text().paragraph("", line);
+            }
+        }
+    }
+
+    @Override
+    public void wrote(Path path) {
+        outputs.changes().wrote(path);
+    }
+
+    @Override
+    public void clusterChanged() {
+        outputs.changes().clusterChanged();
+    }
+
+    @Override
+    public void audited(Survey survey, Audit audit) {
+        page.before(survey, audit);
+    }
+
+    @Override
+    public void diagnosed(Survey survey, Audit audit) {
+        page.before(survey, audit);
+        AuditView.cluster(outputs.text(), survey);
+        AuditView.findings(outputs.text(), audit);
+    }
+
+    @Override
+    public void refused(Audit audit) {
+        AuditView.refuse(outputs, audit);
+    }
+
+    @Override
+    public void declined() {
+        outputs.err().line(outputs.changes().describe());
+    }
+
+    @Override
+    public void failed(Failure failure) {
+        view.ifPresent(RunView::close);
+        outputs.failure(failure);
+    }
+
+    @Override
+    public void planned(Audit audit, Schedule schedule, boolean dryRun) {
+        page.steps(schedule);
+        outputs.event("audit", AuditView.writeFindings(audit));
+        AuditView.findings(outputs.err(), AuditView.notable(audit));
+        outputs.event("steps", StepsView.write(schedule, dryRun));
+        if (dryRun && !schedule.steps().isEmpty()) {
+            if (!outputs.json()) {
+                StepsView.list(outputs.out(), schedule, true);
+            }
+            outputs.text()
+                    .line("Dry run: " + AuditView.count(schedule.steps().size(), "step") + " with "
+                            + AuditView.count(schedule.restarts(), "restart") + ". "
+                            + outputs.changes().describe());
+        }
+    }
+
+    @Override
+    public void announced(Schedule schedule) {
+        StepsView.list(outputs.text(), schedule, true);
+    }
+
+    @Override
+    public void snapshotTaken(Path file) {
+        outputs.changes().wrote(file);
+        outputs.err().line("Snapshot verified: " + file);
+        outputs.event("snapshot", json -> json.writeStringField("file", file.toString()));
+    }
+
+    @Override
+    public Operator started(Run run, Map<String, Blob> contents) {
+        stops.defer();
+        view = Optional.of(
+                dialogue.isPresent()
+                        ? new GuidedView(run, contents, outputs, stops, dialogue.get())
+                        : new RunView(run, outputs, stops));
+        return view.get();
+    }
+
+    @Override
+    public void ended(Plan plan, RunSummary run) {
+        view.ifPresent(RunView::close);
+        view.ifPresent(seen -> page.after(seen, run.members()));
+        view = Optional.empty();
+        EndView.explain(outputs, plan, run);
+    }
+
+    @Override
+    public void migrated(
+            Plan plan, Survey found, List<ConnectedCluster.RunningMember> members, Optional<RunSummary> run) {
+        ResultView.migration(outputs, plan, found, members, run);
+    }
+
+    @Override
+    public void rotated(Plan plan, CertificateFolder folder, boolean trustsOldCa, Optional<RunSummary> run) {
+        ResultView.rotation(outputs.text(), plan, folder, trustsOldCa, run);
+    }
+}

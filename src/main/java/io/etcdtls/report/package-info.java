@@ -1,0 +1,5 @@
+/** Text, JSON and HTML views of values. */
+@NullMarked
+package io.etcdtls.report;
+
+import org.jspecify.annotations.NullMarked;

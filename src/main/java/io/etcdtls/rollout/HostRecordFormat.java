@@ -1,0 +1,74 @@
+package io.etcdtls.rollout;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdtls.cluster.Json;
+import io.etcdtls.migration.Ending;
+import io.etcdtls.migration.Event;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A run's record on a host: its start line, and below it notes in the journal's format. Format 1 had the start line
+ * alone, with a ".finished" file and a "started-with" link beside it. Those are still read.
+ */
+final class HostRecordFormat {
+    private HostRecordFormat() {}
+
+    /** @param finishedFile whether format 1's file lies beside the record */
+    static HostRecord read(String text, boolean finishedFile, String where) throws IOException {
+        RunStart start =
+                RunFormat.start(RunFormat.parse(text.lines().findFirst().orElse(""), where));
+        List<Event> events = notes(text.lines().skip(1), where)
+                .filter(line -> !RunFormat.type(line).equals(RunFormat.STARTED_WITH))
+                .flatMap(line -> bind(line, RunFormat.EventLine.class))
+                .map(RunFormat.EventLine::event)
+                .toList();
+        return new HostRecord(
+                start,
+                finishedFile || events.contains(Event.of(Event.Type.ENDED, Ending.FINISHED.name())),
+                events.stream().anyMatch(event -> event.type() == Event.Type.ROLLING_BACK));
+    }
+
+    /**
+     * The token of the files that a process started with, if they have been replaced under it.
+     *
+     * @param link where format 1's link points, as "PROCESS:TOKEN"
+     */
+    static Optional<String> startedWith(String process, String notes, String link) {
+        Optional<String> linked = Optional.of(link)
+                .filter(target -> target.startsWith(process + ":"))
+                .map(target -> target.substring(process.length() + 1));
+        // The oldest word on a process is the true one, unless the start was lost since.
+        List<String> tokens = Stream.concat(
+                        linked.stream(),
+                        notes(notes.lines(), "")
+                                .flatMap(line -> bind(line, RunFormat.ProcessLine.class))
+                                .filter(note -> note.process().equals(process))
+                                .map(RunFormat.ProcessLine::files))
+                .toList();
+        return tokens.contains(SharedPortRace.LOST)
+                ? Optional.of(SharedPortRace.LOST)
+                : tokens.stream().findFirst();
+    }
+
+    /** A full disk can tear a note. It is skipped, since the script that wrote it went no further. */
+    private static Stream<JsonNode> notes(Stream<String> lines, String where) {
+        return lines.flatMap(text -> {
+            try {
+                return Stream.of(RunFormat.parse(text, where));
+            } catch (IOException | IllegalArgumentException e) {
+                return Stream.empty();
+            }
+        });
+    }
+
+    private static <T> Stream<T> bind(JsonNode line, Class<T> type) {
+        try {
+            return Stream.of(Json.read(line, type));
+        } catch (IOException e) {
+            return Stream.empty();
+        }
+    }
+}

@@ -1,0 +1,107 @@
+package io.etcdtls.rollout;
+
+import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.Health;
+import io.etcdtls.cluster.Membership;
+import io.etcdtls.host.Parallel;
+import io.etcdtls.migration.Event;
+import io.etcdtls.migration.HostView;
+import io.etcdtls.migration.Limits;
+import io.etcdtls.migration.Run;
+import io.etcdtls.survey.ClusterHosts;
+import io.etcdtls.survey.Survey;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The real hosts. */
+public final class LiveHosts implements RunHosts {
+    private final ClusterHosts clusterHosts;
+    private final Map<String, HostStore> stores = new TreeMap<>();
+    private @Nullable Lock lock;
+
+    public LiveHosts(ClusterHosts clusterHosts, String stateFolder) {
+        this.clusterHosts = clusterHosts;
+        clusterHosts.members().forEach(member -> stores.put(member.name(), HostStore.of(member, stateFolder)));
+    }
+
+    @Override
+    public boolean peekLock(String command) {
+        lock(command).peek();
+        return lock(command).waited();
+    }
+
+    @Override
+    public void takeLock(String command) {
+        lock(command).take();
+    }
+
+    private Lock lock(String command) {
+        if (lock == null) {
+            lock = new Lock(List.copyOf(stores.values()), command);
+        }
+        return lock;
+    }
+
+    @Override
+    public Optional<Path> prepare(
+            RunStart start, Map<String, Blob> contents, Survey survey, Optional<Path> snapshotFolder) {
+        CompletableFuture<RunStart> staged = Parallel.start(() -> {
+            Parallel.each(stores.values(), store -> store.stage(start, contents));
+            return start;
+        });
+        try {
+            return snapshotFolder.map(folder ->
+                    Snapshot.take(survey, clusterHosts, folder, start.run().id()));
+        } finally {
+            // Also when the snapshot fails, or a record could reach a host after the note that ends its run.
+            Parallel.await(staged);
+        }
+    }
+
+    @Override
+    public void note(Run run, Event event) {
+        Parallel.each(stores.values(), store -> store.note(run, event));
+    }
+
+    @Override
+    public List<HostRecord> records() {
+        return Parallel.map(stores.values(), HostStore::records).stream()
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    @Override
+    public List<HostView> views(Run run) {
+        return Parallel.map(
+                run.steps(),
+                step -> Optional.ofNullable(stores.get(step.member()))
+                        .map(store -> store.view(run, step))
+                        .orElse(HostView.unseen("it was not reached")));
+    }
+
+    @Override
+    public Optional<Membership> registered() {
+        return stores.values().stream()
+                .map(store -> store.member().health())
+                .filter(Health::serving)
+                .flatMap(health -> health.membership().stream())
+                .findFirst();
+    }
+
+    @Override
+    public ClusterDriver driver(Run run, Limits limits) {
+        return new LiveDriver(run, stores, limits);
+    }
+
+    @Override
+    public void close() {
+        if (lock != null) {
+            lock.close();
+        }
+    }
+}

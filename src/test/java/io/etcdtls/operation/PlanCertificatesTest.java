@@ -1,0 +1,58 @@
+package io.etcdtls.operation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.plan.PlanReader;
+import io.etcdtls.rollout.RunStart;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class PlanCertificatesTest {
+    private static final Path SAMPLE = Path.of("src/test/resources/formats/1/unfinished-rotation");
+    private static final String RUN = "20261226-043038-366";
+
+    private final Workspace workspace = new LocalWorkspace();
+    private Plan plan;
+
+    @BeforeEach
+    void copySample(@TempDir Path folder) throws IOException {
+        String sideFile = ".plan.yaml." + RUN + ".certificates";
+        Files.copy(SAMPLE.resolve(sideFile), folder.resolve(sideFile));
+        plan = PlanReader.read(Files.copy(SAMPLE.resolve("plan.yaml"), folder.resolve("plan.yaml")));
+    }
+
+    @Test
+    void theSideFileOfFormat1FinishesAndUndoesItsRotation() throws IOException {
+        RunStart.CertificateChange change = workspace.certificateChangeOfFormat1(plan, RUN);
+        workspace.setCertificates(plan, change.after());
+        assertThat(PlanReader.read(plan.file()).certificates().folder().folder())
+                .isEqualTo(plan.file().resolveSibling("next"));
+        workspace.setCertificates(plan, change.before());
+        assertThat(Files.readString(plan.file())).isEqualTo(Files.readString(SAMPLE.resolve("plan.yaml")));
+    }
+
+    @Test
+    void aRunWithNoSideFileLeavesThePlanAlone() {
+        assertThat(workspace
+                        .certificateChangeOfFormat1(plan, "20261226-043026-951")
+                        .changes())
+                .isFalse();
+        assertThat(workspace.certificateChange(plan, plan.certificates()).changes())
+                .isFalse();
+    }
+
+    @Test
+    void aChangeNamesTheFolderAgainForAResume() {
+        Plan.Certificates renewed =
+                new Plan.Certificates(CertificateFolder.at(plan.file().resolveSibling("pki-2")), true, false);
+        assertThat(workspace.certificatesIn(
+                        plan, workspace.certificateChange(plan, renewed).after()))
+                .isEqualTo(renewed);
+    }
+}
