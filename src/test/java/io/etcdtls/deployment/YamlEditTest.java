@@ -27,6 +27,9 @@ class YamlEditTest {
             `s:~b: 2~`                        | s.k | `s:~  k: new~b: 2~`
             `b: 2~`                           | s.k | `b: 2~s:~  k: new~`
             `s: {j: 1}~`                      | s.k | `s: {"k": new, j: 1}~`
+            `a: &u x~b: *u~c: *u~`            | c   | `a: &u x~b: *u~c: new~`
+            `a: &u x~b: [*u]~c: *u # why~`    | d   | `a: &u x~b: [*u]~c: *u # why~d: new~`
+            `a: {}~`                          | c   | `a: {}~c: new~`
             `s: {}~`                          | s.k | `s: {"k": new}~`
             `{"a": 1}`                        | s.k | `{"s": {"k": new}, "a": 1}`
             """)
