@@ -118,8 +118,8 @@ public final class GrpcApi implements Api {
             members.add(new Member(
                     Long.toHexString(member.getID()),
                     member.getName(),
-                    Json.urls(member.getPeerURLsList()),
-                    Json.urls(member.getClientURLsList()),
+                    MemberJson.urls(member.getPeerURLsList()),
+                    MemberJson.urls(member.getClientURLsList()),
                     member.getIsLearner()));
         }
         return new Membership(Long.toHexString(list.getHeader().getClusterId()), members);

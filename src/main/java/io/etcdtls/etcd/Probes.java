@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Feature;
+import io.etcdtls.cluster.Json;
 import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
@@ -62,8 +63,8 @@ public final class Probes {
     public static Membership membership(Endpoint peer, Duration deadline) throws IOException {
         Endpoint.Response response = peer.get("/members", deadline);
         List<Member> members = new ArrayList<>();
-        for (JsonNode member : Json.read(response.checkedBody())) {
-            members.add(Json.member(member.path("id").bigIntegerValue().toString(16), member));
+        for (JsonNode member : Json.parse(response.checkedBody())) {
+            members.add(MemberJson.member(member.path("id").bigIntegerValue().toString(16), member));
         }
         return new Membership(response.headers().getOrDefault("x-etcd-cluster-id", ""), members);
     }

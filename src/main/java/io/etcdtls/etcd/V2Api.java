@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Health;
+import io.etcdtls.cluster.Json;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Url;
@@ -33,7 +34,7 @@ public final class V2Api implements Api {
 
     @Override
     public Health health() throws IOException {
-        JsonNode self = Json.read(get("/v2/stats/self").checkedBody());
+        JsonNode self = Json.parse(get("/v2/stats/self").checkedBody());
         // A key that is absent is still read through raft.
         Endpoint.Response read = get("/v2/keys/etcdtls-health?quorum=true");
         if (read.status() == 401) {
@@ -43,8 +44,8 @@ public final class V2Api implements Api {
                 read.status() == 404 || (read.status() == 200 && !read.body().contains("\"false\""));
         Endpoint.Response list = get("/v2/members");
         List<Member> members = new ArrayList<>();
-        for (JsonNode member : Json.read(list.checkedBody()).path("members")) {
-            members.add(Json.member(member.path("id").asText(), member));
+        for (JsonNode member : Json.parse(list.checkedBody()).path("members")) {
+            members.add(MemberJson.member(member.path("id").asText(), member));
         }
         return new Health(
                 serving ? "" : "a quorum read failed with HTTP " + read.status(),
@@ -65,7 +66,7 @@ public final class V2Api implements Api {
     @Override
     public Rights rights() throws IOException {
         boolean rbac =
-                Json.read(get("/v2/auth/enable").checkedBody()).path("enabled").asBoolean();
+                Json.parse(get("/v2/auth/enable").checkedBody()).path("enabled").asBoolean();
         boolean sufficient = !rbac || get("/v2/auth/roles").status() == 200;
         return new Rights(rbac, sufficient, sufficient ? "" : "insufficient credentials");
     }

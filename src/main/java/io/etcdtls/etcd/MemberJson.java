@@ -1,25 +1,15 @@
 package io.etcdtls.etcd;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Url;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The JSON of etcd's HTTP answers. */
-final class Json {
-    /** Apart, because it is slow to build and most runs read no JSON. */
-    private static final class Lazy {
-        static final ObjectMapper MAPPER = new ObjectMapper();
-    }
-
-    private Json() {}
-
-    static JsonNode read(String text) throws IOException {
-        return Lazy.MAPPER.readTree(text);
-    }
+/** A member as etcd's HTTP answers give it. */
+final class MemberJson {
+    private MemberJson() {}
 
     static Member member(String id, JsonNode member) throws IOException {
         return new Member(
