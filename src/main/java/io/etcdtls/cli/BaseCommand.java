@@ -46,10 +46,7 @@ abstract class BaseCommand implements Callable<Integer> {
         Outputs outputs = Outputs.standard(format.equals("json"));
         Exit exit = attempt(outputs);
         if (emitsEvents()) {
-            outputs.event("exit", line -> {
-                line.writeNumberField("code", exit.code);
-                line.writeStringField("meaning", exit.meaning);
-            });
+            outputs.exit(exit);
         }
         return exit.code;
     }

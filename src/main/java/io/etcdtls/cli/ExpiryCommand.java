@@ -81,8 +81,7 @@ final class ExpiryCommand extends BaseCommand {
             case "prometheus" -> ExpiryView.prometheus(outputs.out(), all, gaps);
             default -> ExpiryView.text(outputs.out(), all, limit);
         }
-        gaps.forEach(gap -> outputs.err()
-                .line("Not read: " + (gap.member() + " " + gap.place()).strip() + ": " + gap.problem() + "."));
+        ExpiryView.unread(outputs.err(), gaps);
         // A listener that is down hides nothing that its files do not show.
         boolean blind = gaps.stream().anyMatch(gap -> !gap.place().startsWith("https://"));
         return blind

@@ -6,6 +6,7 @@ import io.etcdtls.operation.LiveCluster;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.Issuer;
+import io.etcdtls.report.IssueView;
 import io.etcdtls.report.Outputs;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -81,25 +82,7 @@ final class IssueCommand extends BaseCommand {
             }
         }
         clients.forEach(name -> issuer.client(name, noCommonName ? "" : name, csr));
-        List<String> written = issuer.written().stream().map(Path::toString).toList();
-        if (outputs.json()) {
-            outputs.document(json -> {
-                json.writeFieldName("written");
-                json.writeArray(written.toArray(String[]::new), 0, written.size());
-            });
-        } else {
-            written.forEach(outputs.out()::line);
-            outputs.err()
-                    .paragraph(
-                            "",
-                            written.isEmpty()
-                                    ? folder.folder()
-                                            + " lacks nothing, and no file is ever replaced. To renew, use etcdtls rotate."
-                                    : csr
-                                            ? "Have each NAME.csr signed into NAME.pem, add ca.pem, and run: etcdtls certs check "
-                                                    + folder.folder()
-                                            : "Keep the keys safe. A CA's key never has to leave this machine.");
-        }
+        IssueView.show(outputs, folder.folder(), issuer.written(), csr);
         return Exit.DONE;
     }
 }

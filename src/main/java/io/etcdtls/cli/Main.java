@@ -6,6 +6,7 @@ import io.etcdtls.cluster.Durations;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.operation.Exit;
 import io.etcdtls.operation.WarmUp;
+import io.etcdtls.report.Outputs;
 import io.etcdtls.report.Screen;
 import java.time.Duration;
 import java.util.Arrays;
@@ -49,6 +50,8 @@ public final class Main {
         System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
         if (arguments.length > 1 && !List.of(arguments).contains("--root") && !arguments[0].equals("certs")) {
             WarmUp.start();
+        } else if (Arrays.stream(arguments).anyMatch(argument -> argument.endsWith("json"))) {
+            Outputs.warmUpJson();
         }
         int code = Exit.BUG.code;
         try {

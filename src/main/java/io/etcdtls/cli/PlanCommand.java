@@ -15,6 +15,7 @@ import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.PlanWriter;
 import io.etcdtls.report.AuditView;
 import io.etcdtls.report.Outputs;
+import io.etcdtls.report.PlanView;
 import io.etcdtls.survey.Survey;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -70,21 +71,7 @@ final class PlanCommand extends BaseCommand {
             }
             // A plan is written despite errors, since some are fixed in the plan itself. migrate checks again.
             save(plan, survey, outputs);
-            if (outputs.json()) {
-                outputs.document(json -> {
-                    json.writeStringField("plan", out.toString());
-                    AuditView.writeFindings(audit).write(json);
-                    AuditView.writeCluster(survey).write(json);
-                });
-            } else {
-                AuditView.cluster(outputs.out(), survey);
-                AuditView.findings(outputs.err(), AuditView.notable(audit));
-                outputs.out()
-                        .line("Wrote " + out
-                                + (audit.failed()
-                                        ? ", but migrate will refuse it until the errors above are fixed."
-                                        : ". Next: etcdtls migrate -f " + out + " --dry-run"));
-            }
+            PlanView.show(outputs, out, survey, audit);
             return Exit.DONE;
         }
     }

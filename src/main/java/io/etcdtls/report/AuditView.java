@@ -9,11 +9,16 @@ import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.cluster.Version;
+import io.etcdtls.report.JsonDocument.AuditDocument;
+import io.etcdtls.report.JsonDocument.CheckDocument;
+import io.etcdtls.report.JsonDocument.FindingItem;
+import io.etcdtls.report.JsonDocument.LinkItem;
+import io.etcdtls.report.JsonDocument.MemberItem;
+import io.etcdtls.report.JsonEvent.AuditEvent;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -26,12 +31,8 @@ public final class AuditView {
 
     public static void show(Outputs outputs, Optional<Survey> survey, Audit audit) {
         if (outputs.json()) {
-            outputs.document(json -> {
-                writeFindings(audit).write(json);
-                if (survey.isPresent()) {
-                    writeCluster(survey.get()).write(json);
-                }
-            });
+            outputs.document(
+                    survey.isPresent() ? document(survey.get(), audit) : new CheckDocument(findingItems(audit)));
         } else {
             survey.ifPresent(seen -> cluster(outputs.out(), seen));
             findings(outputs.out(), audit);
@@ -41,7 +42,7 @@ public final class AuditView {
 
     /** For a command that stops because of the audit. */
     public static void refuse(Outputs outputs, Audit audit) {
-        outputs.event("audit", writeFindings(audit));
+        outputs.event(new AuditEvent(findingItems(audit)));
         findings(outputs.err(), audit.only(Finding::error));
         outputs.err().line(outputs.changes().describe());
     }
@@ -62,19 +63,21 @@ public final class AuditView {
         List<List<String>> rows =
                 new ArrayList<>(List.of(List.of("MEMBER", "HOST", "ROLE", "ETCD", "PEER", "CLIENT", "STARTED BY")));
         for (Node node : survey.nodes()) {
-            Function<Side, String> scheme =
-                    side -> node.readable() ? Url.schemes(node.settings().listeners(side)) : "?";
             String role = role(survey, node);
             rows.add(List.of(
                     node.name(),
                     node.location().host(),
                     role.matches("down|unreachable") ? Screen.tone(Screen.Tone.BAD, role) : role,
                     node.version().map(Version::toString).orElse("?"),
-                    scheme.apply(Side.PEER),
-                    scheme.apply(Side.CLIENT),
+                    schemes(node, Side.PEER).orElse("?"),
+                    schemes(node, Side.CLIENT).orElse("?"),
                     node.deployment().label()));
         }
         return rows;
+    }
+
+    private static Optional<String> schemes(Node node, Side side) {
+        return node.readable() ? Optional.of(Url.schemes(node.settings().listeners(side))) : Optional.empty();
     }
 
     public static String role(Survey survey, Node node) {
@@ -143,53 +146,41 @@ public final class AuditView {
         return number + " " + noun + (number == 1 ? "" : "s");
     }
 
-    public static JsonLine.Fields writeFindings(Audit audit) {
-        return json -> {
-            json.writeArrayFieldStart("findings");
-            for (Finding finding : audit.findings()) {
-                json.writeStartObject();
-                json.writeStringField("id", finding.id().id());
-                json.writeStringField("severity", finding.severity().label());
-                json.writeStringField("member", finding.member().isEmpty() ? null : finding.member());
-                json.writeStringField("message", finding.message());
-                json.writeStringField("where", finding.where());
-                json.writeStringField("remedy", finding.remedy());
-                json.writeEndObject();
-            }
-            json.writeEndArray();
-        };
+    static AuditDocument document(Survey survey, Audit audit) {
+        return new AuditDocument(
+                findingItems(audit),
+                survey.membership().map(Membership::clusterId).orElse(null),
+                memberItems(survey),
+                linkItems(survey));
     }
 
-    public static JsonLine.Fields writeCluster(Survey survey) {
-        return json -> {
-            json.writeStringField(
-                    "cluster", survey.membership().map(Membership::clusterId).orElse(null));
-            json.writeArrayFieldStart("members");
-            for (Node node : survey.nodes()) {
-                json.writeStartObject();
-                json.writeStringField("name", node.name());
-                json.writeStringField("host", node.location().host());
-                json.writeStringField("role", role(survey, node));
-                json.writeStringField(
-                        "etcd", node.version().map(Version::toString).orElse(null));
-                for (Side side : Side.values()) {
-                    json.writeStringField(
-                            side.label(),
-                            node.readable() ? Url.schemes(node.settings().listeners(side)) : null);
-                }
-                json.writeEndObject();
-            }
-            json.writeEndArray();
-            json.writeArrayFieldStart("links");
-            for (Link link : survey.links()) {
-                json.writeStartObject();
-                json.writeStringField("from", link.from());
-                json.writeStringField("to", link.to());
-                json.writeStringField("state", link.state().name().toLowerCase(Locale.ROOT));
-                json.writeStringField("detail", link.detail());
-                json.writeEndObject();
-            }
-            json.writeEndArray();
-        };
+    static List<FindingItem> findingItems(Audit audit) {
+        return audit.findings().stream()
+                .map(finding -> new FindingItem(
+                        finding.id().id(),
+                        finding.severity().label(),
+                        finding.member().isEmpty() ? null : finding.member(),
+                        finding.message(),
+                        finding.where(),
+                        finding.remedy()))
+                .toList();
+    }
+
+    static List<MemberItem> memberItems(Survey survey) {
+        return survey.nodes().stream()
+                .map(node -> new MemberItem(
+                        node.name(),
+                        node.location().host(),
+                        role(survey, node),
+                        node.version().map(Version::toString).orElse(null),
+                        schemes(node, Side.PEER).orElse(null),
+                        schemes(node, Side.CLIENT).orElse(null)))
+                .toList();
+    }
+
+    static List<LinkItem> linkItems(Survey survey) {
+        return survey.links().stream()
+                .map(link -> new LinkItem(link.from(), link.to(), JsonEvent.word(link.state()), link.detail()))
+                .toList();
     }
 }

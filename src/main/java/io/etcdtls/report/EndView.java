@@ -5,12 +5,12 @@ import io.etcdtls.migration.Progress;
 import io.etcdtls.migration.Run;
 import io.etcdtls.operation.RunSummary;
 import io.etcdtls.plan.Plan;
+import io.etcdtls.report.JsonEvent.OutcomeEvent;
 import io.etcdtls.rollout.Rollout;
 import io.etcdtls.survey.Intent;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
@@ -31,13 +31,7 @@ final class EndView {
             err.paragraph("  ", result.progress().reason() + ".");
             quote(err, result.log());
         }
-        outputs.event("outcome", json -> {
-            json.writeStringField(
-                    "ending", result.ending().name().toLowerCase(Locale.ROOT).replace('_', '-'));
-            json.writeStringField("reason", result.reason());
-            json.writeFieldName("log");
-            json.writeArray(result.log().toArray(String[]::new), 0, result.log().size());
-        });
+        outputs.event(new OutcomeEvent(JsonEvent.word(result.ending()), result.reason(), result.log()));
         if (result.ending() == Ending.ROLLED_BACK) {
             (asked ? outputs.text() : err)
                     .paragraph(

@@ -1,5 +1,7 @@
 package io.etcdtls.report;
 
+import io.etcdtls.report.JsonDocument.CertificateItem;
+import io.etcdtls.report.JsonDocument.ExpiryDocument;
 import io.etcdtls.survey.Expiry;
 import java.time.Duration;
 import java.time.Instant;
@@ -60,27 +62,27 @@ public final class ExpiryView {
     }
 
     public static void json(Outputs outputs, List<Expiry> all, List<Expiry.Gap> gaps) {
-        outputs.document(json -> {
-            json.writeArrayFieldStart("certificates");
-            for (Expiry expiry : all) {
-                json.writeStartObject();
-                json.writeStringField("member", expiry.member().isEmpty() ? null : expiry.member());
-                json.writeStringField("role", expiry.role());
-                json.writeStringField("source", source(expiry));
-                json.writeStringField("where", expiry.place());
-                json.writeStringField("expires", expiry.limiting().notAfter().toString());
-                json.writeStringField("subject", expiry.limiting().subject());
-                json.writeStringField("sha256", expiry.limiting().fingerprint());
-                json.writeEndObject();
-            }
-            json.writeEndArray();
-            json.writeFieldName("unread");
-            json.writeArray(
-                    gaps.stream()
-                            .map(gap -> (gap.member() + " " + gap.place()).strip() + ": " + gap.problem())
-                            .toArray(String[]::new),
-                    0,
-                    gaps.size());
-        });
+        outputs.document(new ExpiryDocument(
+                all.stream().map(ExpiryView::item).toList(),
+                gaps.stream().map(ExpiryView::describe).toList()));
+    }
+
+    public static void unread(Screen err, List<Expiry.Gap> gaps) {
+        gaps.forEach(gap -> err.line("Not read: " + describe(gap) + "."));
+    }
+
+    private static CertificateItem item(Expiry expiry) {
+        return new CertificateItem(
+                expiry.member().isEmpty() ? null : expiry.member(),
+                expiry.role(),
+                source(expiry),
+                expiry.place(),
+                expiry.limiting().notAfter().toString(),
+                expiry.limiting().subject(),
+                expiry.limiting().fingerprint());
+    }
+
+    private static String describe(Expiry.Gap gap) {
+        return (gap.member() + " " + gap.place()).strip() + ": " + gap.problem();
     }
 }

@@ -1,12 +1,16 @@
 package io.etcdtls.report;
 
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.host.Parallel;
+import io.etcdtls.operation.Exit;
+import io.etcdtls.report.JsonDocument.AuditDocument;
+import io.etcdtls.report.JsonEvent.ErrorEvent;
+import io.etcdtls.report.JsonEvent.ExitEvent;
 import java.time.Instant;
+import java.util.List;
 
 /** Results go to stdout, and progress and errors to stderr. With JSON, stdout carries nothing else. */
 public record Outputs(Screen out, Screen err, boolean json, Changes changes) {
-    static final int JSON_VERSION = 1;
-
     public static Outputs standard(boolean json) {
         return new Outputs(Screen.of(System.out), Screen.of(System.err), json, new Changes());
     }
@@ -16,18 +20,24 @@ public record Outputs(Screen out, Screen err, boolean json, Changes changes) {
         return json ? err : out;
     }
 
-    public void document(JsonLine.Fields fields) {
-        System.out.println(JsonLine.of(JSON_VERSION, fields));
+    /** Builds the mapper on another core, because that takes as long as a short command. */
+    public static void warmUpJson() {
+        Parallel.background(() -> new AuditDocument(List.of(), null, List.of(), List.of()).line());
     }
 
-    public void event(String name, JsonLine.Fields fields) {
+    void document(JsonDocument document) {
+        System.out.println(document.line());
+    }
+
+    void event(JsonEvent event) {
         if (json) {
-            document(line -> {
-                line.writeStringField("event", name);
-                line.writeStringField("time", Instant.now().toString());
-                fields.write(line);
-            });
+            System.out.println(event.line(Instant.now()));
         }
+    }
+
+    /** The last line of a stream of events. */
+    public void exit(Exit exit) {
+        event(new ExitEvent(exit.code, exit.meaning));
     }
 
     public void failure(Failure failure) {
@@ -39,10 +49,6 @@ public record Outputs(Screen out, Screen err, boolean json, Changes changes) {
         err.paragraph("  ", failure.problem());
         err.paragraph("  ", failure.remedy());
         err.line(state);
-        event("error", line -> {
-            line.writeStringField("where", failure.where());
-            line.writeStringField("message", failure.problem());
-            line.writeStringField("remedy", failure.remedy());
-        });
+        event(new ErrorEvent(failure.where(), failure.problem(), failure.remedy()));
     }
 }

@@ -12,6 +12,7 @@ import io.etcdtls.operation.ConnectedCluster;
 import io.etcdtls.operation.RunSummary;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.Plan;
+import io.etcdtls.report.JsonEvent.ResultEvent;
 import io.etcdtls.rollout.Rollout;
 import io.etcdtls.survey.Survey;
 import java.util.List;
@@ -82,13 +83,12 @@ final class ResultView {
                                 ? "on loopback only ("
                                         + Url.join(plain.stream().distinct().toList()) + ")"
                                 : "still open to clients"));
-        outputs.event("result", json -> {
-            json.writeBooleanField("changed", view.isPresent());
-            json.writeNumberField("restarts", view.map(run -> run.restarts()).orElse(0));
-            json.writeNumberField("handOvers", view.map(run -> run.handOvers()).orElse(0));
-            json.writeStringField("endpoints", String.join(",", endpoints));
-            json.writeBooleanField("plaintextOpen", !plain.isEmpty());
-        });
+        outputs.event(new ResultEvent(
+                view.isPresent(),
+                view.map(Rollout.Result::restarts).orElse(0),
+                view.map(Rollout.Result::handOvers).orElse(0),
+                String.join(",", endpoints),
+                !plain.isEmpty()));
         summary.ifPresent(run -> carry(out, run.run()));
         if (!endpoints.isEmpty()) {
             clients(

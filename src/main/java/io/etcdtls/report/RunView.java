@@ -8,6 +8,9 @@ import io.etcdtls.migration.Event;
 import io.etcdtls.migration.Observation;
 import io.etcdtls.migration.Progress;
 import io.etcdtls.migration.Run;
+import io.etcdtls.report.JsonEvent.JournalEvent;
+import io.etcdtls.report.JsonEvent.Position;
+import io.etcdtls.report.JsonEvent.WaitingEvent;
 import io.etcdtls.rollout.Operator;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -81,28 +84,25 @@ class RunView implements Operator {
     public void waiting(int step, String reason) {
         if (elapsed().minus(lastLine).compareTo(QUIET) >= 0) {
             say(step, "waiting: " + reason);
-            outputs.event("waiting", json -> {
-                json.writeStringField("member", run.step(step).member());
-                json.writeStringField("detail", reason);
-            });
+            outputs.event(new WaitingEvent(run.step(step).member(), reason));
         }
     }
 
     @Override
     public void recorded(Event event, Progress now) {
         progress = now;
-
-        outputs.event(event.type().name().toLowerCase(Locale.ROOT).replace('_', '-'), json -> {
-            json.writeStringField("run", run.id());
-            json.writeStringField("direction", now.forward() ? "forward" : "back");
-            if (event.step() >= 0) {
-                json.writeNumberField("step", event.step() + 1);
-                json.writeNumberField("steps", run.steps().size());
-                json.writeStringField("member", run.step(event.step()).member());
-            }
-            json.writeStringField("action", event.action());
-            json.writeStringField("detail", event.detail());
-        });
+        outputs.event(new JournalEvent(
+                JsonEvent.word(event.type()),
+                run.id(),
+                now.forward() ? "forward" : "back",
+                event.step() < 0
+                        ? null
+                        : new Position(
+                                event.step() + 1,
+                                run.steps().size(),
+                                run.step(event.step()).member()),
+                event.action(),
+                event.detail()));
         switch (event.type()) {
             case INTENT ->
                 say(

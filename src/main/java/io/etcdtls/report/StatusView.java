@@ -1,10 +1,14 @@
 package io.etcdtls.report;
 
+import io.etcdtls.cluster.Membership;
 import io.etcdtls.operation.Status;
+import io.etcdtls.report.JsonDocument.ClientItem;
+import io.etcdtls.report.JsonDocument.StatusDocument;
 import io.etcdtls.survey.ClientConnections;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -53,34 +57,25 @@ public final class StatusView {
 
     private static void json(Outputs outputs, Status status, Map<String, List<ClientConnections.Client>> clients) {
         Survey survey = status.survey();
-        outputs.document(json -> {
-            AuditView.writeCluster(survey).write(json);
-            json.writeStringField(
-                    "run", status.run().map(item -> item.run().id()).orElse(null));
-            json.writeStringField("state", status.state());
-            json.writeStringField("next", status.next().orElse(null));
-            json.writeObjectFieldStart("standing");
-            for (Node node : survey.nodes()) {
-                json.writeStringField(
-                        node.name(),
-                        status.run()
-                                .map(item -> EndView.standing(item.run(), item.progress(), node.name()))
-                                .orElse("untouched"));
-            }
-            json.writeEndObject();
-            json.writeArrayFieldStart("clients");
-            for (Map.Entry<String, List<ClientConnections.Client>> member : clients.entrySet()) {
-                for (ClientConnections.Client client : member.getValue()) {
-                    json.writeStartObject();
-                    json.writeStringField("member", member.getKey());
-                    json.writeStringField("address", client.address());
-                    json.writeNumberField("port", client.port());
-                    json.writeNumberField("connections", client.connections());
-                    json.writeStringField("scheme", client.scheme());
-                    json.writeEndObject();
-                }
-            }
-            json.writeEndArray();
-        });
+        Map<String, String> standing = new LinkedHashMap<>();
+        for (Node node : survey.nodes()) {
+            standing.put(
+                    node.name(),
+                    status.run()
+                            .map(item -> EndView.standing(item.run(), item.progress(), node.name()))
+                            .orElse("untouched"));
+        }
+        List<ClientItem> connected = new ArrayList<>();
+        clients.forEach((member, list) -> list.forEach(client -> connected.add(
+                new ClientItem(member, client.address(), client.port(), client.connections(), client.scheme()))));
+        outputs.document(new StatusDocument(
+                survey.membership().map(Membership::clusterId).orElse(null),
+                AuditView.memberItems(survey),
+                AuditView.linkItems(survey),
+                status.run().map(item -> item.run().id()).orElse(null),
+                status.state(),
+                status.next().orElse(null),
+                standing,
+                connected));
     }
 }

@@ -11,6 +11,8 @@ import io.etcdtls.pki.PemFile;
 import io.etcdtls.plan.FileState;
 import io.etcdtls.plan.Schedule;
 import io.etcdtls.plan.Step;
+import io.etcdtls.report.JsonEvent.StepItem;
+import io.etcdtls.report.JsonEvent.StepsEvent;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -133,21 +135,14 @@ public final class StepsView {
                 .toList();
     }
 
-    static JsonLine.Fields write(Schedule schedule, boolean diffs) {
-        return json -> {
-            json.writeArrayFieldStart("steps");
-            for (Step step : schedule.steps()) {
-                json.writeStartObject();
-                json.writeStringField("member", step.member());
-                json.writeStringField("title", step.title());
-                json.writeBooleanField("restart", step.restart());
-                json.writeStringField("peerUrls", Url.join(step.after().peerUrls()));
-                if (diffs) {
-                    json.writeStringField("diff", String.join("\n", diff(step, schedule.contents())));
-                }
-                json.writeEndObject();
-            }
-            json.writeEndArray();
-        };
+    static StepsEvent event(Schedule schedule, boolean diffs) {
+        return new StepsEvent(schedule.steps().stream()
+                .map(step -> new StepItem(
+                        step.member(),
+                        step.title(),
+                        step.restart(),
+                        Url.join(step.after().peerUrls()),
+                        diffs ? String.join("\n", diff(step, schedule.contents())) : null))
+                .toList());
     }
 }

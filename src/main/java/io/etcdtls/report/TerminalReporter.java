@@ -10,6 +10,8 @@ import io.etcdtls.operation.RunSummary;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.Schedule;
+import io.etcdtls.report.JsonEvent.AuditEvent;
+import io.etcdtls.report.JsonEvent.SnapshotEvent;
 import io.etcdtls.rollout.Operator;
 import io.etcdtls.survey.Survey;
 import java.nio.file.Path;
@@ -90,9 +92,9 @@ public final class TerminalReporter implements Reporter {
     @Override
     public void planned(Audit audit, Schedule schedule, boolean dryRun) {
         page.steps(schedule);
-        outputs.event("audit", AuditView.writeFindings(audit));
+        outputs.event(new AuditEvent(AuditView.findingItems(audit)));
         AuditView.findings(outputs.err(), AuditView.notable(audit));
-        outputs.event("steps", StepsView.write(schedule, dryRun));
+        outputs.event(StepsView.event(schedule, dryRun && outputs.json()));
         if (dryRun && !schedule.steps().isEmpty()) {
             if (!outputs.json()) {
                 StepsView.list(outputs.out(), schedule, true);
@@ -113,7 +115,7 @@ public final class TerminalReporter implements Reporter {
     public void snapshotTaken(Path file) {
         outputs.changes().wrote(file);
         outputs.err().line("Snapshot verified: " + file);
-        outputs.event("snapshot", json -> json.writeStringField("file", file.toString()));
+        outputs.event(new SnapshotEvent(file.toString()));
     }
 
     @Override

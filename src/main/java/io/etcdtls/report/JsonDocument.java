@@ -1,0 +1,65 @@
+package io.etcdtls.report;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.etcdtls.cluster.Json;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What each command that only looks prints with -o json. The names are released: see docs/automation.md. */
+sealed interface JsonDocument {
+    int VERSION = 1;
+
+    record AuditDocument(
+            List<FindingItem> findings, @Nullable String cluster, List<MemberItem> members, List<LinkItem> links)
+            implements JsonDocument {}
+
+    record PlanDocument(String plan, @JsonUnwrapped AuditDocument audit) implements JsonDocument {}
+
+    record StatusDocument(
+            @Nullable String cluster,
+            List<MemberItem> members,
+            List<LinkItem> links,
+            @Nullable String run,
+            String state,
+            @Nullable String next,
+            Map<String, String> standing,
+            List<ClientItem> clients)
+            implements JsonDocument {}
+
+    record CheckDocument(List<FindingItem> findings) implements JsonDocument {}
+
+    record IssueDocument(List<String> written) implements JsonDocument {}
+
+    record ExpiryDocument(List<CertificateItem> certificates, List<String> unread) implements JsonDocument {}
+
+    record FindingItem(
+            String id, String severity, @Nullable String member, String message, String where, String remedy) {}
+
+    record MemberItem(
+            String name,
+            String host,
+            String role,
+            @Nullable String etcd,
+            @Nullable String peer,
+            @Nullable String client) {}
+
+    record LinkItem(String from, String to, String state, String detail) {}
+
+    record ClientItem(String member, String address, int port, long connections, String scheme) {}
+
+    record CertificateItem(
+            @Nullable String member,
+            String role,
+            String source,
+            String where,
+            String expires,
+            String subject,
+            String sha256) {}
+
+    record Envelope(int version, @JsonUnwrapped JsonDocument fields) {}
+
+    default String line() {
+        return Json.write(new Envelope(VERSION, this));
+    }
+}

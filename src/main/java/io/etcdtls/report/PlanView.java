@@ -1,0 +1,25 @@
+package io.etcdtls.report;
+
+import io.etcdtls.audit.Audit;
+import io.etcdtls.report.JsonDocument.PlanDocument;
+import io.etcdtls.survey.Survey;
+import java.nio.file.Path;
+
+/** The cluster that a new plan is for, and whether migrate will take the plan. */
+public final class PlanView {
+    private PlanView() {}
+
+    public static void show(Outputs outputs, Path file, Survey survey, Audit audit) {
+        if (outputs.json()) {
+            outputs.document(new PlanDocument(file.toString(), AuditView.document(survey, audit)));
+            return;
+        }
+        AuditView.cluster(outputs.out(), survey);
+        AuditView.findings(outputs.err(), AuditView.notable(audit));
+        outputs.out()
+                .line("Wrote " + file
+                        + (audit.failed()
+                                ? ", but migrate will refuse it until the errors above are fixed."
+                                : ". Next: etcdtls migrate -f " + file + " --dry-run"));
+    }
+}
