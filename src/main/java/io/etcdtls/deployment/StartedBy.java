@@ -11,7 +11,7 @@ public record StartedBy(String unit, String restartCommand, String environmentFi
         return new StartedBy(name.endsWith(".service") ? name : name + ".service", "", "");
     }
 
-    /** @param environmentFile the file that the command passes on to etcd, or empty */
+    /** A restart command, with the environment file that it passes on to etcd, which may be empty. */
     public static StartedBy command(String restartCommand, String environmentFile) {
         return new StartedBy("", restartCommand, environmentFile);
     }

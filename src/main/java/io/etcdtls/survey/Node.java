@@ -94,7 +94,7 @@ public record Node(
         return new Verifier(authorities, facts.clock(), facts.go());
     }
 
-    /** @param tlsFolder the plan's, or empty for the deployment's usual one */
+    /** The member's own folder below the plan's TLS folder or, if that is empty, the deployment's usual one. */
     public MemberFolder folder(String tlsFolder) {
         return MemberFolder.of(deployment, tlsFolder, name());
     }
