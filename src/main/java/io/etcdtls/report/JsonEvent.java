@@ -48,7 +48,7 @@ sealed interface JsonEvent {
             String peerUrls,
             @JsonInclude(NON_NULL) @Nullable String diff) {}
 
-    /** @param step counted from 1 */
+    /** Steps are counted from 1. */
     record Position(int step, int steps, String member) {}
 
     record Envelope(
