@@ -33,11 +33,8 @@ public final class HistoryFromHosts {
                     view.startedWith().filter(step.after().token()::equals).isPresent()
                             && !step.after().token().equals(step.before().token());
             // Or not yet started it, when it was down. Then only its place in the run tells.
-            boolean leftDown = step.restart()
-                    && view.problem().isEmpty()
-                    && !view.running()
-                    && !furthest.containsKey(step.member())
-                    && (index == 0 || furthest.containsValue(index - 1));
+            boolean leftDown =
+                    step.restart() && view.problem().isEmpty() && !view.running() && isNext(run, index, furthest);
             // Any one trace is enough. Undoing a step that never ran is harmless, and missing one that did is not.
             if (finished || moved(run, step, registered) || stillRuns || leftDown || view.showsTraceOf(step)) {
                 furthest.put(step.member(), index);
@@ -61,6 +58,17 @@ public final class HistoryFromHosts {
                         || (index != last && whole(run, run.step(index), views.get(index), registered)))
                 .collect(Collectors.toSet());
         return events(new Progress(true, done, touched, Set.of(), Progress.START.attempt(), "", finished));
+    }
+
+    /** Whether the run could have been at this step: the one before it, or every earlier stage, has left its traces. */
+    private static boolean isNext(Run run, int index, Map<String, Integer> furthest) {
+        Step step = run.step(index);
+        if (!furthest.containsKey(step.member())) {
+            return index == 0 || furthest.containsValue(index - 1);
+        }
+        return IntStream.range(0, index)
+                .filter(other -> run.step(other).stage() < step.stage())
+                .allMatch(other -> furthest.getOrDefault(run.step(other).member(), -1) >= other);
     }
 
     private static Stream<Integer> steps(Run run) {
