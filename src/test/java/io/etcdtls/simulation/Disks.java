@@ -3,6 +3,7 @@ package io.etcdtls.simulation;
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
+import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.pki.Certificate;
@@ -12,62 +13,116 @@ import io.etcdtls.pki.Usage;
 import io.etcdtls.pki.Verifier;
 import io.etcdtls.plan.FileState;
 import io.etcdtls.survey.MemoryHosts;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** What etcd makes of a host's files, by the product's own readers. Answers are kept, since few states recur. */
 final class Disks {
     static final Instant TODAY = Instant.parse("2026-01-01T00:00:00Z");
 
-    /**
-     * @param digests for each path a digest, or "folder"
-     * @param loads whether every file that the settings name is there
-     */
-    record Boot(Map<String, String> digests, Settings settings, List<Url> peerListeners, boolean loads) {
-        String file(String setting) {
-            return digests.getOrDefault(settings.value(setting), "");
+    /** One state of a host's files. There is one object for each, so they compare by identity. */
+    static final class Disk {
+        /** For each path a digest, or "folder". */
+        final Map<String, String> digests;
+
+        final Deployment deployment;
+        final Settings settings;
+        final List<Url> peerListeners;
+        /** Whether every file that the settings name is there. */
+        final boolean loads;
+
+        private Disk(Map<String, String> digests) {
+            this.digests = digests;
+            this.deployment = MemoryHosts.deployment(files(digests));
+            this.settings = deployment.settings();
+            this.peerListeners = settings.listeners(Side.PEER);
+            this.loads = digests.keySet().containsAll(settings.tlsPaths());
+        }
+
+        String digest(String path) {
+            return digests.getOrDefault(path, "");
+        }
+
+        Disk with(String path, String digest) {
+            if (digest(path).equals(digest)) {
+                return this;
+            }
+            return kept(List.of("with", this, path, digest), () -> {
+                Map<String, String> changed = new HashMap<>(digests);
+                changed.compute(path, (key, was) -> digest.isEmpty() ? null : digest);
+                return of(changed);
+            });
+        }
+
+        Disk edited(String path, UnaryOperator<String> edit) {
+            return with(path, keep(edit.apply(content(digest(path)).text())));
         }
     }
 
-    private final Map<String, Blob> contents = new HashMap<>();
-    private final Map<Map<String, String>, Boot> boots = new HashMap<>();
-    private final Map<List<String>, Boolean> verdicts = new HashMap<>();
+    private static final Map<String, Blob> CONTENTS = new HashMap<>();
+    private static final Map<Map<String, String>, Disk> DISKS = new HashMap<>();
+    private static final Map<List<Object>, Object> ANSWERS = new HashMap<>();
 
-    String keep(Blob content) {
-        contents.put(content.sha256(), content);
-        return content.sha256();
+    private Disks() {}
+
+    /** The answer of a pure function, worked out once. */
+    @SuppressWarnings("unchecked")
+    static <T> T kept(List<Object> question, Supplier<T> answer) {
+        Object known = ANSWERS.get(question);
+        if (known == null) {
+            known = answer.get();
+            ANSWERS.put(question, known);
+        }
+        return (T) known;
     }
 
-    HostFiles files(Map<String, String> digests) {
-        Map<String, String> texts = new HashMap<>();
-        digests.forEach((path, digest) -> {
-            if (!digest.equals(FileState.FOLDER)) {
-                texts.put(path, contents.get(digest).text());
-            }
+    static Disk of(Map<String, String> digests) {
+        return DISKS.computeIfAbsent(Map.copyOf(digests), Disk::new);
+    }
+
+    static String keep(String text) {
+        return kept(List.of("digest", text), () -> {
+            Blob content = Blob.of(text);
+            CONTENTS.put(content.sha256(), content);
+            return content.sha256();
         });
+    }
+
+    static void keep(Map<String, Blob> contents) {
+        CONTENTS.putAll(contents);
+    }
+
+    static Blob content(String digest) {
+        return CONTENTS.get(digest);
+    }
+
+    static HostFiles files(Map<String, String> digests) {
+        Map<String, String> texts = new HashMap<>();
+        digests.forEach((path, digest) -> texts.put(
+                digest.equals(FileState.FOLDER) ? path + "/" : path,
+                digest.equals(FileState.FOLDER) ? "" : content(digest).text()));
         return MemoryHosts.files(texts);
     }
 
-    Boot boot(Map<String, String> digests) {
-        return boots.computeIfAbsent(Map.copyOf(digests), copy -> {
-            Settings settings = MemoryHosts.deployment(files(copy)).settings();
-            return new Boot(
-                    copy, settings, settings.listeners(Side.PEER), copy.keySet().containsAll(settings.tlsPaths()));
-        });
+    static Instant day(int number) {
+        return TODAY.plus(Duration.ofDays(number));
     }
 
-    boolean trusts(String authorities, String leaf) {
+    static boolean trusts(String authorities, String leaf, int day) {
         return !authorities.isEmpty()
                 && !leaf.isEmpty()
-                && verdicts.computeIfAbsent(
-                        List.of(authorities, leaf),
-                        key -> new Verifier(certificates(authorities), TODAY, GoRelease.NEWEST)
+                && kept(
+                        List.of(authorities, leaf, day),
+                        () -> new Verifier(certificates(authorities), day(day), GoRelease.NEWEST)
                                 .accepts(certificates(leaf), Usage.CLIENT));
     }
 
-    private List<Certificate> certificates(String digest) {
-        return PemFile.onHost(digest, contents.get(digest)).certificates();
+    private static List<Certificate> certificates(String digest) {
+        return PemFile.onHost(digest, content(digest)).certificates();
     }
 }

@@ -1,11 +1,12 @@
 package io.etcdtls.simulation;
 
-/** @param at which journal write, action, look or member it strikes, counted from zero over all processes */
+/** @param at which journal write, action, look, command or member it strikes, counted from zero over all commands */
 record Fault(Kind kind, int at) {
     enum Target {
         WRITE,
         ACTION,
         LOOK,
+        COMMAND,
         MEMBER
     }
 
@@ -18,7 +19,17 @@ record Fault(Kind kind, int at) {
         TIMES_OUT_AND_APPLIES_LATE(Target.ACTION),
         /** The tool dies with it, after only some of the files. */
         CUT_HALF_WAY(Target.ACTION),
+        SNAPSHOT_FAILS(Target.COMMAND),
+        CRASH_WHILE_STAGING(Target.COMMAND),
         ANOTHER_MEMBER_DIES(Target.LOOK),
+        MEMBER_LAGS(Target.LOOK),
+        /** SSH stops answering for a while, and etcd runs on. */
+        HOST_FALLS_SILENT(Target.LOOK),
+        HOST_DIES_FOR_GOOD(Target.LOOK),
+        SETTING_IS_EDITED(Target.LOOK),
+        FORCE_NEW_CLUSTER_IS_ADDED(Target.LOOK),
+        MEMBER_IS_ADDED(Target.LOOK),
+        MEMBER_IS_REMOVED(Target.LOOK),
         WILL_NOT_START_CHANGED(Target.MEMBER),
         CANNOT_DIAL_TLS(Target.MEMBER);
 

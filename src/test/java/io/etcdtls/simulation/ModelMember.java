@@ -1,94 +1,143 @@
 package io.etcdtls.simulation;
 
-import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.migration.HostView;
+import io.etcdtls.migration.Run;
 import io.etcdtls.plan.FileState;
 import io.etcdtls.plan.Step;
+import io.etcdtls.rollout.HostRecord;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** One host and its etcd process. Settings and CA files are read at start, and leaves at each handshake. */
 final class ModelMember {
     static final String DATA = "/var/lib/etcd";
+    /** The operator's own file, which no run writes. */
+    static final String DEFAULTS = "/etc/default/etcd";
 
     final int number;
     final String name;
-    final Map<String, String> disk;
+    Disks.Disk disk;
+    /** The files that the last process started with. */
+    Disks.Disk boot;
+
     List<Url> registered;
-    Disks.Boot boot;
+    boolean listed = true;
+    boolean learner;
     boolean running = true;
     boolean startFailed;
+    boolean gone;
     long readyAt;
+    long lagsUntil;
+    long silentUntil;
+    /** How many writes its log holds. */
+    long log;
+    /** Whether it has made a cluster of its own. */
+    boolean forked;
+
     /** Whether the tool has looked at this process. A note names the last one that it saw. */
     boolean seen;
+    /** By run: the token of the files that the present process started with. */
+    Map<String, String> startedWith = Map.of();
 
-    Optional<String> startedWith = Optional.empty();
-
-    ModelMember(int number, Map<String, String> disk, List<Url> registered, Disks.Boot boot) {
-        this.number = number;
-        this.name = "m" + (number + 1);
-        this.disk = new HashMap<>(disk);
-        this.registered = registered;
-        this.boot = boot;
-    }
+    final Map<String, HostRecord> records = new TreeMap<>();
 
     /** A member of a plaintext cluster, laid out as Debian does it. Its address is never dialled. */
-    static ModelMember plaintext(int number, Disks disks) {
-        Map<String, String> disk = Map.of(
-                "/usr/lib/systemd/system/etcd.service",
-                disks.keep(
-                        Blob.of("[Service]\nEnvironmentFile=-/etc/default/%p\nExecStart=/usr/bin/etcd $DAEMON_ARGS\n")),
-                "/etc/systemd/system/other.service",
-                disks.keep(Blob.of("[Service]\nExecStart=/bin/true\n")),
-                "/etc/default/etcd",
-                disks.keep(Blob.of("""
+    ModelMember(int number) {
+        this.number = number;
+        this.name = "m" + (number + 1);
+        this.disk = Disks.kept(
+                List.of("plaintext", number),
+                () -> Disks.of(Map.of(
+                        "/usr/lib/systemd/system/etcd.service",
+                        Disks.keep(
+                                "[Service]\nEnvironmentFile=-/etc/default/%p\nExecStart=/usr/bin/etcd $DAEMON_ARGS\n"),
+                        "/etc/systemd/system/other.service",
+                        Disks.keep("[Service]\nExecStart=/bin/true\n"),
+                        DEFAULTS,
+                        Disks.keep("""
                         ETCD_NAME=mNUMBER
                         ETCD_DATA_DIR=/var/lib/etcd
                         ETCD_LISTEN_PEER_URLS=http://192.0.2.NUMBER:2380
                         ETCD_INITIAL_ADVERTISE_PEER_URLS=http://192.0.2.NUMBER:2380
                         ETCD_LISTEN_CLIENT_URLS=http://192.0.2.NUMBER:2379
                         ETCD_ADVERTISE_CLIENT_URLS=http://192.0.2.NUMBER:2379
-                        """.replace("NUMBER", String.valueOf(number + 1)))));
-        Disks.Boot boot = disks.boot(disk);
-        return new ModelMember(number, disk, boot.peerListeners(), boot);
+                        """.replace("NUMBER", String.valueOf(number + 1))))));
+        this.boot = disk;
+        this.registered = disk.peerListeners;
+    }
+
+    ModelMember copy() {
+        ModelMember copy = new ModelMember(number);
+        copy.disk = disk;
+        copy.boot = boot;
+        copy.registered = registered;
+        copy.listed = listed;
+        copy.learner = learner;
+        copy.running = running;
+        copy.startFailed = startFailed;
+        copy.gone = gone;
+        copy.readyAt = readyAt;
+        copy.lagsUntil = lagsUntil;
+        copy.silentUntil = silentUntil;
+        copy.log = log;
+        copy.forked = forked;
+        copy.seen = seen;
+        copy.startedWith = startedWith;
+        copy.records.putAll(records);
+        return copy;
     }
 
     Member entry() {
         return new Member(
-                name, name, registered, List.of(registered.get(0).http().withPort(2379)), false);
+                name, name, registered, List.of(registered.get(0).http().withPort(2379)), learner);
     }
 
     boolean up(long now) {
         return running && readyAt <= now;
     }
 
+    boolean answersSsh(long now) {
+        return !gone && silentUntil <= now;
+    }
+
+    boolean votes() {
+        return listed && !learner;
+    }
+
     String leaf() {
-        return disk.getOrDefault(boot.settings().value("peer-cert-file"), "");
+        return disk.digest(boot.settings.value("peer-cert-file"));
     }
 
     String trustAtStart() {
-        return boot.file("peer-trusted-ca-file");
+        return boot.digest(boot.settings.value("peer-trusted-ca-file"));
     }
 
     String trustOnDisk() {
-        return disk.getOrDefault(boot.settings().value("peer-trusted-ca-file"), "");
+        return disk.digest(boot.settings.value("peer-trusted-ca-file"));
     }
 
-    HostView view(Step step) {
+    HostView view(Run run, Step step, long now) {
+        if (!answersSsh(now)) {
+            return HostView.unseen("no route to host");
+        }
         seen = true;
         Map<String, FileState> files = new HashMap<>();
         for (FileState file : step.after().files()) {
-            files.put(file.path(), new FileState(file.path(), disk.getOrDefault(file.path(), ""), "", ""));
+            files.put(file.path(), new FileState(file.path(), disk.digest(file.path()), "", ""));
         }
         Map<String, String> settings = new HashMap<>();
-        step.after()
-                .settings()
-                .keySet()
-                .forEach(key -> settings.put(key, boot.settings().value(key)));
-        return new HostView("", files, running, startFailed, settings, running ? startedWith : Optional.empty());
+        step.after().settings().keySet().forEach(key -> settings.put(key, boot.settings.value(key)));
+        return new HostView(
+                "",
+                files,
+                running,
+                startFailed,
+                settings,
+                Optional.ofNullable(running ? startedWith.get(run.id()) : null));
     }
 }

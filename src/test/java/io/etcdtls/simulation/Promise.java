@@ -2,14 +2,21 @@ package io.etcdtls.simulation;
 
 /** What the design guarantees, whatever goes wrong. A failed simulation names the one that broke. */
 enum Promise {
+    NO_ACKNOWLEDGED_WRITE_IS_LOST,
+    NO_RESTART_APPLIES_A_SETTING_THAT_IS_NOT_OURS,
+    /** From every state with a quorum alive, once the operator has done what the messages ask. */
+    SOME_COMMAND_FINISHES_THE_RUN,
+    SOME_COMMAND_UNDOES_THE_RUN,
     NO_STEP_COSTS_QUORUM,
     /** Old streams can hide an outage until the next restart. */
     QUORUM_WOULD_STAND_ON_NEW_CONNECTIONS,
     NO_RESTART_WHILE_ANOTHER_MEMBER_IS_DOWN,
+    NO_LEARNER_IS_PROMOTED,
     INTENT_IS_JOURNALLED_BEFORE_THE_ACTION,
     DATA_DIRECTORY_IS_NEVER_WRITTEN,
     NOTHING_WAITS_FOR_EVER,
     FINISHED_MEANS_THE_PLANNED_STATE,
     ROLLED_BACK_MEANS_THE_ORIGINAL_STATE,
-    RESUME_AND_ROLLBACK_WORK
+    ROLLBACK_UNDOES_THE_NEWEST_RUN,
+    REFUSED_MEANS_UNCHANGED
 }

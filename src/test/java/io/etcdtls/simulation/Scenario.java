@@ -1,136 +1,61 @@
 package io.etcdtls.simulation;
 
-import io.etcdtls.cluster.Goal;
-import io.etcdtls.cluster.Membership;
-import io.etcdtls.cluster.Side;
-import io.etcdtls.migration.Run;
-import io.etcdtls.pki.Credentials;
-import io.etcdtls.pki.Issuer;
-import io.etcdtls.pki.Pair;
-import io.etcdtls.plan.MigrationPlanner;
-import io.etcdtls.plan.RotationPlanner;
-import io.etcdtls.plan.Schedule;
-import io.etcdtls.plan.Step;
-import io.etcdtls.survey.Intent;
-import io.etcdtls.survey.MemoryHosts;
-import io.etcdtls.survey.Survey;
-import java.time.Duration;
-import java.util.HashMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdtls.operation.Exit;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Random;
-import java.util.function.Function;
 
-/** A cluster, the run that a real planner makes for it, and the cluster as the run's last steps describe it. */
-record Scenario(String name, ModelCluster start, Run run, ModelCluster end) {
-    private static final Issuer ISSUER = new Issuer(Optional.empty(), Disks.TODAY);
-    static final Pair FIRST_CA = ISSUER.authority("first");
-
-    static Scenario migration(int size, Goal.Plaintext plaintext) {
-        ModelCluster start = ModelCluster.plaintext(size);
-        return of(
-                "migrate, " + plaintext.label(),
-                start,
-                intent(Intent.Kind.MIGRATE, plaintext, issue(start, FIRST_CA)),
-                MigrationPlanner::plan);
+/**
+ * A cluster, and the job that its operator sets out to do.
+ *
+ * @param clean the job done with no fault, which says how many moments there are for one to strike
+ */
+record Scenario(String name, Trial start, Command job, Trial clean) {
+    static Scenario of(String name, Trial start, Command job) {
+        Trial clean = new Trial(start, List.of(), 1);
+        assertThat(clean.run(job)).as("%s: %s", name, clean).contains(Exit.DONE);
+        return new Scenario(name, start, job, clean);
     }
 
-    /** A migration, and the three rotations of the cluster that it leaves. */
-    static List<Scenario> all(int size) {
-        Scenario migration = migration(size, Goal.Plaintext.CLOSE);
-        ModelCluster secure = migration.end();
-        Map<String, Map<Side, Credentials>> second = issue(secure, ISSUER.authority("second"));
-        Scenario newCa = rotation("new CA", secure, Intent.Kind.ROTATE, second);
+    /** A migration, the rotations of the cluster that it leaves, and the undoing of both. */
+    static List<Scenario> rolling(int voters, int learners) {
+        String shape = ", " + voters + " voters" + (learners == 0 ? "" : " and a learner");
+        Trial secure = Trial.after(voters, learners, Command.MIGRATE_AND_CLOSE);
+        Trial twoCas = Trial.after(voters, learners, Command.MIGRATE_AND_CLOSE, Command.NEW_CA);
         return List.of(
-                migration,
-                rotation("renew", secure, Intent.Kind.ROTATE, issue(secure, FIRST_CA)),
-                newCa,
-                rotation("drop the old CA", newCa.end(), Intent.Kind.DROP_OLD_CA, second));
+                of("migrate" + shape, Trial.after(voters, learners), Command.MIGRATE_AND_CLOSE),
+                of("close" + shape, Trial.after(voters, learners, Command.MIGRATE), Command.MIGRATE_AND_CLOSE),
+                of("renew" + shape, secure, Command.RENEW),
+                of("new CA" + shape, secure, Command.NEW_CA),
+                of("drop the old CA" + shape, twoCas, Command.DROP_OLD_CA),
+                of("undo a migration" + shape, secure, Command.ROLLBACK),
+                of("undo a new CA" + shape, twoCas, Command.ROLLBACK));
     }
 
-    private static Scenario rotation(
-            String name, ModelCluster start, Intent.Kind kind, Map<String, Map<Side, Credentials>> supplied) {
-        return of(name, start, intent(kind, Goal.Plaintext.CLOSE, supplied), RotationPlanner::plan);
+    static List<Scenario> rescues(int voters) {
+        Trial byHand = Trial.after(voters, 0);
+        byHand.cluster.hosts.forEach(
+                member -> member.registered = List.of(member.registered.get(0).https()));
+        byHand.cluster.hosts.forEach(byHand.cluster::restart);
+        Trial oneUrl = Trial.after(voters, 0);
+        oneUrl.cluster.hosts.get(1).registered =
+                List.of(oneUrl.cluster.hosts.get(1).registered.get(0).https());
+        Trial expired = Trial.after(voters, 0, Command.MIGRATE_AND_CLOSE, Command.RENEW_BRIEFLY);
+        expired.cluster.day = 10;
+        expired.cluster.hosts.forEach(expired.cluster::restart);
+        return List.of(
+                of("rescue, every URL updated by hand, " + voters + " voters", byHand, Command.RESCUE),
+                of("rescue, one URL updated by hand, " + voters + " voters", oneUrl, Command.RESCUE),
+                of("rescue, expired, " + voters + " voters", expired, Command.RESCUE));
     }
 
-    static Scenario of(String name, ModelCluster start, Intent intent, Function<Survey, Schedule> planner) {
-        Schedule schedule = planner.apply(survey(start, intent));
-        schedule.contents().values().forEach(start.disks::keep);
-        return new Scenario(
-                        name,
-                        start,
-                        new Run("r1", intent.kind(), start.membership(), List.of(), true, List.of()),
-                        start)
-                .with(schedule.steps());
-    }
-
-    Scenario with(List<Step> steps) {
-        ModelCluster after = start.copy(new Random(0));
-        for (Step step : steps) {
-            ModelMember member = after.named(step.member());
-            step.after().files().stream()
-                    .filter(file -> !file.content().isEmpty())
-                    .forEach(file -> member.disk.put(file.path(), file.content()));
-            member.registered = step.after().peerUrls();
-            member.boot = after.disks.boot(member.disk);
-        }
-        return new Scenario(
-                name,
-                start,
-                new Run(
-                        run.id(),
-                        run.kind(),
-                        run.membership(),
-                        steps,
-                        !run.membership().canSpareOne(),
-                        List.of()),
-                after.copy(new Random(0)));
-    }
-
-    static Survey survey(ModelCluster cluster, Intent intent) {
-        Membership list = cluster.membership();
-        return new Survey(
-                true,
-                cluster.members.stream()
-                        .map(member -> MemoryHosts.node(
-                                member.entry(), cluster.disks.files(member.disk), cluster.health(member, list)))
-                        .toList(),
-                Optional.of(list),
-                List.of(),
-                List.of(),
-                List.of(),
-                Optional.empty(),
-                Optional.of(intent));
-    }
-
-    static Intent intent(Intent.Kind kind, Goal.Plaintext plaintext, Map<String, Map<Side, Credentials>> supplied) {
-        return new Intent(
-                kind, Goal.of(plaintext), supplied, Optional.empty(), false, "", Duration.ofSeconds(10), true);
-    }
-
-    static Map<String, Map<Side, Credentials>> issue(ModelCluster cluster, Pair authority) {
-        Map<String, Map<Side, Credentials>> supplied = new HashMap<>();
-        for (ModelMember member : cluster.members) {
-            Credentials credentials = Credentials.of(
-                    ISSUER.leaf(
-                            new Issuer.Subject(
-                                    "peer",
-                                    member.name,
-                                    List.of(member.registered.get(0).host())),
-                            authority),
-                    authority.certificate());
-            supplied.put(member.name, Map.of(Side.PEER, credentials, Side.CLIENT, credentials));
-        }
-        return supplied;
-    }
-
-    int size() {
-        return start.members.size();
-    }
-
-    @Override
-    public String toString() {
-        return name + ", " + size() + " members";
+    int chances(Fault.Kind kind) {
+        return switch (kind.target) {
+            case WRITE -> clean.faults.writes;
+            case ACTION -> clean.faults.actions;
+            case LOOK -> clean.faults.looks;
+            case COMMAND -> clean.faults.commands;
+            case MEMBER -> start.cluster.hosts.size();
+        };
     }
 }

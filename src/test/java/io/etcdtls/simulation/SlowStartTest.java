@@ -2,15 +2,13 @@ package io.etcdtls.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdtls.cluster.Goal;
-import io.etcdtls.migration.Ending;
 import io.etcdtls.migration.Gate;
 import io.etcdtls.migration.Observation;
 import io.etcdtls.migration.Progress;
 import io.etcdtls.migration.QuorumGate;
 import io.etcdtls.migration.Run;
 import io.etcdtls.migration.Verdict;
-import java.util.List;
+import io.etcdtls.operation.Exit;
 import java.util.Optional;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -25,18 +23,19 @@ class SlowStartTest {
     @ParameterizedTest
     @EnumSource(names = {"OTHERS", "LINKS"})
     void aPassingDoubtAfterASlowStartIsWaitedOut(Verdict.Cause cause) {
-        assertThat(drive(cause, 1)).as("%s", trial).contains(Ending.FINISHED);
+        assertThat(drive(cause, 1)).as("%s", trial).contains(Exit.DONE);
     }
 
     @ParameterizedTest
     @CsvSource({"OTHERS,STOPPED", "LINKS,ROLLED_BACK"})
-    void aLastingOneStillEndsTheRun(Verdict.Cause cause, Ending ending) {
+    void aLastingOneStillEndsTheRun(Verdict.Cause cause, Exit ending) {
         assertThat(drive(cause, 1000)).as("%s", trial).contains(ending);
     }
 
-    private Optional<Ending> drive(Verdict.Cause cause, int looks) {
-        trial = new Trial(Scenario.migration(3, Goal.Plaintext.CLOSE), new SlowGate(cause, looks), List.of(), 1);
-        return trial.drive(false);
+    private Optional<Exit> drive(Verdict.Cause cause, int looks) {
+        trial = Trial.after(3, 0);
+        trial.rules = BrokenRulesTest.gated(new SlowGate(cause, looks));
+        return trial.run(Command.MIGRATE_AND_CLOSE);
     }
 
     /** After the first restart it waits for the member, and then for another cause. */

@@ -1,167 +1,128 @@
 package io.etcdtls.simulation;
 
-import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdtls.migration.Ending;
-import io.etcdtls.migration.Event;
-import io.etcdtls.migration.Gate;
-import io.etcdtls.migration.HistoryFromHosts;
-import io.etcdtls.migration.Limits;
-import io.etcdtls.migration.Machine;
-import io.etcdtls.migration.Progress;
-import io.etcdtls.migration.Run;
-import io.etcdtls.rollout.Operator;
-import io.etcdtls.rollout.Rollout;
-import java.time.Duration;
+import io.etcdtls.operation.Consent;
+import io.etcdtls.operation.Exit;
+import io.etcdtls.operation.Lifecycle;
+import io.etcdtls.operation.Rules;
+import io.etcdtls.operation.Waivers;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
-import java.util.stream.IntStream;
+import java.util.Set;
+import java.util.function.Predicate;
 
-/** One schedule: a run with its faults, then the operator's way out, then a look at what is left. */
+/** One cluster's life: the product's lifecycle runs whole commands on the model, with faults. */
 final class Trial {
-    enum Recovery {
-        RESUME,
-        ROLL_BACK,
-        RESUME_WITHOUT_JOURNAL,
-        ROLL_BACK_WITHOUT_JOURNAL;
+    private record Late(long at, String kind, Runnable effect) {}
 
-        boolean undoes() {
-            return this == ROLL_BACK || this == ROLL_BACK_WITHOUT_JOURNAL;
-        }
+    final Random random;
+    final ModelCluster cluster;
+    final ModelWorkspace workspace;
+    final ModelOperator operator = new ModelOperator(this);
+    final Judge judge;
+    final Faults faults;
+    Rules rules = new KeptRules();
+    boolean allowsDowntime;
+    int restarts;
+    int handOvers;
 
-        boolean losesJournal() {
-            return this == RESUME_WITHOUT_JOURNAL || this == ROLL_BACK_WITHOUT_JOURNAL;
-        }
+    private final List<Late> late = new ArrayList<>();
+
+    Trial(ModelCluster cluster) {
+        this.random = new Random(0);
+        this.cluster = cluster;
+        this.workspace = new ModelWorkspace(this);
+        this.judge = new Judge(this);
+        this.faults = new Faults(this, List.of());
+        this.allowsDowntime = cluster.voters() < 3;
     }
 
-    private static final Limits LIMITS = new Limits(
-            Duration.ofSeconds(10),
-            Duration.ofSeconds(29),
-            Duration.ofSeconds(5),
-            Duration.ofSeconds(30),
-            Duration.ofSeconds(10),
-            Duration.ZERO);
-
-    final ModelCluster cluster;
-    final ModelDriver driver;
-
-    private final Scenario scenario;
-    private final Run run;
-    private final Gate gate;
-    private final String label;
-    private final Random random;
-    /** What the hosts have been told of the run's end. */
-    private Optional<Ending> marked = Optional.empty();
-
-    Trial(Scenario scenario, Gate gate, List<Fault> faults, long seed) {
-        this.scenario = scenario;
-        this.run = scenario.run();
-        this.gate = gate;
+    /** Goes on from where another trial stands, and leaves that one as it is. */
+    Trial(Trial earlier, List<Fault> faults, long seed) {
         this.random = new Random(seed);
-        this.cluster = scenario.start().copy(random);
-        this.driver = new ModelDriver(cluster, run, faults, random);
-        this.label = scenario + ", seed " + seed + ", " + faults;
+        this.cluster = earlier.cluster.copy(random);
+        this.workspace = new ModelWorkspace(this, earlier.workspace);
+        this.judge = new Judge(this, earlier.judge);
+        this.faults = new Faults(this, faults);
+        this.rules = earlier.rules;
+        this.allowsDowntime = earlier.allowsDowntime;
+    }
+
+    /** A plaintext cluster after these commands, each of which has to succeed. */
+    static Trial after(int voters, int learners, Command... commands) {
+        Trial trial = new Trial(ModelCluster.plaintext(voters, learners));
+        for (Command command : commands) {
+            assertThat(trial.run(command)).as("%s", trial).contains(Exit.DONE);
+        }
+        assertThat(trial.judge.broken).as("%s", trial).isEmpty();
+        return trial;
     }
 
     /** One process of the tool. Empty if it crashed. */
-    Optional<Ending> drive(boolean undo) {
-        if (undo) {
-            marked = Optional.empty();
-        }
-        Rollout rollout =
-                new Rollout(new Machine(run, gate, LIMITS, undo), driver, driver::write, new Operator() {}, progress());
-        try {
-            Rollout.Result result = undo ? rollout.undo(Rollout.ASKED) : rollout.run();
-            driver.story.add(result.reason());
-            marked = Optional.of(result.ending())
-                    .filter(ending -> result.progress().closed());
-            return Optional.of(result.ending());
-        } catch (ModelDriver.Crash crash) {
-            driver.story.add("crash");
-            return Optional.empty();
-        }
-    }
-
-    /** Each recovery but the last meets whatever is still wrong. The last has to succeed. */
-    void play(List<Recovery> recoveries) {
-        drive(false).ifPresent(this::judge);
-        for (Recovery recovery : recoveries.subList(0, recoveries.size() - 1)) {
-            recover(recovery).ifPresent(this::judge);
-        }
-        driver.mend();
-        Recovery last = recoveries.get(recoveries.size() - 1);
-        Optional<Ending> ending = recover(last);
-        ending.ifPresent(this::judge);
-        driver.require(
-                ending.equals(Optional.of(Ending.ROLLED_BACK))
-                        || (!last.undoes() && ending.equals(Optional.of(Ending.FINISHED))),
-                Promise.RESUME_AND_ROLLBACK_WORK);
-    }
-
-    private Optional<Ending> recover(Recovery recovery) {
-        driver.story.add(recovery);
-        driver.pass(500 + random.nextInt(2000));
-        if (marked.equals(Optional.of(Ending.ROLLED_BACK))) {
-            return marked;
-        }
-        if (recovery.losesJournal()) {
+    Optional<Exit> run(Command command) {
+        judge.tell(command);
+        pass(500 + random.nextInt(2000));
+        if (command == Command.LOSE_THE_JOURNAL) {
             // Somebody who has lost the journal has also lost the seconds in which a call could still land.
-            driver.pass(5000);
-            driver.journal.clear();
-            driver.journal.addAll(HistoryFromHosts.history(
-                    run,
-                    IntStream.range(0, run.steps().size())
-                            .mapToObj(driver::view)
-                            .toList(),
-                    Optional.of(cluster.membership()).filter(list -> cluster.hasQuorum()),
-                    marked.isPresent()));
-            driver.story.add(List.copyOf(driver.journal));
+            pass(5000);
+            workspace.loseJournal();
+            judge.journalLost();
+            return Optional.of(Exit.DONE);
         }
-        if (!recovery.undoes() && progress().closed()) {
-            return Optional.of(progress().forward() ? Ending.FINISHED : Ending.ROLLED_BACK);
+        int effects = judge.effects;
+        boolean quiet = late.isEmpty();
+        try {
+            Exit exit = new Lifecycle(
+                            (plan, folders, discover) -> new ModelConnection(this, plan, discover),
+                            workspace,
+                            rules,
+                            new Waivers(Set.of(), allowsDowntime),
+                            new Consent.Unattended(false),
+                            judge)
+                    .run(command.operation.apply(workspace));
+            judge.tell(exit);
+            judge.require(
+                    !quiet || (exit != Exit.REFUSED && exit != Exit.INVALID) || judge.effects == effects,
+                    Promise.REFUSED_MEANS_UNCHANGED);
+            return Optional.of(exit);
+        } catch (Faults.Crash crash) {
+            judge.tell("crash");
+            return Optional.empty();
+        } finally {
+            faults.commands++;
         }
-        return drive(recovery.undoes());
     }
 
-    private Progress progress() {
-        Progress progress = Progress.START;
-        for (Event event : driver.journal) {
-            progress = progress.after(event);
-        }
-        return progress;
+    void pass(long millis) {
+        cluster.pass(millis);
+        judge.require(!cluster.hasLostAWrite(), Promise.NO_ACKNOWLEDGED_WRITE_IS_LOST);
+        land(one -> one.at() <= cluster.now);
     }
 
-    /** Whatever could still land has landed before the cluster is compared. */
-    private void judge(Ending ending) {
-        if (ending != Ending.FINISHED && ending != Ending.ROLLED_BACK) {
-            return;
+    void later(String kind, Runnable effect) {
+        late.add(new Late(cluster.now + random.nextInt(4000), kind, effect));
+    }
+
+    void land(String kind) {
+        land(one -> one.kind().equals(kind));
+    }
+
+    private void land(Predicate<Late> due) {
+        for (Late one :
+                late.isEmpty() ? List.<Late>of() : late.stream().filter(due).toList()) {
+            late.remove(one);
+            judge.tell("late " + one.kind());
+            judge.landing = true;
+            one.effect().run();
+            judge.landing = false;
         }
-        driver.pass(5000);
-        driver.pass(5000);
-        boolean forward = ending == Ending.FINISHED;
-        boolean whole = cluster.cannotDialTls >= 0 || driver.anyKilled() || cluster.everyLinkWorks();
-        for (ModelMember member : cluster.members) {
-            ModelMember wanted = (forward ? scenario.end() : scenario.start()).named(member.name);
-            whole &= member.disk.equals(wanted.disk)
-                    && member.registered.equals(wanted.registered)
-                    && member.boot.settings().equals(wanted.boot.settings())
-                    && member.trustAtStart().equals(wanted.trustAtStart());
-        }
-        driver.require(
-                whole,
-                forward ? Promise.FINISHED_MEANS_THE_PLANNED_STATE : Promise.ROLLED_BACK_MEANS_THE_ORIGINAL_STATE);
     }
 
     @Override
     public String toString() {
-        return driver.broken + " in " + label + "\n"
-                + driver.story.stream().map(Trial::line).collect(joining("\n"));
-    }
-
-    private static String line(Object item) {
-        return item instanceof Event event
-                ? "    " + event.type() + " " + event.step() + " " + event.action() + " " + event.detail()
-                : item instanceof List<?> list ? list.stream().map(Trial::line).collect(joining(";")) : "  " + item;
+        return judge.broken + "\n" + judge.story();
     }
 }

@@ -1,12 +1,15 @@
 package io.etcdtls.survey;
 
 import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.FileSnapshot;
 import io.etcdtls.cluster.Health;
 import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.Deployments;
+import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.host.HostFiles;
 import java.time.Instant;
@@ -52,5 +55,31 @@ public final class MemoryHosts {
                         health,
                         HostFacts.unknown(Instant.now()))
                 .reading(files, "");
+    }
+
+    /** A host whose process, if it has one, may have started from other files than it has now. */
+    public static Node host(String name, HostFiles files, Optional<StartCommand> running, Instant now) {
+        Deployment deployment = deployment(files);
+        Optional<EtcdProcess> process =
+                running.map(command -> new EtcdProcess(1, 1, now, "998:998", "etcd.service", false, "/", command));
+        return new Node(
+                        location(name),
+                        Optional.empty(),
+                        Optional.empty(),
+                        FileSnapshot.EMPTY,
+                        deployment,
+                        MemberRuntime.of(process, deployment, files),
+                        Optional.empty(),
+                        Health.down("it was not asked"),
+                        HostFacts.unknown(now))
+                .reading(files, "");
+    }
+
+    public static Node unreachable(String name, Optional<Member> member, Failure problem) {
+        return Node.unexamined(location(name), member, problem);
+    }
+
+    public static MemberLocation location(String name) {
+        return MemberLocation.on(name, UNIT).found(name, UNIT);
     }
 }

@@ -1,0 +1,111 @@
+package io.etcdtls.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdtls.cluster.Url;
+import io.etcdtls.migration.Gate;
+import io.etcdtls.migration.Observation;
+import io.etcdtls.migration.Progress;
+import io.etcdtls.migration.Run;
+import io.etcdtls.migration.Verdict;
+import io.etcdtls.operation.Exit;
+import io.etcdtls.operation.Rules;
+import io.etcdtls.plan.MemberState;
+import io.etcdtls.plan.Schedule;
+import io.etcdtls.plan.Step;
+import io.etcdtls.survey.Survey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A promise that cannot fail proves nothing, so each test here breaks a rule and expects the simulation to notice. */
+class BrokenRulesTest {
+    private static final Gate NO_GATE = new Gate() {
+        @Override
+        public Verdict before(Run run, Progress progress, int step, Observation seen) {
+            return Verdict.proceed("");
+        }
+
+        @Override
+        public Verdict after(Run run, Progress progress, int step, Observation seen) {
+            return Verdict.proceed("");
+        }
+    };
+
+    static Rules gated(Gate gate) {
+        return new KeptRules() {
+            @Override
+            public Gate gate() {
+                return gate;
+            }
+        };
+    }
+
+    static Rules planning(UnaryOperator<List<Step>> change) {
+        return new KeptRules() {
+            @Override
+            public Schedule plan(Survey survey) {
+                Schedule sound = super.plan(survey);
+                return new Schedule(change.apply(sound.steps()), sound.contents());
+            }
+        };
+    }
+
+    private static Trial migrate(int size, Rules rules) {
+        Trial trial = Trial.after(size, 0);
+        trial.rules = rules;
+        trial.run(Command.MIGRATE);
+        return trial;
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {3, 5, 7})
+    void withoutTheGateItFindsTheOutage(int size) {
+        assertThat(migrate(size, gated(NO_GATE)).judge.broken).contains(Promise.NO_STEP_COSTS_QUORUM);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {3, 5, 7})
+    void withAllUrlsUpdatedAtOnceItFindsTheOutage(int size) {
+        Trial urlsOnly = migrate(
+                size,
+                planning(steps -> allUrlsFirst(steps, size, Step.Guard.PATIENT).subList(0, size)));
+        assertThat(urlsOnly.cluster.hosts).as("health stays green").allMatch(urlsOnly.cluster::serves);
+        assertThat(urlsOnly.judge.broken)
+                .contains(Promise.QUORUM_WOULD_STAND_ON_NEW_CONNECTIONS)
+                .doesNotContain(Promise.NO_STEP_COSTS_QUORUM);
+        assertThat(migrate(size, planning(steps -> allUrlsFirst(steps, size, Step.Guard.PATIENT))).judge.broken)
+                .contains(Promise.NO_STEP_COSTS_QUORUM);
+    }
+
+    @Test
+    void theGateTurnsThatOrderBackInTime() {
+        Trial trial = migrate(3, planning(steps -> allUrlsFirst(steps, 3, Step.Guard.FULL)));
+        assertThat(trial.judge.story).endsWith(Exit.ROLLED_BACK);
+        assertThat(trial.judge.broken).isEmpty();
+    }
+
+    /** The order of the well-known guides: every member update, and only then the restarts. */
+    private static List<Step> allUrlsFirst(List<Step> sound, int size, Step.Guard guard) {
+        List<Step> steps = new ArrayList<>();
+        for (Step step : sound.subList(0, size)) {
+            steps.add(move(step, 0, guard, false, step.before(), secured(step.before())));
+        }
+        for (Step step : sound) {
+            steps.add(move(step, step.stage(), guard, true, secured(step.before()), secured(step.after())));
+        }
+        return steps;
+    }
+
+    private static MemberState secured(MemberState state) {
+        return new MemberState(state.peerUrls().stream().map(Url::https).toList(), state.files(), state.settings());
+    }
+
+    private static Step move(
+            Step step, int stage, Step.Guard guard, boolean restart, MemberState from, MemberState to) {
+        return new Step(step.member(), step.title(), stage, guard, restart, restart, Step.Canary.NONE, false, from, to);
+    }
+}

@@ -1,0 +1,86 @@
+package io.etcdtls.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdtls.cluster.Version;
+import io.etcdtls.operation.Exit;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What whole commands do to a cluster that holds still. */
+class CleanRunTest {
+    @ParameterizedTest
+    @CsvSource({"1,0", "3,2", "5,2", "7,2"})
+    void aMigrationTakesTheFewestRestartsAndHandOvers(int size, int handOvers) {
+        for (Command migration : List.of(Command.MIGRATE, Command.MIGRATE_TO_LOOPBACK, Command.MIGRATE_AND_CLOSE)) {
+            Trial trial = Trial.after(size, 0, migration);
+            assertThat(trial.restarts).isEqualTo(2 * size - 1);
+            assertThat(trial.handOvers).as("%s", trial).isEqualTo(handOvers);
+            assertThat(trial.cluster.hosts)
+                    .allMatch(member -> member.registered.get(0).secure());
+        }
+    }
+
+    @Test
+    void onlyAChangeOfCaTakesRestarts() {
+        assertThat(Scenario.rolling(3, 0).subList(2, 5))
+                .extracting(scenario -> scenario.clean().restarts)
+                .containsExactly(0, 3, 3);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MIGRATE", "MIGRATE_TO_LOOPBACK", "MIGRATE_AND_CLOSE"})
+    void planningAgainAfterEachStepGivesOnlyWhatIsLeft(Command migration) {
+        Trial whole = Trial.after(3, 0, migration);
+        for (int done = 0; done <= 5; done++) {
+            int steps = done;
+            Trial trial = Trial.after(3, 0);
+            trial.rules = BrokenRulesTest.planning(all -> all.subList(0, steps));
+            assertThat(trial.run(migration)).contains(Exit.DONE);
+            trial.rules = new KeptRules();
+            assertThat(trial.run(migration)).as("%s", trial).contains(Exit.DONE);
+            assertThat(trial.restarts).isEqualTo(5);
+            assertThat(trial.cluster.hosts)
+                    .allMatch(member -> member.disk.equals(whole.cluster.named(member.name).disk));
+        }
+    }
+
+    @Test
+    void afterAKilledRotationTwoRollbacksUndoItAndThenTheMigration() {
+        Scenario rotation = Scenario.rolling(3, 0).get(3);
+        // Before the journal's first line there is no rotation to speak of.
+        for (int write = 0; write < rotation.chances(Fault.Kind.CRASH_AFTER_WRITE); write++) {
+            Trial trial = new Trial(rotation.start(), List.of(new Fault(Fault.Kind.CRASH_AFTER_WRITE, write)), write);
+            assertThat(trial.run(Command.NEW_CA)).isEmpty();
+            assertThat(trial.run(Command.ROLLBACK)).as("%s", trial).contains(Exit.DONE);
+            assertThat(trial.cluster.hosts)
+                    .as("%s", trial)
+                    .allMatch(member ->
+                            member.disk.equals(rotation.start().cluster.named(member.name).disk));
+            assertThat(trial.run(Command.ROLLBACK)).contains(Exit.DONE);
+            assertThat(trial.cluster.hosts).allMatch(member -> member.disk.equals(new ModelMember(member.number).disk));
+            assertThat(trial.judge.broken).isEmpty();
+        }
+    }
+
+    @Test
+    void aRotationThatWasKilledBeforeItsFilesReachedTheHostsIsResumedFromItsFirstRecord() {
+        Trial trial = new Trial(
+                Trial.after(3, 0, Command.MIGRATE_AND_CLOSE), List.of(new Fault(Fault.Kind.CRASH_AFTER_WRITE, 0)), 1);
+        assertThat(trial.run(Command.NEW_CA)).isEmpty();
+        assertThat(trial.run(Command.RESUME)).as("%s", trial).contains(Exit.DONE);
+        assertThat(trial.workspace.folder).isEqualTo(Folder.NEW_CA);
+        assertThat(trial.restarts).isEqualTo(3);
+    }
+
+    @Test
+    void aLearnerThatAnUpdateWouldPromoteStopsTheMigration() {
+        Trial trial = Trial.after(3, 1);
+        trial.cluster.version = new Version(3, 5, 16);
+        assertThat(trial.run(Command.MIGRATE)).contains(Exit.REFUSED);
+        assertThat(trial.toString()).contains("MEMBER_LEARNER");
+    }
+}

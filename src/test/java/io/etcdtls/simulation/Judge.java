@@ -1,0 +1,228 @@
+package io.etcdtls.simulation;
+
+import io.etcdtls.audit.Audit;
+import io.etcdtls.audit.Finding;
+import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.migration.Ending;
+import io.etcdtls.migration.Event;
+import io.etcdtls.migration.Run;
+import io.etcdtls.operation.Reporter;
+import io.etcdtls.operation.RunSummary;
+import io.etcdtls.plan.MemberState;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.plan.Step;
+import io.etcdtls.rollout.Operator;
+import io.etcdtls.survey.Intent;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Holds the tool to its promises, by what the model shows and not by what the tool says. It also keeps the story. */
+final class Judge implements Reporter {
+    /** A run that is not undone, and the cluster as it found it. */
+    private record Standing(String id, Map<String, Disks.Disk> disks, Map<String, List<Url>> urls, Folder folder) {}
+
+    final Set<Promise> broken = EnumSet.noneOf(Promise.class);
+    final List<Object> story = new ArrayList<>();
+    /** How often the tool has changed a file or a URL, or restarted a member. */
+    int effects;
+    /** A call that was sent before something else happened cannot be blamed for landing after it. */
+    boolean landing;
+
+    private final Trial trial;
+    private final ModelCluster cluster;
+    private final List<Standing> runs = new ArrayList<>();
+    private Optional<Standing> undone = Optional.empty();
+    private boolean disturbed;
+
+    Judge(Trial trial) {
+        this.trial = trial;
+        this.cluster = trial.cluster;
+    }
+
+    Judge(Trial trial, Judge earlier) {
+        this(trial);
+        runs.addAll(earlier.runs);
+    }
+
+    void tell(Object line) {
+        story.add(line);
+    }
+
+    void require(boolean holds, Promise promise) {
+        if (!holds && broken.add(promise)) {
+            story.add("BROKEN " + promise);
+        }
+    }
+
+    /** Somebody else has changed the cluster. */
+    void disturbed() {
+        disturbed = true;
+    }
+
+    /** One or two voters cannot spare one, with the operator's consent. A rescue that found no quorum owes none. */
+    void guard(Step step, Runnable change) {
+        effects++;
+        boolean bound = step.guard() != Step.Guard.NONE
+                && !(cluster.voters() < 3 && trial.allowsDowntime)
+                && !(landing && disturbed);
+        boolean quorum = bound && cluster.takesWrites();
+        boolean fresh = bound && cluster.hasQuorumOnNewConnections();
+        change.run();
+        cluster.settle();
+        require(!quorum || cluster.takesWrites(), Promise.NO_STEP_COSTS_QUORUM);
+        require(!fresh || cluster.hasQuorumOnNewConnections(), Promise.QUORUM_WOULD_STAND_ON_NEW_CONNECTIONS);
+    }
+
+    /** A host that the command did not reach at all is the quorum's concern, and not this promise's. */
+    void aboutToRestart(ModelMember member, List<ModelMember> reached) {
+        require(
+                !cluster.serves(member) || reached.stream().allMatch(other -> !other.listed || other.up(cluster.now)),
+                Promise.NO_RESTART_WHILE_ANOTHER_MEMBER_IS_DOWN);
+    }
+
+    void restart(Step step, ModelMember member) {
+        require(
+                landing || member.disk.digest(ModelMember.DEFAULTS).equals(member.boot.digest(ModelMember.DEFAULTS)),
+                Promise.NO_RESTART_APPLIES_A_SETTING_THAT_IS_NOT_OURS);
+        if (landing) {
+            trial.operator.undoEdit(member);
+        }
+        guard(step, () -> cluster.restart(member));
+    }
+
+    void begun(Run run, List<Event> history) {
+        story.add("begin " + run.label() + " " + run.id() + " "
+                + run.steps().stream()
+                        .map(step -> step.member() + " " + step.title())
+                        .toList());
+        story.addAll(history);
+        if (runs.stream().noneMatch(known -> known.id().equals(run.id()))
+                && history.isEmpty()
+                && run.kind() != Intent.Kind.RESCUE) {
+            runs.add(new Standing(
+                    run.id(),
+                    cluster.hosts.stream().collect(Collectors.toMap(member -> member.name, member -> member.disk)),
+                    cluster.hosts.stream()
+                            .collect(Collectors.toMap(member -> member.name, member -> member.registered)),
+                    trial.workspace.folder));
+        }
+    }
+
+    void journalled(Run run, Event event) {
+        story.add(event);
+        if (event.type() == Event.Type.ENDED && event.detail().equals(Ending.ROLLED_BACK.name())) {
+            runs.stream()
+                    .filter(known -> known.id().equals(run.id()))
+                    .findFirst()
+                    .ifPresent(known -> {
+                        runs.remove(known);
+                        undone = Optional.of(known);
+                    });
+        }
+    }
+
+    /** A run that no host has heard of goes with the journal. It has changed nothing. */
+    void journalLost() {
+        runs.removeIf(run -> cluster.members().stream()
+                .noneMatch(member -> member.answersSsh(cluster.now) && member.records.containsKey(run.id())));
+    }
+
+    boolean anyRunStands() {
+        return !runs.isEmpty();
+    }
+
+    @Override
+    public Operator started(Run run, Map<String, Blob> contents) {
+        undone = Optional.empty();
+        int place = runs.stream().map(Standing::id).toList().indexOf(run.id());
+        require(place < 0 || place == runs.size() - 1, Promise.ROLLBACK_UNDOES_THE_NEWEST_RUN);
+        return new Operator() {};
+    }
+
+    /** Whatever could still land has landed before the cluster is compared. */
+    @Override
+    public void ended(Plan plan, RunSummary summary) {
+        story.add(summary.result().reason());
+        if (!summary.result().progress().closed() || summary.run().kind() == Intent.Kind.RESCUE) {
+            return;
+        }
+        trial.pass(5000);
+        trial.pass(5000);
+        Map<String, Step> last = new HashMap<>();
+        summary.run().steps().forEach(step -> last.put(step.member(), step));
+        last.values().removeIf(step -> !cluster.named(step.member()).listed);
+        if (summary.finished()) {
+            require(
+                    last.values().stream().allMatch(step -> has(cluster.named(step.member()), step.after()))
+                            && linked(),
+                    Promise.FINISHED_MEANS_THE_PLANNED_STATE);
+        } else {
+            undone.ifPresent(before -> require(
+                    last.keySet().stream().map(cluster::named).allMatch(member -> asBefore(member, before))
+                            && trial.workspace.folder == before.folder()
+                            && linked(),
+                    Promise.ROLLED_BACK_MEANS_THE_ORIGINAL_STATE));
+        }
+    }
+
+    /** A member whose links were whole must not be left with broken ones. */
+    private boolean linked() {
+        return cluster.cannotDialTls >= 0 || disturbed || cluster.day > 0 || cluster.everyLinkWorks();
+    }
+
+    private static boolean has(ModelMember member, MemberState state) {
+        return member.registered.equals(state.peerUrls())
+                && state.files().stream()
+                        .allMatch(file -> member.disk.digest(file.path()).equals(file.content()))
+                && state.settings().entrySet().stream()
+                        .allMatch(setting ->
+                                member.boot.settings.value(setting.getKey()).equals(setting.getValue()))
+                && member.trustAtStart().equals(member.trustOnDisk());
+    }
+
+    private static boolean asBefore(ModelMember member, Standing before) {
+        Disks.Disk disk =
+                before.disks().get(member.name).with(ModelMember.DEFAULTS, member.boot.digest(ModelMember.DEFAULTS));
+        return member.disk
+                        .with(ModelMember.DEFAULTS, member.boot.digest(ModelMember.DEFAULTS))
+                        .equals(disk)
+                && member.registered.equals(before.urls().get(member.name))
+                && member.boot.settings.differences(disk.settings).isEmpty()
+                && member.trustAtStart().equals(member.trustOnDisk());
+    }
+
+    @Override
+    public void refused(Audit audit) {
+        story.add(audit);
+    }
+
+    @Override
+    public void failed(Failure failure) {
+        story.add(failure.getMessage());
+    }
+
+    String story() {
+        return story.stream().map(Judge::line).collect(Collectors.joining("\n"));
+    }
+
+    private static String line(Object item) {
+        if (item instanceof Audit audit) {
+            return audit.findings().stream()
+                    .filter(Finding::error)
+                    .limit(3)
+                    .map(finding -> "    " + finding.id() + " " + finding.member() + " " + finding.message())
+                    .collect(Collectors.joining("\n"));
+        }
+        return item instanceof Event event
+                ? "    " + event.type() + " " + event.step() + " " + event.action() + " " + event.detail()
+                : "  " + item;
+    }
+}

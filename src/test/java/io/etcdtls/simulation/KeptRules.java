@@ -1,0 +1,50 @@
+package io.etcdtls.simulation;
+
+import io.etcdtls.audit.Audit;
+import io.etcdtls.operation.CrossSignedCa;
+import io.etcdtls.operation.Rules;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.plan.Schedule;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The product's own audit and planners, asked once about each state. */
+class KeptRules implements Rules {
+    /** A node's facts are made once for each state of its host, so their identity stands for that state. */
+    private static final Map<Object, Integer> HOSTS = new IdentityHashMap<>();
+
+    @Override
+    public Audit audit(Survey survey, Set<String> lowered) {
+        return Disks.kept(List.of("audit", state(survey), lowered), () -> Rules.super.audit(survey, lowered));
+    }
+
+    @Override
+    public Schedule plan(Survey survey) {
+        return Disks.kept(List.of("plan", state(survey)), () -> Rules.super.plan(survey));
+    }
+
+    @Override
+    public CrossSignedCa crossSign(CertificateFolder old, Survey survey) {
+        return Disks.kept(List.of("cross-sign", old.folder(), state(survey)), () -> Rules.super.crossSign(old, survey));
+    }
+
+    private static List<Object> state(Survey survey) {
+        StringBuilder state = new StringBuilder();
+        for (Node node : survey.nodes()) {
+            state.append(node.name())
+                    .append(
+                            node.problem().isPresent()
+                                    ? ""
+                                    : HOSTS.computeIfAbsent(node.facts(), facts -> HOSTS.size()))
+                    .append(node.health().problem())
+                    .append(node.health().leader())
+                    .append(node.version());
+        }
+        survey.links().forEach(link -> state.append(link.state().ordinal()));
+        return List.of(state.toString(), survey.membership(), survey.intent());
+    }
+}

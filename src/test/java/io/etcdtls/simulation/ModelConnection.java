@@ -1,0 +1,133 @@
+package io.etcdtls.simulation;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Member;
+import io.etcdtls.cluster.Membership;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.operation.ConnectedCluster;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.Credentials;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.rollout.RunHosts;
+import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.MemberLocation;
+import io.etcdtls.survey.MemoryHosts;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** The model as one command finds it. The survey is made by the product's own readers, from the hosts' files. */
+final class ModelConnection implements ConnectedCluster {
+    private final Trial trial;
+    private final List<ModelMember> reached = new ArrayList<>();
+    private final List<Failure> problems = new ArrayList<>();
+    private final Survey survey;
+
+    ModelConnection(Trial trial, Plan plan, boolean discover) {
+        this.trial = trial;
+        ModelCluster cluster = trial.cluster;
+        trial.faults.beforeLook();
+        trial.pass(20);
+        Membership list = cluster.membership();
+        List<String> named = plan.members().stream().map(MemberLocation::name).toList();
+        List<Node> nodes = new ArrayList<>();
+        for (ModelMember member : cluster.hosts) {
+            if (named.contains(member.name) || (discover && member.listed)) {
+                nodes.add(node(member, list));
+            }
+        }
+        // Without quorum a peer port still gives the list.
+        boolean listed = reached.stream().anyMatch(member -> member.up(cluster.now));
+        survey = new Survey(
+                true,
+                nodes,
+                Optional.of(list).filter(known -> listed),
+                listed ? cluster.probe(reached) : List.of(),
+                List.of(),
+                List.of(),
+                Optional.empty(),
+                Optional.empty());
+    }
+
+    private Node node(ModelMember member, Membership list) {
+        ModelCluster cluster = trial.cluster;
+        Optional<Member> entry = list.named(member.name);
+        if (!member.answersSsh(cluster.now)) {
+            Failure problem = Disks.kept(
+                    List.of("unreachable", member.name),
+                    () -> Failure.refused(member.name, "SSH fails.", "Check the host."));
+            problems.add(problem);
+            return MemoryHosts.unreachable(member.name, entry, problem);
+        }
+        reached.add(member);
+        member.seen = true;
+        Optional<Disks.Disk> boot = Optional.of(member.boot).filter(files -> member.running);
+        Node host = Disks.kept(
+                List.of("host", member.disk, boot, cluster.day),
+                () -> MemoryHosts.host(
+                        member.name,
+                        Disks.files(member.disk.digests),
+                        boot.flatMap(files -> files.deployment.command()),
+                        Disks.day(cluster.day)));
+        return new Node(
+                host.location(),
+                Optional.empty(),
+                entry,
+                host.files(),
+                host.deployment(),
+                host.runtime(),
+                Optional.of(cluster.version),
+                cluster.health(member, list),
+                host.facts());
+    }
+
+    @Override
+    public void beginSurvey() {
+        // It is made on connecting.
+    }
+
+    @Override
+    public Survey survey() {
+        return survey;
+    }
+
+    @Override
+    public Survey consider(Optional<Intent> intent) {
+        return survey.intending(intent);
+    }
+
+    @Override
+    public Credentials onHost(CertificateFolder folder, Node node, Side side) {
+        throw new UnsupportedOperationException("the model's plans keep no certificates on the hosts");
+    }
+
+    @Override
+    public List<Failure> problems() {
+        return problems;
+    }
+
+    @Override
+    public Set<String> clusterIds() {
+        return Set.of("c1");
+    }
+
+    @Override
+    public RunHosts hosts(String stateFolder) {
+        return new ModelHosts(trial, reached);
+    }
+
+    @Override
+    public List<RunningMember> running() {
+        return reached.stream()
+                .map(member -> new RunningMember(member.name, member.boot.settings, trial.cluster.version))
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        // Nothing is open.
+    }
+}

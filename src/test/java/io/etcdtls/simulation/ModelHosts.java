@@ -1,0 +1,95 @@
+package io.etcdtls.simulation;
+
+import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Membership;
+import io.etcdtls.migration.Ending;
+import io.etcdtls.migration.Event;
+import io.etcdtls.migration.HostView;
+import io.etcdtls.migration.Limits;
+import io.etcdtls.migration.Run;
+import io.etcdtls.rollout.ClusterDriver;
+import io.etcdtls.rollout.HostRecord;
+import io.etcdtls.rollout.RunHosts;
+import io.etcdtls.rollout.RunStart;
+import io.etcdtls.survey.Survey;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The records that the model's hosts keep. One command runs at a time, so the lock is always free. */
+record ModelHosts(Trial trial, List<ModelMember> reached) implements RunHosts {
+    @Override
+    public boolean peekLock(String command) {
+        return false;
+    }
+
+    @Override
+    public void takeLock(String command) {
+        // Always free.
+    }
+
+    @Override
+    public Optional<Path> prepare(
+            RunStart start, Map<String, Blob> contents, Survey survey, Optional<Path> snapshotFolder) {
+        Disks.keep(contents);
+        for (ModelMember member : reached) {
+            if (trial.random.nextBoolean()) {
+                trial.faults.crashIf(Fault.Kind.CRASH_WHILE_STAGING, trial.faults.commands);
+            }
+            member.records.put(start.run().id(), new HostRecord(start, false, false));
+        }
+        if (trial.faults.strikes(Fault.Kind.SNAPSHOT_FAILS, trial.faults.commands)) {
+            throw Failure.refused("snapshot", "The disk is full.", "Make room.");
+        }
+        return snapshotFolder;
+    }
+
+    @Override
+    public void note(Run run, Event event) {
+        for (ModelMember member : reached) {
+            if (member.answersSsh(trial.cluster.now)) {
+                member.records.computeIfPresent(
+                        run.id(),
+                        (id, record) -> event.type() == Event.Type.ROLLING_BACK
+                                ? new HostRecord(record.start(), record.finished(), true)
+                                : event.detail().equals(Ending.FINISHED.name())
+                                        ? new HostRecord(record.start(), true, record.turnedBack())
+                                        : null);
+            }
+        }
+    }
+
+    @Override
+    public List<HostRecord> records() {
+        return reached.stream()
+                .flatMap(member -> member.records.values().stream())
+                .toList();
+    }
+
+    @Override
+    public List<HostView> views(Run run) {
+        return run.steps().stream()
+                .map(step -> reached.contains(trial.cluster.named(step.member()))
+                        ? trial.cluster.named(step.member()).view(run, step, trial.cluster.now)
+                        : HostView.unseen("it was not reached"))
+                .toList();
+    }
+
+    @Override
+    public Optional<Membership> registered() {
+        return Optional.of(trial.cluster.membership())
+                .filter(list -> reached.stream().anyMatch(trial.cluster::serves));
+    }
+
+    @Override
+    public ClusterDriver driver(Run run, Limits limits) {
+        return new ModelDriver(trial, run, reached);
+    }
+
+    @Override
+    public void close() {
+        // No lock is held.
+    }
+}

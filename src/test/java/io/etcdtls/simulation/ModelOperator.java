@@ -1,0 +1,78 @@
+package io.etcdtls.simulation;
+
+import java.util.List;
+
+/** The people around a cluster: they change it under a run, and afterwards do what the tool's messages ask. */
+record ModelOperator(Trial trial) {
+    private static final String EDITED = "# edited\n";
+    private static final String BY_HAND = "/etc/ssl/etcd/";
+
+    void edit(ModelMember member, String line) {
+        member.disk = member.disk.edited(ModelMember.DEFAULTS, text -> text + EDITED + line + "\n");
+    }
+
+    void undoEdit(ModelMember member) {
+        member.disk = member.disk.edited(ModelMember.DEFAULTS, text -> text.split(EDITED, 2)[0]);
+    }
+
+    /** By hand, and set up to work with the cluster as it is at this moment. */
+    void addMember() {
+        ModelCluster cluster = trial.cluster;
+        List<ModelMember> members = cluster.members();
+        if (!cluster.takesWrites() || !members.stream().allMatch(cluster::serves) || cluster.hosts.size() == 9) {
+            return;
+        }
+        ModelMember joiner = new ModelMember(cluster.hosts.size());
+        cluster.hosts.add(joiner);
+        joiner.log = members.stream().mapToLong(member -> member.log).max().orElseThrow();
+        if (members.stream().anyMatch(member -> member.registered.get(0).secure())) {
+            setUp(
+                    joiner,
+                    trial.workspace.folder,
+                    members.stream().allMatch(member -> member.registered.get(0).secure()),
+                    false);
+        }
+        cluster.settle();
+    }
+
+    private void setUp(ModelMember joiner, Folder folder, boolean https, boolean everyCa) {
+        joiner.disk = Disks.kept(
+                List.of("by hand", joiner.number, folder, https, everyCa),
+                () -> new ModelMember(joiner.number)
+                        .disk
+                        .with(
+                                BY_HAND + "ca.pem",
+                                Disks.keep(
+                                        everyCa
+                                                ? Folder.FIRST.pem("ca", "") + Folder.NEW_CA.pem("ca", "")
+                                                : folder.pem("ca", "")))
+                        .with(BY_HAND + "peer.pem", Disks.keep(folder.pem("cert", joiner.name)))
+                        .with(BY_HAND + "peer-key.pem", Disks.keep(folder.pem("key", joiner.name)))
+                        .edited(
+                                ModelMember.DEFAULTS,
+                                text -> (https ? text.replace("PEER_URLS=http:", "PEER_URLS=https:") : text)
+                                        + "ETCD_PEER_CERT_FILE=" + BY_HAND + "peer.pem\nETCD_PEER_KEY_FILE=" + BY_HAND
+                                        + "peer-key.pem\nETCD_PEER_TRUSTED_CA_FILE=" + BY_HAND
+                                        + "ca.pem\nETCD_PEER_CLIENT_CERT_AUTH=true\n"));
+        joiner.boot = joiner.disk;
+        joiner.registered = joiner.disk.peerListeners;
+    }
+
+    /** Everything that is outside a run and passes by itself, or that a message names. Nothing fails from here on. */
+    void mend() {
+        ModelCluster cluster = trial.cluster;
+        trial.judge.tell("mended");
+        trial.faults.end();
+        trial.pass(5000);
+        for (ModelMember member : cluster.members()) {
+            member.silentUntil = 0;
+            member.lagsUntil = 0;
+            undoEdit(member);
+            if (!member.running && !member.startFailed && !member.gone) {
+                cluster.restart(member);
+            }
+        }
+        trial.pass(5000);
+        trial.pass(5000);
+    }
+}

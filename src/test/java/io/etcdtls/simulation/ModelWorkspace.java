@@ -1,0 +1,140 @@
+package io.etcdtls.simulation;
+
+import io.etcdtls.cluster.Goal;
+import io.etcdtls.migration.Event;
+import io.etcdtls.migration.Progress;
+import io.etcdtls.migration.Run;
+import io.etcdtls.operation.Workspace;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.rollout.Journal;
+import io.etcdtls.rollout.RecordedRun;
+import io.etcdtls.rollout.RunStart;
+import io.etcdtls.survey.MemoryHosts;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The operator's machine. The plan's "certificates" section is here just the name of a folder. */
+final class ModelWorkspace implements Workspace, Journal {
+    Folder folder = Folder.FIRST;
+    List<String> members;
+    Event last;
+
+    private final Map<String, RecordedRun> runs = new LinkedHashMap<>();
+    private final Trial trial;
+
+    ModelWorkspace(Trial trial) {
+        this.trial = trial;
+        listMembers();
+    }
+
+    ModelWorkspace(Trial trial, ModelWorkspace earlier) {
+        this.trial = trial;
+        this.folder = earlier.folder;
+        this.members = earlier.members;
+        this.runs.putAll(earlier.runs);
+    }
+
+    void listMembers() {
+        members = trial.cluster.members().stream().map(member -> member.name).toList();
+    }
+
+    Plan plan(Goal.Plaintext plaintext) {
+        return Disks.kept(
+                List.of("plan", members, folder, plaintext),
+                () -> new Plan(
+                        Path.of("plan.yaml"),
+                        "c1",
+                        members.stream().map(MemoryHosts::location).toList(),
+                        folder.certificates,
+                        Goal.of(plaintext),
+                        Plan.DEFAULT_CANARY,
+                        Duration.ZERO,
+                        false,
+                        Path.of(""),
+                        "",
+                        Plan.DEFAULT_STATE_FOLDER,
+                        Plan.Connection.DEFAULT));
+    }
+
+    void loseJournal() {
+        runs.clear();
+    }
+
+    @Override
+    public Journal journal(Plan plan) {
+        return this;
+    }
+
+    @Override
+    public List<RecordedRun> read() {
+        return List.copyOf(runs.values());
+    }
+
+    @Override
+    public void begin(RunStart start, List<Event> history) {
+        write(() -> {
+            RecordedRun run = new RecordedRun(start, Progress.START);
+            for (Event event : history) {
+                run = run.after(event);
+            }
+            runs.put(start.run().id(), run);
+            trial.judge.begun(start.run(), history);
+        });
+    }
+
+    @Override
+    public void append(Run run, Event event) {
+        write(() -> {
+            runs.put(run.id(), runs.get(run.id()).after(event));
+            last = event;
+            trial.judge.journalled(run, event);
+        });
+    }
+
+    private void write(Runnable write) {
+        int number = trial.faults.writes++;
+        trial.faults.crashIf(Fault.Kind.CRASH_BEFORE_WRITE, number);
+        write.run();
+        trial.faults.crashIf(Fault.Kind.CRASH_AFTER_WRITE, number);
+    }
+
+    @Override
+    public RunStart.CertificateChange certificateChange(Plan plan, Plan.Certificates after) {
+        return new RunStart.CertificateChange(
+                Folder.of(plan.certificates()).name(), Folder.of(after).name());
+    }
+
+    @Override
+    public Plan.Certificates certificatesIn(Plan plan, String section) {
+        return Folder.valueOf(section).certificates;
+    }
+
+    @Override
+    public void setCertificates(Plan plan, String section) {
+        folder = Folder.valueOf(section);
+    }
+
+    @Override
+    public RunStart.CertificateChange certificateChangeOfFormat1(Plan plan, String runId) {
+        return RunStart.CertificateChange.NONE;
+    }
+
+    @Override
+    public void makeFolder(Path path) {
+        // The journal and the snapshot are in memory.
+    }
+
+    @Override
+    public Instant now() {
+        return Disks.day(trial.cluster.day).plusMillis(trial.cluster.now);
+    }
+
+    @Override
+    public void pause(Duration time) {
+        trial.pass(time.toMillis());
+    }
+}
