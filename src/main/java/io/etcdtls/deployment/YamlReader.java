@@ -27,7 +27,7 @@ import org.yaml.snakeyaml.resolver.Resolver;
 /** Turns SnakeYAML's nodes into {@link Yaml} values. No object is built from a tag, and no alias is expanded. */
 final class YamlReader {
     private final Composer composer;
-    private final Map<Node, Yaml> read = new IdentityHashMap<>();
+    private final IdentityHashMap<Node, Yaml> read = new IdentityHashMap<>();
     // An alias is its anchor's node, and an edit needs the alias's own place. They are kept in the text's order.
     private final Deque<Event> aliases = new ArrayDeque<>();
     private int lastLine = 1;
