@@ -24,6 +24,12 @@ public final class HistoryFromHosts {
      */
     public static List<Event> history(
             Run run, List<HostView> views, Optional<Membership> registered, boolean finished) {
+        return history(run, views, registered, finished, false);
+    }
+
+    /** As above, for a run that may have been turned back. */
+    public static List<Event> history(
+            Run run, List<HostView> views, Optional<Membership> registered, boolean finished, boolean turnedBack) {
         Map<String, Integer> furthest = new HashMap<>();
         for (int index = 0; index < run.steps().size(); index++) {
             Step step = run.step(index);
@@ -33,8 +39,12 @@ public final class HistoryFromHosts {
                     view.startedWith().filter(step.after().token()::equals).isPresent()
                             && !step.after().token().equals(step.before().token());
             // Or not yet started it, when it was down. Then only its place in the run tells.
-            boolean leftDown =
-                    step.restart() && view.problem().isEmpty() && !view.running() && isNext(run, index, furthest);
+            boolean leftDown = step.restart()
+                    && view.problem().isEmpty()
+                    && !view.running()
+                    && (furthest.containsKey(step.member())
+                            ? turnedBack && view.holds(step.before()) && followsTracedStages(run, index, furthest)
+                            : index == 0 || furthest.containsValue(index - 1));
             // Any one trace is enough. Undoing a step that never ran is harmless, and missing one that did is not.
             if (finished || moved(run, step, registered) || stillRuns || leftDown || view.showsTraceOf(step)) {
                 furthest.put(step.member(), index);
@@ -60,12 +70,8 @@ public final class HistoryFromHosts {
         return events(new Progress(true, done, touched, Set.of(), Progress.START.attempt(), "", finished));
     }
 
-    /** Whether the run could have been at this step: the one before it, or every earlier stage, has left its traces. */
-    private static boolean isNext(Run run, int index, Map<String, Integer> furthest) {
+    private static boolean followsTracedStages(Run run, int index, Map<String, Integer> furthest) {
         Step step = run.step(index);
-        if (!furthest.containsKey(step.member())) {
-            return index == 0 || furthest.containsValue(index - 1);
-        }
         return IntStream.range(0, index)
                 .filter(other -> run.step(other).stage() < step.stage())
                 .allMatch(other -> furthest.getOrDefault(run.step(other).member(), -1) >= other);

@@ -61,10 +61,10 @@ public interface Reporter {
 
     default void ended(Plan plan, RunSummary run) {}
 
-    /** @param run empty when there was nothing to do */
+    /** With no run, there was nothing to do. */
     default void migrated(
             Plan plan, Survey found, List<ConnectedCluster.RunningMember> members, Optional<RunSummary> run) {}
 
-    /** @param run empty when there was nothing to do */
+    /** With no run, there was nothing to do. */
     default void rotated(Plan plan, CertificateFolder folder, boolean trustsOldCa, Optional<RunSummary> run) {}
 }

@@ -74,8 +74,8 @@ public final class RunHistory {
         boolean turnedBack = records.stream().anyMatch(HostRecord::turnedBack);
         boolean finished = !turnedBack && records.stream().anyMatch(HostRecord::finished);
         RecordedRun run = new RecordedRun(start, Progress.START);
-        for (Event event :
-                HistoryFromHosts.history(start.run(), hosts.views(start.run()), hosts.registered(), finished)) {
+        for (Event event : HistoryFromHosts.history(
+                start.run(), hosts.views(start.run()), hosts.registered(), finished, turnedBack)) {
             run = run.after(event);
         }
         return turnedBack ? run.after(Event.of(Event.Type.ROLLING_BACK, Rollout.ASKED)) : run;
