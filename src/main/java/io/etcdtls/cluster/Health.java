@@ -7,6 +7,7 @@ import java.util.Optional;
  *
  * @param problem why it does not serve; empty when it answered a linearizable read
  * @param leaderId empty when it knows of no leader
+ * @param unknown it runs and may well serve others, but it refused us or could not be asked
  */
 public record Health(
         String problem,
@@ -15,7 +16,24 @@ public record Health(
         long term,
         long index,
         long databaseBytes,
-        Optional<Membership> membership) {
+        Optional<Membership> membership,
+        boolean unknown) {
+    public Health(
+            String problem,
+            String memberId,
+            String leaderId,
+            long term,
+            long index,
+            long databaseBytes,
+            Optional<Membership> membership) {
+        this(problem, memberId, leaderId, term, index, databaseBytes, membership, false);
+    }
+
+    /** Up, but it would not tell us. It counts neither towards quorum nor as down. */
+    public static Health unknown(String problem) {
+        return new Health(problem, "", "", 0, 0, 0, Optional.empty(), true);
+    }
+
     public static Health down(String problem) {
         return new Health(problem, "", "", 0, 0, 0, Optional.empty());
     }

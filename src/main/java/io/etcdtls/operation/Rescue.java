@@ -1,11 +1,14 @@
 package io.etcdtls.operation;
 
 import io.etcdtls.audit.Audit;
+import io.etcdtls.audit.Finding;
 import io.etcdtls.audit.FindingId;
+import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Link;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.Plan;
+import io.etcdtls.plan.QuorumProof;
 import io.etcdtls.plan.RescuePlanner;
 import io.etcdtls.plan.Schedule;
 import io.etcdtls.survey.Intent;
@@ -86,7 +89,30 @@ public record Rescue(Plan plan, int round) implements Operation {
             session.reporter.notice("Certificates and listeners are repaired, and the cluster is still not whole:");
             return new Proposal.Refuse(diagnosis);
         }
+        if (QuorumProof.of(now) == QuorumProof.NEITHER) {
+            session.reporter.notice("\nThe cluster may be serving its clients, and a repair could stop it:");
+            return new Proposal.Refuse(unproved(now));
+        }
         return repair(session);
+    }
+
+    /** Not one of the audit's checks, so that --ignore-check cannot lower it. */
+    private static Audit unproved(Survey survey) {
+        return new Audit(survey.nodes().stream()
+                .filter(node -> !node.health().serving())
+                .map(
+                        node -> new Finding(
+                                FindingId.QUORUM,
+                                Finding.Severity.ERROR,
+                                node.name(),
+                                node.location().host(),
+                                "Nothing proves that quorum stands, or that it is lost. Of this member: "
+                                        + node.health().problem().replaceFirst("\\.$", "") + ".",
+                                node.problem()
+                                        .map(Failure::remedy)
+                                        .orElse(
+                                                "Pass what it accepts: --cert and --key, or --user and --password-file. If the cluster is of no use as it is, stop etcd on its hosts and run rescue again.")))
+                .toList());
     }
 
     private Proposal repair(Session session) {

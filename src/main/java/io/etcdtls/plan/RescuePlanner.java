@@ -1,6 +1,5 @@
 package io.etcdtls.plan;
 
-import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
@@ -39,14 +38,9 @@ public final class RescuePlanner {
         return planner.builder.schedule();
     }
 
-    /** Sound links count too: members that refuse our client pair may be serving everybody else. */
+    /** No only on proof, since a repair without quorum has no gate. */
     public static boolean hasQuorum(Survey survey) {
-        return survey.nodes().stream()
-                        .anyMatch(node -> node.health().serving()
-                                && node.member()
-                                        .filter(member -> !member.learner())
-                                        .isPresent())
-                || (!survey.links().isEmpty() && survey.links().stream().allMatch(Link::works));
+        return QuorumProof.of(survey) != QuorumProof.LOST;
     }
 
     private static List<Url> registered(Node node) {
