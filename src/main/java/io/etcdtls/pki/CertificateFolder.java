@@ -47,6 +47,23 @@ public record CertificateFolder(Path folder, Map<String, String> paths, FolderSt
         return member.replaceAll("[^\\w.-]|^\\.", "_");
     }
 
+    /** As {@link #fileName}, but with the letters of every script, so that two such names do not share a file. */
+    static String wholeName(String name) {
+        return name.replaceAll("[^\\p{L}\\p{M}\\p{N}_.-]|^\\.", "_");
+    }
+
+    /** The NAME of NAME.pem. A folder that was issued with "_" for each letter outside ASCII stays in use. */
+    String stem(String member) {
+        String whole = wholeName(member);
+        String ascii = fileName(member);
+        String certificate = paths.getOrDefault("cert", "{name}.pem");
+        return !whole.equals(ascii)
+                        && !store.exists(folder.resolve(certificate.replace("{name}", whole)))
+                        && store.exists(folder.resolve(certificate.replace("{name}", ascii)))
+                ? ascii
+                : whole;
+    }
+
     public Credentials credentials(String member, Side side) {
         boolean peerPair = side == Side.PEER && (paths.containsKey("peer-cert") || has("peer-cert", member));
         boolean peerCa = side == Side.PEER && (paths.containsKey("peer-ca") || has("peer-ca", member));
@@ -77,7 +94,7 @@ public record CertificateFolder(Path folder, Map<String, String> paths, FolderSt
             case "client-cert" -> "client.pem";
             default -> role + ".pem";
         };
-        return folder.resolve(paths.getOrDefault(role, usual).replace("{name}", fileName(member)));
+        return folder.resolve(paths.getOrDefault(role, usual).replace("{name}", stem(member)));
     }
 
     /** The names of the leaves in the folder, for judging it with no cluster at hand. */
