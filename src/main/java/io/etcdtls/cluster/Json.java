@@ -2,12 +2,15 @@ package io.etcdtls.cluster;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.IOException;
+import java.io.StringWriter;
 
 /** Records to and from JSON. There is one mapper, because building it is slow. */
 public final class Json {
@@ -28,6 +31,22 @@ public final class Json {
         } catch (JsonProcessingException e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    /** For output: as {@link #write}, with no password in any string. */
+    public static String show(Object value) {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator hiding = new JsonGeneratorDelegate(MAPPER.createGenerator(text), false) {
+            @Override
+            public void writeString(String string) throws IOException {
+                super.writeString(Redaction.ofMessage(string));
+            }
+        }) {
+            MAPPER.writeValue(hiding, value);
+        } catch (IOException e) {
+            throw new IllegalStateException(e);
+        }
+        return text.toString();
     }
 
     public static JsonNode parse(String text) throws IOException {

@@ -3,6 +3,7 @@ package io.etcdtls.host;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.etcdtls.cluster.Redaction;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.List;
@@ -17,7 +18,7 @@ public record Output(int status, String out, String err) {
     public String complaint() {
         return err.isBlank()
                 ? "exit status " + status
-                : err.strip().lines().limit(4).collect(joining(" "));
+                : Redaction.ofHostText(err).strip().lines().limit(4).collect(joining(" "));
     }
 
     public String checked() throws IOException {

@@ -1,7 +1,14 @@
 package io.etcdtls.migration;
 
+import io.etcdtls.cluster.Redaction;
+
 /** One line of a run's history. The step is -1 where none is meant. */
 public record Event(Type type, int step, String action, String detail) {
+    public Event {
+        // A detail may quote a host, and goes into the journal.
+        detail = Redaction.ofMessage(detail);
+    }
+
     public enum Type {
         /** A process took the run up, at its start or later. */
         TAKEN_UP,

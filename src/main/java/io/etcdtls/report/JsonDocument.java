@@ -60,6 +60,6 @@ sealed interface JsonDocument {
     record Envelope(int version, @JsonUnwrapped JsonDocument fields) {}
 
     default String line() {
-        return Json.write(new Envelope(VERSION, this));
+        return Json.show(new Envelope(VERSION, this));
     }
 }

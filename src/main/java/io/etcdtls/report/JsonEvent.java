@@ -63,7 +63,7 @@ sealed interface JsonEvent {
     }
 
     default String line(Instant time) {
-        return Json.write(new Envelope(JsonDocument.VERSION, name(), time.toString(), this));
+        return Json.show(new Envelope(JsonDocument.VERSION, name(), time.toString(), this));
     }
 
     /** ROLLED_BACK is "rolled-back". */

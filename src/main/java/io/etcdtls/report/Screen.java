@@ -2,6 +2,7 @@ package io.etcdtls.report;
 
 import static java.util.stream.Collectors.joining;
 
+import io.etcdtls.cluster.Redaction;
 import java.io.Console;
 import java.io.PrintStream;
 import java.util.ArrayList;
@@ -12,7 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.commons.text.WordUtils;
 
-/** One output stream, with colour where a terminal wants it. Text from hosts cannot steer the terminal. */
+/** One output stream, with colour where a terminal wants it. Text from hosts cannot steer the terminal, or show a password. */
 public final class Screen {
     public enum Tone {
         PLAIN(""),
@@ -76,11 +77,15 @@ public final class Screen {
     }
 
     public static String plain(String text) {
-        return TONE.matcher(CONTROL.matcher(text).replaceAll("?")).replaceAll("");
+        return TONE.matcher(cleaned(text)).replaceAll("");
+    }
+
+    private static String cleaned(String text) {
+        return CONTROL.matcher(Redaction.ofMessage(text)).replaceAll("?");
     }
 
     public String render(String text) {
-        return colour ? TONE.matcher(CONTROL.matcher(text).replaceAll("?")).replaceAll("\u001B[$1m") : plain(text);
+        return colour ? TONE.matcher(cleaned(text)).replaceAll("\u001B[$1m") : plain(text);
     }
 
     public void line(String text) {
@@ -93,7 +98,10 @@ public final class Screen {
 
     /** Wrapped for a terminal only, so that a script can search a whole message. */
     public void paragraph(String indent, String text) {
-        line(indent + (!terminal() ? text : WordUtils.wrap(text, WIDTH - indent.length(), "\n" + indent, false)));
+        line(indent
+                + (!terminal()
+                        ? text
+                        : WordUtils.wrap(Redaction.ofMessage(text), WIDTH - indent.length(), "\n" + indent, false)));
     }
 
     public void table(List<List<String>> rows) {

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.github.difflib.DiffUtils;
 import com.github.difflib.UnifiedDiffUtils;
 import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.Redaction;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.pki.PemFile;
 import io.etcdtls.plan.FileState;
@@ -15,15 +16,11 @@ import io.etcdtls.report.JsonEvent.StepItem;
 import io.etcdtls.report.JsonEvent.StepsEvent;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A schedule's steps and their diffs. No key, and no value that looks like a password, is ever shown. */
 public final class StepsView {
-    private static final Pattern SECRET = Pattern.compile(
-            "(?i)([\\w-]*(?:passw|secret|token)[\\w-]*(?:=|: *|(?<=--[\\w-]{1,60}) +))(\"[^\"]*\"|'[^']*'|\\S+)");
-
     private StepsView() {}
 
     /** The diffs, and then the list again, since they have scrolled it away. */
@@ -119,9 +116,7 @@ public final class StepsView {
         String text =
                 file.holdsFile() ? requireNonNull(contents.get(file.content())).text() : "";
         if (!text.contains("-----BEGIN")) {
-            return text.lines()
-                    .map(line -> SECRET.matcher(line).replaceAll("$1(hidden)"))
-                    .toList();
+            return Redaction.ofHostText(text).lines().toList();
         }
         Stream<String> certificates = PemFile.of(file.path(), text).certificates().stream()
                 .map(certificate -> "(certificate " + certificate.fingerprint().substring(0, 8) + ": "

@@ -2,6 +2,7 @@ package io.etcdtls.survey;
 
 import static java.util.stream.Collectors.joining;
 
+import io.etcdtls.cluster.Redaction;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.etcd.Probes;
 import io.etcdtls.host.Output;
@@ -95,7 +96,7 @@ public final class MemberLog {
                 .results()
                 .map(field -> field.group(2).replace("\\\"", "\""))
                 .collect(joining(": "));
-        String text = fields.isEmpty() ? line.strip() : fields;
+        String text = Redaction.ofHostText(fields.isEmpty() ? line.strip() : fields);
         return text.length() > 300 ? text.substring(0, 300) + "..." : text;
     }
 }
