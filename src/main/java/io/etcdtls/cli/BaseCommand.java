@@ -48,7 +48,7 @@ abstract class BaseCommand implements Callable<Integer> {
         if (emitsEvents()) {
             outputs.exit(exit);
         }
-        return exit.code;
+        return outputs.finish(exit).code;
     }
 
     /** For the commands that only look at a cluster, and may issue certificates. */

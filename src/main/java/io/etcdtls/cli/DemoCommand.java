@@ -39,7 +39,9 @@ final class DemoCommand extends BaseCommand {
             throw Failure.refused(
                     "demo", "The demo's hosts are this machine, and hosts must run Linux.", "Run it on Linux.");
         }
-        Path etcd = EtcdBinary.find(outputs.err()::line);
+        Path etcd = EtcdBinary.find(outputs.err()::line, outputs.changes()::wrote);
+        // What happens to the throw-away cluster is no change that lasts, so it has a ledger of its own.
+        Outputs throwAway = Outputs.standard(false);
         Interruption.guard(outputs.err());
         try (DemoCluster cluster = new DemoCluster()) {
             outputs.err().line("Starting three etcd members and an SSH server on loopback.");
@@ -47,13 +49,13 @@ final class DemoCommand extends BaseCommand {
             try (WriteLoad load = new WriteLoad(cluster.clientPorts())) {
                 ConnectionOptions connection = new ConnectionOptions();
                 connection.resolver = cluster.resolver();
-                Plan plan = plan(cluster, connection, outputs);
+                Plan plan = plan(cluster, connection, throwAway);
                 Exit exit = perform(
                         new Migrate(plan),
                         connection,
                         Waivers.NONE,
                         new Consent.Unattended(false),
-                        outputs,
+                        throwAway,
                         new HtmlReport(null));
                 WriteLoad.Tally tally = load.finish();
                 outputs.out()

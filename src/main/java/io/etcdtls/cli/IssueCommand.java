@@ -66,23 +66,47 @@ final class IssueCommand extends BaseCommand {
         CertificateFolder folder = out != null
                 ? CertificateFolder.at(out)
                 : cluster.plan().map(plan -> plan.certificates().folder()).orElse(CertificateFolder.at(Path.of("pki")));
-        FolderIssuer issuer = new FolderIssuer(folder, new Issuer(Optional.ofNullable(profiles), Instant.now()));
+        List<FolderIssuer.Names> members = members(folder);
+        Issuer maker = new Issuer(Optional.ofNullable(profiles), Instant.now());
+        // A trial in memory finds a bad name or profile before the first file is written.
+        issue(new FolderIssuer(folder.unsaved(), maker), members);
+        FolderIssuer issuer = new FolderIssuer(folder, maker);
+        try {
+            issue(issuer, members);
+        } finally {
+            issuer.written().forEach(outputs.changes()::wrote);
+        }
+        IssueView.show(outputs, folder.folder(), issuer.written(), csr);
+        return Exit.DONE;
+    }
+
+    private List<FolderIssuer.Names> members(CertificateFolder folder) {
         // With a plan and a client's name, the members have theirs already.
         if (cluster.given() && (clients.isEmpty() || cluster.hosts.given())) {
             try (LiveCluster live = cluster.connect(List.of(folder))) {
                 live.requireEveryHost();
-                List<FolderIssuer.Names> members = live.survey().readable().stream()
+                if (live.survey().readable().isEmpty()) {
+                    throw Failure.refused(
+                            "certs issue",
+                            "No member's settings can be read, so its names are unknown.",
+                            "Run etcdtls audit for the cause.");
+                }
+                return live.survey().readable().stream()
                         .map(live.survey()::names)
                         .toList();
-                if (csr) {
-                    issuer.requestMembers(members);
-                } else {
-                    issuer.issueMembers(members);
-                }
+            }
+        }
+        return List.of();
+    }
+
+    private void issue(FolderIssuer issuer, List<FolderIssuer.Names> members) {
+        if (!members.isEmpty()) {
+            if (csr) {
+                issuer.requestMembers(members);
+            } else {
+                issuer.issueMembers(members);
             }
         }
         clients.forEach(name -> issuer.client(name, noCommonName ? "" : name, csr));
-        IssueView.show(outputs, folder.folder(), issuer.written(), csr);
-        return Exit.DONE;
     }
 }

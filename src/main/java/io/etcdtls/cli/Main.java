@@ -8,6 +8,8 @@ import io.etcdtls.operation.Exit;
 import io.etcdtls.operation.WarmUp;
 import io.etcdtls.report.Outputs;
 import io.etcdtls.report.Screen;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -63,9 +65,11 @@ public final class Main {
 
     static int execute(String... arguments) {
         // Building every command's model takes longer than some commands do.
-        return commandLine(name ->
+        int code = commandLine(name ->
                         arguments.length == 0 || !COMMANDS.containsKey(arguments[0]) || name.equals(arguments[0]))
                 .execute(arguments);
+        // picocli prints help and the version by itself.
+        return code == Exit.DONE.code ? Outputs.standard(false).finish(Exit.DONE).code : code;
     }
 
     static CommandLine commandLine(Predicate<String> wanted) {
@@ -126,7 +130,9 @@ public final class Main {
         command.getErr()
                 .println(
                         "This is a bug in etcdtls. If a run had begun, status shows where it stands, and resume or rollback will work.");
-        bug.printStackTrace(command.getErr());
+        StringWriter trace = new StringWriter();
+        bug.printStackTrace(new PrintWriter(trace));
+        Screen.of(System.err).line(trace.toString().stripTrailing());
         return Exit.BUG.code;
     }
 }

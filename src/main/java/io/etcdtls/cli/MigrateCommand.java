@@ -5,6 +5,7 @@ import io.etcdtls.operation.Consent;
 import io.etcdtls.operation.Exit;
 import io.etcdtls.operation.LiveCluster;
 import io.etcdtls.operation.Migrate;
+import io.etcdtls.operation.Waivers;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.PlanReader;
@@ -82,11 +83,12 @@ final class MigrateCommand extends BaseCommand {
                     "With -f, the plan says which certificates to use and what happens to plaintext.",
                     "Edit the plan, or write it again with etcdtls plan.");
         }
+        Waivers waivers = checks.waivers();
         HtmlReport report = new HtmlReport(reportFile);
         Optional<Plan> given = Optional.ofNullable(file).map(PlanReader::read);
         Consent consent = confirmation.consent(outputs, dryRun);
         return given.or(() -> discover(consent, outputs))
-                .map(plan -> perform(new Migrate(plan), connection, checks.waivers(), consent, outputs, report))
+                .map(plan -> perform(new Migrate(plan), connection, waivers, consent, outputs, report))
                 .orElse(Exit.REFUSED);
     }
 

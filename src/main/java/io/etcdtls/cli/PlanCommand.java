@@ -55,6 +55,7 @@ final class PlanCommand extends BaseCommand {
     @Override
     Exit run(Outputs outputs) {
         requireReplaceable(out);
+        LocalFiles.requireWritable(out);
         Waivers waivers = checks.waivers();
         try (LiveCluster live = connection.open(
                 hosts.locations(),

@@ -60,6 +60,32 @@ public final class LocalFiles {
         }
     }
 
+    /** Takes back a file that this command wrote before it failed. */
+    public static void discard(Path file) {
+        try {
+            Files.deleteIfExists(file);
+        } catch (IOException e) {
+            throw Failure.invalid(
+                    file.toString(),
+                    "A failure left this file behind, and it cannot be removed: " + Failure.reason(e) + ".",
+                    "Remove it, and run the command again.");
+        }
+    }
+
+    /** Writes nothing, so that a command can refuse before it has made anything else. */
+    public static void requireWritable(Path file) {
+        Path folder = requireNonNull(file.toAbsolutePath().getParent());
+        while (!Files.exists(folder)) {
+            folder = requireNonNull(folder.getParent());
+        }
+        if (!Files.isDirectory(folder) || !Files.isWritable(folder)) {
+            throw Failure.invalid(
+                    file.toString(),
+                    "The file cannot be written: " + folder + " is not a folder that you can write to.",
+                    "Choose another place.");
+        }
+    }
+
     public static void write(Path file, String text, boolean secret) {
         try {
             Path target = Files.exists(file) ? file.toRealPath() : file.toAbsolutePath();

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 public final class EtcdBinary {
     private EtcdBinary() {}
 
-    public static Path find(Consumer<String> progress) {
+    public static Path find(Consumer<String> progress, Consumer<Path> wrote) {
         String home = System.getenv().getOrDefault("HOME", System.getProperty("user.home"));
         Path cache = Path.of(System.getenv().getOrDefault("XDG_CACHE_HOME", home + "/.cache"), "etcdtls", "etcd");
         List<Path> places = Stream.concat(
@@ -44,6 +44,9 @@ public final class EtcdBinary {
                         .complaint();
             } catch (IOException e) {
                 complaint = Failure.reason(e);
+            }
+            if (Files.exists(cache)) {
+                wrote.accept(cache);
             }
             if (!usable(cache.resolve("etcd"))) {
                 throw Failure.refused(

@@ -109,6 +109,7 @@ public final class Lifecycle {
         } else if (proposal instanceof Proposal.Start start) {
             return start(operation, session, start);
         } else if (proposal instanceof Proposal.TakeUp takeUp) {
+            reporter.wroteOnHosts(operation.plan().stateFolder());
             session.hosts.takeLock(operation.command());
             RecordedRun recorded = recorder(operation, session).adopt(takeUp.recorded());
             return rollOut(operation, session, recorded, Map.of(), takeUp.undo());
@@ -140,6 +141,7 @@ public final class Lifecycle {
             reporter.declined();
             return Round.last(Exit.REFUSED);
         }
+        reporter.wroteOnHosts(plan.stateFolder());
         session.hosts.takeLock(operation.command());
         RunRecorder recorder = recorder(operation, session);
         // The journal comes first: were we killed during the snapshot, a rollback must find this run and not the last.

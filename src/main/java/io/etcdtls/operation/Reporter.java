@@ -27,6 +27,9 @@ public interface Reporter {
     /** A file or folder on the operator's machine was written, and stays even if the command is refused. */
     default void wrote(Path path) {}
 
+    /** From here on the hosts' state folder may hold a lock file, a run's record and its staged files. */
+    default void wroteOnHosts(String stateFolder) {}
+
     /** From here on it is no longer true that nothing was changed. */
     default void clusterChanged() {}
 

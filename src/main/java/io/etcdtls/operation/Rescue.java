@@ -135,6 +135,7 @@ public record Rescue(Plan plan, int round) implements Operation {
                                 : "\nQuorum is lost and no peer port can be read. Every member gets sound certificates first; listeners are matched to the member list after that.");
         if (!dryRun) {
             session.workspace.makeFolder(plan.snapshotFolder());
+            session.reporter.wrote(plan.snapshotFolder());
             if (!session.consent.asks()) {
                 session.reporter.announced(schedule);
             }

@@ -84,9 +84,12 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
         CertificateFolder target = session.consent.dryRun() ? next.unsaved() : next;
         Survey survey = session.cluster.survey();
         FolderIssuer issuer = new FolderIssuer(target, new Issuer(Optional.empty(), session.workspace.now()));
-        issuer.adoptAuthorities(present);
-        if (!session.consent.dryRun()) {
-            session.reporter.wrote(target.folder());
+        try {
+            issuer.adoptAuthorities(present);
+        } finally {
+            if (!session.consent.dryRun() && !issuer.written().isEmpty()) {
+                session.reporter.wrote(target.folder());
+            }
         }
         issuer.issueMembers(survey.readable().stream()
                 .map(node -> new FolderIssuer.Names(

@@ -29,6 +29,7 @@ final class RunRecorder {
                     .ifPresent(earlier -> abandon(adopt(earlier).start(), "a new run takes its place"));
         }
         session.journal.begin(start);
+        session.reporter.wrote(plan.journal());
     }
 
     /** Makes the journal hold a run that an earlier process began, wherever it was found. */
@@ -62,10 +63,12 @@ final class RunRecorder {
             RunStart.CertificateChange change = start.certificates();
             if (change.changes()) {
                 session.workspace.setCertificates(plan, event.equals(FINISHED) ? change.after() : change.before());
+                session.reporter.wrote(plan.file());
             }
             session.hosts.note(start.run(), event);
         }
         session.journal.append(start.run(), event);
+        session.reporter.wrote(plan.journal());
         if (event.type() == Event.Type.ROLLING_BACK) {
             session.hosts.note(start.run(), event);
         }

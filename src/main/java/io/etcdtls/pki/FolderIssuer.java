@@ -1,6 +1,7 @@
 package io.etcdtls.pki;
 
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.cluster.Side;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,7 +38,7 @@ public final class FolderIssuer {
             write("ca", () -> issuer.authority("etcd CA"));
         }
         for (Names names : members) {
-            String file = CertificateFolder.fileName(names.member());
+            String file = folder.stem(names.member());
             if (folder.store().exists(folder.path("peer-ca", ""))) {
                 write(
                         file + "-peer",
@@ -69,7 +70,7 @@ public final class FolderIssuer {
     public void requestMembers(List<Names> members) {
         members.forEach(names -> requireOwnName(names.member()));
         members.forEach(names -> request(
-                CertificateFolder.fileName(names.member()),
+                folder.stem(names.member()),
                 new Issuer.Subject(
                         "server",
                         names.member(),
@@ -85,7 +86,7 @@ public final class FolderIssuer {
      */
     public void client(String name, String commonName, boolean requestOnly) {
         requireOwnName(name);
-        String file = CertificateFolder.fileName(name);
+        String file = CertificateFolder.wholeName(name);
         if (folder.store().exists(folder.folder().resolve(file + "-key.pem"))
                 || folder.store().exists(folder.folder().resolve(file + ".pem"))) {
             throw Failure.invalid(
@@ -105,8 +106,7 @@ public final class FolderIssuer {
         Path key = folder.folder().resolve(name + "-key.pem");
         if (!folder.store().exists(key)) {
             Issuer.Request request = issuer.request(subject);
-            save(key, request.keyPem(), true);
-            save(folder.folder().resolve(name + ".csr"), request.requestPem(), false);
+            save(key, request.keyPem(), folder.folder().resolve(name + ".csr"), request.requestPem());
         }
     }
 
@@ -121,6 +121,12 @@ public final class FolderIssuer {
 
     private Pair authority(Side side) {
         Pair authority = folder.authority(side);
+        if (!authority.certificate().present() && !authority.key().present()) {
+            throw Failure.invalid(
+                    folder.folder().toString(),
+                    "There is no CA here to sign with: ca.pem does not exist.",
+                    "Name the folder that holds the cluster's ca.pem and ca-key.pem. Or make a CA with certs issue --host HOST, or ask your own CA with --csr.");
+        }
         for (Defect defect : authority.defects()) {
             throw Failure.invalid(
                     defect.where(),
@@ -135,13 +141,19 @@ public final class FolderIssuer {
         Path key = folder.folder().resolve(name + "-key.pem");
         if (!folder.store().exists(certificate) && !folder.store().exists(key)) {
             Pair pair = make.get();
-            save(key, pair.key().key().orElseThrow().pem(), true);
-            save(certificate, Certificate.pem(pair.chain()), false);
+            save(key, pair.key().key().orElseThrow().pem(), certificate, Certificate.pem(pair.chain()));
         }
     }
 
-    private void save(Path file, String text, boolean secret) {
-        folder.store().write(file, text, secret);
-        written.add(file);
+    /** Both or neither, since a key alone would never be replaced or completed. */
+    private void save(Path key, String keyText, Path other, String otherText) {
+        folder.store().write(key, keyText, true);
+        try {
+            folder.store().write(other, otherText, false);
+        } catch (Failure failure) {
+            LocalFiles.discard(key);
+            throw failure;
+        }
+        written.addAll(List.of(key, other));
     }
 }

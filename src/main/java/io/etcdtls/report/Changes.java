@@ -2,29 +2,48 @@ package io.etcdtls.report;
 
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /** What a command has changed so far, so that a refusal can say so truthfully. */
 public final class Changes {
     private final Set<Path> written = new LinkedHashSet<>();
+    private Optional<String> stateFolder = Optional.empty();
     private boolean cluster;
 
     public void wrote(Path path) {
         written.add(path);
     }
 
+    void wroteOnHosts(String folder) {
+        stateFolder = Optional.of(folder);
+    }
+
     void clusterChanged() {
         cluster = true;
     }
 
+    boolean any() {
+        return cluster || stateFolder.isPresent() || !written.isEmpty();
+    }
+
     public String describe() {
         if (cluster) {
-            return "The cluster was changed before this, and the change stands. etcdtls status, or after a rescue etcdtls audit, shows what is where.";
+            return "The cluster was changed before this. etcdtls status, or after a rescue etcdtls audit, shows what is where.";
         }
-        return written.isEmpty()
-                ? "Nothing was changed."
-                : "The cluster was not changed. Written on this machine: "
-                        + written.stream().map(Path::toString).collect(Collectors.joining(", "));
+        if (!any()) {
+            return "Nothing was changed.";
+        }
+        return "The cluster was not changed."
+                + stateFolder
+                        .map(folder -> " The hosts may hold the run's record and staged files, keys included, under "
+                                + folder + ".")
+                        .orElse("")
+                + (written.isEmpty()
+                        ? ""
+                        : written.stream()
+                                .map(Path::toString)
+                                .collect(Collectors.joining(", ", " Written on this machine: ", "")));
     }
 }

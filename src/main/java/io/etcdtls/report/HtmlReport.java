@@ -127,7 +127,7 @@ public final class HtmlReport {
                 Table.of(timeline));
     }
 
-    /** A report that cannot be saved must not change what the exit code says about the cluster. */
+    /** A report that cannot be saved is lost output, and no reason to claim that the command was refused. */
     public Exit write(Outputs outputs, String command, Exit exit) {
         if (file.isEmpty() || (found == null && left == null && steps.isEmpty())) {
             return exit;
@@ -141,9 +141,10 @@ public final class HtmlReport {
                 steps);
         try {
             LocalFiles.write(file.get(), PageTemplate.render(page), false);
+            outputs.changes().wrote(file.get());
             outputs.err().line("Report: " + file.get());
         } catch (Failure failure) {
-            outputs.failure(failure, "The report is lost; the rest stands.");
+            outputs.reportLost(failure);
         }
         return exit;
     }

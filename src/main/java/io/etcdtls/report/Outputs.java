@@ -6,13 +6,44 @@ import io.etcdtls.operation.Exit;
 import io.etcdtls.report.JsonDocument.AuditDocument;
 import io.etcdtls.report.JsonEvent.ErrorEvent;
 import io.etcdtls.report.JsonEvent.ExitEvent;
+import java.io.PrintStream;
 import java.time.Instant;
 import java.util.List;
 
 /** Results go to stdout, and progress and errors to stderr. With JSON, stdout carries nothing else. */
-public record Outputs(Screen out, Screen err, boolean json, Changes changes) {
+public final class Outputs {
+    private final PrintStream stdout;
+    private final Screen out;
+    private final Screen err;
+    private final boolean json;
+    private final Changes changes = new Changes();
+    private boolean reportLost;
+
+    Outputs(PrintStream stdout, PrintStream stderr, boolean json) {
+        this.stdout = stdout;
+        this.out = Screen.of(stdout);
+        this.err = Screen.of(stderr);
+        this.json = json;
+    }
+
     public static Outputs standard(boolean json) {
-        return new Outputs(Screen.of(System.out), Screen.of(System.err), json, new Changes());
+        return new Outputs(System.out, System.err, json);
+    }
+
+    public Screen out() {
+        return out;
+    }
+
+    public Screen err() {
+        return err;
+    }
+
+    public boolean json() {
+        return json;
+    }
+
+    public Changes changes() {
+        return changes;
     }
 
     /** Where text for people goes. */
@@ -26,25 +57,58 @@ public record Outputs(Screen out, Screen err, boolean json, Changes changes) {
     }
 
     void document(JsonDocument document) {
-        System.out.println(document.line());
+        stdout.println(document.line());
     }
 
     void event(JsonEvent event) {
         if (json) {
-            System.out.println(event.line(Instant.now()));
+            stdout.println(event.line(Instant.now()));
         }
+    }
+
+    /** A write that fails never throws, so that no run stops half-way for it. */
+    public boolean stdoutFailed() {
+        return stdout.checkError();
+    }
+
+    void reportLost(Failure failure) {
+        reportLost = true;
+        failure(failure, "The report is lost; the rest stands.");
     }
 
     /** The last line of a stream of events. */
     public void exit(Exit exit) {
-        event(new ExitEvent(exit.code, exit.meaning));
+        Exit last = allowingForLoss(exit);
+        event(new ExitEvent(last.code, last.meaning));
+    }
+
+    /** The code to exit with, once all has been written. */
+    public Exit finish(Exit exit) {
+        if (stdoutFailed()) {
+            err.line(Screen.tone(Screen.Tone.BAD, "error") + "  standard output");
+            err.paragraph(
+                    "  ",
+                    "It is full or closed, so output was lost. That did not stop the command, which ended with: "
+                            + exit.meaning + ".");
+            err.paragraph("  ", "Make room there, or send the output elsewhere.");
+            err.line(changes.describe());
+        }
+        return allowingForLoss(exit);
+    }
+
+    /** Exit 0 vouches for the output, and 2 promises that nothing changed. Any other code says more than the loss does. */
+    private Exit allowingForLoss(Exit exit) {
+        if (exit != Exit.DONE || !(reportLost || stdoutFailed())) {
+            return exit;
+        }
+        return changes.any() ? Exit.NEEDS_OPERATOR : Exit.INVALID;
     }
 
     public void failure(Failure failure) {
         failure(failure, changes.describe());
     }
 
-    void failure(Failure failure, String state) {
+    private void failure(Failure failure, String state) {
         err.line(Screen.tone(Screen.Tone.BAD, "error") + "  " + failure.where());
         err.paragraph("  ", failure.problem());
         err.paragraph("  ", failure.remedy());

@@ -57,6 +57,11 @@ public final class TerminalReporter implements Reporter {
     }
 
     @Override
+    public void wroteOnHosts(String stateFolder) {
+        outputs.changes().wroteOnHosts(stateFolder);
+    }
+
+    @Override
     public void clusterChanged() {
         outputs.changes().clusterChanged();
     }

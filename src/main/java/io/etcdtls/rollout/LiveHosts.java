@@ -1,7 +1,9 @@
 package io.etcdtls.rollout;
 
 import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Health;
+import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.migration.Event;
@@ -54,12 +56,20 @@ public final class LiveHosts implements RunHosts {
             Parallel.each(stores.values(), store -> store.stage(start, contents));
             return start;
         });
+        Optional<Path> snapshot = Optional.empty();
         try {
-            return snapshotFolder.map(folder ->
+            snapshot = snapshotFolder.map(folder ->
                     Snapshot.take(survey, clusterHosts, folder, start.run().id()));
+            return snapshot;
         } finally {
             // Also when the snapshot fails, or a record could reach a host after the note that ends its run.
-            Parallel.await(staged);
+            try {
+                Parallel.await(staged);
+            } catch (Failure failure) {
+                // It holds the user's secrets, and nobody would be told of it.
+                snapshot.ifPresent(LocalFiles::discard);
+                throw failure;
+            }
         }
     }
 

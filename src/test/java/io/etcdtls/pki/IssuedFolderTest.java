@@ -35,6 +35,23 @@ class IssuedFolderTest {
         return issuer.written();
     }
 
+    @Test
+    void aKeyWhoseCertificateCannotBeWrittenIsTakenBack() throws IOException {
+        Files.createDirectory(path.resolve("a.csr"));
+        FolderIssuer issuer = new FolderIssuer(folder(), new Issuer(Optional.empty(), Instant.now()));
+
+        assertThatThrownBy(() -> issuer.client("a", "a", true)).hasMessageContaining("a.csr");
+        assertThat(path.resolve("a-key.pem")).doesNotExist();
+        assertThat(issuer.written()).isEmpty();
+    }
+
+    @Test
+    void membersNamedOutsideAsciiGetFilesOfTheirOwn() {
+        assertThat(List.of("節点一", "節点二", "../größe"))
+                .map(CertificateFolder::wholeName)
+                .containsExactly("節点一", "節点二", "_._größe");
+    }
+
     private Verifier verifier(Side side) {
         return new Verifier(folder().credentials("m1", side).authorities(), Instant.now(), GoRelease.NEWEST);
     }
