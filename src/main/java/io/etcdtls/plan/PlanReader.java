@@ -116,7 +116,9 @@ public final class PlanReader {
             throw Failure.invalid(
                     file + ":" + e.line(),
                     "The plan cannot be read as YAML: " + e.getMessage() + ".",
-                    "Correct that line. Indent with spaces, not tabs.");
+                    text.contains("\t")
+                            ? "Correct that line. Indent with spaces, not tabs."
+                            : "Correct that line, or write the plan again with etcdtls plan.");
         }
     }
 
