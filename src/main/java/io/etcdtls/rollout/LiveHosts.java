@@ -63,13 +63,17 @@ public final class LiveHosts implements RunHosts {
             return snapshot;
         } finally {
             // Also when the snapshot fails, or a record could reach a host after the note that ends its run.
-            try {
-                Parallel.await(staged);
-            } catch (Failure failure) {
-                // It holds the user's secrets, and nobody would be told of it.
-                snapshot.ifPresent(LocalFiles::discard);
-                throw failure;
-            }
+            awaitStaging(staged, snapshot);
+        }
+    }
+
+    private static void awaitStaging(CompletableFuture<RunStart> staged, Optional<Path> snapshot) {
+        try {
+            Parallel.await(staged);
+        } catch (Failure failure) {
+            // The snapshot holds the user's secrets, and nobody would be told of it.
+            snapshot.ifPresent(LocalFiles::discard);
+            throw failure;
         }
     }
 
