@@ -5,7 +5,7 @@ import io.etcdtls.cluster.Url;
 import java.io.IOException;
 import java.util.List;
 
-/** One member's API. Every call has a deadline and none is retried: a call that failed may still have applied. */
+/** One member's API. Every call has a deadline. One that failed may still have applied, so it is repeated only after an expired token. */
 public interface Api extends AutoCloseable {
     /** Whether RBAC is on, and whether this connection may change membership. */
     record Rights(boolean rbac, boolean sufficient, String detail) {}

@@ -34,7 +34,6 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Future;
 
 /**
  * The v3 API, through jetcd's stubs. Its Client is not used: that retries, waits without a deadline, and opens a new
@@ -76,17 +75,17 @@ public final class GrpcApi implements Api {
 
     @Override
     public Health health() throws IOException {
-        Future<RangeResponse> read = read();
-        Future<MemberListResponse> list =
+        GrpcCalls.Pending<RangeResponse> read = read();
+        GrpcCalls.Pending<MemberListResponse> list =
                 calls.start(ClusterGrpc.getMemberListMethod(), MemberListRequest.getDefaultInstance());
         StatusResponse status = calls.call(MaintenanceGrpc.getStatusMethod(), StatusRequest.getDefaultInstance());
         String problem = status.getLeader() == 0 ? "it has no leader" : "";
         Optional<Membership> membership = Optional.empty();
         if (!status.getIsLearner()) {
-            membership = Optional.of(membership(calls.await(list)));
+            membership = Optional.of(membership(list.await()));
             try {
                 if (problem.isEmpty()) {
-                    calls.await(read);
+                    read.await();
                 }
             } catch (IOException e) {
                 // etcd checks rights only after the read has gone through raft.
@@ -103,7 +102,7 @@ public final class GrpcApi implements Api {
                 membership);
     }
 
-    private Future<RangeResponse> read() {
+    private GrpcCalls.Pending<RangeResponse> read() {
         return calls.start(
                 KVGrpc.getRangeMethod(),
                 RangeRequest.newBuilder()
@@ -154,7 +153,7 @@ public final class GrpcApi implements Api {
     /** Listing roles takes the root role, as a member update does, and changes nothing. */
     @Override
     public Rights rights() throws IOException {
-        Future<?> anonymous =
+        GrpcCalls.Pending<?> anonymous =
                 calls.startAnonymously(AuthGrpc.getAuthenticateMethod(), AuthenticateRequest.getDefaultInstance());
         String refusal = "";
         try {
@@ -166,7 +165,7 @@ public final class GrpcApi implements Api {
             refusal = Failure.reason(e);
         }
         try {
-            calls.await(anonymous);
+            anonymous.await();
             return new Rights(true, refusal.isEmpty(), refusal);
         } catch (IOException e) {
             return new Rights(!GrpcCalls.says(e, "authentication is not enabled"), refusal.isEmpty(), refusal);
@@ -196,15 +195,24 @@ public final class GrpcApi implements Api {
 
     /** Streams the database, followed by its SHA-256. */
     public void snapshot(OutputStream out, Duration limit) throws IOException {
-        try {
-            Iterator<SnapshotResponse> parts = MaintenanceGrpc.newBlockingStub(calls.channel())
-                    .withDeadlineAfter(limit)
-                    .snapshot(SnapshotRequest.getDefaultInstance());
-            while (parts.hasNext()) {
-                parts.next().getBlob().writeTo(out);
+        boolean begun = false;
+        for (int attempt = 1; ; attempt++) {
+            try {
+                Iterator<SnapshotResponse> parts = MaintenanceGrpc.newBlockingStub(calls.channel())
+                        .withDeadlineAfter(limit)
+                        .snapshot(SnapshotRequest.getDefaultInstance());
+                while (parts.hasNext()) {
+                    begun = true;
+                    parts.next().getBlob().writeTo(out);
+                }
+                return;
+            } catch (StatusRuntimeException e) {
+                // etcd looks at the token only when the stream opens.
+                IOException failure = calls.failure(e);
+                if (begun || !calls.loggedInAgain(failure, attempt)) {
+                    throw failure;
+                }
             }
-        } catch (StatusRuntimeException e) {
-            throw calls.failure(e);
         }
     }
 

@@ -21,6 +21,16 @@ import java.util.regex.Pattern;
 
 /** Makes calls on one connection: logged in, each with a deadline, and with gRPC's failures as IOExceptions. */
 final class GrpcCalls implements AutoCloseable {
+    /** A call that is under way. Awaiting it gives the answer. */
+    interface Pending<A> {
+        A await() throws IOException;
+    }
+
+    // etcd gives these before it acts on a request, so sending it again cannot apply it twice.
+    private static final String TOKEN_EXPIRED = "invalid auth token|revision of auth store is old|user name is empty";
+    // On a slow link a short-lived token can expire before its first use.
+    private static final int MAX_LOGINS = 3;
+
     private final TunnelChannel connection;
     private final Duration deadline;
     private final Optional<Account> account;
@@ -44,16 +54,16 @@ final class GrpcCalls implements AutoCloseable {
             return;
         }
         try {
-            channel = connection.channel();
             Metadata headers = new Metadata();
             headers.put(
                     Metadata.Key.of("token", Metadata.ASCII_STRING_MARSHALLER),
-                    call(
+                    startAnonymously(
                                     AuthGrpc.getAuthenticateMethod(),
                                     AuthenticateRequest.newBuilder()
                                             .setName(account.get().user())
                                             .setPassword(account.get().password())
                                             .build())
+                            .await()
                             .getToken());
             channel = ClientInterceptors.intercept(
                     connection.channel(), MetadataUtils.newAttachHeadersInterceptor(headers));
@@ -69,8 +79,17 @@ final class GrpcCalls implements AutoCloseable {
         return channel;
     }
 
-    <Q, A> Future<A> startAnonymously(MethodDescriptor<Q, A> method, Q request) {
-        return ClientCalls.futureUnaryCall(connection.channel().newCall(method, options()), request);
+    /** Logs in again if the failure says that the token has expired. Returns whether to repeat the call. */
+    boolean loggedInAgain(IOException failure, int attempt) throws IOException {
+        if (account.isEmpty() || attempt > MAX_LOGINS || !says(failure, TOKEN_EXPIRED)) {
+            return false;
+        }
+        logIn();
+        return true;
+    }
+
+    <Q, A> Pending<A> startAnonymously(MethodDescriptor<Q, A> method, Q request) {
+        return send(connection.channel(), method, request);
     }
 
     static boolean says(IOException failure, String pattern) {
@@ -83,15 +102,36 @@ final class GrpcCalls implements AutoCloseable {
         return CallOptions.DEFAULT.withDeadlineAfter(deadline);
     }
 
-    <Q, A> Future<A> start(MethodDescriptor<Q, A> method, Q request) {
-        return ClientCalls.futureUnaryCall(channel.newCall(method, options()), request);
+    private <Q, A> Pending<A> send(Channel through, MethodDescriptor<Q, A> method, Q request) {
+        Future<A> answer = ClientCalls.futureUnaryCall(through.newCall(method, options()), request);
+        return () -> await(answer);
+    }
+
+    <Q, A> Pending<A> start(MethodDescriptor<Q, A> method, Q request) {
+        Channel used = channel;
+        Pending<A> first = send(used, method, request);
+        return () -> {
+            Pending<A> pending = first;
+            for (int attempt = 1; ; attempt++) {
+                try {
+                    return pending.await();
+                } catch (IOException e) {
+                    // Calls that went out together expire together, and one login serves them all.
+                    boolean renewed = attempt == 1 && !channel.equals(used) && says(e, TOKEN_EXPIRED);
+                    if (!renewed && !loggedInAgain(e, attempt)) {
+                        throw e;
+                    }
+                    pending = send(channel, method, request);
+                }
+            }
+        };
     }
 
     <Q, A> A call(MethodDescriptor<Q, A> method, Q request) throws IOException {
-        return await(start(method, request));
+        return start(method, request).await();
     }
 
-    <A> A await(Future<A> answer) throws IOException {
+    private <A> A await(Future<A> answer) throws IOException {
         try {
             return answer.get();
         } catch (InterruptedException e) {
