@@ -4,6 +4,7 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Url;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,7 @@ public final class Host implements AutoCloseable {
     private final AtomicReference<@Nullable Line> line = new AtomicReference<>();
     private volatile Greeting greeting = shell -> {};
     private volatile boolean closed;
+    private @Nullable Lease lease;
 
     Host(Connector connector, SshTarget target, boolean sudo) {
         this.connector = connector;
@@ -46,12 +48,40 @@ public final class Host implements AutoCloseable {
 
     /** After a failure the script's outcome is unknown, and its shell is given up. */
     public synchronized Output run(Script script, Duration deadline) throws IOException {
-        Line current = reopen();
+        return run(reopen(), script, deadline);
+    }
+
+    private Output run(Line current, Script script, Duration deadline) throws IOException {
         try {
-            return current.shell().run(script, deadline);
+            return current.shell()
+                    .run(lease == null ? script : lease.covering(script, deadline, System.nanoTime()), deadline);
         } catch (IOException e) {
             drop(current);
             throw e;
+        }
+    }
+
+    /** Runs a script that reads the given lines from its input. They reach no command line and no log of sudo's. */
+    public synchronized Output runWithSecrets(Script script, List<String> lines) throws IOException {
+        Line current = reopen();
+        if (lines.isEmpty() || !current.shell().inputRecorded()) {
+            // printf is built into the shell.
+            return run(current, Script.of("printf '%s\\n' {} |", lines).then(script), SCRIPT_DEADLINE);
+        }
+        try (SecretPipe pipe = new SecretPipe(current.tunnels(), lines)) {
+            return run(current, Script.of("exec <{}", pipe.path()).then(script), SCRIPT_DEADLINE);
+        }
+    }
+
+    /** From now on no script, however long it takes, lets this newly written file grow older than half a minute. */
+    public synchronized void keepFresh(String file) {
+        lease = new Lease(file, System.nanoTime());
+    }
+
+    /** For the time between scripts. */
+    public synchronized void refresh() throws IOException {
+        if (lease != null) {
+            run(lease.renewal(Duration.ZERO, System.nanoTime()));
         }
     }
 
@@ -126,6 +156,14 @@ public final class Host implements AutoCloseable {
             try {
                 RootShell shell =
                         new RootShell(connection.client(), sudo, password, SCRIPT_DEADLINE.plus(connector.timeout()));
+                if (shell.outputRecorded()) {
+                    // Even an audit reads keys, to probe the peers with, and environments that may hold passwords.
+                    throw Failure.refused(
+                            alias(),
+                            "sudo records what root prints here (log_output), and etcdtls reads private keys.",
+                            "Log in as root, or add \"Defaults:" + target.user()
+                                    + " !log_output\" to sudoers and remove any LOG_OUTPUT tag. log_input can stay on.");
+                }
                 return new Line(connection, shell, new Tunnels(connection.client()), password);
             } catch (RootShell.Denied e) {
                 boolean mayAsk = password.isEmpty() && Failure.reason(e).matches("(?i).*(passw|authentication).*");

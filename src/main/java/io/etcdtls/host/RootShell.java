@@ -24,6 +24,8 @@ import net.schmizz.sshj.connection.channel.direct.Session;
 final class RootShell {
     private final String mark = "etcdtls-" + UUID.randomUUID();
     private final Session.Command command;
+    private final boolean inputRecorded;
+    private final boolean outputRecorded;
     private final BlockingQueue<Optional<String>> out = new LinkedBlockingQueue<>();
     private final BlockingQueue<Optional<String>> err = new LinkedBlockingQueue<>();
 
@@ -37,22 +39,24 @@ final class RootShell {
     }
 
     RootShell(SSHClient client, boolean sudo, Optional<String> password, Duration deadline) throws IOException {
-        String shell = "/bin/sh -c \"echo; echo " + mark + " 0; echo >&2; echo " + mark + " 0 >&2; exec /bin/sh\"";
+        String streams = "echo; echo " + mark + "-streams; readlink /proc/self/fd/0 /proc/self/fd/1; ";
+        String shell = "/bin/sh -c \"" + streams + "echo; echo " + mark + " 0; echo >&2; echo " + mark
+                + " 0 >&2; exec /bin/sh\"";
         // The prompt is one word with no quotes, so that any login shell passes it on.
         String elevate = password.isPresent() ? "sudo -S -p " + mark + "-ask " : "sudo -n ";
         command = client.startSession()
                 .exec("/bin/sh -c "
                         + Script.quote(
                                 sudo
-                                        ? "if [ \"$(id -u)\" = 0 ]; then exec " + shell + "; else exec " + elevate
-                                                + shell + "; fi"
+                                        ? "if [ \"$(id -u)\" = 0 ]; then exec " + shell + "; else " + streams + "exec "
+                                                + elevate + shell + "; fi"
                                         : "exec " + shell));
         Parallel.background(() -> pump(command.getInputStream(), out, Optional.empty()));
         Parallel.background(() -> pump(command.getErrorStream(), err, password));
         long end = System.nanoTime() + deadline.toNanos();
         StringBuilder complaint = new StringBuilder();
-        if (take(err, complaint, end).isEmpty()
-                || take(out, new StringBuilder(), end).isEmpty()) {
+        StringBuilder greeting = new StringBuilder();
+        if (take(err, complaint, end).isEmpty() || take(out, greeting, end).isEmpty()) {
             throw new Denied(complaint
                     .toString()
                     .strip()
@@ -60,8 +64,31 @@ final class RootShell {
                     .reduce((first, last) -> last)
                     .orElse("the shell ended at once"));
         }
+        String[] seen = greeting.toString().split(mark + "-streams\n", -1);
+        inputRecorded = replaced(seen, 0);
+        outputRecorded = replaced(seen, 1);
         // It prints nothing, so it needs no round trip of its own.
         write("LC_ALL=C; PATH=$PATH:/usr/sbin:/usr/bin:/sbin:/bin; export LC_ALL PATH; umask 077; cd /\n");
+    }
+
+    /**
+     * To record a stream, sudo puts a pipe of its own in its place. Comparing both sides of sudo shows that whatever
+     * turned it on: a default, a tag, LDAP or a plugin.
+     */
+    private static boolean replaced(String[] seen, int descriptor) {
+        return seen.length == 3
+                && !seen[1].lines()
+                        .skip(descriptor)
+                        .findFirst()
+                        .equals(seen[2].lines().skip(descriptor).findFirst());
+    }
+
+    boolean inputRecorded() {
+        return inputRecorded;
+    }
+
+    boolean outputRecorded() {
+        return outputRecorded;
     }
 
     /** Runs in a subshell, so a script can neither end the shell nor hand its lock to a daemon. */

@@ -72,8 +72,7 @@ final class Tunnels {
                 Matcher refused = Pattern.compile("/dev/tcp/\\S+: (.*)").matcher(said);
                 throw refused.find() && !said.contains("No such file")
                         ? new IOException(refused.group(1).toLowerCase(Locale.ROOT))
-                        : new Tunnel.Unavailable(
-                                "sshd forbids forwarding, and bash could not stand in: " + said.strip());
+                        : new Tunnel.Unavailable(said.strip());
             }
             return new Tunnel(running.getInputStream(), running.getOutputStream(), release);
         } catch (IOException | RuntimeException e) {
@@ -87,8 +86,12 @@ final class Tunnels {
     }
 
     private Tunnel relay(String host, int port) throws IOException {
-        return stream(
-                "exec bash -c " + Script.quote(RELAY) + " - " + Script.quote(host) + " " + port, Optional.empty());
+        try {
+            return stream(
+                    "exec bash -c " + Script.quote(RELAY) + " - " + Script.quote(host) + " " + port, Optional.empty());
+        } catch (Tunnel.Unavailable e) {
+            throw new Tunnel.Unavailable("sshd forbids forwarding, and bash could not stand in: " + e.getMessage());
+        }
     }
 
     private static boolean skipToMark(InputStream in) throws IOException {

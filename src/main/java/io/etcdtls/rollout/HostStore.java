@@ -49,26 +49,31 @@ public record HostStore(LiveMember member, String folder) {
                 .map(FileState::content)
                 .distinct()
                 .toList();
-        // printf is built into the shell, so no key shows on a command line. An original from an earlier run is never
-        // cut short.
-        digests.forEach(digest -> script.add(
-                "printf %s {} | base64 -d >{}",
-                requireNonNull(contents.get(digest)).base64(), "objects/" + digest + ".new"));
-        digests.forEach(digest -> script.add("mv -f {} {}", "objects/" + digest + ".new", "objects/" + digest));
+        // An original from an earlier run is never cut short.
+        digests.forEach(digest ->
+                script.add("read -r line; printf %s \"$line\" | base64 -d >{}", "objects/" + digest + ".new"));
         if (!digests.isEmpty()) {
             script.add(
                     "printf '%s\\n' {} | sha256sum -c >/dev/null",
                     digests.stream()
-                            .map(digest -> digest + "  objects/" + digest)
+                            .map(digest -> digest + "  objects/" + digest + ".new")
                             .toList());
         }
+        digests.forEach(digest -> script.add("mv -f {} {}", "objects/" + digest + ".new", "objects/" + digest));
         script.add(
                 "printf %s {} >runs/new; sync -- runs/new {} || :; mv -f runs/new {}",
                 RunFormat.line(start),
                 digests.stream().map(digest -> "objects/" + digest).toList(),
                 record(run));
         try {
-            member.host().run(script).checked();
+            member.host()
+                    .runWithSecrets(
+                            script,
+                            digests.stream()
+                                    .map(digest ->
+                                            requireNonNull(contents.get(digest)).base64())
+                                    .toList())
+                    .checked();
         } catch (IOException e) {
             throw Failure.refused(
                     member.name() + ":" + folder,

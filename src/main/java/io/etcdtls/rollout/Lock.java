@@ -68,6 +68,7 @@ public final class Lock implements AutoCloseable {
                     if (held.contains(store)) {
                         lock(shell, store, "retake");
                     } else if (lock(shell, store, mode)) {
+                        store.member().host().keepFresh(store.folder() + "/holder");
                         held.add(store);
                     }
                 });
@@ -95,7 +96,7 @@ public final class Lock implements AutoCloseable {
 
     private static void beat(HostStore store) {
         try {
-            store.member().host().run(Script.of("touch -c {}", store.folder() + "/holder"));
+            store.member().host().refresh();
         } catch (IOException e) {
             // The loop notices a lost host by itself, and decides what that means.
             store.member().disconnect();

@@ -6,6 +6,7 @@ exec 9>>"$1/lock"
 token= shell= daemon=
 if ! flock -n 9; then
   read -r token shell daemon _ <"$1/holder"
+  # The holder dates this file ahead before a long script, so the age can be negative.
   age=$(($(date +%s) - $(stat -c %Y "$1/holder")))
   patience=1
   if [ "$token" = "$2" ] || [ "$age" -gt 60 ]; then
