@@ -1,5 +1,6 @@
 package io.etcdtls.audit;
 
+import io.etcdtls.cluster.Health;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
@@ -26,12 +27,12 @@ final class QuorumCheck implements Check {
                 String problem = node.health().problem();
                 new Report(node.name(), sink)
                         .error(
-                                problem.contains("authentication failed") || problem.contains("user name is empty")
-                                        ? FindingId.ETCD_RIGHTS
-                                        : FindingId.QUORUM,
+                                refusesLogin(node.health()) ? FindingId.ETCD_RIGHTS : FindingId.QUORUM,
                                 node.location().host(),
-                                "This member does not serve: " + problem + "." + numbers,
-                                remedy(problem));
+                                node.health().unknown()
+                                        ? "This member runs, but does not tell whether it serves: " + problem + "."
+                                        : "This member does not serve: " + problem + "." + numbers,
+                                remedy(node.health()));
             }
         }
         survey.membership()
@@ -53,12 +54,24 @@ final class QuorumCheck implements Check {
                         "Remove its cause, then run: etcdctl alarm disarm"));
     }
 
-    private static String remedy(String problem) {
-        if (problem.contains("authentication failed") || problem.contains("user name is empty")) {
-            return "Check --user and --password-file.";
+    private static boolean refusesLogin(Health health) {
+        return health.problem()
+                .matches(
+                        "(?s).*(authentication failed|user name is empty|permission denied|user name not found|user not found).*");
+    }
+
+    private static String remedy(Health health) {
+        if (refusesLogin(health)) {
+            return "Check --user and --password-file. The user needs the root role.";
         }
-        return problem.contains("handshake")
-                ? "Pass a client pair that it accepts, with --cert and --key."
+        if (health.problem().contains("password was not sent")) {
+            return "Stop that process if it is not the member. If it is, run it as a system service, or give its pid-file in the plan.";
+        }
+        if (health.problem().contains("handshake")) {
+            return "Pass a client pair that it accepts, with --cert and --key.";
+        }
+        return health.unknown()
+                ? "Check that etcdctl reaches it from its own host, and pass the same --cert, --key and --user."
                 : "Bring it back first. If a change to TLS broke it, run etcdtls rescue.";
     }
 }

@@ -16,8 +16,20 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
-/** One of etcd's URLs, as dialled from one host, with the pair to show and the check to make of the server. */
-public record Endpoint(Host host, Url url, Optional<Pair> pair, TlsClient.ServerCheck check) {
+/**
+ * One of etcd's URLs, as dialled from one host, with the pair to show and the check to make of the server.
+ *
+ * @param hostHeader the name to ask for, which need not be the one that is dialled
+ */
+public record Endpoint(Host host, Url url, Optional<Pair> pair, TlsClient.ServerCheck check, String hostHeader) {
+    public Endpoint(Host host, Url url, Optional<Pair> pair, TlsClient.ServerCheck check) {
+        this(host, url, pair, check, url.authority());
+    }
+
+    public Endpoint checking(TlsClient.ServerCheck other) {
+        return new Endpoint(host, url, pair, other, hostHeader);
+    }
+
     public record Response(int status, Map<String, String> headers, String body) {
         public String checkedBody() throws IOException {
             if (status / 100 != 2) {
@@ -40,7 +52,7 @@ public record Endpoint(Host host, Url url, Optional<Pair> pair, TlsClient.Server
     public Response request(String method, String path, Map<String, String> headers, String body, Duration deadline)
             throws IOException {
         StringBuilder head = new StringBuilder(
-                method + " " + path + " HTTP/1.1\r\nConnection: close\r\nHost: " + url.authority() + "\r\n");
+                method + " " + path + " HTTP/1.1\r\nConnection: close\r\nHost: " + hostHeader + "\r\n");
         headers.forEach(
                 (name, value) -> head.append(name).append(": ").append(value).append("\r\n"));
         String request = head + "Content-Length: " + body.getBytes(UTF_8).length + "\r\n\r\n" + body;

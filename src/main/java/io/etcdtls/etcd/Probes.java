@@ -16,6 +16,7 @@ import io.etcdtls.host.Tunnel;
 import io.etcdtls.pki.Certificate;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -57,6 +58,31 @@ public final class Probes {
         return alert.find()
                 ? "the listener refused the handshake (" + alert.group(1).replace('_', ' ') + ")"
                 : reason.replaceFirst("\\.$", "");
+    }
+
+    /**
+     * Whether a failed call shows that the member serves nobody: nothing listens, it is silent as when it waits for
+     * quorum, or it says so. Any other failure may be meant for us alone.
+     */
+    public static boolean showsDown(IOException failure) {
+        return !(failure instanceof Tunnel.Unavailable)
+                && (failure instanceof InterruptedIOException
+                        || Pattern.compile(
+                                        "connection refused|etcdserver: (no leader|request timed out|server stopped)")
+                                .matcher(Failure.reason(failure))
+                                .find());
+    }
+
+    /** The metrics need no login, so they can still be read where the API refuses us. */
+    public static boolean admitsNoLeader(Endpoint endpoint, Duration deadline) {
+        try {
+            return endpoint.get("/metrics", deadline)
+                    .checkedBody()
+                    .lines()
+                    .anyMatch("etcd_server_has_leader 0"::equals);
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     /** The peer port answers this even without quorum. */

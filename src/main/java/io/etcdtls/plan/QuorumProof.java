@@ -43,14 +43,15 @@ public enum QuorumProof {
         long linked = survey.membership().stream()
                 .flatMap(list -> list.voters().stream())
                 .map(Member::name)
-                .filter(peer -> works(survey, node.name(), peer) && works(survey, peer, node.name()))
+                .filter(peer -> mayWork(survey, node.name(), peer) && mayWork(survey, peer, node.name()))
                 .count();
         return !silent || linked == 0 || linked + 1 < quorum;
     }
 
-    private static boolean works(Survey survey, String from, String to) {
+    private static boolean mayWork(Survey survey, String from, String to) {
         return survey.links().stream()
-                .anyMatch(link ->
-                        link.works() && link.from().equals(from) && link.to().equals(to));
+                .anyMatch(link -> link.state() != Link.State.FAILS
+                        && link.from().equals(from)
+                        && link.to().equals(to));
     }
 }

@@ -173,17 +173,12 @@ final class Observer {
     /** One new connection for each scheme of the client port. Over TLS it must show the certificate on its disk. */
     private static List<String> portFaults(LiveMember member, Step step) {
         Map<String, Url> byScheme = new TreeMap<>();
-        member.runtime().settings().listeners(Side.CLIENT).stream()
-                .filter(Url::network)
-                .forEach(url -> byScheme.putIfAbsent(url.scheme(), url));
+        member.httpListeners().stream().filter(Url::network).forEach(url -> byScheme.putIfAbsent(url.scheme(), url));
         List<Certificate> installed = member.runtime().credentials(Side.CLIENT).chain();
         return Parallel.map(byScheme.values(), url -> {
-                    Endpoint usual = member.endpoint(Side.CLIENT, url);
-                    Endpoint strict = new Endpoint(
-                            usual.host(),
-                            usual.url(),
-                            usual.pair(),
-                            chain -> installed.isEmpty() || installed.get(0).equals(chain.get(0))
+                    Endpoint strict = member.endpoint(Side.CLIENT, url)
+                            .checking(chain -> installed.isEmpty()
+                                            || installed.get(0).equals(chain.get(0))
                                     ? Optional.empty()
                                     : Optional.of("it still serves another certificate than the one on its disk"));
                     try {

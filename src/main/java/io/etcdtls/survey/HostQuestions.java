@@ -84,7 +84,7 @@ final class HostQuestions {
     private static boolean gatewayAnswers(LiveMember member) {
         try {
             Version version = member.version().orElse(Node.ASSUMED);
-            return version.has(Feature.GRPC) && Probes.gateway(member.clientEndpoint(), version, member.deadline());
+            return version.has(Feature.GRPC) && Probes.gateway(member.httpEndpoint(), version, member.deadline());
         } catch (IOException e) {
             return false;
         }
@@ -173,7 +173,7 @@ final class HostQuestions {
                 .anyMatch(GoRelease::mattersFor);
         try {
             String metrics = matters
-                    ? member.clientEndpoint().get("/metrics", member.deadline()).body()
+                    ? member.httpEndpoint().get("/metrics", member.deadline()).body()
                     : "";
             return Pattern.compile("(?:server_go_version|go_info\\{version)=\"go1\\.(\\d{1,3})")
                     .matcher(metrics)

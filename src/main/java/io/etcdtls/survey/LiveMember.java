@@ -21,12 +21,8 @@ import io.etcdtls.host.Parallel;
 import io.etcdtls.host.RemoteFiles;
 import io.etcdtls.host.Script;
 import io.etcdtls.pki.Certificate;
-import io.etcdtls.pki.Credentials;
-import io.etcdtls.pki.Defect;
 import io.etcdtls.pki.GoRelease;
-import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.TlsClient;
-import io.etcdtls.pki.Usage;
 import io.etcdtls.pki.Verifier;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -36,7 +32,6 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -155,7 +150,12 @@ public final class LiveMember implements AutoCloseable {
         try {
             return call(Api::health);
         } catch (IOException e) {
-            return Health.down(Probes.explain(e));
+            if (Probes.showsDown(e)) {
+                return Health.down(Probes.explain(e));
+            }
+            return ports().metrics().stream().anyMatch(port -> Probes.admitsNoLeader(port, access.dialTimeout()))
+                    ? Health.down("it has no leader")
+                    : Health.unknown(Probes.explain(e));
         }
     }
 
@@ -171,68 +171,48 @@ public final class LiveMember implements AutoCloseable {
 
     private synchronized Api connect() throws IOException {
         if (api == null) {
-            Endpoint endpoint = clientEndpoint();
             if (version().isEmpty()) {
-                version = Probes.version(endpoint, access.commandTimeout());
+                version = Probes.version(httpEndpoint(), access.commandTimeout());
             }
             api = version().orElse(Node.ASSUMED).has(Feature.GRPC)
-                    ? new GrpcApi(endpoint, access.account(), access.commandTimeout())
-                    : new V2Api(endpoint, access.account(), access.commandTimeout());
+                    ? streamingApi()
+                    : new V2Api(forLogin(httpEndpoint()), access.account(), access.commandTimeout());
         }
         return api;
     }
 
     /** A connection of its own, so that a long stream delays no other call. */
     public GrpcApi streamingApi() throws IOException {
-        return new GrpcApi(clientEndpoint(), access.account(), access.commandTimeout());
+        return new GrpcApi(forLogin(ports().grpc()), access.account(), access.commandTimeout());
     }
 
-    /** Under RBAC with no password, only a certificate says who we are, so TLS comes first then. */
-    public Endpoint clientEndpoint() throws IOException {
-        boolean tlsFirst = access.account().isEmpty()
-                && clientPair()
-                        .flatMap(Pair::leaf)
-                        .filter(leaf -> leaf.commonName().equals("root"))
-                        .isPresent();
-        return runtime.settings().listeners(Side.CLIENT).stream()
-                .filter(Url::network)
-                .min(Comparator.comparing(url -> url.secure() != tlsFirst))
-                .map(url -> endpoint(Side.CLIENT, url))
-                .orElseThrow(() -> new IOException("it has no client listener on TCP"));
+    private Endpoint forLogin(Endpoint endpoint) throws IOException {
+        if (access.account().isPresent()) {
+            PasswordGuard.check(
+                    endpoint,
+                    runtime.process().orElseThrow(() -> new IOException("etcd is not running")),
+                    deployment,
+                    !location.pidFile().isEmpty());
+        }
+        return endpoint;
+    }
+
+    private MemberPorts ports() {
+        return new MemberPorts(host, runtime, access);
+    }
+
+    /** Where it answers clients' HTTP requests, such as /version and the JSON gateway. */
+    public List<Url> httpListeners() {
+        return ports().httpListeners();
+    }
+
+    Endpoint httpEndpoint() throws IOException {
+        return ports().http();
     }
 
     /** One of its own listeners, dialled from its own host. */
     public Endpoint endpoint(Side side, Url listener) {
-        Credentials own = runtime.credentials(side);
-        Verifier verifier = new Verifier(
-                Stream.concat(access.authorities().stream(), own.authorities().stream())
-                        .toList(),
-                Instant.now(),
-                GoRelease.NEWEST);
-        // SSH has vouched for the host, so the leaf in its own configuration is proof enough, even when expired.
-        TlsClient.ServerCheck check = chain ->
-                own.chain().contains(chain.get(0)) || runtime.settings().enabled(side.setting("auto-tls"))
-                        ? Optional.empty()
-                        : verifier.judge("", chain, Set.of(Usage.SERVER)).stream()
-                                .findFirst()
-                                .map(Defect::message);
-        return new Endpoint(host, listener.local(), side == Side.PEER ? runtime.dialPair() : clientPair(), check);
-    }
-
-    private Optional<Pair> clientPair() {
-        Credentials own = runtime.credentials(Side.CLIENT);
-        if (own.pair().isEmpty()) {
-            return Optional.empty();
-        }
-        Verifier verifier = new Verifier(own.authorities(), Instant.now(), GoRelease.NEWEST);
-        List<Pair> pairs = Stream.of(access.pairs().stream(), own.pair().stream(), runtime.dialPair().stream())
-                .flatMap(some -> some)
-                .filter(Pair::usable)
-                .toList();
-        return pairs.stream()
-                .filter(pair -> verifier.accepts(pair.chain(), Usage.CLIENT))
-                .findFirst()
-                .or(() -> pairs.stream().findFirst());
+        return ports().endpoint(side, listener);
     }
 
     /**

@@ -1,0 +1,37 @@
+package io.etcdtls.survey;
+
+import io.etcdtls.deployment.Deployment;
+import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.etcd.Endpoint;
+import io.etcdtls.host.Output;
+import io.etcdtls.host.Script;
+import java.io.IOException;
+import java.util.Locale;
+
+/** Any user of a host can start a process called etcd, or take a port while etcd restarts. Neither gets the password. */
+final class PasswordGuard {
+    private PasswordGuard() {}
+
+    /** @param named whether the plan points at this process, by its pid file */
+    static void check(Endpoint endpoint, EtcdProcess process, Deployment deployment, boolean named) throws IOException {
+        Output output = endpoint.host()
+                .run(Script.resource(
+                        PasswordGuard.class,
+                        "trusted.sh",
+                        process.pid(),
+                        process.owner().split(":", -1)[0],
+                        named,
+                        process.unit(),
+                        deployment.command().isPresent() ? deployment.user() : "",
+                        String.format(Locale.ROOT, "%04X", endpoint.url().port())));
+        output.checked();
+        if (output.value("trusted").isEmpty()) {
+            throw new IOException("the password was not sent, since "
+                    + output.value("listener")
+                            .map(uid -> "user " + uid + " listens on port "
+                                    + endpoint.url().port())
+                            .orElse("nothing shows that root set up process " + process.pid() + " of user "
+                                    + process.owner()));
+        }
+    }
+}
