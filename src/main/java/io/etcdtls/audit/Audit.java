@@ -24,6 +24,8 @@ public record Audit(List<Finding> findings) {
             new ServerCertificateCheck(),
             new ClientCertificateCheck(),
             new TlsFileCheck(),
+            new RevocationCheck(),
+            new DependentCheck(),
             new PatroniCheck(),
             new LogCheck());
 

@@ -1,6 +1,7 @@
 package io.etcdtls.audit;
 
 import io.etcdtls.cluster.Feature;
+import io.etcdtls.cluster.HostFile;
 import io.etcdtls.deployment.ConfigProblem;
 import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.deployment.Setting;
@@ -99,6 +100,21 @@ final class ConfigCheck implements Check {
                     remedy);
         }
         EtcdProcess process = node.runtime().process().get();
+        for (String path : node.settings().tlsPaths()) {
+            String source = node.deployment().hostPath(path);
+            HostFile copy = node.fileSeenAt(path);
+            HostFile original = node.files().get(source);
+            if (node.deployment().copiedAtStart(path)
+                    && copy.isFile()
+                    && original.isFile()
+                    && !copy.content().equals(original.content())) {
+                report.error(
+                        FindingId.CONFIG_PENDING,
+                        source,
+                        "This file has changed since LoadCredential= copied it to " + path + ".",
+                        remedy);
+            }
+        }
         // /proc does not show what a config file held, so only its time can tell.
         if (files.has("config-file")
                 && node.files()

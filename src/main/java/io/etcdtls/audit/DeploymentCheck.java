@@ -6,6 +6,7 @@ import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Editor;
 import io.etcdtls.deployment.NotInControl;
+import io.etcdtls.pki.Credentials;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
@@ -71,6 +72,15 @@ final class DeploymentCheck implements Check {
                                         .toList())));
                 Stream.of(side.certFile(), side.keyFile(), side.caFile())
                         .forEach(key -> changes.put(key, editor.folder() + "/" + key.replace("-file", ".pem")));
+                // Files that are on the host already stay where they are.
+                if (survey.intent().filter(Intent::onHosts).isPresent()) {
+                    Credentials files = survey.credentials(node, side);
+                    files.pair().ifPresent(pair -> {
+                        changes.put(side.certFile(), pair.certificate().where());
+                        changes.put(side.keyFile(), pair.key().where());
+                    });
+                    files.trust().ifPresent(file -> changes.put(side.caFile(), file.where()));
+                }
                 changes.put(side.certAuth(), "true");
             }
         }
@@ -80,7 +90,7 @@ final class DeploymentCheck implements Check {
             String flags = changes.entrySet().stream()
                     .map(change -> "--" + change.getKey() + "=" + change.getValue())
                     .collect(joining(" "));
-            String remedy = node.deployment().remedy(flags, editor.folder());
+            String remedy = e.remedy().orElse(node.deployment().remedy(flags, editor.folder()));
             report.errorIf(
                     survey.intent().isPresent(),
                     FindingId.DEPLOYMENT_UNSUPPORTED,

@@ -84,6 +84,16 @@ final class LogCheck implements Check.PerNode {
                                     ? "Give the member a log-file in the plan. Or check"
                                     : "Check")
                             + " with etcdtls status that clients have moved, and set the canary to 0s.");
+        } else if (watches) {
+            QuietLog.cause(node)
+                    .ifPresent(
+                            cause -> report.error(
+                                    FindingId.CANARY_LOG,
+                                    cause.where(),
+                                    "The canary cannot see rejected clients here: " + cause.text()
+                                            + " keeps them out of the log that it reads.",
+                                    "Remove that setting and restart the member, or name a log-file in the plan if the lines go to one."
+                                            + " Or check with etcdtls status that clients have moved, and set the canary to 0s."));
         }
     }
 }

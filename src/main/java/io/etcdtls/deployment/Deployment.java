@@ -53,7 +53,7 @@ public interface Deployment {
                 : configuration().container().flatMap(Container::version);
     }
 
-    /** A program that may be run on the host to learn the release. */
+    /** A program that may be run on the host to learn the release, though never as root. */
     default Optional<String> binary() {
         return Optional.empty();
     }
@@ -73,7 +73,8 @@ public interface Deployment {
      * @param running the present process's command, for what no file tells
      */
     default Deployment reread(HostFiles files, Optional<StartCommand> running) {
-        return Deployments.read(startedBy(), files, running);
+        return Deployments.read(
+                startedBy(), new HostSpecifiers(files, configuration().files()::get), running);
     }
 
     /** Where the host keeps what the process sees at this path. */
@@ -82,6 +83,16 @@ public interface Deployment {
                 .container()
                 .map(container -> container.hostPath(path))
                 .orElse(path);
+    }
+
+    /** Whether etcd sees a copy that is made when it starts, so that new content cannot reach it without a restart. */
+    default boolean copiedAtStart(String path) {
+        return false;
+    }
+
+    /** The setting that keeps etcd from the host's file at this path, whatever the file's mode. */
+    default Optional<SourceText> hides(String path) {
+        return Optional.empty();
     }
 
     /** A folder on the host that etcd can read, for our certificates. */
@@ -150,7 +161,12 @@ public interface Deployment {
         return Optional.empty();
     }
 
-    /** Prints a "dependent" row for each running service that a restart would take down too. */
+    /** The setting that keeps this output of etcd's, named as in log-outputs, from reaching {@link #log}. */
+    default Optional<SourceText> divertsLog(String output) {
+        return Optional.empty();
+    }
+
+    /** Prints a row for each {@link Dependent}. */
     default Script dependents() {
         return Script.of(":");
     }

@@ -4,6 +4,7 @@ import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.FileSnapshot;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -25,6 +26,9 @@ public record Editor(Deployment deployment, String folder) {
             return new Edit(Map.of(), this);
         }
         deployment.requireControl();
+        for (String path : Settings.NONE.with(changes).tlsPaths()) {
+            requireVisible(path);
+        }
         // A config file silences every flag and variable, whatever starts etcd.
         List<Map<String, Blob>> ways = deployment.settings().has("config-file")
                 ? List.of(configFile(deployment.settings().value("config-file"), changes))
@@ -48,6 +52,15 @@ public record Editor(Deployment deployment, String folder) {
         throw new NotInControl(key + " is set at "
                 + deployment.settings().where(key, deployment.label())
                 + " in a way that our edit would not override");
+    }
+
+    private void requireVisible(String path) throws NotInControl {
+        Optional<SourceText> cause = deployment.hides(path);
+        if (cause.isPresent()) {
+            throw new NotInControl(
+                    cause.get().text() + " at " + cause.get().where() + " hides " + path + " from etcd",
+                    "Change that line, or choose a place that etcd can see with tls-folder under hosts in the plan.");
+        }
     }
 
     private static long faults(Deployment deployment) {

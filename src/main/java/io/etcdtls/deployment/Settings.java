@@ -113,6 +113,13 @@ public record Settings(Map<String, Setting> all) {
                 .toList();
     }
 
+    public List<String> revocationLists() {
+        return Stream.of("client-crl-file", "peer-crl-file")
+                .filter(this::has)
+                .map(this::value)
+                .toList();
+    }
+
     /** The keys whose values differ, leaving out any that either side does not know. */
     public List<String> differences(Settings other) {
         return Stream.concat(all.keySet().stream(), other.all.keySet().stream())

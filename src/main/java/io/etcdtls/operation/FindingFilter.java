@@ -11,8 +11,8 @@ public enum FindingFilter implements Predicate<Finding> {
     APART_FROM_CERTIFICATES(id -> !id.id().startsWith("cert-")),
     /** Whether a folder of certificates would work on this cluster. */
     OF_CERTIFICATES(id -> id.id().startsWith("cert-") || id == FindingId.PEER_SOURCE_ADDRESS),
-    /** A learner is in the way of a migration, and is no fault of the cluster. */
-    OF_A_BROKEN_CLUSTER(id -> id != FindingId.MEMBER_LEARNER),
+    /** A learner or a bound unit is in the way of a run, and is no fault of the cluster. */
+    OF_A_BROKEN_CLUSTER(id -> id != FindingId.MEMBER_LEARNER && id != FindingId.DEPENDENT_UNIT),
     /** A broken cluster has many errors. These are the ones that would still be there after the repair. */
     AGAINST_A_RESCUE(EnumSet.of(
             FindingId.CERT_SAN,
@@ -23,6 +23,8 @@ public enum FindingFilter implements Predicate<Finding> {
             FindingId.CERT_KEY,
             FindingId.CERT_MISSING,
             FindingId.CERT_ALLOWED_NAME,
+            FindingId.CERT_REVOKED,
+            FindingId.DEPENDENT_UNIT,
             FindingId.CIPHER_SUITES,
             FindingId.PEER_SOURCE_ADDRESS,
             FindingId.PROXY_ENVIRONMENT,
@@ -37,7 +39,8 @@ public enum FindingFilter implements Predicate<Finding> {
             FindingId.AUTO_TLS,
             FindingId.ETCD_RIGHTS)::contains),
     /** A run's own traces are excused. An edit of somebody else's is not, since our restart would apply it. */
-    AGAINST_TAKING_UP(id -> id == FindingId.CONFIG_UNSAFE || id == FindingId.CONFIG_PENDING);
+    AGAINST_TAKING_UP(
+            id -> id == FindingId.CONFIG_UNSAFE || id == FindingId.CONFIG_PENDING || id == FindingId.DEPENDENT_UNIT);
 
     @SuppressWarnings("ImmutableEnumChecker")
     private final Predicate<FindingId> ids;

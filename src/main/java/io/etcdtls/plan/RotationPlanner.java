@@ -127,10 +127,15 @@ public final class RotationPlanner {
                 && present.subList(0, wanted.size()).equals(wanted);
     }
 
-    /** Possible unless one file would have to hold two things, as when a shared pair is split in two. */
+    /** Possible unless one file would have to hold two things, as when a shared pair is split in two, or etcd reads a copy. */
     private boolean inPlace(Node node, Map<Side, Pair> pairs) {
         Settings settings = node.settings();
         if (intent.onHosts() || settings.has("peer-client-cert-file") || settings.has("client-cert-file")) {
+            return false;
+        }
+        if (pairs.keySet().stream()
+                .flatMap(side -> Stream.of(side.certFile(), side.keyFile()))
+                .anyMatch(key -> node.deployment().copiedAtStart(settings.value(key)))) {
             return false;
         }
         Map<String, String> contents = new HashMap<>();

@@ -128,7 +128,7 @@ final class ScheduleBuilder {
                 throw Failure.refused(
                         node.name(),
                         "etcdtls cannot change this member: " + e.getMessage() + ".",
-                        "Follow \"By hand\" in docs/deployments.md.");
+                        e.remedy().orElse("Follow \"By hand\" in docs/deployments.md."));
             }
 
             files.forEach((path, content) -> planned.write(path, content, secret.contains(path)));

@@ -1,5 +1,6 @@
 package io.etcdtls.survey;
 
+import io.etcdtls.deployment.Dependent;
 import io.etcdtls.pki.GoRelease;
 import java.time.Instant;
 import java.util.List;
@@ -14,7 +15,7 @@ import java.util.Set;
  * @param sources for each peer's host, the address that this host dials it from
  * @param lookups for a name its addresses, and for an address its names, as this host resolves them
  * @param unreadable files that the service user cannot read
- * @param dependents running services that a restart would take down too
+ * @param dependents running services that are tied to etcd
  * @param gateway whether the JSON gateway answers
  */
 public record HostFacts(
@@ -26,7 +27,7 @@ public record HostFacts(
         Set<String> unreadable,
         List<String> missingTools,
         List<String> log,
-        List<String> dependents,
+        List<Dependent> dependents,
         boolean gateway,
         GoRelease go) {
 

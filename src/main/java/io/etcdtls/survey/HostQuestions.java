@@ -5,6 +5,7 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Version;
+import io.etcdtls.deployment.Dependent;
 import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.etcd.Probes;
@@ -76,7 +77,7 @@ final class HostQuestions {
                 Set.of(),
                 output.rows("missing").stream().map(row -> row.get(0)).toList(),
                 MemberLog.lines(output),
-                output.rows("dependent").stream().map(row -> row.get(0)).toList(),
+                Dependent.parse(output),
                 Parallel.await(gateway),
                 GoRelease.NEWEST);
     }
@@ -108,6 +109,7 @@ final class HostQuestions {
         }
         List<String> paths =
                 new ArrayList<>(node.deployment().openedOnHost(node.settings().tlsPaths()));
+        paths.addAll(node.deployment().openedOnHost(node.settings().revocationLists()));
         survey.intent()
                 .filter(Intent::onHosts)
                 .ifPresent(intent -> Arrays.stream(Side.values())

@@ -3,7 +3,10 @@ package io.etcdtls.survey;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.Deployments;
 import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.deployment.HostSpecifiers;
+import io.etcdtls.deployment.SourceText;
 import io.etcdtls.host.Host;
+import io.etcdtls.host.HostFiles;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.RemoteFiles;
 import io.etcdtls.host.Script;
@@ -19,15 +22,19 @@ final class HostScan {
 
     static List<LiveMember> scan(MemberLocation location, Host host, Access access) throws IOException {
         List<String> likely = Deployments.likelyPaths(location.startedBy());
-        Output output =
-                host.run(new Script().then(EtcdProcess.list(location.pidFile())).then(RemoteFiles.script(likely)));
+        Output output = host.run(new Script()
+                .then(EtcdProcess.list(location.pidFile()))
+                .then(HostSpecifiers.script())
+                .then(RemoteFiles.script(likely)));
         RemoteFiles files = new RemoteFiles(host::run);
         files.absorb(likely, output);
+        HostFiles specified = HostSpecifiers.over(files, output);
         List<LiveMember> found = new ArrayList<>();
         BiConsumer<Optional<EtcdProcess>, Deployment> add = (process, deployment) -> {
             MemberRuntime runtime = MemberRuntime.of(process, deployment, files);
             boolean known = process.isPresent()
-                    || deployment.settings().has("name")
+                    || (deployment.settings().has("name")
+                            && !deployment.settings().name().contains(SourceText.UNKNOWN))
                     || location.name().isEmpty();
             found.add(new LiveMember(
                     location.found(known ? runtime.settings().name() : location.name(), deployment.startedBy()),
@@ -38,11 +45,11 @@ final class HostScan {
                     access));
         };
         for (EtcdProcess process : EtcdProcess.parse(output)) {
-            Deployments.of(process, location.startedBy(), files)
+            Deployments.of(process, location.startedBy(), specified)
                     .ifPresent(deployment -> add.accept(Optional.of(process), deployment));
         }
         if (found.isEmpty()) {
-            Deployments.stopped(location.startedBy(), files, host::run)
+            Deployments.stopped(location.startedBy(), specified, host::run)
                     .forEach(deployment -> add.accept(Optional.empty(), deployment));
         }
         return found;

@@ -4,6 +4,7 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.FileSnapshot;
 import io.etcdtls.cluster.Health;
+import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
@@ -96,7 +97,13 @@ public record Node(
 
     /** The member's own folder below the plan's TLS folder or, if that is empty, the deployment's usual one. */
     public MemberFolder folder(String tlsFolder) {
-        return MemberFolder.of(deployment, tlsFolder, name());
+        return MemberFolder.of(deployment, tlsFolder, name(), files);
+    }
+
+    /** The file that etcd finds at a path in its settings. */
+    public HostFile fileSeenAt(String path) {
+        return files.get(
+                runtime.process().map(process -> process.hostPath(path)).orElseGet(() -> deployment.hostPath(path)));
     }
 
     public Editor editor(String tlsFolder) {

@@ -13,20 +13,21 @@ final class SurveyedPaths {
     /** @param tlsFolder the plan's, or empty for the deployment's usual one */
     static List<String> of(String member, Deployment deployment, MemberRuntime runtime, String tlsFolder) {
         List<String> paths = new ArrayList<>();
-        List<String> inUse = Stream.concat(
-                        runtime.settings().tlsPaths().stream(),
-                        Stream.of(deployment.settings().value("config-file")))
+        List<String> inUse = Stream.of(
+                        runtime.settings().tlsPaths(),
+                        runtime.settings().revocationLists(),
+                        List.of(deployment.settings().value("config-file")))
+                .flatMap(List::stream)
                 .filter(path -> !path.isEmpty())
                 .toList();
         runtime.process().ifPresent(process -> inUse.forEach(path -> paths.add(process.hostPath(path))));
 
         // A run may write these, so it must know their originals, and which folders it would have to make.
-        MemberFolder folder = MemberFolder.of(deployment, tlsFolder, member);
-        Stream.of(
+        Stream.concat(
                         inUse.stream().map(deployment::hostPath),
-                        folder.files().stream(),
-                        deployment.editedFiles(folder.path()).stream())
-                .flatMap(some -> some)
+                        MemberFolder.candidates(deployment, tlsFolder, member).stream()
+                                .flatMap(folder -> Stream.concat(
+                                        folder.files().stream(), deployment.editedFiles(folder.path()).stream())))
                 .flatMap(path -> Stream.iterate(path, up -> !up.equals("/"), HostFile::parent))
                 .forEach(paths::add);
         return paths.stream().distinct().toList();

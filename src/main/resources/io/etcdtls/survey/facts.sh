@@ -1,9 +1,16 @@
 # DATA_FOLDER USER BINARY PEER_HOST...
 echo "clock $(date +%s)"
 df -Pk "$1" 2>/dev/null | { read -r _ && read -r _ _ _ free _ && echo "free $free"; }
-[ -z "$2" ] || getent passwd "$2" | { IFS=: read -r _ _ uid gid _ && echo "owner $uid:$gid"; }
+owner=
+[ -z "$2" ] || owner=$(getent passwd "$2" | { IFS=: read -r _ _ uid gid _ && echo "$uid:$gid"; })
+[ -z "$owner" ] || echo "owner $owner"
 if [ -x "$3" ]; then
-  timeout 5 "$3" --version 2>/dev/null | { read -r line && echo "version $line"; }
+  # Whoever can write this file must gain nothing by it. It runs as the service's user, or as nobody if that is root,
+  # and gets neither our environment, nor our input, nor the lock.
+  case $owner in '' | 0:* | *:0) owner=65534:65534 ;; esac
+  drop="chroot --userspec=$owner --groups=${owner#*:} /"
+  [ "$(id -u)" = 0 ] || drop=
+  timeout -s KILL 5 $drop env -i "$3" --version </dev/null 2>/dev/null 9>&- | { read -r line && echo "version $line"; }
 fi
 for tool in flock sha256sum timeout; do
   command -v $tool >/dev/null || echo "missing $tool"

@@ -4,6 +4,7 @@ import io.etcdtls.deployment.Activation;
 import io.etcdtls.deployment.Configuration;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.NotInControl;
+import io.etcdtls.deployment.SourceText;
 import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.host.RemoteFiles;
 import io.etcdtls.host.Script;
@@ -58,6 +59,21 @@ record ContainerInUnit(Deployment service) implements Deployment {
     @Override
     public Optional<Script> log(Optional<String> since) {
         return service.log(since);
+    }
+
+    @Override
+    public String hostPath(String path) {
+        return service.hostPath(path);
+    }
+
+    @Override
+    public boolean copiedAtStart(String path) {
+        return service.copiedAtStart(path);
+    }
+
+    @Override
+    public Optional<SourceText> divertsLog(String output) {
+        return service.divertsLog(output);
     }
 
     @Override

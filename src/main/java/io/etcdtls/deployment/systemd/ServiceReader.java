@@ -46,15 +46,27 @@ final class ServiceReader {
     SystemdService read(String name, Optional<StartCommand> running) {
         Optional<UnitFile> loaded = UnitFile.load(files, name, tracer::report);
         if (loaded.isEmpty()) {
-            return new SystemdService(name, "", DropIn.path(name, List.of()), tracer.configuration(Optional.empty()));
+            return new SystemdService(
+                    name,
+                    "",
+                    DropIn.path(name, List.of()),
+                    Sandbox.NONE,
+                    Map.of(),
+                    tracer.configuration(Optional.empty()));
         }
         UnitFile unit = loaded.get();
-        if (unit.last("RootDirectory").or(() -> unit.last("RootImage")).isPresent()
-                || unit.last("DynamicUser")
-                        .filter(value -> value.matches("yes|true|on|1"))
-                        .isPresent()) {
-            tracer.enter(Container.of("sandbox with DynamicUser= or a root of its own", ""));
+        Sandbox sandbox = Sandbox.of(unit);
+        enterOwnRoot(unit, sandbox);
+        if (Stream.of(
+                        "LoadCredential",
+                        "LoadCredentialEncrypted",
+                        "SetCredential",
+                        "SetCredentialEncrypted",
+                        "ImportCredential")
+                .anyMatch(key -> !unit.all(key).isEmpty())) {
+            variables.put("CREDENTIALS_DIRECTORY", new SourceText(Sandbox.credentialsFolder(name), name));
         }
+        requireCredentials(unit);
         readVariables(unit);
         Optional<StartCommand> etcd = Optional.empty();
         List<SourceText> starts = unit.all("ExecStart");
@@ -77,7 +89,45 @@ final class ServiceReader {
             tracer.keepTlsFilesIn(Snap.TLS_FOLDER);
         }
         return new SystemdService(
-                name, unit.last("User").orElse("root"), DropIn.path(name, unit.dropIns()), tracer.configuration(etcd));
+                name,
+                unit.last("User").orElse("root"),
+                DropIn.path(name, unit.dropIns()),
+                sandbox,
+                Journal.diversions(unit),
+                tracer.configuration(etcd));
+    }
+
+    private void enterOwnRoot(UnitFile unit, Sandbox sandbox) {
+        if (unit.last("RootDirectory").isPresent()) {
+            Container root = Container.of("sandbox with RootDirectory=", "")
+                    .mounting(unit.last("RootDirectory").get(), "/");
+            for (Map.Entry<String, String> bind : sandbox.binds().entrySet()) {
+                root = root.mounting(bind.getValue(), bind.getKey());
+            }
+            tracer.enter(root);
+        } else if (unit.last("RootImage").isPresent()) {
+            tracer.enter(Container.of("sandbox with RootImage=", ""));
+        } else if (unit.last("DynamicUser").orElse("").matches(UnitFile.YES)) {
+            tracer.enter(Container.of("sandbox with DynamicUser=", ""));
+        }
+    }
+
+    /** systemd does not start a unit if the file of a credential is gone, unless the unit gives a value in its place. */
+    private void requireCredentials(UnitFile unit) {
+        for (SourceText line : unit.all("LoadCredential")) {
+            String[] parts = unit.specify(line.text()).split(":", 2);
+            if (parts.length == 2
+                    && parts[1].startsWith("/")
+                    && !parts[1].contains(SourceText.UNKNOWN)
+                    && unit.all("SetCredential").stream()
+                            .noneMatch(other -> other.text().startsWith(parts[0] + ":"))
+                    && !files.get(parts[1]).exists()) {
+                malformed(
+                        line.where(),
+                        "LoadCredential= names " + parts[1] + ", which does not exist",
+                        "Restore the file, or remove the line.");
+            }
+        }
     }
 
     private List<SourceText> command(UnitFile unit, SourceText start) {
@@ -175,10 +225,11 @@ final class ServiceReader {
     }
 
     private void reportMasked(String name, SourceText theirs, SourceText ours) {
-        if (!files.get(ours.where().replaceFirst(":\\d+$", ""))
-                .content()
-                .text()
-                .contains(DropIn.maskMark(name, theirs.text()))) {
+        if (!theirs.text().contains(SourceText.UNKNOWN)
+                && !files.get(ours.where().replaceFirst(":\\d+$", ""))
+                        .content()
+                        .text()
+                        .contains(DropIn.maskMark(name, theirs.text()))) {
             tracer.report(new ConfigProblem(
                     ConfigProblem.Kind.IGNORED,
                     theirs.where(),

@@ -6,6 +6,7 @@ import io.etcdtls.deployment.Configuration;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.deployment.NotInControl;
+import io.etcdtls.deployment.SourceText;
 import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.host.RemoteFiles;
 import io.etcdtls.host.Script;
@@ -17,7 +18,14 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** A member that a systemd service starts. It is changed through a drop-in of our own. */
-record SystemdService(String unit, String user, String dropIn, Configuration configuration) implements Deployment {
+record SystemdService(
+        String unit,
+        String user,
+        String dropIn,
+        Sandbox sandbox,
+        Map<String, SourceText> logDiversions,
+        Configuration configuration)
+        implements Deployment {
     // Long enough to wake the moment that a normal restart is done. A slower one is left to the gate.
     private static final int RESTART_WAIT_SECONDS = 3;
 
@@ -34,6 +42,26 @@ record SystemdService(String unit, String user, String dropIn, Configuration con
     @Override
     public Optional<String> binary() {
         return command().map(call -> call.arguments().get(0).text());
+    }
+
+    @Override
+    public String hostPath(String path) {
+        return sandbox.credentials().getOrDefault(path, Deployment.super.hostPath(path));
+    }
+
+    @Override
+    public boolean copiedAtStart(String path) {
+        return path.startsWith(Sandbox.credentialsFolder(unit) + "/");
+    }
+
+    @Override
+    public Optional<SourceText> hides(String path) {
+        return sandbox.hides(path);
+    }
+
+    @Override
+    public Optional<SourceText> divertsLog(String output) {
+        return Optional.ofNullable(logDiversions.get(output));
     }
 
     @Override
@@ -68,12 +96,13 @@ record SystemdService(String unit, String user, String dropIn, Configuration con
         }
         if (activation.restart()) {
             // Without quorum the unit stays "activating", hence the timeout.
-            script.add(
-                    "wait; timeout {} systemctl restart {} -- {} 2>/dev/null",
-                    RESTART_WAIT_SECONDS,
-                    activation.quorum() ? List.of() : List.of("--no-block"),
-                    unit);
-            script.add("case $? in 0 | 124) ;; *) echo {} >&2; exit 1 ;; esac", "systemd could not start " + unit);
+            script.add("wait")
+                    .then(Script.resource(
+                            SystemdService.class,
+                            "restart.sh",
+                            unit,
+                            RESTART_WAIT_SECONDS,
+                            activation.quorum() ? List.of() : List.of("--no-block")));
         }
         return script;
     }

@@ -2,22 +2,18 @@ package io.etcdtls.deployment.systemd;
 
 import io.etcdtls.cluster.HostFile;
 import io.etcdtls.deployment.ConfigProblem;
-import io.etcdtls.deployment.Expansion;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.host.HostFiles;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The [Service] section of a unit, with its drop-ins applied in systemd's order. */
-record UnitFile(String name, List<Directive> directives, List<String> dropIns) {
+record UnitFile(String name, List<Directive> directives, List<String> dropIns, Specifiers specifiers) {
     /** Highest precedence first. */
     static final List<String> FOLDERS = List.of(
             "/etc/systemd/system.control",
@@ -29,7 +25,7 @@ record UnitFile(String name, List<Directive> directives, List<String> dropIns) {
             "/usr/lib/systemd/system",
             "/lib/systemd/system");
 
-    private static final Pattern SPECIFIER = Pattern.compile("%(.)");
+    static final String YES = "(?i:yes|y|true|t|on|1)";
 
     record Directive(String key, SourceText value) {}
 
@@ -76,7 +72,8 @@ record UnitFile(String name, List<Directive> directives, List<String> dropIns) {
                         "Repair or remove it."));
             }
         }
-        return Optional.of(new UnitFile(name, directives, List.copyOf(dropIns.keySet())));
+        return Optional.of(new UnitFile(
+                name, directives, List.copyOf(dropIns.keySet()), new Specifiers(files, name, fragment.get())));
     }
 
     static List<Directive> parse(String path, String text, Consumer<ConfigProblem> problems) {
@@ -156,39 +153,12 @@ record UnitFile(String name, List<Directive> directives, List<String> dropIns) {
         return all(key).stream().reduce((earlier, later) -> later).map(value -> specify(value.text()));
     }
 
-    /** Specifiers that depend on the running host, such as %H, stay unknown. */
+    /** The assignment that counts, as "Key=value". */
+    Optional<SourceText> directive(String key) {
+        return all(key).stream().reduce((earlier, later) -> later).map(value -> value.with(key + "=" + value.text()));
+    }
+
     String specify(String text) {
-        String full = name.replaceFirst("\\.service$", "");
-        String prefix = full.split("@", -1)[0];
-        String instance = full.contains("@") ? full.substring(full.indexOf('@') + 1) : "";
-        Map<String, String> known = new HashMap<>(Map.of(
-                "%",
-                "%",
-                "n",
-                name,
-                "N",
-                full,
-                "p",
-                prefix,
-                "P",
-                prefix.replace('-', '/'),
-                "i",
-                instance,
-                "I",
-                instance.replace('-', '/')));
-        known.putAll(Map.of(
-                "t",
-                "/run",
-                "S",
-                "/var/lib",
-                "E",
-                "/etc",
-                "L",
-                "/var/log",
-                "C",
-                "/var/cache",
-                "d",
-                "/run/credentials/" + name));
-        return Expansion.substitute(SPECIFIER, text, letter -> known.getOrDefault(letter, SourceText.UNKNOWN));
+        return specifiers.expand(text);
     }
 }
