@@ -38,6 +38,10 @@ abstract class RecoveryCommand extends BaseCommand {
 
     abstract Operation operation(Plan plan);
 
+    boolean dryRun() {
+        return false;
+    }
+
     @Override
     Exit run(Outputs outputs) {
         Plan plan = PlanReader.read(file);
@@ -45,7 +49,7 @@ abstract class RecoveryCommand extends BaseCommand {
                 operation(plan),
                 connection,
                 checks.waivers(),
-                confirmation.consent(outputs, false),
+                confirmation.consent(outputs, dryRun()),
                 outputs,
                 new HtmlReport(null));
     }
@@ -68,8 +72,18 @@ abstract class RecoveryCommand extends BaseCommand {
             header = "Undo the newest run, finished or not.",
             description =
                     "Every file and URL goes back to what it was, one member at a time. A file that somebody has edited since is never overwritten.",
-            footer = "  etcdtls rollback -f plan.yaml --yes")
+            footer = {"  etcdtls rollback -f plan.yaml --dry-run", "  etcdtls rollback -f plan.yaml --yes"})
     static final class RollbackCommand extends RecoveryCommand {
+        @Option(
+                names = "--dry-run",
+                description = "Name the run that would be undone, print every step and diff, and change nothing.")
+        boolean dryRun;
+
+        @Override
+        boolean dryRun() {
+            return dryRun;
+        }
+
         @Override
         Operation operation(Plan plan) {
             return new Rollback(plan);

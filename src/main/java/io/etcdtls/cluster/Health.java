@@ -34,8 +34,15 @@ public record Health(
         return new Health(problem, "", "", 0, 0, 0, Optional.empty(), true);
     }
 
+    public static final Health STOPPED = down("etcd is not running");
+
     public static Health down(String problem) {
         return new Health(problem, "", "", 0, 0, 0, Optional.empty());
+    }
+
+    /** Whether there is no process at all. */
+    public boolean stopped() {
+        return equals(STOPPED);
     }
 
     public boolean serving() {

@@ -16,8 +16,9 @@ public sealed interface Action {
      * Observe the cluster.
      *
      * @param links also probe the links, and the ports of the step's member
+     * @param restartAhead also work out what the member would start with, going in this direction
      */
-    record Look(int step, boolean links) implements Action {}
+    record Look(int step, boolean links, boolean forward, boolean restartAhead) implements Action {}
 
     record Wait(int step, Verdict.Cause cause, String reason) implements Action {}
 

@@ -2,9 +2,11 @@ package io.etcdtls.migration;
 
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Url;
+import io.etcdtls.plan.MemberState;
 import io.etcdtls.plan.Step;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,6 +33,7 @@ public final class HistoryFromHosts {
     public static List<Event> history(
             Run run, List<HostView> views, Optional<Membership> registered, boolean finished, boolean turnedBack) {
         Map<String, Integer> furthest = new HashMap<>();
+        Set<Integer> guessed = new HashSet<>();
         for (int index = 0; index < run.steps().size(); index++) {
             Step step = run.step(index);
             HostView view = views.get(index);
@@ -45,6 +48,15 @@ public final class HistoryFromHosts {
                     && (furthest.containsKey(step.member())
                             ? turnedBack && view.holds(step.before()) && followsTracedStages(run, index, furthest)
                             : index == 0 || furthest.containsValue(index - 1));
+            // A host that cannot be seen may be as far as the others allow. That is put right once it can be seen.
+            boolean unseen = !view.problem().isEmpty()
+                    && registered
+                            .map(list ->
+                                    list.withId(run.memberId(step.member())).isPresent())
+                            .orElse(true);
+            if (unseen && followsTracedStages(run, index, furthest) && !(step.movesUrls() && registered.isPresent())) {
+                guessed.add(index);
+            }
             // Any one trace is enough. Undoing a step that never ran is harmless, and missing one that did is not.
             if (finished || moved(run, step, registered) || stillRuns || leftDown || view.showsTraceOf(step)) {
                 furthest.put(step.member(), index);
@@ -57,17 +69,54 @@ public final class HistoryFromHosts {
         // With no member list to look at, any update whose stage had been reached may have applied.
         Set<Integer> touched = steps(run)
                 .filter(index -> traced.contains(index)
+                        || guessed.contains(index)
+                        || passedByOthers(run, traced, views, index)
                         || (registered.isEmpty() && run.step(index).movesUrls() && reached(run, traced, views, index)))
                 .collect(Collectors.toSet());
         // Nothing on a host shows that a gate was passed, so the last step is gated again.
         int last = traced.stream().max(Comparator.naturalOrder()).orElse(-1);
         // An undo takes a stage in any order, so a step before the last may be half undone too.
-        Set<Integer> done = traced.stream()
+        Set<Integer> done = steps(run)
+                .filter(index -> traced.contains(index) || passedByOthers(run, traced, views, index))
                 .filter(index -> finished
+                        || passedByOthers(run, traced, views, index)
                         || index < furthest.getOrDefault(run.step(index).member(), -1)
                         || (index != last && whole(run, run.step(index), views.get(index), registered)))
                 .collect(Collectors.toSet());
         return events(new Progress(true, done, touched, Set.of(), Progress.START.attempt(), "", finished));
+    }
+
+    /** Of a host that cannot be seen, the others tell: no stage begins before the last has ended everywhere. */
+    private static boolean passedByOthers(Run run, Set<Integer> traced, List<HostView> views, int index) {
+        return !views.get(index).problem().isEmpty()
+                && traced.stream()
+                        .anyMatch(other ->
+                                run.step(other).stage() > run.step(index).stage());
+    }
+
+    /**
+     * Whether a member's files are at a point of the run that this progress does not allow. Then the run went on from
+     * another machine, or the progress was a guess.
+     */
+    public static boolean contradicts(Run run, Progress progress, List<HostView> views) {
+        Map<String, List<MemberState>> allowed = new HashMap<>();
+        steps(run).forEach(index -> {
+            Step step = run.step(index);
+            if (progress.touched().contains(index)) {
+                allowed.put(
+                        step.member(),
+                        progress.done().contains(index) ? List.of(step.after()) : List.of(step.before(), step.after()));
+            } else {
+                allowed.putIfAbsent(step.member(), List.of(step.before()));
+            }
+        });
+        return steps(run).anyMatch(index -> {
+            Step step = run.step(index);
+            HostView view = views.get(index);
+            return view.problem().isEmpty()
+                    && (view.holds(step.before()) || view.holds(step.after()))
+                    && allowed.getOrDefault(step.member(), List.of()).stream().noneMatch(view::holds);
+        });
     }
 
     private static boolean followsTracedStages(Run run, int index, Map<String, Integer> furthest) {

@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
  * @param problem why the host could not be seen, or empty
  * @param failed systemd has given up on the start, or is waiting to try again
  * @param startedWith the token of the files that the process started with, if they have been changed since
+ * @param foreignEdits what else a restart would change; looked for only when one is ahead
  */
 public record HostView(
         String problem,
@@ -21,9 +22,14 @@ public record HostView(
         boolean running,
         boolean failed,
         Map<String, String> settings,
-        Optional<String> startedWith) {
+        Optional<String> startedWith,
+        List<ForeignEdit> foreignEdits) {
     public static HostView unseen(String problem) {
-        return new HostView(problem, Map.of(), false, false, Map.of(), Optional.empty());
+        return new HostView(problem, Map.of(), false, false, Map.of(), Optional.empty(), List.of());
+    }
+
+    public HostView with(List<ForeignEdit> edits) {
+        return new HostView(problem, files, running, failed, settings, startedWith, edits);
     }
 
     /** Whether the files on disk are this state's. That says nothing of the process. */

@@ -28,6 +28,11 @@ public record Observation(
         return health.getOrDefault(member, Health.down("it was not seen"));
     }
 
+    /** Whether this process never reached the member's host. It may be up or down, so its vote is not counted on. */
+    public boolean away(String member) {
+        return !health.containsKey(member);
+    }
+
     public boolean serving(String member) {
         return of(member).serving();
     }

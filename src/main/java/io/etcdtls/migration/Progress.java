@@ -27,8 +27,15 @@ public record Progress(
      * @param failure what the last apply or watch said, if it failed
      */
     public record Attempt(
-            int step, int moves, int updates, int applies, boolean applied, boolean watched, String failure) {
-        static final Attempt NONE = new Attempt(-1, 0, 0, 0, false, false, "");
+            int step,
+            int moves,
+            int updates,
+            int applies,
+            int watches,
+            boolean applied,
+            boolean watched,
+            String failure) {
+        static final Attempt NONE = new Attempt(-1, 0, 0, 0, 0, false, false, "");
 
         Attempt after(Event event) {
             Attempt on = step == event.step() ? this : NONE;
@@ -44,6 +51,7 @@ public record Progress(
                     on.updates + (event.action().equals(Action.UpdateMember.NAME) ? started : 0),
                     // A start lost to etcd's own race is no dropped connection. The driver bounds those.
                     event.type() == Event.Type.REPEAT ? 0 : on.applies + (apply ? started : 0),
+                    on.watches + (watch ? started : 0),
                     on.applied || (apply && answered),
                     on.watched || (watch && answered),
                     event.type() == Event.Type.FAILED && (apply || watch) ? event.detail() : on.failure);
@@ -59,7 +67,7 @@ public record Progress(
             case INTENT -> {
                 // The intent alone makes a step touched, since the process may die before it hears the outcome. A hand-
                 // over or a watch leaves nothing to undo.
-                boolean changes = update || event.action().equals(Action.Apply.NAME);
+                boolean changes = event.announcesChange();
                 yield new Progress(
                         forward,
                         with(done, step, done.contains(step) && !changes),

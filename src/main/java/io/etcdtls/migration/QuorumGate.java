@@ -37,6 +37,21 @@ public final class QuorumGate implements Gate {
                 && !run.membership().named(member).orElseThrow().learner()) {
             return Verdict.refuse(Verdict.Cause.OTHERS, "the other voters would not hold quorum");
         }
+        // A host that is away is not waited for, so the votes that are left have to be counted.
+        List<String> away = run.membership().voters().stream()
+                .filter(voter -> seen.away(voter.name()))
+                .map(Member::label)
+                .toList();
+        if (run.step(index).restart()
+                && !away.isEmpty()
+                && !run.membership().named(member).orElseThrow().learner()
+                && run.membership().voters().size() - away.size() - 1
+                        < run.membership().quorum()) {
+            return Verdict.refuse(
+                    Verdict.Cause.OTHERS,
+                    "with " + String.join(" and ", away) + " out of reach, a restart of " + member
+                            + " would cost quorum (" + voters(run, seen) + ")");
+        }
         // A member that we have not touched and that does not serve is somebody else's business.
         Predicate<String> matters =
                 name -> !name.equals(member) || !progress.touched().contains(index);
@@ -51,6 +66,7 @@ public final class QuorumGate implements Gate {
         return (host != null && !host.running())
                 || (!run.membership().canSpareOne()
                         && seen.unreachable().isEmpty()
+                        && run.membership().voters().stream().noneMatch(voter -> seen.away(voter.name()))
                         && seen.health().values().stream().noneMatch(Health::serving));
     }
 
@@ -94,6 +110,9 @@ public final class QuorumGate implements Gate {
         }
         for (Member member : run.membership().members()) {
             String name = member.name();
+            if (seen.away(name)) {
+                continue;
+            }
             // Its member may be up or down. No link from it can be probed, and no undo could reach it.
             if (seen.unreachable().contains(name)) {
                 return Optional.of(Verdict.waitFor(
@@ -125,15 +144,20 @@ public final class QuorumGate implements Gate {
 
     /**
      * The steps, the certificates and the quorum arithmetic were made for one list of members. Waiting will not bring
-     * it back, so a change is refused at once.
+     * it back, so a change is refused at once. The next process takes the run up with the new list.
      */
     private static Optional<Verdict> membershipChange(Run run, Progress progress, Observation seen) {
         return seen.membership()
                 .flatMap(now -> {
-                    if (!now.clusterId().equals(run.membership().clusterId())
-                            || !roles(now).equals(roles(run.membership()))) {
+                    if (!now.clusterId().equals(run.membership().clusterId())) {
+                        return Optional.of("the members now form another cluster, " + now.clusterId());
+                    }
+                    if (!roles(now).equals(roles(run.membership()))) {
                         return Optional.of("the membership has changed: it is now "
-                                + now.members().stream().map(Member::label).collect(joining(", ")));
+                                + now.members().stream()
+                                        .map(member -> member.label() + (member.learner() ? " (a learner)" : ""))
+                                        .collect(joining(", "))
+                                + ", with " + now.voters().size() + " voters");
                     }
                     return now.members().stream()
                             .filter(member -> planned(run, progress, member.id())
@@ -155,7 +179,7 @@ public final class QuorumGate implements Gate {
     private static Stream<List<Url>> planned(Run run, Progress progress, String memberId) {
         Member member = run.membership().withId(memberId).orElseThrow();
         return progress.touched().stream()
-                .filter(index -> run.step(index).member().equals(member.name()))
+                .filter(index -> run.step(index).member().equals(member.name()) && !run.skips(index))
                 .max(Comparator.naturalOrder())
                 .map(index -> progress.forward() && progress.done().contains(index)
                         ? Stream.of(run.step(index).after().peerUrls())
@@ -171,7 +195,9 @@ public final class QuorumGate implements Gate {
         if (seen.links().isEmpty()) {
             return Verdict.PROBE;
         }
-        List<Link> all = seen.links().get();
+        List<Link> all = seen.links().get().stream()
+                .filter(link -> !seen.away(link.to()))
+                .toList();
         List<Link> broken = all.stream()
                 .filter(link -> matters.test(link) && !link.works())
                 .filter(link -> progress.forward()

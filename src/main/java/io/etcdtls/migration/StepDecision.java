@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The rules for one step, in either direction, on one observation. The first rule that applies decides. */
@@ -17,6 +18,7 @@ final class StepDecision {
     // A lost answer is worth another try. An action that keeps having no effect must not hold a run for ever.
     private static final int MAX_TRIES = 3;
 
+    private final Machine machine;
     private final Run run;
     private final Gate gate;
     private final Limits limits;
@@ -30,6 +32,7 @@ final class StepDecision {
     private final Progress.Attempt attempt;
 
     StepDecision(Machine machine, Progress progress, int index, Observation seen, HostView host, Waited waited) {
+        this.machine = machine;
         this.run = machine.run();
         this.gate = machine.gate();
         this.limits = machine.limits();
@@ -54,7 +57,8 @@ final class StepDecision {
             return new Action.End(
                     Ending.NEEDS_OPERATOR,
                     "on " + step.member() + ", somebody has edited " + String.join(" and ", host.edited(step))
-                            + ", which is left as it is");
+                            + ", which is left as it is"
+                            + (foreignEdits().isEmpty() ? "" : "; it changes " + foreignEdits()));
         }
         // In an undo, a restart that reports failure may only lack quorum. With the files back, the gate judges.
         if (!attempt.failure().isEmpty() && (progress.forward() || !host.holds(target))) {
@@ -111,16 +115,55 @@ final class StepDecision {
 
     /** An update that got no answer may apply late, so an undo sends its own even when the list looks right. */
     private boolean mustUpdate() {
-        Optional<List<Url>> registered = seen.membership()
-                .flatMap(list -> list.withId(run.memberId(step.member())))
-                .map(Member::peerUrls);
-        return step.movesUrls()
-                && (registered.filter(urls -> Url.same(urls, target.peerUrls())).isEmpty()
+        if (!step.movesUrls()) {
+            return false;
+        }
+        Optional<List<Url>> registered = registered();
+        return (registered.filter(urls -> Url.same(urls, target.peerUrls())).isEmpty()
                         || (!progress.forward() && progress.doubtful().contains(index)))
                 && !(registered.isEmpty() && attempt.applied());
     }
 
+    private String foreignEdits() {
+        return machine.circumstances().notAccepted(step.member(), host.foreignEdits()).stream()
+                .map(ForeignEdit::describe)
+                .collect(Collectors.joining(", "));
+    }
+
+    /** The process stays, so the member list has to name the URL that it listens on. */
+    private Action leaveRunning() {
+        MemberState present = step.target(!progress.forward());
+        boolean moved =
+                registered().filter(urls -> !Url.same(urls, present.peerUrls())).isPresent();
+        if (step.movesUrls()
+                && moved
+                && host.runs(present)
+                && seen.leader().isPresent()
+                && attempt.updates() < 2 * MAX_TRIES) {
+            return new Action.UpdateMember(index, seen.leader().get(), present.peerUrls());
+        }
+        return stop("a restart of " + step.member() + " would apply somebody's edit of " + foreignEdits()
+                + "; undo the edit or, if it is meant, restart the member yourself");
+    }
+
+    private Optional<List<Url>> registered() {
+        return seen.membership()
+                .flatMap(list -> list.withId(run.memberId(step.member())))
+                .map(Member::peerUrls);
+    }
+
     private Action change(boolean mustApply, boolean restart) {
+        // A restart applies whatever the files say by now. With force-new-cluster that splits the cluster.
+        if (mustApply && restart && !foreignEdits().isEmpty()) {
+            return leaveRunning();
+        }
+        // A rescue may restart a member that its peers wait for, but not take the last vote while another is stopped.
+        if (mustApply && restart && step.guard() == Step.Guard.PATIENT && needsItsVote()) {
+            return hold(Verdict.waitFor(
+                    Verdict.Cause.OTHERS,
+                    "without " + step.member()
+                            + " there would be no quorum, since another voter is stopped or out of reach"));
+        }
         // Asked again before each action up to the restart, since the cluster can change between them. An update alone
         // is not gated: the member already listens on that URL, and its peers need it to reach it.
         if (mustApply && step.guard() == Step.Guard.FULL) {
@@ -153,6 +196,21 @@ final class StepDecision {
         return hold(Verdict.waitFor(Verdict.Cause.OTHERS, "no member serves, so the member update has to wait"));
     }
 
+    private boolean needsItsVote() {
+        List<String> voters =
+                run.membership().voters().stream().map(Member::name).toList();
+        long others = voters.stream()
+                .filter(name -> !name.equals(step.member())
+                        && !seen.away(name)
+                        && !seen.unreachable().contains(name)
+                        && !seen.of(name).stopped())
+                .count();
+        return seen.serving(step.member())
+                && voters.contains(step.member())
+                && run.membership().canSpareOne()
+                && others < run.membership().quorum();
+    }
+
     private Action verify() {
         Verdict verdict = gate.after(run, progress, index, seen);
         if (verdict.kind() != Verdict.Kind.PROCEED) {
@@ -161,9 +219,14 @@ final class StepDecision {
         // An undo is not watched: it lets clients back in, and has nothing to fall back on.
         boolean watches = !limits.settle().isZero()
                 || (step.canary() != Step.Canary.NONE && !limits.canary().isZero());
-        return progress.forward() && watches && !attempt.watched()
+        if (!progress.forward() || !watches || attempt.watched()) {
+            return new Action.Pass(index, verdict.text());
+        }
+        // A watch that never ends proves nothing either way, so the step is neither passed nor undone.
+        return attempt.watches() < MAX_TRIES
                 ? new Action.Watch(index)
-                : new Action.Pass(index, verdict.text());
+                : stop("the log of " + step.member()
+                        + " could not be watched, since its host keeps dropping the connection");
     }
 
     /** The voter that will be left alone longest, so that leadership moves as seldom as it can. */
@@ -186,7 +249,7 @@ final class StepDecision {
 
     private Action hold(Verdict verdict) {
         if (verdict.kind() == Verdict.Kind.PROBE) {
-            return new Action.Look(index, true);
+            return machine.look(progress, index, true);
         }
         // Each cause has a clock of its own, so a slow start does not use up the time for links or for SSH.
         Duration limit = switch (verdict.cause()) {

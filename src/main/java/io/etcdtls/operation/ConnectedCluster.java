@@ -46,6 +46,9 @@ public interface ConnectedCluster extends AutoCloseable {
     /** Why some hosts cannot be used. */
     List<Failure> problems();
 
+    /** The plan's members that the cluster no longer has. They are left out of everything. */
+    List<String> departed();
+
     Set<String> clusterIds();
 
     RunHosts hosts(String stateFolder);

@@ -35,12 +35,11 @@ public enum FindingFilter implements Predicate<Finding> {
             FindingId.MEMBER_FOREIGN,
             FindingId.DISK_SPACE,
             FindingId.HOST_TOOLS,
-            FindingId.HOST_UNREACHABLE,
             FindingId.AUTO_TLS,
             FindingId.ETCD_RIGHTS)::contains),
-    /** A run's own traces are excused. An edit of somebody else's is not, since our restart would apply it. */
+    /** What would keep a member from starting again, or take another service down. A run's own traces are excused. */
     AGAINST_TAKING_UP(
-            id -> id == FindingId.CONFIG_UNSAFE || id == FindingId.CONFIG_PENDING || id == FindingId.DEPENDENT_UNIT);
+            EnumSet.of(FindingId.CONFIG_MALFORMED, FindingId.CONFIG_CONFLICT, FindingId.DEPENDENT_UNIT)::contains);
 
     @SuppressWarnings("ImmutableEnumChecker")
     private final Predicate<FindingId> ids;

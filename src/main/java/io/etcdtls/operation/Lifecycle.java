@@ -85,7 +85,16 @@ public final class Lifecycle {
                 new Preflight(opener.open(plan, operation.folders(), operation.discovers()), rules, waivers, reporter),
                 workspace,
                 consent)) {
-            session.cluster.requireEveryHost();
+            if (!operation.goesOnWithoutAHost() || session.cluster.running().isEmpty()) {
+                session.cluster.requireEveryHost();
+            }
+            session.cluster
+                    .departed()
+                    .forEach(
+                            name -> reporter.notice(
+                                    name
+                                            + " is in the plan and no longer in the cluster, so it is skipped. Its host is left as it is."));
+            session.cluster.problems().forEach(problem -> reporter.notice("Going on without " + problem.getMessage()));
             session.cluster.requireCluster(plan);
             // A dying run may have acted while we connected, so what we have read is stale.
             if (!consent.dryRun() && session.hosts.peekLock(operation.command())) {
@@ -112,7 +121,7 @@ public final class Lifecycle {
             reporter.wroteOnHosts(operation.plan().stateFolder());
             session.hosts.takeLock(operation.command());
             RecordedRun recorded = recorder(operation, session).adopt(takeUp.recorded());
-            return rollOut(operation, session, recorded, Map.of(), takeUp.undo());
+            return rollOut(operation, session, recorded, takeUp.present(), Map.of(), takeUp.undo());
         } else if (proposal instanceof Proposal.Refuse refuse) {
             reporter.refused(refuse.audit());
             return Round.last(Exit.REFUSED);
@@ -158,7 +167,8 @@ public final class Lifecycle {
             recorder.abandon(start, failure.problem());
             throw failure;
         }
-        return rollOut(operation, session, new RecordedRun(start, Progress.START), schedule.contents(), false);
+        return rollOut(
+                operation, session, new RecordedRun(start, Progress.START), start.run(), schedule.contents(), false);
     }
 
     private Run newRun(Session session, Proposal.Start proposal) {
@@ -181,13 +191,18 @@ public final class Lifecycle {
     }
 
     private Round rollOut(
-            Operation operation, Session session, RecordedRun recorded, Map<String, Blob> contents, boolean undo) {
+            Operation operation,
+            Session session,
+            RecordedRun recorded,
+            Run run,
+            Map<String, Blob> contents,
+            boolean undo) {
         Plan plan = operation.plan();
-        Run run = recorded.run();
+
         Limits limits = Limits.of(session.cluster.survey(), plan.canary(), plan.settle());
         RunRecorder recorder = recorder(operation, session);
         Rollout rollout = new Rollout(
-                new Machine(run, rules.gate(), limits, undo),
+                new Machine(run, rules.gate(), limits, session.circumstances(run, undo)),
                 session.hosts.driver(run, limits),
                 event -> {
                     recorder.record(recorded.start(), event);

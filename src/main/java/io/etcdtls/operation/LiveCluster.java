@@ -62,6 +62,11 @@ public final class LiveCluster implements ConnectedCluster {
     }
 
     @Override
+    public List<String> departed() {
+        return clusterHosts.departed();
+    }
+
+    @Override
     public Set<String> clusterIds() {
         return clusterHosts.clusterIds();
     }

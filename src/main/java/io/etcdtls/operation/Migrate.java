@@ -48,7 +48,7 @@ public record Migrate(Plan plan, Optional<RunSummary> resumed) implements Operat
             throw session.inTheWay(run);
         }
         session.reporter.notice("Finishing the " + run.title() + " first.");
-        return TakeUpCheck.propose(plan, session, run, false);
+        return new TakeUpCheck(plan, session, run, false).propose();
     }
 
     @Override

@@ -22,6 +22,11 @@ public interface Operation {
         return false;
     }
 
+    /** Whether it can do some good with only the hosts that answer. */
+    default boolean goesOnWithoutAHost() {
+        return false;
+    }
+
     /** Audits and plans. It changes nothing on the hosts. */
     Proposal propose(Session session);
 

@@ -1,6 +1,7 @@
 package io.etcdtls.operation;
 
 import io.etcdtls.audit.Audit;
+import io.etcdtls.migration.Run;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.Schedule;
 import io.etcdtls.rollout.RecordedRun;
@@ -20,8 +21,12 @@ public sealed interface Proposal {
      */
     record Start(Survey survey, Audit audit, Schedule schedule, Plan.Certificates certificates) implements Proposal {}
 
-    /** Go on with a recorded run, or turn it back. */
-    record TakeUp(RecordedRun recorded, boolean undo) implements Proposal {}
+    /**
+     * Go on with a recorded run, or turn it back.
+     *
+     * @param present its steps, for the members that the cluster has now
+     */
+    record TakeUp(RecordedRun recorded, Run present, boolean undo) implements Proposal {}
 
     /** What another operation proposes, on the same survey. */
     record Delegate(Operation operation) implements Proposal {}

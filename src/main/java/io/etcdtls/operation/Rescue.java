@@ -6,6 +6,8 @@ import io.etcdtls.audit.FindingId;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Link;
+import io.etcdtls.cluster.Member;
+import io.etcdtls.cluster.Membership;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.QuorumProof;
@@ -13,11 +15,13 @@ import io.etcdtls.plan.RescuePlanner;
 import io.etcdtls.plan.Schedule;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.MemberLocation;
+import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /**
  * Brings back a cluster that a change to TLS has broken.
@@ -65,6 +69,11 @@ public record Rescue(Plan plan, int round) implements Operation {
     }
 
     @Override
+    public boolean goesOnWithoutAHost() {
+        return true;
+    }
+
+    @Override
     public Exit refusedPartWay() {
         return Exit.NEEDS_OPERATOR;
     }
@@ -72,13 +81,21 @@ public record Rescue(Plan plan, int round) implements Operation {
     @Override
     public Proposal propose(Session session) {
         Survey now = session.cluster.consider(Optional.empty());
+        // Fewer than a quorum could be repaired and still not serve, so nothing would show that the repair was right.
+        if (!reachesAQuorum(now)) {
+            session.cluster.requireEveryHost();
+        }
         Audit diagnosis = session.preflight.audit(now).only(FindingFilter.OF_A_BROKEN_CLUSTER);
         if (round == 1) {
             session.reporter.diagnosed(now, diagnosis);
         }
-        if (now.nodes().stream().allMatch(node -> node.health().serving())
-                && now.links().stream().allMatch(Link::works)
+        if (now.reached().nodes().stream().allMatch(node -> node.health().serving())
+                && now.reached().links().stream().allMatch(Link::works)
                 && diagnosis.findings().stream().noneMatch(finding -> finding.id() == FindingId.CERT_VALIDITY)) {
+            if (!session.cluster.problems().isEmpty()) {
+                session.reporter.result(allButTheAbsent(now));
+                return new Proposal.Stop(round == 1 ? Exit.REFUSED : Exit.NEEDS_OPERATOR);
+            }
             session.reporter.result(
                     round == 1
                             ? "Every member serves and every link works, so there is nothing to rescue."
@@ -94,6 +111,34 @@ public record Rescue(Plan plan, int round) implements Operation {
             return new Proposal.Refuse(unproved(now));
         }
         return repair(session);
+    }
+
+    private static boolean reachesAQuorum(Survey survey) {
+        long voters = survey.reached().nodes().stream()
+                .filter(node -> node.member().filter(Member::learner).isEmpty())
+                .count();
+        return voters
+                >= survey.membership()
+                        .map(Membership::quorum)
+                        .orElse(survey.nodes().size() / 2 + 1);
+    }
+
+    private String allButTheAbsent(Survey survey) {
+        Survey reached = survey.reached();
+        String hosts = survey.nodes().stream()
+                .map(node -> " --host " + node.location().host())
+                .collect(Collectors.joining());
+        return "\n" + reached.nodes().stream().map(Node::name).collect(Collectors.joining(" and "))
+                + " serve, and the links between them work."
+                + survey.membership().stream()
+                        .flatMap(list -> list.members().stream())
+                        .filter(member -> reached.node(member.name()).isEmpty())
+                        .map(member -> "\n" + member.label()
+                                + " was not reached, and is still a member. If it is gone for good: etcdctl member remove "
+                                + member.id())
+                        .collect(Collectors.joining())
+                + "\nOnce every host answers: etcdtls rescue" + hosts + " --certs "
+                + plan.certificates().folder().folder();
     }
 
     /** Not one of the audit's checks, so that --ignore-check cannot lower it. */
@@ -121,6 +166,14 @@ public record Rescue(Plan plan, int round) implements Operation {
         CertificateFolder folder = plan.certificates().issue() ? session.preflight.issue(named, dryRun) : named;
         Survey survey =
                 session.preflight.consider(Intent.Kind.RESCUE, plan, new Plan.Certificates(folder, false, false));
+        // A host that was reached and then lost has a part in the run, unlike one that never answered.
+        survey.nodes().stream()
+                .flatMap(node -> node.problem().stream())
+                .filter(problem -> !session.cluster.problems().contains(problem))
+                .findFirst()
+                .ifPresent(problem -> {
+                    throw problem;
+                });
         Audit blocking = session.preflight.audit(survey).only(FindingFilter.AGAINST_A_RESCUE);
         if (blocking.failed()) {
             session.reporter.notice("\nThe repair would not work:");
@@ -148,7 +201,8 @@ public record Rescue(Plan plan, int round) implements Operation {
         if (session.consent.dryRun()) {
             return Optional.empty();
         }
-        if (session.cluster.survey().membership().isEmpty()) {
+        if (session.cluster.survey().membership().isEmpty()
+                || !session.cluster.problems().isEmpty()) {
             session.workspace.pause(BETWEEN_ROUNDS);
             return Optional.of(new Rescue(plan, round + 1));
         }

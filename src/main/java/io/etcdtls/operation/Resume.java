@@ -14,6 +14,16 @@ public record Resume(Plan plan) implements Operation {
     }
 
     @Override
+    public boolean discovers() {
+        return true;
+    }
+
+    @Override
+    public boolean goesOnWithoutAHost() {
+        return true;
+    }
+
+    @Override
     public Proposal propose(Session session) {
         Optional<RecordedRun> open =
                 session.unfinished().or(() -> session.history().begunOnly().filter(RecordedRun::reversible));
@@ -25,6 +35,7 @@ public record Resume(Plan plan) implements Operation {
         RecordedRun run = open.get();
         // Its files may not have reached the hosts, nor its snapshot the disk. Format 1 began its journal after both.
         if (run.begunOnly() && run.progress().forward() && run.start().goal().isPresent()) {
+            session.cluster.requireEveryHost();
             session.reporter.notice("The " + run.title() + " had changed nothing yet, so it starts again.");
             return new Proposal.Delegate(again(session, run.start()));
         }
@@ -33,7 +44,7 @@ public record Resume(Plan plan) implements Operation {
             session.reporter.declined();
             return new Proposal.Stop(Exit.REFUSED);
         }
-        return TakeUpCheck.propose(plan, session, run, false);
+        return new TakeUpCheck(plan, session, run, false).propose();
     }
 
     private Operation again(Session session, RunStart start) {

@@ -13,6 +13,16 @@ public record Rollback(Plan plan) implements Operation {
     }
 
     @Override
+    public boolean discovers() {
+        return true;
+    }
+
+    @Override
+    public boolean goesOnWithoutAHost() {
+        return true;
+    }
+
+    @Override
     public Proposal propose(Session session) {
         // A run that changed nothing is still the newest, and must not let the one before it be undone by mistake.
         Optional<RecordedRun> newest =
@@ -28,7 +38,12 @@ public record Rollback(Plan plan) implements Operation {
             session.reporter.declined();
             return new Proposal.Stop(Exit.REFUSED);
         }
-        return TakeUpCheck.propose(plan, session, run, true);
+        if (session.consent.dryRun()) {
+            session.reporter.result("A rollback would undo the " + run.title()
+                    + (run.begunOnly() ? ", which has changed nothing." : ".")
+                    + (breaksClients ? " Clients that depend on it would be cut off." : ""));
+        }
+        return new TakeUpCheck(plan, session, run, true).propose();
     }
 
     @Override

@@ -47,6 +47,7 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
                     "Run etcdtls migrate -f " + plan.file() + " first.");
         }
         if (supplied.isEmpty()) {
+            OutdatedPlan.refuse(plan, session);
             return new Proposal.Delegate(
                     new Rotate(plan, Optional.of(dropOldCa ? plan.certificates() : renew(session)), dropOldCa));
         }

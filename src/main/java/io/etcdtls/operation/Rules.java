@@ -1,6 +1,7 @@
 package io.etcdtls.operation;
 
 import io.etcdtls.audit.Audit;
+import io.etcdtls.audit.Finding;
 import io.etcdtls.migration.Gate;
 import io.etcdtls.migration.QuorumGate;
 import io.etcdtls.pki.CertificateFolder;
@@ -9,6 +10,7 @@ import io.etcdtls.plan.RescuePlanner;
 import io.etcdtls.plan.RotationPlanner;
 import io.etcdtls.plan.Schedule;
 import io.etcdtls.survey.Survey;
+import java.util.List;
 import java.util.Set;
 
 /** The pure functions that a lifecycle consults. The simulation keeps their answers, or breaks one to see it noticed. */
@@ -17,6 +19,10 @@ public interface Rules {
 
     default Audit audit(Survey survey, Set<String> lowered) {
         return Audit.of(survey, lowered);
+    }
+
+    default List<Finding> auditEnd(RunEnd end) {
+        return end.findings();
     }
 
     default Schedule plan(Survey survey) {
@@ -29,6 +35,11 @@ public interface Rules {
 
     default CrossSignedCa crossSign(CertificateFolder old, Survey survey) {
         return CrossSignedCa.between(old, survey);
+    }
+
+    /** Whether the intended CAs have issued every leaf that is in use. */
+    default boolean issued(Survey survey) {
+        return OutdatedPlan.issued(survey);
     }
 
     default Gate gate() {

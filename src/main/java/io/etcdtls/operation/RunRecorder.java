@@ -32,7 +32,7 @@ final class RunRecorder {
         session.reporter.wrote(plan.journal());
     }
 
-    /** Makes the journal hold a run that an earlier process began, wherever it was found. */
+    /** Makes the journal hold a run that an earlier process began, as it was found. A second start replaces the first. */
     RecordedRun adopt(RecordedRun found) {
         RunStart start =
                 found.start().goal().isPresent() || found.start().certificates().changes()
@@ -40,7 +40,7 @@ final class RunRecorder {
                         : found.start()
                                 .with(session.workspace.certificateChangeOfFormat1(
                                         plan, found.run().id()));
-        if (!session.history().inJournal(start.run())) {
+        if (!session.history().inJournal(found)) {
             session.journal.begin(start, HistoryFromHosts.events(found.progress()));
         }
         if (!found.progress().forward()) {

@@ -1,15 +1,27 @@
 package io.etcdtls.operation;
 
+import io.etcdtls.audit.FindingId;
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Member;
+import io.etcdtls.deployment.Settings;
+import io.etcdtls.migration.Circumstances;
+import io.etcdtls.migration.Run;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.rollout.Journal;
 import io.etcdtls.rollout.RecordedRun;
+import io.etcdtls.rollout.RestartPreview;
 import io.etcdtls.rollout.RunHistory;
 import io.etcdtls.rollout.RunHosts;
+import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.Node;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One connection to the cluster, and all that an operation may consult during it. */
@@ -62,6 +74,35 @@ public final class Session implements AutoCloseable {
     /** No new run may start on top of this one. A rescue is never taken up, so it is in nobody's way. */
     Optional<RecordedRun> unfinished() {
         return history().inEffect().filter(run -> !run.progress().closed() && run.reversible());
+    }
+
+    Circumstances circumstances(Run run, boolean undo) {
+        Set<String> reached = cluster.running().stream()
+                .map(ConnectedCluster.RunningMember::name)
+                .collect(Collectors.toSet());
+        Set<String> lowered = preflight.waivers().lowered();
+        // A waiver covers the edits that the operator was shown, and none that is made later. A rescue has to put to
+        // use what was half done by hand.
+        Map<String, Set<String>> accepted = new HashMap<>();
+        for (Node node : cluster.survey().readable()) {
+            Settings files = node.deployment().settings();
+            Set<String> settings = new HashSet<>();
+            if (run.kind() == Intent.Kind.RESCUE || lowered.contains(FindingId.CONFIG_PENDING.id())) {
+                settings.addAll(node.settings().differences(files));
+                settings.remove(RestartPreview.UNSAFE);
+            }
+            if (lowered.contains(FindingId.CONFIG_UNSAFE.id()) && files.enabled(RestartPreview.UNSAFE)) {
+                settings.add(RestartPreview.UNSAFE);
+            }
+            accepted.put(node.name(), settings);
+        }
+        return new Circumstances(
+                run.membership().members().stream()
+                        .map(Member::name)
+                        .filter(name -> !reached.contains(name))
+                        .collect(Collectors.toSet()),
+                accepted,
+                undo);
     }
 
     Failure inTheWay(RecordedRun unfinished) {

@@ -1,39 +1,68 @@
 package io.etcdtls.operation;
 
 import io.etcdtls.audit.Audit;
+import io.etcdtls.audit.Finding;
 import io.etcdtls.audit.FindingId;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Member;
+import io.etcdtls.migration.Circumstances;
+import io.etcdtls.migration.Event;
+import io.etcdtls.migration.ForeignEdit;
 import io.etcdtls.migration.HostView;
 import io.etcdtls.migration.Progress;
 import io.etcdtls.migration.Run;
+import io.etcdtls.plan.MemberState;
 import io.etcdtls.plan.Plan;
+import io.etcdtls.plan.Schedule;
+import io.etcdtls.plan.Step;
 import io.etcdtls.rollout.RecordedRun;
+import io.etcdtls.rollout.RestartPreview;
+import io.etcdtls.rollout.Rollout;
 import io.etcdtls.survey.Survey;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
-/** What must be true of the cluster before a recorded run goes on, or back. */
+/** Holds a recorded run against the cluster as it is now, before the run goes on or back. */
 final class TakeUpCheck {
-    private TakeUpCheck() {}
+    private final Plan plan;
+    private final Session session;
+    private final Survey survey;
+    private final RecordedRun recorded;
+    private final List<HostView> views;
+    /** As it will be once the run is taken up. */
+    private final Progress progress;
 
-    static Proposal propose(Plan plan, Session session, RecordedRun recorded, boolean undo) {
-        Run run = recorded.run();
-        Progress progress = recorded.progress();
-        Survey survey = session.cluster.survey();
-        for (Member member : run.membership().members()) {
-            if (survey.node(member.name()).isEmpty()) {
-                throw Failure.refused(
-                        member.name(),
-                        "The plan does not list this member.",
-                        "Use the plan that the run was started with.");
-            }
-        }
-        List<String> edited =
-                (undo || !progress.forward()) && !progress.inFlight() ? edited(session, recorded) : List.of();
+    private final Run run;
+    private final Circumstances circumstances;
+    private final boolean undo;
+
+    TakeUpCheck(Plan plan, Session session, RecordedRun found, boolean undo) {
+        this.plan = plan;
+        this.session = session;
+        this.undo = undo;
+        this.survey = session.cluster.survey();
+        this.views = session.hosts.views(found.run());
+        this.recorded = session.history().checked(found, views);
+        this.progress = undo
+                ? recorded.progress().after(Event.of(Event.Type.ROLLING_BACK, Rollout.ASKED))
+                : recorded.progress();
+        this.run = found.run()
+                .among(
+                        survey.membership().orElse(found.run().membership()),
+                        progress,
+                        session.history().holders(found.run()),
+                        plan.allowDowntime() || session.preflight.waivers().allowDowntime());
+        session.waive(run.ignoredChecks());
+        this.circumstances = session.circumstances(run, undo);
+    }
+
+    Proposal propose() {
+        List<String> edited = !progress.forward() && !progress.inFlight() ? edited() : List.of();
         if (!edited.isEmpty()) {
             session.reporter.failed(Failure.refused(
                     edited.get(0),
@@ -43,30 +72,115 @@ final class TakeUpCheck {
                             + plan.stateFolder() + "."));
             return new Proposal.Stop(Exit.NEEDS_OPERATOR);
         }
-        Set<String> inFlight = progress.touched().stream()
-                .filter(step -> !progress.done().contains(step))
-                .map(step -> run.step(step).member())
-                .collect(Collectors.toSet());
-        session.waive(run.ignoredChecks());
-        Audit audit = session.preflight
-                .audit(survey)
-                .only(FindingFilter.AGAINST_TAKING_UP)
-                .only(finding -> finding.id() != FindingId.CONFIG_PENDING || !inFlight.contains(finding.member()));
-        return audit.failed() ? new Proposal.Refuse(audit) : new Proposal.TakeUp(recorded, undo);
+        Audit audit = steps().isEmpty() ? new Audit(List.of()) : audit();
+        if (audit.failed()) {
+            return new Proposal.Refuse(audit);
+        }
+        joiners()
+                .forEach(joiner -> session.reporter.notice(
+                        joiner.label() + " joined after the " + run.label() + " began. It is left as it is."));
+        if (session.consent.dryRun()) {
+            session.reporter.planned(audit, undoing(), true);
+            return new Proposal.Stop(Exit.DONE);
+        }
+        return new Proposal.TakeUp(recorded, run, undo);
+    }
+
+    /** What is left to do, in the order in which it would be done. */
+    private List<Step> steps() {
+        return IntStream.range(0, run.steps().size())
+                .map(place -> progress.forward() ? place : run.steps().size() - 1 - place)
+                .filter(index -> !run.skips(index)
+                        && (progress.forward()
+                                ? !progress.done().contains(index)
+                                : progress.touched().contains(index)))
+                .mapToObj(run::step)
+                .toList();
+    }
+
+    private List<Member> joiners() {
+        return run.membership().members().stream()
+                .filter(member ->
+                        recorded.run().membership().named(member.name()).isEmpty()
+                                || run.left().contains(member.name()))
+                .toList();
     }
 
     /** The files that a rollback would have to overwrite although somebody has edited them. */
-    private static List<String> edited(Session session, RecordedRun recorded) {
-        Run run = recorded.run();
+    private List<String> edited() {
         Map<String, Integer> last = new TreeMap<>();
-        recorded.progress().touched().stream()
+        progress.touched().stream()
+                .filter(index -> !run.skips(index))
                 .sorted()
                 .forEach(index -> last.put(run.step(index).member(), index));
-        List<HostView> views = session.hosts.views(run);
         return last.values().stream()
                 .filter(index -> views.get(index).problem().isEmpty())
                 .flatMap(index -> views.get(index).edited(run.step(index)).stream()
                         .map(path -> run.step(index).member() + ":" + path))
                 .toList();
+    }
+
+    private Audit audit() {
+        Map<String, MemberState> ends = new TreeMap<>();
+        steps().forEach(step -> ends.put(step.member(), step.target(progress.forward())));
+        Map<String, MemberState> reached = new TreeMap<>(ends);
+        reached.keySet().removeAll(circumstances.away());
+        Map<String, RestartPreview> previews = session.hosts.previews(run, reached);
+        Set<String> restarted =
+                steps().stream().filter(Step::restart).map(Step::member).collect(Collectors.toSet());
+        List<Finding> findings = new ArrayList<>(session.preflight
+                .rules()
+                .auditEnd(new RunEnd(survey, run.membership(), ends, previews, joiners(), progress.forward())));
+        session.preflight.audit(survey).only(FindingFilter.AGAINST_TAKING_UP).findings().stream()
+                .filter(finding -> restarted.contains(finding.member()))
+                .forEach(findings::add);
+        // A member that is half changed must not wait for another's edit. The machine stops short of that one.
+        if (!progress.inFlight()) {
+            previews.forEach((member, preview) -> circumstances
+                    .notAccepted(member, restarted.contains(member) ? preview.foreignEdits() : List.of())
+                    .forEach(edit -> findings.add(pending(member, edit))));
+        }
+        if (!restarted.isEmpty() && !run.membership().canSpareOne() && !run.allowDowntime()) {
+            findings.add(new Finding(
+                    FindingId.QUORUM,
+                    Finding.Severity.ERROR,
+                    "",
+                    "cluster " + run.membership().clusterId(),
+                    "The cluster now has fewer than three voters, so every restart stops it for a moment.",
+                    "Add voters up to three, or accept that with --allow-downtime."));
+        }
+        Set<String> lowered = session.preflight.waivers().lowered();
+        return new Audit(findings)
+                .only(finding -> !lowered.contains(finding.id().id()));
+    }
+
+    private static Finding pending(String member, ForeignEdit edit) {
+        return new Finding(
+                edit.setting().equals(RestartPreview.UNSAFE) ? FindingId.CONFIG_UNSAFE : FindingId.CONFIG_PENDING,
+                Finding.Severity.ERROR,
+                member,
+                edit.where(),
+                "Our restart would apply somebody's edit of " + edit.setting() + ".",
+                "Undo the edit or, if it is meant, restart the member yourself first.");
+    }
+
+    /** The steps of a rollback, each read backwards. */
+    private Schedule undoing() {
+        return new Schedule(
+                steps().stream()
+                        .filter(step -> !circumstances.away().contains(step.member()))
+                        .map(step -> new Step(
+                                step.member(),
+                                "undo " + step.title(),
+                                step.stage(),
+                                step.guard(),
+                                step.restart(),
+                                step.handOver(),
+                                Step.Canary.NONE,
+                                false,
+                                step.after(),
+                                step.before()))
+                        .toList(),
+                session.hosts.contents(run));
     }
 }

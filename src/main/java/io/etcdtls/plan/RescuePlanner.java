@@ -22,16 +22,18 @@ public final class RescuePlanner {
 
     /** Without the member list, the steps only make the peer ports readable, and another round has to follow. */
     public static Schedule plan(Survey survey) {
-        RescuePlanner planner = new RescuePlanner(survey);
+        RescuePlanner planner = new RescuePlanner(survey.reached());
         if (hasQuorum(survey)) {
             planner.oneAtATime();
         } else {
-            survey.nodes()
+            planner.survey
+                    .nodes()
                     .forEach(node -> planner.repair(node, registered(node), false)
                             .force("repair", 1, Step.Guard.NONE, true, Step.Canary.NONE));
         }
         if (survey.membership().isPresent()) {
-            survey.nodes()
+            planner.survey
+                    .nodes()
                     .forEach(node ->
                             planner.builder.change(node).force("verify", 4, Step.Guard.FULL, false, Step.Canary.NONE));
         }

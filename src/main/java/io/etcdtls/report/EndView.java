@@ -1,5 +1,6 @@
 package io.etcdtls.report;
 
+import io.etcdtls.cluster.Member;
 import io.etcdtls.migration.Ending;
 import io.etcdtls.migration.Progress;
 import io.etcdtls.migration.Run;
@@ -37,7 +38,9 @@ final class EndView {
                     .paragraph(
                             "",
                             "The " + run.label()
-                                    + " was rolled back: every file and URL is as it was, and the cluster serves."
+                                    + " was rolled back: every file and URL is as it was"
+                                    + (run.left().isEmpty() ? "" : " on the members that are left")
+                                    + ", and the cluster serves."
                                     + (asked ? "" : " Remove the cause and run it again."));
             return;
         }
@@ -50,6 +53,10 @@ final class EndView {
                 result.reason().isEmpty()
                         ? "Stopped at a safe point. The cluster serves, and can stay like this."
                         : "Nothing more will be restarted. Put that right first.");
+        for (Member member : result.reason().isEmpty() ? List.<Member>of() : result.absent()) {
+            err.line("Bring " + member.label() + " back or, if it is gone for good:  etcdctl member remove "
+                    + member.id());
+        }
         next(err, plan, run, result.progress());
     }
 

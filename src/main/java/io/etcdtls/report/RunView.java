@@ -5,6 +5,7 @@ import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.migration.Action;
 import io.etcdtls.migration.Event;
+import io.etcdtls.migration.Machine;
 import io.etcdtls.migration.Observation;
 import io.etcdtls.migration.Progress;
 import io.etcdtls.migration.Run;
@@ -121,9 +122,11 @@ class RunView implements Operator {
             case PASSED ->
                 say(
                         event.step(),
-                        event.detail().equals("not gated")
-                                ? "done"
-                                : Screen.tone(Screen.Tone.GOOD, "gate passed: ") + event.detail());
+                        event.detail().equals(Machine.LEFT)
+                                ? "skipped: " + event.detail()
+                                : event.detail().equals("not gated")
+                                        ? "done"
+                                        : Screen.tone(Screen.Tone.GOOD, "gate passed: ") + event.detail());
             case ROLLING_BACK -> say(-1, Screen.tone(Screen.Tone.WARN, "Rolling back: ") + event.detail());
             case TAKEN_UP, SUCCEEDED, ENDED -> {}
         }

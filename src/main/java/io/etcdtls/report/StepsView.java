@@ -54,6 +54,9 @@ public final class StepsView {
 
     static String actions(Step step) {
         long files = changed(step).count();
+        long removed = changed(step)
+                .filter(i -> !step.after().files().get(i).holdsFile())
+                .count();
         boolean gated = step.guard() == Step.Guard.FULL;
         return Stream.of(
                         gated && (files > 0 || step.restart()) ? "gate" : "",
@@ -61,7 +64,8 @@ public final class StepsView {
                         step.movesUrls()
                                 ? "member update " + Url.join(step.after().peerUrls())
                                 : "",
-                        files > 0 ? "write " + AuditView.count(files, "file") : "",
+                        files > removed ? "write " + AuditView.count(files - removed, "file") : "",
+                        removed > 0 ? "remove " + AuditView.count(removed, "file") : "",
                         step.guard() == Step.Guard.NONE && step.restart() ? "copy the data aside" : "",
                         step.restart() ? "restart" : "",
                         gated ? "gate" : "",
@@ -93,7 +97,7 @@ public final class StepsView {
                     // The library would take the name /dev/null for a missing one only if given null.
                     return UnifiedDiffUtils.generateUnifiedDiff(
                             before.holdsFile() ? step.member() + ":" + before.path() : null,
-                            step.member() + ":" + after.path(),
+                            after.holdsFile() ? step.member() + ":" + after.path() : null,
                             old,
                             DiffUtils.diff(old, now),
                             2);
@@ -104,7 +108,8 @@ public final class StepsView {
 
     private static IntStream changed(Step step) {
         return IntStream.range(0, step.after().files().size())
-                .filter(i -> step.after().files().get(i).holdsFile()
+                .filter(i -> (step.after().files().get(i).holdsFile()
+                                || step.before().files().get(i).holdsFile())
                         && !step.after()
                                 .files()
                                 .get(i)

@@ -18,6 +18,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -26,7 +28,9 @@ final class Applier {
 
     private Applier() {}
 
-    static Output apply(HostStore store, Run run, Action.Apply apply, Limits limits) throws IOException {
+    static Output apply(
+            HostStore store, Run run, Action.Apply apply, Limits limits, Optional<Map<String, String>> baseline)
+            throws IOException {
         Step step = run.step(apply.step());
         LiveMember member = store.member();
         MemberState target = step.target(apply.forward());
@@ -47,7 +51,9 @@ final class Applier {
         String note = member.runtime()
                 .process()
                 .filter(process -> apply.restart())
-                .map(process -> RunFormat.processLine(process.identity(), other.token()))
+                .map(process -> RunFormat.processLine(process.identity(), other.token())
+                        + baseline.map(settings -> "\n" + RunFormat.baselineLine(settings))
+                                .orElse(""))
                 .orElse("");
 
         Script script = MemberLog.position(member.location(), member.runtime().settings());

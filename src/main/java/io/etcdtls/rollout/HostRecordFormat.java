@@ -6,6 +6,7 @@ import io.etcdtls.migration.Ending;
 import io.etcdtls.migration.Event;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -21,7 +22,7 @@ final class HostRecordFormat {
         RunStart start =
                 RunFormat.start(RunFormat.parse(text.lines().findFirst().orElse(""), where));
         List<Event> events = notes(text.lines().skip(1), where)
-                .filter(line -> !RunFormat.type(line).equals(RunFormat.STARTED_WITH))
+                .filter(line -> line.has("run"))
                 .flatMap(line -> bind(line, RunFormat.EventLine.class))
                 .map(RunFormat.EventLine::event)
                 .toList();
@@ -44,6 +45,7 @@ final class HostRecordFormat {
         List<String> tokens = Stream.concat(
                         linked.stream(),
                         notes(notes.lines(), "")
+                                .filter(line -> line.path("type").asText().equals(RunFormat.STARTED_WITH))
                                 .flatMap(line -> bind(line, RunFormat.ProcessLine.class))
                                 .filter(note -> note.process().equals(process))
                                 .map(RunFormat.ProcessLine::files))
@@ -51,6 +53,15 @@ final class HostRecordFormat {
         return tokens.contains(SharedPortRace.LOST)
                 ? Optional.of(SharedPortRace.LOST)
                 : tokens.stream().findFirst();
+    }
+
+    /** The newest. Format 1 kept none. */
+    static Optional<Map<String, String>> baseline(String notes) {
+        return notes(notes.lines(), "")
+                .filter(line -> line.path("type").asText().equals(RunFormat.BASELINE))
+                .flatMap(line -> bind(line, RunFormat.BaselineLine.class))
+                .map(RunFormat.BaselineLine::settings)
+                .reduce((earlier, later) -> later);
     }
 
     /** A full disk can tear a note. It is skipped, since the script that wrote it went no further. */

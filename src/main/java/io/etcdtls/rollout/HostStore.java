@@ -4,23 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Script;
 import io.etcdtls.migration.Ending;
 import io.etcdtls.migration.Event;
-import io.etcdtls.migration.HostView;
 import io.etcdtls.migration.Run;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.FileState;
-import io.etcdtls.plan.Step;
 import io.etcdtls.survey.LiveMember;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -41,14 +36,7 @@ public record HostStore(LiveMember member, String folder) {
     void stage(RunStart start, Map<String, Blob> contents) {
         Run run = start.run();
         Script script = Script.of("set -e; mkdir -p {} {}; cd {}", folder + "/objects", folder + "/runs", folder);
-        List<String> digests = run.steps().stream()
-                .filter(step -> step.member().equals(member.name()))
-                .flatMap(step -> Stream.of(step.before(), step.after()))
-                .flatMap(state -> state.files().stream())
-                .filter(FileState::holdsFile)
-                .map(FileState::content)
-                .distinct()
-                .toList();
+        List<String> digests = digests(run);
         // An original from an earlier run is never cut short.
         digests.forEach(digest ->
                 script.add("read -r line; printf %s \"$line\" | base64 -d >{}", "objects/" + digest + ".new"));
@@ -62,7 +50,7 @@ public record HostStore(LiveMember member, String folder) {
         digests.forEach(digest -> script.add("mv -f {} {}", "objects/" + digest + ".new", "objects/" + digest));
         script.add(
                 "printf %s {} >runs/new; sync -- runs/new {} || :; mv -f runs/new {}",
-                RunFormat.line(start),
+                RunFormat.line(start) + "\n" + RunFormat.baselineLine(RestartPreview.baseline(member.deployment())),
                 digests.stream().map(digest -> "objects/" + digest).toList(),
                 record(run));
         try {
@@ -102,18 +90,22 @@ public record HostStore(LiveMember member, String folder) {
         return Script.of("[ -f {} ] && printf '\\n%s' {} >>{}", record(run), line, record(run));
     }
 
-    List<HostRecord> records() {
+    RunHosts.Records records() {
         try {
             Output output = member.host()
                     .run(Script.of(
-                            "for run in {}/runs/*.json; do [ ! -f \"$run\" ] || echo \"run $([ -e \"${run%.json}.finished\" ] && echo yes) $(base64 -w0 <\"$run\")\"; done",
-                            folder));
+                            "for run in {}/runs/*.json; do [ ! -f \"$run\" ] || echo \"run $([ -e \"${run%.json}.finished\" ] && echo yes) $(base64 -w0 <\"$run\")\"; done; for run in {}/runs/*.undone; do [ ! -f \"$run\" ] || echo \"undone ${run##*/}\"; done",
+                            folder, folder));
             List<HostRecord> records = new ArrayList<>();
             for (List<String> row : output.rows("run")) {
                 records.add(HostRecordFormat.read(
                         Output.decode(row.get(1)), row.get(0).equals("yes"), member.name() + ":" + folder));
             }
-            return records;
+            return new RunHosts.Records(
+                    records,
+                    output.rows("undone").stream()
+                            .map(row -> row.get(0).replaceFirst("\\.undone$", ""))
+                            .collect(Collectors.toSet()));
         } catch (IOException | IllegalArgumentException e) {
             throw Failure.refused(
                     member.name() + ":" + folder + "/runs",
@@ -127,37 +119,18 @@ public record HostStore(LiveMember member, String folder) {
         return folder + "/runs/" + run.id() + ".json";
     }
 
-    HostView view(Run run, Step step) {
-        List<String> paths = step.after().files().stream().map(FileState::path).toList();
-        try {
-            LiveMember.Look look = member.look(
-                    paths,
-                    Script.of(
-                            "echo \"notes $(tail -n +2 {} 2>/dev/null | base64 -w0)\"; echo \"link $(readlink {})\"",
-                            record(run),
-                            folder + "/started-with"));
-            Optional<EtcdProcess> process = look.runtime().process();
-            Map<String, String> settings = new HashMap<>();
-            step.after()
-                    .settings()
-                    .keySet()
-                    .forEach(key -> settings.put(key, look.runtime().settings().value(key)));
-            Optional<String> startedWith = process.flatMap(running -> HostRecordFormat.startedWith(
-                    running.identity(),
-                    Output.decode(look.output().value("notes").orElse("")),
-                    look.output().value("link").orElse("")));
-            return new HostView(
-                    "",
-                    paths.stream()
-                            .collect(Collectors.toMap(
-                                    path -> path,
-                                    path -> FileState.of(path, look.files().get(path)))),
-                    process.isPresent(),
-                    process.isEmpty() && member.deployment().startFailed(member.host()::run),
-                    settings,
-                    startedWith);
-        } catch (IOException e) {
-            return HostView.unseen(Failure.reason(e));
-        }
+    String object(String digest) {
+        return folder + "/objects/" + digest;
+    }
+
+    List<String> digests(Run run) {
+        return run.steps().stream()
+                .filter(step -> step.member().equals(member.name()))
+                .flatMap(step -> Stream.of(step.before(), step.after()))
+                .flatMap(state -> state.files().stream())
+                .filter(FileState::holdsFile)
+                .map(FileState::content)
+                .distinct()
+                .toList();
     }
 }

@@ -27,6 +27,7 @@ import java.util.Optional;
 final class LiveDriver implements ClusterDriver {
     private final Run run;
     private final Map<String, HostStore> stores;
+    private final Map<String, HostViewer> viewers;
     private final Limits limits;
     private final Observer observer;
     private final SharedPortRace race = new SharedPortRace();
@@ -35,11 +36,12 @@ final class LiveDriver implements ClusterDriver {
 
     private boolean warm;
 
-    LiveDriver(Run run, Map<String, HostStore> stores, Limits limits) {
+    LiveDriver(Run run, Map<String, HostStore> stores, Map<String, HostViewer> viewers, Limits limits) {
+        this.viewers = viewers;
         this.run = run;
         this.stores = stores;
         this.limits = limits;
-        this.observer = new Observer(run, stores);
+        this.observer = new Observer(run, stores, viewers);
     }
 
     @Override
@@ -71,7 +73,12 @@ final class LiveDriver implements ClusterDriver {
                     // The first restart is idle time, and the gate after it is the first to speak TLS.
                     Parallel.background(() -> GrpcApi.warmUp(true));
                 }
-                Output output = Applier.apply(store, run, apply, limits);
+                Output output = Applier.apply(
+                        store,
+                        run,
+                        apply,
+                        limits,
+                        requireNonNull(viewers.get(step.member())).baseline());
                 output.value("position").ifPresent(position -> logPositions.put(step.member(), position));
                 if (apply.restart()) {
                     return race.judge(store, run, step, before, output);

@@ -10,25 +10,33 @@ import io.etcdtls.migration.Event;
 import io.etcdtls.migration.HostView;
 import io.etcdtls.migration.Limits;
 import io.etcdtls.migration.Run;
+import io.etcdtls.plan.MemberState;
 import io.etcdtls.survey.ClusterHosts;
 import io.etcdtls.survey.Survey;
 import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The real hosts. */
 public final class LiveHosts implements RunHosts {
     private final ClusterHosts clusterHosts;
     private final Map<String, HostStore> stores = new TreeMap<>();
+    private final Map<String, HostViewer> viewers = new TreeMap<>();
     private @Nullable Lock lock;
 
     public LiveHosts(ClusterHosts clusterHosts, String stateFolder) {
         this.clusterHosts = clusterHosts;
         clusterHosts.members().forEach(member -> stores.put(member.name(), HostStore.of(member, stateFolder)));
+        stores.forEach((name, store) -> viewers.put(name, new HostViewer(store)));
     }
 
     @Override
@@ -83,18 +91,45 @@ public final class LiveHosts implements RunHosts {
     }
 
     @Override
-    public List<HostRecord> records() {
-        return Parallel.map(stores.values(), HostStore::records).stream()
-                .flatMap(List::stream)
-                .toList();
+    public Map<String, Records> records() {
+        return byMember(stores.keySet(), viewer -> viewer.store().records());
+    }
+
+    @Override
+    public Map<String, RestartPreview> previews(Run run, Map<String, MemberState> states) {
+        return byMember(
+                states.keySet(),
+                viewer -> viewer.preview(
+                        run,
+                        Objects.requireNonNull(
+                                states.get(viewer.store().member().name()))));
+    }
+
+    @Override
+    public Map<String, Blob> contents(Run run) {
+        Map<String, Blob> contents = new HashMap<>();
+        byMember(
+                        stores.keySet().stream()
+                                .filter(name -> !run.left().contains(name))
+                                .toList(),
+                        viewer -> viewer.contents(run))
+                .values()
+                .forEach(contents::putAll);
+        return contents;
+    }
+
+    private <T> Map<String, T> byMember(Collection<String> names, Function<HostViewer, T> question) {
+        return Parallel.map(names, name -> Map.entry(name, question.apply(Objects.requireNonNull(viewers.get(name)))))
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     @Override
     public List<HostView> views(Run run) {
         return Parallel.map(
                 run.steps(),
-                step -> Optional.ofNullable(stores.get(step.member()))
-                        .map(store -> store.view(run, step))
+                step -> Optional.ofNullable(viewers.get(step.member()))
+                        .map(viewer -> viewer.view(run, step, Optional.empty()))
                         .orElse(HostView.unseen("it was not reached")));
     }
 
@@ -109,7 +144,7 @@ public final class LiveHosts implements RunHosts {
 
     @Override
     public ClusterDriver driver(Run run, Limits limits) {
-        return new LiveDriver(run, stores, limits);
+        return new LiveDriver(run, stores, viewers, limits);
     }
 
     @Override

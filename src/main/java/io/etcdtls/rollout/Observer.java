@@ -38,10 +38,12 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Observer {
     private final Run run;
     private final Map<String, HostStore> stores;
+    private final Map<String, HostViewer> viewers;
     private Membership membership;
     private String leader = "";
 
-    Observer(Run run, Map<String, HostStore> stores) {
+    Observer(Run run, Map<String, HostStore> stores, Map<String, HostViewer> viewers) {
+        this.viewers = viewers;
         this.run = run;
         this.stores = stores;
         this.membership = run.membership();
@@ -55,7 +57,7 @@ final class Observer {
                     Map.of(),
                     Set.of(),
                     List.of(),
-                    Map.of(look.step(), store(step.member()).view(run, step)),
+                    Map.of(look.step(), view(step, look.forward(), look.restartAhead())),
                     Optional.empty(),
                     Map.of());
         }
@@ -64,12 +66,16 @@ final class Observer {
         Map<Integer, HostView> hosts = new ConcurrentHashMap<>();
         Map<String, Health> health = new ConcurrentHashMap<>();
         // The gate after one step is also the gate before the next.
-        int next = look.links() && look.step() + 1 < run.steps().size() ? look.step() + 1 : look.step();
+        int next = look.links()
+                        && look.forward()
+                        && look.step() + 1 < run.steps().size()
+                        && stores.containsKey(run.step(look.step() + 1).member())
+                ? look.step() + 1
+                : look.step();
         CompletableFuture<HostView> ahead = Parallel.start(() -> next == look.step()
                 ? HostView.unseen("")
-                : store(run.step(next).member()).view(run, run.step(next)));
-        CompletableFuture<HostView> view =
-                Parallel.start(() -> store(step.member()).view(run, step));
+                : view(run.step(next), true, run.step(next).restart()));
+        CompletableFuture<HostView> view = Parallel.start(() -> view(step, look.forward(), look.restartAhead()));
         Membership probed = membership;
         CompletableFuture<List<Link>> links =
                 Parallel.start(() -> look.links() ? links(probed, focus, view) : List.of());
@@ -117,6 +123,11 @@ final class Observer {
                 Map.copyOf(hosts),
                 valid ? Optional.of(probes) : Optional.empty(),
                 valid ? Map.of(step.member(), ports) : Map.of());
+    }
+
+    private HostView view(Step step, boolean forward, boolean restartAhead) {
+        return requireNonNull(viewers.get(step.member()))
+                .view(run, step, Optional.of(step.target(forward)).filter(state -> restartAhead));
     }
 
     private static List<List<Url>> peerUrls(Membership list) {
@@ -167,7 +178,13 @@ final class Observer {
         focus.runtime().credentials(Side.PEER).chain().stream()
                 .findFirst()
                 .ifPresent(leaf -> expected.put(focus.name(), leaf));
-        return Surveyor.links(stores.values().stream().map(HostStore::member).toList(), list.members(), expected);
+        return Surveyor.links(
+                stores.values().stream().map(HostStore::member).toList(),
+                // A probe of a host that is away would only run into its deadline.
+                list.members().stream()
+                        .filter(member -> stores.containsKey(member.name()))
+                        .toList(),
+                expected);
     }
 
     /** One new connection for each scheme of the client port. Over TLS it must show the certificate on its disk. */

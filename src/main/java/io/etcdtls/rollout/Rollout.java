@@ -1,6 +1,7 @@
 package io.etcdtls.rollout;
 
 import io.etcdtls.cluster.Link;
+import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.migration.Action;
 import io.etcdtls.migration.Ending;
@@ -22,6 +23,7 @@ public final class Rollout {
      * How the loop ended.
      *
      * @param log the lines of etcd's log that explain a failed check
+     * @param absent the members that did not serve at the last look
      */
     public record Result(
             Ending ending,
@@ -30,7 +32,8 @@ public final class Rollout {
             Progress progress,
             int restarts,
             int handOvers,
-            Duration elapsed) {}
+            Duration elapsed,
+            List<Member> absent) {}
 
     /** The reason of a rollback that no failed check caused. */
     public static final String ASKED = "the operator asked for it";
@@ -103,9 +106,18 @@ public final class Rollout {
                         progress,
                         restarts,
                         handOvers,
-                        driver.clock().minus(start));
+                        driver.clock().minus(start),
+                        absent());
             }
         }
+    }
+
+    private List<Member> absent() {
+        return machine.run().membership().members().stream()
+                .filter(member -> machine.circumstances().away().contains(member.name())
+                        || seen.filter(last -> !last.health().isEmpty() && !last.serving(member.name()))
+                                .isPresent())
+                .toList();
     }
 
     private Optional<Action> safePoint() {
@@ -123,6 +135,7 @@ public final class Rollout {
         if (choice == Operator.Choice.ROLL_BACK) {
             asked = -1;
             record(Event.of(Event.Type.ROLLING_BACK, ASKED));
+            forget();
         }
         return choice == Operator.Choice.PAUSE || choice == Operator.Choice.INTERRUPT
                 ? Optional.of(new Action.End(choice == Operator.Choice.PAUSE ? Ending.PAUSED : Ending.INTERRUPTED, ""))

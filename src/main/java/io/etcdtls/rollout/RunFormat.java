@@ -36,6 +36,7 @@ public final class RunFormat {
     static final int VERSION = 2;
     static final String BEGUN = "BEGUN";
     static final String STARTED_WITH = "STARTED_WITH";
+    static final String BASELINE = "BASELINE";
 
     /** @param goal null for a run of format 1 that was copied from the hosts into a new journal */
     record StartLine(
@@ -55,6 +56,9 @@ public final class RunFormat {
 
     /** On a host only: which files a process started with, noted before they are replaced under it. */
     record ProcessLine(int version, String type, String process, String files) {}
+
+    /** On a host only: a digest of each setting that its member was last known to run with. */
+    record BaselineLine(int version, String type, Map<String, String> settings) {}
 
     record StoredGoal(
             List<Side> sides,
@@ -205,6 +209,10 @@ public final class RunFormat {
 
     static String processLine(String process, String files) {
         return Json.write(new ProcessLine(VERSION, STARTED_WITH, process, files));
+    }
+
+    static String baselineLine(Map<String, String> settings) {
+        return Json.write(new BaselineLine(VERSION, BASELINE, settings));
     }
 
     /** Each line has a version of its own, so a file that an earlier release began can be carried on. */

@@ -2,80 +2,132 @@ package io.etcdtls.rollout;
 
 import io.etcdtls.migration.Event;
 import io.etcdtls.migration.HistoryFromHosts;
+import io.etcdtls.migration.HostView;
 import io.etcdtls.migration.Progress;
 import io.etcdtls.migration.Run;
-import java.util.Comparator;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The runs on one cluster, from the journal and, for those that it lacks, from the hosts. */
+/** The runs on one cluster, from the journal and, where that lacks them or is out of date, from the hosts. */
 public final class RunHistory {
     private final RunHosts hosts;
-    private final List<RecordedRun> journalled;
-    private final List<HostRecord> elsewhere;
-    private final Map<String, RecordedRun> rebuilt = new HashMap<>();
+    private final Map<String, RunHosts.Records> onHosts;
+    private final Map<String, RecordedRun> journalled = new LinkedHashMap<>();
+    /** Newest first. */
+    private final List<RunStart> starts = new ArrayList<>();
+
+    private final Map<String, RecordedRun> settled = new HashMap<>();
 
     /** Reads both. It does not follow what is written later. */
     public RunHistory(Journal journal, RunHosts hosts, String clusterId) {
         this.hosts = hosts;
-        this.journalled = journal.read().stream()
+        journal.read().stream()
                 .filter(known -> known.run().membership().clusterId().equals(clusterId))
-                .toList();
-        this.elsewhere = hosts.records().stream()
-                .filter(record -> record.start().run().membership().clusterId().equals(clusterId))
-                .filter(record -> !inJournal(record.start().run()))
-                .toList();
+                .forEach(known -> journalled.put(known.run().id(), known));
+        this.onHosts = hosts.records();
+        journalled.values().forEach(known -> starts.add(0, known.start()));
+        // The journal's own order holds whatever the clock did. Only ids, which sort by time, can place the others.
+        records()
+                .map(HostRecord::start)
+                .filter(start -> start.run().membership().clusterId().equals(clusterId))
+                .forEach(start -> {
+                    if (starts.stream()
+                            .noneMatch(
+                                    known -> known.run().id().equals(start.run().id()))) {
+                        starts.add(
+                                (int) starts.stream()
+                                        .takeWhile(known -> known.run()
+                                                        .id()
+                                                        .compareTo(start.run().id())
+                                                > 0)
+                                        .count(),
+                                start);
+                    }
+                });
+        // One host's word is enough, since the note may have missed the others, and this journal.
+        starts.removeIf(start -> onHosts.values().stream()
+                        .anyMatch(host -> host.undone().contains(start.run().id()))
+                && !awaitsItsLastLine(start));
+    }
+
+    /** The hosts hear of the end first, so a rollback that was killed just then is still this journal's to close. */
+    private boolean awaitsItsLastLine(RunStart start) {
+        RecordedRun known = journalled.get(start.run().id());
+        return known != null && known.progress().undone() && !known.progress().forward();
     }
 
     /** The newest run that has changed something and is not undone. */
     public Optional<RecordedRun> inEffect() {
-        Optional<RecordedRun> known =
-                last(journalled.stream().filter(run -> !run.progress().undone()));
-        return onHostsAfter(known)
-                .filter(run -> !run.progress().undone())
-                .findFirst()
-                .or(() -> known);
+        return newestFirst().filter(run -> !run.progress().undone()).findFirst();
     }
 
     /** The newest run, if it was cut short before its first change. */
     public Optional<RecordedRun> begunOnly() {
-        Optional<RecordedRun> known = last(journalled.stream());
-        return onHostsAfter(known).findFirst().or(() -> known).filter(RecordedRun::begunOnly);
+        return newestFirst().findFirst().filter(RecordedRun::begunOnly);
     }
 
-    public boolean inJournal(Run run) {
-        return journalled.stream().anyMatch(known -> known.run().id().equals(run.id()));
+    /** The first records of the runs that have not been rolled back, newest first. */
+    public List<RunStart> starts() {
+        return starts.stream().filter(start -> !awaitsItsLastLine(start)).toList();
     }
 
-    private static Optional<RecordedRun> last(Stream<RecordedRun> runs) {
-        return runs.reduce((earlier, later) -> later);
+    /** Whether the journal has the run, and has it just so. */
+    public boolean inJournal(RecordedRun run) {
+        return run.equals(journalled.get(run.run().id()));
     }
 
-    /** Newest first, since a run's id sorts by time. */
-    private Stream<RecordedRun> onHostsAfter(Optional<RecordedRun> known) {
-        String floor = known.map(run -> run.run().id()).orElse("");
-        return elsewhere.stream()
-                .map(record -> record.start().run().id())
-                .filter(id -> id.compareTo(floor) > 0)
-                .distinct()
-                .sorted(Comparator.reverseOrder())
-                .map(id -> rebuilt.computeIfAbsent(id, this::rebuild));
+    /** The members whose hosts hold the run's record, and so its files. */
+    public Set<String> holders(Run run) {
+        return onHosts.entrySet().stream()
+                .filter(host -> host.getValue().standing().stream()
+                        .anyMatch(record -> record.start().run().id().equals(run.id())))
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toSet());
     }
 
-    private RecordedRun rebuild(String id) {
-        List<HostRecord> records = elsewhere.stream()
-                .filter(record -> record.start().run().id().equals(id))
-                .toList();
-        RunStart start = records.get(0).start();
-        // One host's word is enough for either, since a note may have missed the others.
-        boolean turnedBack = records.stream().anyMatch(HostRecord::turnedBack);
-        boolean finished = !turnedBack && records.stream().anyMatch(HostRecord::finished);
+    /** The run as the hosts' files show it, where they contradict what was recorded. */
+    public RecordedRun checked(RecordedRun recorded, List<HostView> views) {
+        return HistoryFromHosts.contradicts(recorded.run(), recorded.progress(), views)
+                        && !recorded.progress().closed()
+                ? rebuild(recorded.start(), views, !recorded.progress().forward())
+                : recorded;
+    }
+
+    private Stream<HostRecord> records() {
+        return onHosts.values().stream().flatMap(host -> host.standing().stream());
+    }
+
+    private Stream<RecordedRun> newestFirst() {
+        return starts.stream().map(start -> settled.computeIfAbsent(start.run().id(), id -> settle(start)));
+    }
+
+    private RecordedRun settle(RunStart start) {
+        RecordedRun known = journalled.get(start.run().id());
+        boolean outOfDate = known != null
+                && known.progress().forward()
+                && (noted(start, HostRecord::turnedBack)
+                        || (known.progress().undone() && noted(start, HostRecord::finished)));
+        return known == null || outOfDate ? rebuild(start, hosts.views(start.run()), false) : known;
+    }
+
+    private boolean noted(RunStart start, Predicate<HostRecord> note) {
+        return records()
+                .anyMatch(record -> record.start().run().id().equals(start.run().id()) && note.test(record));
+    }
+
+    private RecordedRun rebuild(RunStart start, List<HostView> views, boolean knownTurnedBack) {
+        boolean turnedBack = knownTurnedBack || noted(start, HostRecord::turnedBack);
+        boolean finished = !turnedBack && noted(start, HostRecord::finished);
         RecordedRun run = new RecordedRun(start, Progress.START);
-        for (Event event : HistoryFromHosts.history(
-                start.run(), hosts.views(start.run()), hosts.registered(), finished, turnedBack)) {
+        for (Event event : HistoryFromHosts.history(start.run(), views, hosts.registered(), finished, turnedBack)) {
             run = run.after(event);
         }
         return turnedBack ? run.after(Event.of(Event.Type.ROLLING_BACK, Rollout.ASKED)) : run;

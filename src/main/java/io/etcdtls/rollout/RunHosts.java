@@ -6,14 +6,22 @@ import io.etcdtls.migration.Event;
 import io.etcdtls.migration.HostView;
 import io.etcdtls.migration.Limits;
 import io.etcdtls.migration.Run;
+import io.etcdtls.plan.MemberState;
 import io.etcdtls.survey.Survey;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** The members' hosts, as a run needs them before and after its loop. The simulation has hosts of its own. */
 public interface RunHosts extends AutoCloseable {
+    /**
+     * What one host knows of runs.
+     *
+     * @param undone the ids of those that were rolled back
+     */
+    record Records(List<HostRecord> standing, Set<String> undone) {}
     /**
      * Takes the lock only where an earlier run left its file, and so creates nothing before the audit has passed.
      *
@@ -32,8 +40,14 @@ public interface RunHosts extends AutoCloseable {
     /** Adds the turning back or the end of a run to the hosts' records. A host that misses it can be told by looking. */
     void note(Run run, Event event);
 
-    /** Every host's, so a run may appear several times. */
-    List<HostRecord> records();
+    /** By member, for each host that was reached. */
+    Map<String, Records> records();
+
+    /** For members that were reached, each with a state of the run to restart into. */
+    Map<String, RestartPreview> previews(Run run, Map<String, MemberState> states);
+
+    /** The files of the run's steps by digest, from the hosts that were reached. */
+    Map<String, Blob> contents(Run run);
 
     /** One for each step. */
     List<HostView> views(Run run);

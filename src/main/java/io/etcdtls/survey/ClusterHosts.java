@@ -45,6 +45,7 @@ public final class ClusterHosts implements AutoCloseable {
     private final Connector connector;
     private final Access access;
     private final List<Found> found = new ArrayList<>();
+    private final List<String> departed = new ArrayList<>();
     private Optional<Membership> membership = Optional.empty();
 
     /** @param discover also look for the members that no location names */
@@ -67,6 +68,7 @@ public final class ClusterHosts implements AutoCloseable {
             }
         }
         membership = readMembership();
+        membership.ifPresent(list -> skipDeparted(locations, list));
         if (discover) {
             List<Member> expected = membership.map(Membership::members).orElseGet(this::bootstrapMembers);
             found.addAll(Parallel.map(
@@ -78,6 +80,28 @@ public final class ClusterHosts implements AutoCloseable {
             membership = membership.or(this::readMembership);
         }
         found.sort(Comparator.comparing(seen -> seen.location().name()));
+    }
+
+    /** A member that was removed since the plan was written must not stop every command. One that serves is somebody's. */
+    private void skipDeparted(List<MemberLocation> planned, Membership list) {
+        for (Found seen : List.copyOf(found)) {
+            String name = seen.location().name();
+            if (!name.isEmpty()
+                    && planned.stream().anyMatch(location -> location.name().equals(name))
+                    && !seen.health().serving()
+                    && list.named(name).isEmpty()
+                    && list.members().stream().noneMatch(seen::is)
+                    && found.stream().anyMatch(other -> list.members().stream().anyMatch(other::is))) {
+                found.remove(seen);
+                seen.live().ifPresent(LiveMember::close);
+                departed.add(name);
+            }
+        }
+    }
+
+    /** The plan's members that the cluster no longer has. */
+    public List<String> departed() {
+        return List.copyOf(departed);
     }
 
     private static boolean namesHost(Member member, Found seen) {

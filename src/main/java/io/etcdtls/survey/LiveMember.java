@@ -145,7 +145,7 @@ public final class LiveMember implements AutoCloseable {
 
     public Health health() {
         if (runtime.process().isEmpty()) {
-            return Health.down("etcd is not running");
+            return Health.STOPPED;
         }
         try {
             return call(Api::health);

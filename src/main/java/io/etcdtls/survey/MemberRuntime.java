@@ -25,7 +25,7 @@ public record MemberRuntime(
     public static final MemberRuntime NONE =
             new MemberRuntime(Optional.empty(), Settings.NONE, Map.of(), Optional.empty());
 
-    static MemberRuntime of(Optional<EtcdProcess> process, Deployment deployment, HostFiles files) {
+    public static MemberRuntime of(Optional<EtcdProcess> process, Deployment deployment, HostFiles files) {
         Settings settings = process.map(running -> running.settings(files, deployment.settings()))
                 .orElse(deployment.settings());
         UnaryOperator<String> onHost =

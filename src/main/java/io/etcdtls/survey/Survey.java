@@ -102,6 +102,16 @@ public record Survey(
         return new Survey(live, nodes, membership, links, alarms, patroniScopes, rights, wanted);
     }
 
+    /** Without the hosts that could not be examined, and the links to them. The member list stays whole. */
+    public Survey reached() {
+        List<Node> examined =
+                nodes.stream().filter(node -> node.problem().isEmpty()).toList();
+        List<Link> between = links.stream()
+                .filter(link -> examined.stream().anyMatch(node -> node.name().equals(link.to())))
+                .toList();
+        return new Survey(live, examined, membership, between, alarms, patroniScopes, rights, intent);
+    }
+
     Survey with(List<Node> updated) {
         return new Survey(live, updated, membership, links, alarms, patroniScopes, rights, intent);
     }

@@ -1,5 +1,6 @@
 package io.etcdtls.migration;
 
+import io.etcdtls.cluster.Health;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.plan.FileState;
 import io.etcdtls.plan.Step;
@@ -69,7 +70,7 @@ final class FakeCluster {
             return "no route";
         }
         if (!member.running) {
-            return "not running";
+            return Health.STOPPED.problem();
         }
         return voting().size() > membership().voters().size() / 2 ? member.problem : "no leader";
     }

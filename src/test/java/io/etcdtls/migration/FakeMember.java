@@ -23,6 +23,10 @@ final class FakeMember {
     MemberState written;
     MemberState startedFrom;
     boolean reachable = true;
+    /** Whether the present process never reached it. */
+    boolean away;
+
+    List<ForeignEdit> foreignEdits = List.of();
     boolean running = true;
     boolean failed;
     boolean overridden;

@@ -80,6 +80,7 @@ final class Inputs {
     }
 
     static Machine machine(Membership membership, List<String> plan, Set<Option> options) {
+
         Step.Guard guard = options.contains(Option.RESCUE_WITHOUT_QUORUM)
                 ? Step.Guard.NONE
                 : options.contains(Option.RESCUE_WITH_QUORUM) ? Step.Guard.PATIENT : Step.Guard.FULL;
@@ -98,7 +99,24 @@ final class Inputs {
                 Duration.ofSeconds(30),
                 Duration.ofSeconds(options.contains(Option.NO_CANARY) ? 0 : 3),
                 Duration.ofSeconds(options.contains(Option.SETTLE) ? 2 : 0));
-        return new Machine(run, new QuorumGate(), limits, options.contains(Option.MAY_START_STOPPED));
+        return new Machine(
+                run,
+                new QuorumGate(),
+                limits,
+                new Circumstances(Set.of(), Map.of(), options.contains(Option.MAY_START_STOPPED)));
+    }
+
+    /** As a new process sets it up, for the members and hosts that it finds. */
+    static Machine takenUp(Machine first, FakeCluster cluster, Progress progress) {
+        Set<String> away = cluster.membership().members().stream()
+                .map(Member::name)
+                .filter(name -> cluster.member(name).away)
+                .collect(Collectors.toSet());
+        return new Machine(
+                first.run().among(cluster.membership(), progress, Set.of(), false),
+                first.gate(),
+                first.limits(),
+                new Circumstances(away, Map.of(), first.circumstances().mayStartStopped()));
     }
 
     static HostView view(FakeMember member) {
@@ -113,11 +131,15 @@ final class Inputs {
                 member.running,
                 member.failed,
                 member.running && !member.overridden ? member.startedFrom.settings() : Map.of(),
-                Optional.of(member.startedFrom.token()).filter(token -> !member.written.equals(member.startedFrom)));
+                Optional.of(member.startedFrom.token()).filter(token -> !member.written.equals(member.startedFrom)),
+                member.foreignEdits);
     }
 
     private static Health health(FakeCluster cluster, FakeMember member) {
         String problem = cluster.problem(member);
+        if (problem.equals(Health.STOPPED.problem())) {
+            return Health.STOPPED;
+        }
         return problem.isEmpty()
                 ? new Health(
                         "",
@@ -135,6 +157,7 @@ final class Inputs {
         List<Link> links = new ArrayList<>();
         List<FakeMember> planned = run.membership().members().stream()
                 .map(member -> cluster.member(member.name()))
+                .filter(member -> !member.away)
                 .toList();
         for (FakeMember from : planned) {
             health.put(from.name, health(cluster, from));

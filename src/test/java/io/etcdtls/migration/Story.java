@@ -27,6 +27,7 @@ final class Story {
     boolean tellsLooks;
 
     private Machine machine;
+    private Machine first;
     private Progress progress = Progress.START;
     private Waited waited = Waited.NOT_YET;
 
@@ -36,6 +37,17 @@ final class Story {
             machine = Inputs.machine(cluster.membership(), plan, options);
         }
         return machine;
+    }
+
+    /** A new process, which goes by the members and hosts that there are now. */
+    void survey() {
+        first = first == null ? machine() : first;
+        first.run()
+                .membership()
+                .members()
+                .forEach(listed -> cluster.member(listed.name()).away = !cluster.member(listed.name()).reachable);
+        machine = Inputs.takenUp(first, cluster, progress);
+        record(Event.of(Event.Type.TAKEN_UP, ""));
     }
 
     boolean begun() {
@@ -131,7 +143,8 @@ final class Story {
                 run.steps().stream()
                         .map(step -> Inputs.view(cluster.member(step.member())))
                         .toList(),
-                Inputs.observation(cluster, run, new Action.Look(0, false)).membership(),
+                Inputs.observation(cluster, run, new Action.Look(0, false, true, false))
+                        .membership(),
                 finished);
         progress = Progress.START;
         history.forEach(this::record);

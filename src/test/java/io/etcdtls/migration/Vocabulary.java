@@ -57,6 +57,11 @@ final class Vocabulary {
         member("loses SSH", (member, words) -> member.reachable = false);
         member("regains SSH", (member, words) -> member.reachable = true);
         member("has its file edited", (member, words) -> member.files.put(Inputs.SETTINGS, "somebody's"));
+        member(
+                "gains the setting (.+)",
+                (member, words) ->
+                        member.foreignEdits = List.of(new ForeignEdit(words.group(2), "/etc/default/etcd:9")));
+        member("loses that setting", (member, words) -> member.foreignEdits = List.of());
         member("has its settings overridden", (member, words) -> member.overridden = true);
         member(
                 "-> (m\\d) (works|fails|cannot be probed)",
@@ -99,6 +104,7 @@ final class Vocabulary {
             }
         });
         line("a new process takes over", words -> story.record(Event.of(Event.Type.TAKEN_UP, "")));
+        line("a new process surveys the cluster", words -> story.survey());
         line("the operator rolls back", words -> story.record(Event.of(Event.Type.ROLLING_BACK, "asked")));
         line("the journal is lost(, and the hosts say finished)?", words -> story.loseJournal(words.group(1) != null));
     }

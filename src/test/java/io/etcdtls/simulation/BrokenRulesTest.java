@@ -6,6 +6,7 @@ import io.etcdtls.cluster.Url;
 import io.etcdtls.migration.Gate;
 import io.etcdtls.migration.Observation;
 import io.etcdtls.migration.Progress;
+import io.etcdtls.migration.QuorumGate;
 import io.etcdtls.migration.Run;
 import io.etcdtls.migration.Verdict;
 import io.etcdtls.operation.Exit;
@@ -15,10 +16,14 @@ import io.etcdtls.plan.Schedule;
 import io.etcdtls.plan.Step;
 import io.etcdtls.survey.Survey;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A promise that cannot fail proves nothing, so each test here breaks a rule and expects the simulation to notice. */
@@ -107,5 +112,47 @@ class BrokenRulesTest {
     private static Step move(
             Step step, int stage, Step.Guard guard, boolean restart, MemberState from, MemberState to) {
         return new Step(step.member(), step.title(), stage, guard, restart, restart, Step.Canary.NONE, false, from, to);
+    }
+
+    private static Set<Promise> brokenByAnyOne(Fault.Kind kind, Consumer<Trial> breakARule) {
+        Scenario migration = Scenario.of("migrate", Trial.after(3, 0), Command.MIGRATE_AND_CLOSE);
+        Set<Promise> broken = EnumSet.noneOf(Promise.class);
+        for (int at = 0; at < migration.chances(kind); at++) {
+            Trial trial = new Trial(migration.start(), List.of(new Fault(kind, at)), at);
+            breakARule.accept(trial);
+            trial.run(migration.job());
+            broken.addAll(WayOut.check(trial, migration.job()).judge.broken);
+        }
+        return broken;
+    }
+
+    @Test
+    void withoutTheLookBeforeARestartItFindsTheForeignSettingAndTheLostWrites() {
+        assertThat(brokenByAnyOne(Fault.Kind.SETTING_IS_EDITED, trial -> trial.looksBeforeARestart = false))
+                .contains(Promise.NO_RESTART_APPLIES_A_SETTING_THAT_IS_NOT_OURS)
+                .doesNotContain(Promise.NO_ACKNOWLEDGED_WRITE_IS_LOST);
+        assertThat(brokenByAnyOne(Fault.Kind.FORCE_NEW_CLUSTER_IS_ADDED, trial -> trial.looksBeforeARestart = false))
+                .contains(Promise.NO_ACKNOWLEDGED_WRITE_IS_LOST);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true,SOME_COMMAND_FINISHES_THE_RUN", "false,SOME_COMMAND_UNDOES_THE_RUN"})
+    void withAGateThatInsistsOnTheFirstMembersItFindsTheRunStuck(boolean forward, Promise promise) {
+        Gate real = new QuorumGate();
+        Gate insisting = new Gate() {
+            @Override
+            public Verdict before(Run run, Progress progress, int step, Observation seen) {
+                return progress.forward() == forward && !run.left().isEmpty()
+                        ? Verdict.refuse(Verdict.Cause.OTHERS, "the membership has changed")
+                        : real.before(run, progress, step, seen);
+            }
+
+            @Override
+            public Verdict after(Run run, Progress progress, int step, Observation seen) {
+                return real.after(run, progress, step, seen);
+            }
+        };
+        assertThat(brokenByAnyOne(Fault.Kind.MEMBER_IS_REMOVED, trial -> trial.rules = gated(insisting)))
+                .contains(promise);
     }
 }

@@ -2,8 +2,11 @@ package io.etcdtls.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdtls.audit.Finding;
+import io.etcdtls.audit.FindingId;
 import io.etcdtls.cluster.Version;
 import io.etcdtls.operation.Exit;
+import io.etcdtls.rollout.RecordedRun;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -82,5 +85,48 @@ class CleanRunTest {
         trial.cluster.version = new Version(3, 5, 16);
         assertThat(trial.run(Command.MIGRATE)).contains(Exit.REFUSED);
         assertThat(trial.toString()).contains("MEMBER_LEARNER");
+    }
+
+    @Test
+    void aRollbackDoesNotPutBackCertificatesThatHaveExpiredSince() {
+        Trial trial = Trial.after(3, 0, Command.MIGRATE_AND_CLOSE, Command.RENEW_BRIEFLY, Command.RENEW);
+        trial.cluster.day = 10;
+        assertThat(trial.run(Command.ROLLBACK)).contains(Exit.REFUSED);
+        assertThat(trial.refusal.findings()).extracting(Finding::id).containsOnly(FindingId.CERT_VALIDITY);
+        assertThat(trial.run(Command.NEW_CA)).contains(Exit.DONE);
+        assertThat(trial.run(Command.ROLLBACK)).contains(Exit.DONE);
+        assertThat(trial.cluster.everyLinkWorks()).isTrue();
+    }
+
+    @Test
+    void aPlanFromBeforeTheNewCaDoesNotDropIt() {
+        Trial trial = Trial.after(3, 0, Command.MIGRATE_AND_CLOSE, Command.NEW_CA);
+        for (int dropped = 0; dropped < 2; dropped++) {
+            trial.workspace.folder = Folder.FIRST;
+            assertThat(trial.run(Command.DROP_OLD_CA)).as("%s", trial).contains(Exit.REFUSED);
+            trial.workspace.folder = Folder.NEW_CA;
+            assertThat(trial.run(Command.DROP_OLD_CA)).contains(Exit.DONE);
+        }
+        assertThat(trial.toString()).contains("This plan is out of date");
+    }
+
+    @Test
+    void aJournalThatAnotherMachineHasOvertakenDoesNotUndoARunTwice() {
+        Trial trial = Trial.after(3, 0, Command.MIGRATE_AND_CLOSE, Command.RENEW);
+        List<RecordedRun> stale = trial.workspace.read();
+        assertThat(trial.run(Command.ROLLBACK)).contains(Exit.DONE);
+        trial.workspace.restore(stale);
+        assertThat(trial.run(Command.ROLLBACK)).contains(Exit.DONE);
+        assertThat(trial.cluster.membership().anySecurePeer()).isFalse();
+    }
+
+    @Test
+    void aRescueMakesDoWithAQuorumOfHosts() {
+        Trial trial = Scenario.rescues(3).get(0).start();
+        trial.cluster.named("m3").gone = true;
+        trial.cluster.stop(trial.cluster.named("m3"));
+        assertThat(trial.run(Command.RESCUE)).as("%s", trial).contains(Exit.NEEDS_OPERATOR);
+        assertThat(trial.cluster.takesWrites()).isTrue();
+        assertThat(trial.cluster.members()).hasSize(3);
     }
 }

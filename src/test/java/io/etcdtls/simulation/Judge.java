@@ -135,8 +135,13 @@ final class Judge implements Reporter {
                 .noneMatch(member -> member.answersSsh(cluster.now) && member.records.containsKey(run.id())));
     }
 
-    boolean anyRunStands() {
-        return !runs.isEmpty();
+    int standingRuns() {
+        return runs.size();
+    }
+
+    /** The certificates that the newest run found. */
+    Folder folderBefore() {
+        return runs.get(runs.size() - 1).folder();
     }
 
     @Override
@@ -202,6 +207,7 @@ final class Judge implements Reporter {
     @Override
     public void refused(Audit audit) {
         story.add(audit);
+        trial.refusal = audit;
     }
 
     @Override

@@ -1,12 +1,15 @@
 package io.etcdtls.simulation;
 
 import io.etcdtls.audit.Audit;
+import io.etcdtls.audit.Finding;
 import io.etcdtls.operation.CrossSignedCa;
 import io.etcdtls.operation.Rules;
+import io.etcdtls.operation.RunEnd;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.Schedule;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +18,7 @@ import java.util.Set;
 /** The product's own audit and planners, asked once about each state. */
 class KeptRules implements Rules {
     /** A node's facts are made once for each state of its host, so their identity stands for that state. */
-    private static final Map<Object, Integer> HOSTS = new IdentityHashMap<>();
+    private static final IdentityHashMap<Object, Integer> HOSTS = new IdentityHashMap<>();
 
     @Override
     public Audit audit(Survey survey, Set<String> lowered) {
@@ -30,6 +33,26 @@ class KeptRules implements Rules {
     @Override
     public CrossSignedCa crossSign(CertificateFolder old, Survey survey) {
         return Disks.kept(List.of("cross-sign", old.folder(), state(survey)), () -> Rules.super.crossSign(old, survey));
+    }
+
+    @Override
+    public boolean issued(Survey survey) {
+        return Disks.kept(List.of("issued", state(survey)), () -> Rules.super.issued(survey));
+    }
+
+    @Override
+    public List<Finding> auditEnd(RunEnd end) {
+        Map<String, Integer> previews = new HashMap<>();
+        end.previews()
+                .forEach((name, preview) ->
+                        previews.put(name, HOSTS.computeIfAbsent(preview.runtime(), runtime -> HOSTS.size())));
+        // Only a joiner makes it matter how the cluster stands now.
+        Object now = end.joiners().isEmpty()
+                ? end.survey().readable().stream()
+                        .map(node -> node.facts().clock())
+                        .findFirst()
+                : List.of(state(end.survey()), end.states(), end.joiners());
+        return Disks.kept(List.of("end", previews, now, end.forward()), () -> Rules.super.auditEnd(end));
     }
 
     private static List<Object> state(Survey survey) {

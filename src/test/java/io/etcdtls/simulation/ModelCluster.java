@@ -214,7 +214,7 @@ final class ModelCluster {
                         member.lagsUntil > now && !leads(member) ? 1 : LAG,
                         0,
                         Optional.of(list))
-                : Health.down(member.running ? "no leader" : "connection refused");
+                : member.running ? Health.down("no leader") : Health.STOPPED;
     }
 
     boolean moveLeader(ModelMember from, ModelMember to) {

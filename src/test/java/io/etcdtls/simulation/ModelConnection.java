@@ -24,6 +24,7 @@ final class ModelConnection implements ConnectedCluster {
     private final Trial trial;
     private final List<ModelMember> reached = new ArrayList<>();
     private final List<Failure> problems = new ArrayList<>();
+    private final List<String> departed = new ArrayList<>();
     private final Survey survey;
 
     ModelConnection(Trial trial, Plan plan, boolean discover) {
@@ -35,8 +36,10 @@ final class ModelConnection implements ConnectedCluster {
         List<String> named = plan.members().stream().map(MemberLocation::name).toList();
         List<Node> nodes = new ArrayList<>();
         for (ModelMember member : cluster.hosts) {
-            if (named.contains(member.name) || (discover && member.listed)) {
+            if (member.listed && (discover || named.contains(member.name))) {
                 nodes.add(node(member, list));
+            } else if (named.contains(member.name)) {
+                departed.add(member.name);
             }
         }
         // Without quorum a peer port still gives the list.
@@ -107,6 +110,11 @@ final class ModelConnection implements ConnectedCluster {
     @Override
     public List<Failure> problems() {
         return problems;
+    }
+
+    @Override
+    public List<String> departed() {
+        return departed;
     }
 
     @Override

@@ -63,12 +63,14 @@ final class ModelDriver implements ClusterDriver {
             }
         }
         Map<Integer, HostView> hosts = new HashMap<>();
-        hosts.put(look.step(), view(look.step()));
+        hosts.put(look.step(), view(look.step(), look.forward(), look.restartAhead()));
         if (!look.links()) {
             return new Observation(health, unreachable, List.of(), hosts, Optional.empty(), Map.of());
         }
-        if (look.step() + 1 < run.steps().size()) {
-            hosts.put(look.step() + 1, view(look.step() + 1));
+        if (look.forward() && look.step() + 1 < run.steps().size()) {
+            hosts.put(
+                    look.step() + 1,
+                    view(look.step() + 1, true, run.step(look.step() + 1).restart()));
         }
         return new Observation(
                 health,
@@ -79,11 +81,14 @@ final class ModelDriver implements ClusterDriver {
                 Map.of(run.step(look.step()).member(), List.of()));
     }
 
-    private HostView view(int step) {
-        ModelMember member = cluster.named(run.step(step).member());
-        return reached.contains(member)
-                ? member.view(run, run.step(step), cluster.now)
-                : HostView.unseen("it was not reached");
+    private HostView view(int index, boolean forward, boolean restartAhead) {
+        Step step = run.step(index);
+        ModelMember member = cluster.named(step.member());
+        HostView view =
+                reached.contains(member) ? member.view(run, step, cluster.now) : HostView.unseen("it was not reached");
+        return restartAhead && view.problem().isEmpty()
+                ? view.with(trial.preview(member, run, step.target(forward)).foreignEdits())
+                : view;
     }
 
     @Override
@@ -143,6 +148,7 @@ final class ModelDriver implements ClusterDriver {
                     : member.disk;
         }
         if (count > 0 && apply.restart() && member.seen && !member.startedWith.containsKey(run.id())) {
+            member.baselines.put(run.id(), member.disk);
             member.startedWith = new HashMap<>(member.startedWith);
             member.startedWith.put(run.id(), step.target(!apply.forward()).token());
         }

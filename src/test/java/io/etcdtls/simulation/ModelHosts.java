@@ -8,8 +8,10 @@ import io.etcdtls.migration.Event;
 import io.etcdtls.migration.HostView;
 import io.etcdtls.migration.Limits;
 import io.etcdtls.migration.Run;
+import io.etcdtls.plan.MemberState;
 import io.etcdtls.rollout.ClusterDriver;
 import io.etcdtls.rollout.HostRecord;
+import io.etcdtls.rollout.RestartPreview;
 import io.etcdtls.rollout.RunHosts;
 import io.etcdtls.rollout.RunStart;
 import io.etcdtls.survey.Survey;
@@ -17,6 +19,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** The records that the model's hosts keep. One command runs at a time, so the lock is always free. */
 record ModelHosts(Trial trial, List<ModelMember> reached) implements RunHosts {
@@ -39,6 +43,7 @@ record ModelHosts(Trial trial, List<ModelMember> reached) implements RunHosts {
                 trial.faults.crashIf(Fault.Kind.CRASH_WHILE_STAGING, trial.faults.commands);
             }
             member.records.put(start.run().id(), new HostRecord(start, false, false));
+            member.baselines.put(start.run().id(), member.disk);
         }
         if (trial.faults.strikes(Fault.Kind.SNAPSHOT_FAILS, trial.faults.commands)) {
             throw Failure.refused("snapshot", "The disk is full.", "Make room.");
@@ -50,6 +55,9 @@ record ModelHosts(Trial trial, List<ModelMember> reached) implements RunHosts {
     public void note(Run run, Event event) {
         for (ModelMember member : reached) {
             if (member.answersSsh(trial.cluster.now)) {
+                if (member.records.containsKey(run.id()) && event.detail().equals(Ending.ROLLED_BACK.name())) {
+                    member.undone.add(run.id());
+                }
                 member.records.computeIfPresent(
                         run.id(),
                         (id, record) -> event.type() == Event.Type.ROLLING_BACK
@@ -62,10 +70,24 @@ record ModelHosts(Trial trial, List<ModelMember> reached) implements RunHosts {
     }
 
     @Override
-    public List<HostRecord> records() {
+    public Map<String, Records> records() {
         return reached.stream()
-                .flatMap(member -> member.records.values().stream())
-                .toList();
+                .collect(Collectors.toMap(
+                        member -> member.name,
+                        member -> new Records(List.copyOf(member.records.values()), Set.copyOf(member.undone))));
+    }
+
+    @Override
+    public Map<String, RestartPreview> previews(Run run, Map<String, MemberState> states) {
+        return states.entrySet().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey,
+                        end -> trial.preview(trial.cluster.named(end.getKey()), run, end.getValue())));
+    }
+
+    @Override
+    public Map<String, Blob> contents(Run run) {
+        throw new UnsupportedOperationException("the model makes no dry runs");
     }
 
     @Override

@@ -1,16 +1,23 @@
 package io.etcdtls.simulation;
 
+import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.migration.HostView;
 import io.etcdtls.migration.Run;
 import io.etcdtls.plan.FileState;
+import io.etcdtls.plan.MemberState;
 import io.etcdtls.plan.Step;
+import io.etcdtls.rollout.FilesAtState;
 import io.etcdtls.rollout.HostRecord;
+import io.etcdtls.rollout.RestartPreview;
+import io.etcdtls.survey.MemoryHosts;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** One host and its etcd process. Settings and CA files are read at start, and leaves at each handshake. */
@@ -28,6 +35,9 @@ final class ModelMember {
     List<Url> registered;
     boolean listed = true;
     boolean learner;
+    /** Whether it was added and set up by hand. */
+    boolean joined;
+
     boolean running = true;
     boolean startFailed;
     boolean gone;
@@ -44,7 +54,11 @@ final class ModelMember {
     /** By run: the token of the files that the present process started with. */
     Map<String, String> startedWith = Map.of();
 
+    /** By run: the files that it was last known to run with. */
+    final Map<String, Disks.Disk> baselines = new HashMap<>();
+
     final Map<String, HostRecord> records = new TreeMap<>();
+    final Set<String> undone = new HashSet<>();
 
     /** A member of a plaintext cluster, laid out as Debian does it. Its address is never dialled. */
     ModelMember(int number) {
@@ -89,6 +103,9 @@ final class ModelMember {
         copy.seen = seen;
         copy.startedWith = startedWith;
         copy.records.putAll(records);
+        copy.undone.addAll(undone);
+        copy.baselines.putAll(baselines);
+        copy.joined = joined;
         return copy;
     }
 
@@ -138,6 +155,25 @@ final class ModelMember {
                 running,
                 startFailed,
                 settings,
-                Optional.ofNullable(running ? startedWith.get(run.id()) : null));
+                Optional.ofNullable(running ? startedWith.get(run.id()) : null),
+                List.of());
+    }
+
+    RestartPreview preview(Run run, MemberState state) {
+        Optional<Disks.Disk> process = Optional.of(boot).filter(files -> running);
+        Optional<Disks.Disk> baseline = Optional.ofNullable(running ? null : baselines.get(run.id()));
+        return Disks.kept(
+                List.of("preview", disk, process, baseline, state),
+                () -> RestartPreview.of(
+                        disk.deployment,
+                        process.flatMap(files -> files.deployment.command())
+                                .map(command -> MemoryHosts.process(command, Disks.TODAY)),
+                        new FilesAtState(
+                                Disks.files(disk.digests),
+                                run,
+                                name,
+                                state,
+                                digest -> HostFile.file(digest, Disks.content(digest))),
+                        baseline.map(files -> RestartPreview.baseline(files.deployment))));
     }
 }

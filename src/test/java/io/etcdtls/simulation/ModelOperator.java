@@ -24,13 +24,21 @@ record ModelOperator(Trial trial) {
         }
         ModelMember joiner = new ModelMember(cluster.hosts.size());
         cluster.hosts.add(joiner);
+        joiner.joined = true;
         joiner.log = members.stream().mapToLong(member -> member.log).max().orElseThrow();
         if (members.stream().anyMatch(member -> member.registered.get(0).secure())) {
+            // Its pair comes from the CA of the members' own leaves, which everybody trusts.
+            boolean renewed = members.stream()
+                    .anyMatch(member -> Disks.trusts(Disks.keep(Folder.NEW_CA.pem("ca", "")), member.leaf(), 0));
+            boolean everyCa = members.stream()
+                            .anyMatch(
+                                    member -> !Disks.trusts(Disks.keep(Folder.NEW_CA.pem("ca", "")), member.leaf(), 0))
+                    && renewed;
             setUp(
                     joiner,
-                    trial.workspace.folder,
+                    renewed ? Folder.NEW_CA : Folder.FIRST,
                     members.stream().allMatch(member -> member.registered.get(0).secure()),
-                    false);
+                    everyCa);
         }
         cluster.settle();
     }
@@ -58,6 +66,14 @@ record ModelOperator(Trial trial) {
         joiner.registered = joiner.disk.peerListeners;
     }
 
+    /** What a refusal asks for a member that joined: http, and certificates that fit the run's end and its start. */
+    void fit(ModelMember joiner, Folder folder) {
+        trial.judge.tell(joiner.name + " is moved to http by hand, with a pair from " + folder);
+        setUp(joiner, folder, false, true);
+        trial.cluster.restart(joiner);
+        trial.pass(5000);
+    }
+
     /** Everything that is outside a run and passes by itself, or that a message names. Nothing fails from here on. */
     void mend() {
         ModelCluster cluster = trial.cluster;
@@ -74,5 +90,11 @@ record ModelOperator(Trial trial) {
         }
         trial.pass(5000);
         trial.pass(5000);
+        for (ModelMember member : cluster.members()) {
+            if (member.gone && cluster.remove(member)) {
+                trial.judge.tell(member.name + " is removed");
+            }
+        }
+        trial.allowsDowntime = cluster.voters() < 3;
     }
 }

@@ -6,6 +6,7 @@ import io.etcdtls.migration.Progress;
 import io.etcdtls.migration.Run;
 import io.etcdtls.operation.Workspace;
 import io.etcdtls.plan.Plan;
+import io.etcdtls.rollout.HostRecord;
 import io.etcdtls.rollout.Journal;
 import io.etcdtls.rollout.RecordedRun;
 import io.etcdtls.rollout.RunStart;
@@ -13,6 +14,7 @@ import io.etcdtls.survey.MemoryHosts;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,6 +60,15 @@ final class ModelWorkspace implements Workspace, Journal {
                         "",
                         Plan.DEFAULT_STATE_FOLDER,
                         Plan.Connection.DEFAULT));
+    }
+
+    /** From the hosts, since the journal may be lost. */
+    RunStart newest() {
+        return trial.cluster.members().stream()
+                .flatMap(member -> member.records.values().stream())
+                .map(HostRecord::start)
+                .max(Comparator.comparing(start -> start.run().id()))
+                .orElseThrow();
     }
 
     void loseJournal() {
@@ -136,5 +147,10 @@ final class ModelWorkspace implements Workspace, Journal {
     @Override
     public void pause(Duration time) {
         trial.pass(time.toMillis());
+    }
+
+    void restore(List<RecordedRun> copy) {
+        runs.clear();
+        copy.forEach(run -> runs.put(run.run().id(), run));
     }
 }

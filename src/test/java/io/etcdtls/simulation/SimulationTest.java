@@ -3,11 +3,9 @@ package io.etcdtls.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.lang.management.ManagementFactory;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -31,14 +29,6 @@ class SimulationTest {
             Command.RENEW,
             Command.NEW_CA,
             Command.DROP_OLD_CA);
-
-    /** The tool does not yet look for edits before a restart, nor follow a change of members. */
-    private static final Set<Fault.Kind> NOT_YET_SURVIVED = EnumSet.of(
-            Fault.Kind.SETTING_IS_EDITED,
-            Fault.Kind.FORCE_NEW_CLUSTER_IS_ADDED,
-            Fault.Kind.MEMBER_IS_ADDED,
-            Fault.Kind.MEMBER_IS_REMOVED,
-            Fault.Kind.HOST_DIES_FOR_GOOD);
 
     private final Map<String, String> failures = new TreeMap<>();
     private int schedules;
@@ -103,13 +93,7 @@ class SimulationTest {
         trial.run(scenario.job());
         afterwards.forEach(trial::run);
         Trial judged = WayOut.check(trial, scenario.job());
-        if (faults.stream().anyMatch(fault -> NOT_YET_SURVIVED.contains(fault.kind()))) {
-            judged.judge.broken.retainAll(EnumSet.of(
-                    Promise.INTENT_IS_JOURNALLED_BEFORE_THE_ACTION,
-                    Promise.DATA_DIRECTORY_IS_NEVER_WRITTEN,
-                    Promise.NOTHING_WAITS_FOR_EVER,
-                    Promise.REFUSED_MEANS_UNCHANGED));
-        }
+
         if (!judged.judge.broken.isEmpty()) {
             failed++;
             failures.merge(

@@ -2,11 +2,15 @@ package io.etcdtls.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdtls.audit.Audit;
+import io.etcdtls.migration.Run;
 import io.etcdtls.operation.Consent;
 import io.etcdtls.operation.Exit;
 import io.etcdtls.operation.Lifecycle;
 import io.etcdtls.operation.Rules;
 import io.etcdtls.operation.Waivers;
+import io.etcdtls.plan.MemberState;
+import io.etcdtls.rollout.RestartPreview;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -25,9 +29,15 @@ final class Trial {
     final Judge judge;
     final Faults faults;
     Rules rules = new KeptRules();
+    /** Turned off only to show that the simulation notices. */
+    boolean looksBeforeARestart = true;
+
     boolean allowsDowntime;
     int restarts;
     int handOvers;
+
+    /** What the last command refused, if it did. */
+    Audit refusal = new Audit(List.of());
 
     private final List<Late> late = new ArrayList<>();
 
@@ -48,6 +58,7 @@ final class Trial {
         this.judge = new Judge(this, earlier.judge);
         this.faults = new Faults(this, faults);
         this.rules = earlier.rules;
+        this.looksBeforeARestart = earlier.looksBeforeARestart;
         this.allowsDowntime = earlier.allowsDowntime;
     }
 
@@ -72,6 +83,7 @@ final class Trial {
             judge.journalLost();
             return Optional.of(Exit.DONE);
         }
+        refusal = new Audit(List.of());
         int effects = judge.effects;
         boolean quiet = late.isEmpty();
         try {
@@ -94,6 +106,11 @@ final class Trial {
         } finally {
             faults.commands++;
         }
+    }
+
+    RestartPreview preview(ModelMember member, Run run, MemberState state) {
+        RestartPreview preview = member.preview(run, state);
+        return looksBeforeARestart ? preview : new RestartPreview(preview.runtime(), List.of(), preview.baseline());
     }
 
     void pass(long millis) {

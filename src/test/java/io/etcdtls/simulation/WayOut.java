@@ -1,5 +1,7 @@
 package io.etcdtls.simulation;
 
+import io.etcdtls.audit.Finding;
+import io.etcdtls.audit.FindingId;
 import io.etcdtls.operation.Exit;
 import java.util.List;
 import java.util.Optional;
@@ -13,7 +15,8 @@ final class WayOut {
     /** Each way is tried on a copy. The one that is returned has broken a promise, if either has. */
     static Trial check(Trial trial, Command job) {
         trial.operator.mend();
-        if (!trial.judge.broken.isEmpty()) {
+        // Only a quorum can remove a member whose host is gone.
+        if (!trial.judge.broken.isEmpty() || trial.cluster.members().stream().anyMatch(member -> member.gone)) {
             return trial;
         }
         Trial on = branch(trial);
@@ -22,13 +25,40 @@ final class WayOut {
                     on.run(job).equals(DONE) && on.cluster.everyLinkWorks(), Promise.SOME_COMMAND_FINISHES_THE_RUN);
             return on;
         }
-        on.judge.require(on.run(Command.RESUME).equals(DONE), Promise.SOME_COMMAND_FINISHES_THE_RUN);
+        on.judge.require(succeeds(on, Command.RESUME), Promise.SOME_COMMAND_FINISHES_THE_RUN);
         if (!on.judge.broken.isEmpty()) {
             return on;
         }
         Trial back = branch(trial);
-        back.judge.require(back.run(Command.ROLLBACK).equals(DONE), Promise.SOME_COMMAND_UNDOES_THE_RUN);
+        while (back.judge.standingRuns() > 0 && back.judge.broken.isEmpty()) {
+            int standing = back.judge.standingRuns();
+            back.judge.require(
+                    succeeds(back, Command.ROLLBACK) && back.judge.standingRuns() < standing,
+                    Promise.SOME_COMMAND_UNDOES_THE_RUN);
+            // The runs below it are undone now and then, since most schedules share them.
+            if (back.random.nextInt(8) > 0) {
+                break;
+            }
+        }
         return back;
+    }
+
+    /** At once, or after the operator has given a member that joined what the refusal asks for. */
+    private static boolean succeeds(Trial trial, Command command) {
+        if (trial.run(command).equals(DONE)) {
+            return true;
+        }
+        List<Finding> named = trial.refusal.findings().stream()
+                .filter(finding -> finding.id() == FindingId.MEMBER_FOREIGN)
+                .toList();
+        for (Finding finding : named) {
+            boolean forward = finding.message().contains("finishing it");
+            Folder end = forward
+                    ? Folder.valueOf(trial.workspace.newest().certificates().after())
+                    : trial.judge.folderBefore();
+            trial.operator.fit(trial.cluster.named(finding.member()), end);
+        }
+        return !named.isEmpty() && trial.run(command).equals(DONE);
     }
 
     private static Trial branch(Trial trial) {

@@ -60,8 +60,7 @@ public final class MemoryHosts {
     /** A host whose process, if it has one, may have started from other files than it has now. */
     public static Node host(String name, HostFiles files, Optional<StartCommand> running, Instant now) {
         Deployment deployment = deployment(files);
-        Optional<EtcdProcess> process =
-                running.map(command -> new EtcdProcess(1, 1, now, "998:998", "etcd.service", false, "/", command));
+        Optional<EtcdProcess> process = running.map(command -> process(command, now));
         return new Node(
                         location(name),
                         Optional.empty(),
@@ -73,6 +72,10 @@ public final class MemoryHosts {
                         Health.down("it was not asked"),
                         HostFacts.unknown(now))
                 .reading(files, "");
+    }
+
+    public static EtcdProcess process(StartCommand command, Instant started) {
+        return new EtcdProcess(1, 1, started, "998:998", "etcd.service", false, "/", command);
     }
 
     public static Node unreachable(String name, Optional<Member> member, Failure problem) {

@@ -1,0 +1,125 @@
+package io.etcdtls.rollout;
+
+import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.host.HostFiles;
+import io.etcdtls.host.Output;
+import io.etcdtls.host.Script;
+import io.etcdtls.migration.HostView;
+import io.etcdtls.migration.Run;
+import io.etcdtls.plan.FileState;
+import io.etcdtls.plan.MemberState;
+import io.etcdtls.plan.Step;
+import io.etcdtls.survey.LiveMember;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Looks at one member's host as a run needs to see it, in one round trip. */
+final class HostViewer {
+    private final HostStore store;
+    private final LiveMember member;
+    private volatile Optional<Map<String, String>> baseline = Optional.empty();
+
+    HostViewer(HostStore store) {
+        this.store = store;
+        this.member = store.member();
+    }
+
+    HostStore store() {
+        return store;
+    }
+
+    /** Of the last look before a restart. */
+    Optional<Map<String, String>> baseline() {
+        return baseline;
+    }
+
+    /** With a state to restart into, it also works out what that restart would apply. */
+    HostView view(Run run, Step step, Optional<MemberState> restartInto) {
+        List<String> paths = step.after().files().stream().map(FileState::path).toList();
+        try {
+            LiveMember.Look look = look(run, paths, restartInto);
+            Optional<EtcdProcess> process = look.runtime().process();
+            Map<String, String> settings = new HashMap<>();
+            step.after()
+                    .settings()
+                    .keySet()
+                    .forEach(key -> settings.put(key, look.runtime().settings().value(key)));
+            Optional<RestartPreview> preview = restartInto.map(state -> preview(run, state, look));
+            preview.ifPresent(found -> baseline = Optional.of(found.baseline()));
+            return new HostView(
+                    "",
+                    paths.stream()
+                            .collect(Collectors.toMap(
+                                    path -> path,
+                                    path -> FileState.of(path, look.files().get(path)))),
+                    process.isPresent(),
+                    process.isEmpty() && member.deployment().startFailed(member.host()::run),
+                    settings,
+                    process.flatMap(running -> HostRecordFormat.startedWith(
+                            running.identity(),
+                            notes(look),
+                            look.output().value("link").orElse(""))),
+                    preview.map(RestartPreview::foreignEdits).orElse(List.of()));
+        } catch (IOException | UncheckedIOException e) {
+            return HostView.unseen(Failure.reason(e));
+        }
+    }
+
+    RestartPreview preview(Run run, MemberState state) {
+        try {
+            return preview(run, state, look(run, List.of(), Optional.of(state)));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Both sides of this member's steps, by digest. */
+    Map<String, Blob> contents(Run run) {
+        List<String> digests = store.digests(run);
+        try {
+            HostFiles files = member.look(digests.stream().map(store::object).toList(), Script.of(":"))
+                    .files();
+            return digests.stream()
+                    .collect(Collectors.toMap(
+                            digest -> digest,
+                            digest -> files.get(store.object(digest)).content()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private RestartPreview preview(Run run, MemberState state, LiveMember.Look look) {
+        FilesAtState files = new FilesAtState(
+                look.files(), run, member.name(), state, digest -> look.files().get(store.object(digest)));
+        return RestartPreview.of(
+                member.deployment(), look.runtime().process(), files, HostRecordFormat.baseline(notes(look)));
+    }
+
+    private LiveMember.Look look(Run run, List<String> paths, Optional<MemberState> previewed) throws IOException {
+        List<String> wanted = new ArrayList<>(paths);
+        previewed.ifPresent(state -> {
+            wanted.addAll(member.deployment().paths());
+            state.files().stream()
+                    .filter(FileState::holdsFile)
+                    .forEach(file -> wanted.addAll(List.of(file.path(), store.object(file.content()))));
+        });
+        return member.look(
+                wanted,
+                Script.of(
+                        "echo \"notes $(tail -n +2 {} 2>/dev/null | base64 -w0)\"; echo \"link $(readlink {})\"",
+                        store.record(run),
+                        store.folder() + "/started-with"));
+    }
+
+    private static String notes(LiveMember.Look look) {
+        return Output.decode(look.output().value("notes").orElse(""));
+    }
+}

@@ -1,0 +1,105 @@
+package io.etcdtls.rollout;
+
+import io.etcdtls.cluster.Blob;
+import io.etcdtls.deployment.ConfigProblem;
+import io.etcdtls.deployment.Deployment;
+import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.deployment.Settings;
+import io.etcdtls.host.HostFiles;
+import io.etcdtls.migration.ForeignEdit;
+import io.etcdtls.survey.MemberRuntime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/**
+ * What a member would start with, were its files brought to a state of the run now.
+ *
+ * @param runtime its settings and certificates then
+ * @param foreignEdits what would differ from the present process in more than the run's own settings
+ * @param baseline a digest of each setting in its files, to compare with once there is no process to ask
+ */
+public record RestartPreview(MemberRuntime runtime, List<ForeignEdit> foreignEdits, Map<String, String> baseline) {
+    public static final String UNSAFE = "force-new-cluster";
+
+    /**
+     * Works it out. Nothing here changes a host.
+     *
+     * @param surveyed the deployment as the survey read it
+     * @param noted the baseline that the host has kept from when the member last ran
+     */
+    public static RestartPreview of(
+            Deployment surveyed,
+            Optional<EtcdProcess> process,
+            FilesAtState files,
+            Optional<Map<String, String>> noted) {
+        Deployment next =
+                surveyed.reread(files, process.map(EtcdProcess::command).or(surveyed::command));
+        Settings fromFiles = surveyed.reread(files, Optional.empty()).settings();
+        Map<String, String> baseline = baseline(fromFiles);
+        Map<String, String> ours = files.state().settings();
+        Set<String> changed = new TreeSet<>();
+        Optional<Settings> running = process.flatMap(found -> running(found, files.present(), next));
+        if (running.isPresent()) {
+            // Also one of our own, where an edit was hidden by our drop-in and an undo would lay it bare.
+            changed.addAll(
+                    next.command().isEmpty()
+                            ? List.of()
+                            : next.settings().differences(running.get().with(ours)));
+        } else {
+            noted.ifPresent(before -> Stream.concat(before.keySet().stream(), baseline.keySet().stream())
+                    .filter(key -> !ours.containsKey(key) && !Objects.equals(before.get(key), baseline.get(key)))
+                    .forEach(changed::add));
+        }
+        // Even a process that runs with it must not be started with it again.
+        if (next.settings().enabled(UNSAFE)) {
+            changed.add(UNSAFE);
+        }
+        String place = next.definition().orElse(next.label());
+        List<ForeignEdit> edits = new ArrayList<>();
+        changed.forEach(key -> edits.add(new ForeignEdit(
+                key,
+                next.settings().where(key, "removed from " + surveyed.settings().where(key, place)))));
+        next.problems().stream()
+                .filter(problem -> problem.kind() != ConfigProblem.Kind.IGNORED
+                        && surveyed.problems().stream()
+                                .noneMatch(known -> known.message().equals(problem.message())))
+                .forEach(problem ->
+                        edits.add(new ForeignEdit("a line that may keep etcd from starting", problem.where())));
+        if (next.command().isEmpty() && surveyed.command().isPresent()) {
+            edits.add(new ForeignEdit("the command that starts etcd", place));
+        }
+        return new RestartPreview(MemberRuntime.of(Optional.empty(), next, files), edits, baseline);
+    }
+
+    /** /proc does not show what a config file held, so the process can be asked only while that file is older. */
+    private static Optional<Settings> running(EtcdProcess process, HostFiles present, Deployment next) {
+        Settings settings = process.settings(present, next.settings());
+        return Optional.of(settings)
+                .filter(known -> !known.has("config-file")
+                        || !present.get(process.hostPath(known.value("config-file")))
+                                .modified()
+                                .isAfter(process.started().plusMillis(100)));
+    }
+
+    /** Digests, since a value may be a secret. */
+    public static Map<String, String> baseline(Settings settings) {
+        Map<String, String> digests = new TreeMap<>();
+        settings.all().keySet().stream()
+                .filter(settings::has)
+                .forEach(key -> digests.put(
+                        key, Blob.of(key + "=" + settings.value(key)).sha256().substring(0, 16)));
+        return digests;
+    }
+
+    public static Map<String, String> baseline(Deployment surveyed) {
+        return baseline(surveyed.reread(surveyed.configuration().files()::get, Optional.empty())
+                .settings());
+    }
+}
