@@ -38,7 +38,7 @@ final class ClassList {
                             "--certs=" + OpensslPki.sound(work.path("other"), 3).folder()),
                     List.of("migrate", "-f", plan, "--yes"),
                     List.of("audit", "-f", plan, "-o", "json"),
-                    List.of("rotate", "-f", plan, "--dry-run"),
+                    List.of("rotate", "-f", plan, "--dry-run", "-o", "json"),
                     List.of("audit", "--root", lab.root(1).toString()),
                     List.of("status", "-f", plan),
                     List.of("rotate", "-f", plan, "--yes"),

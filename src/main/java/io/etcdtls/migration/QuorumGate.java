@@ -88,7 +88,7 @@ public final class QuorumGate implements Gate {
             return others.get();
         }
         // The next step counts on this member's vote, and it cannot acknowledge a write until it has caught up.
-        if (lag(seen, member) > MAX_LAG) {
+        if (isBehind(seen, member)) {
             return Verdict.waitFor(Verdict.Cause.MEMBER, member + " is " + lag(seen, member) + " entries behind");
         }
         // Raft can be well while the client port or the JSON gateway is not. An undo does not insist on them: it
@@ -127,7 +127,7 @@ public final class QuorumGate implements Gate {
                         name + " does not serve: " + seen.of(name).problem() + " (" + voters(run, seen) + ")"));
             }
             // While one member restarts, commits wait for the slowest voter that quorum needs.
-            if (matters.test(name) && lag(seen, name) > MAX_LAG) {
+            if (matters.test(name) && isBehind(seen, name)) {
                 return Optional.of(
                         Verdict.waitFor(Verdict.Cause.OTHERS, name + " is " + lag(seen, name) + " entries behind"));
             }
@@ -229,6 +229,10 @@ public final class QuorumGate implements Gate {
         return "voters "
                 + voters.stream().filter(voter -> seen.serving(voter.name())).count() + "/" + voters.size()
                 + ", quorum " + run.membership().quorum();
+    }
+
+    static boolean isBehind(Observation seen, String member) {
+        return lag(seen, member) > MAX_LAG;
     }
 
     /** The v2 API gives no index. There the quorum read alone shows that a member has caught up. */

@@ -162,7 +162,7 @@ final class StepDecision {
             return hold(Verdict.waitFor(
                     Verdict.Cause.OTHERS,
                     "without " + step.member()
-                            + " there would be no quorum, since another voter is stopped or out of reach"));
+                            + " there would be no quorum, since another voter is stopped, behind or out of reach"));
         }
         // Asked again before each action up to the restart, since the cluster can change between them. An update alone
         // is not gated: the member already listens on that URL, and its peers need it to reach it.
@@ -203,7 +203,8 @@ final class StepDecision {
                 .filter(name -> !name.equals(step.member())
                         && !seen.away(name)
                         && !seen.unreachable().contains(name)
-                        && !seen.of(name).stopped())
+                        && !seen.of(name).stopped()
+                        && !(seen.serving(name) && QuorumGate.isBehind(seen, name)))
                 .count();
         return seen.serving(step.member())
                 && voters.contains(step.member())

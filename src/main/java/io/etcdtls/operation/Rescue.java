@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Brings back a cluster that a change to TLS has broken.
@@ -174,7 +175,11 @@ public record Rescue(Plan plan, int round) implements Operation {
                 .ifPresent(problem -> {
                     throw problem;
                 });
-        Audit blocking = session.preflight.audit(survey).only(FindingFilter.AGAINST_A_RESCUE);
+        Audit blocking = new Audit(Stream.concat(
+                        session.preflight.audit(survey).only(FindingFilter.AGAINST_A_RESCUE).findings().stream(),
+                        PendingEdits.againstARescue(
+                                survey, session.preflight.waivers().lowered()))
+                .toList());
         if (blocking.failed()) {
             session.reporter.notice("\nThe repair would not work:");
             return new Proposal.Refuse(blocking);

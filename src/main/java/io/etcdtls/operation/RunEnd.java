@@ -137,7 +137,7 @@ public record RunEnd(
                                         .map(Url::http)
                                         .toList())
                                 + ", set its peer URLs to http, keep its peer certificates, and restart it"
-                        : "Give it a peer pair from the CA that the others end with, have it trust their CAs of now and then, and restart it";
+                        : "Give it a peer pair from a CA that the others trust both now and at the end, have it trust their CAs of now and then, and restart it";
         return needs + ". Or remove it: etcdctl member remove " + joiner.id() + ". Then run this command again.";
     }
 

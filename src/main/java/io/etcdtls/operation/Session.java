@@ -1,21 +1,15 @@
 package io.etcdtls.operation;
 
-import io.etcdtls.audit.FindingId;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Member;
-import io.etcdtls.deployment.Settings;
 import io.etcdtls.migration.Circumstances;
 import io.etcdtls.migration.Run;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.rollout.Journal;
 import io.etcdtls.rollout.RecordedRun;
-import io.etcdtls.rollout.RestartPreview;
 import io.etcdtls.rollout.RunHistory;
 import io.etcdtls.rollout.RunHosts;
-import io.etcdtls.survey.Intent;
-import io.etcdtls.survey.Node;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -81,21 +75,10 @@ public final class Session implements AutoCloseable {
                 .map(ConnectedCluster.RunningMember::name)
                 .collect(Collectors.toSet());
         Set<String> lowered = preflight.waivers().lowered();
-        // A waiver covers the edits that the operator was shown, and none that is made later. A rescue has to put to
-        // use what was half done by hand.
         Map<String, Set<String>> accepted = new HashMap<>();
-        for (Node node : cluster.survey().readable()) {
-            Settings files = node.deployment().settings();
-            Set<String> settings = new HashSet<>();
-            if (run.kind() == Intent.Kind.RESCUE || lowered.contains(FindingId.CONFIG_PENDING.id())) {
-                settings.addAll(node.settings().differences(files));
-                settings.remove(RestartPreview.UNSAFE);
-            }
-            if (lowered.contains(FindingId.CONFIG_UNSAFE.id()) && files.enabled(RestartPreview.UNSAFE)) {
-                settings.add(RestartPreview.UNSAFE);
-            }
-            accepted.put(node.name(), settings);
-        }
+        cluster.survey()
+                .readable()
+                .forEach(node -> accepted.put(node.name(), PendingEdits.accepted(node, run.kind(), lowered)));
         return new Circumstances(
                 run.membership().members().stream()
                         .map(Member::name)

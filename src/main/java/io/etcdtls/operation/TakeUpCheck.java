@@ -7,7 +7,6 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.migration.Circumstances;
 import io.etcdtls.migration.Event;
-import io.etcdtls.migration.ForeignEdit;
 import io.etcdtls.migration.HostView;
 import io.etcdtls.migration.Progress;
 import io.etcdtls.migration.Run;
@@ -138,7 +137,7 @@ final class TakeUpCheck {
         if (!progress.inFlight()) {
             previews.forEach((member, preview) -> circumstances
                     .notAccepted(member, restarted.contains(member) ? preview.foreignEdits() : List.of())
-                    .forEach(edit -> findings.add(pending(member, edit))));
+                    .forEach(edit -> findings.add(PendingEdits.finding(member, edit))));
         }
         if (!restarted.isEmpty() && !run.membership().canSpareOne() && !run.allowDowntime()) {
             findings.add(new Finding(
@@ -152,16 +151,6 @@ final class TakeUpCheck {
         Set<String> lowered = session.preflight.waivers().lowered();
         return new Audit(findings)
                 .only(finding -> !lowered.contains(finding.id().id()));
-    }
-
-    private static Finding pending(String member, ForeignEdit edit) {
-        return new Finding(
-                edit.setting().equals(RestartPreview.UNSAFE) ? FindingId.CONFIG_UNSAFE : FindingId.CONFIG_PENDING,
-                Finding.Severity.ERROR,
-                member,
-                edit.where(),
-                "Our restart would apply somebody's edit of " + edit.setting() + ".",
-                "Undo the edit or, if it is meant, restart the member yourself first.");
     }
 
     /** The steps of a rollback, each read backwards. */
@@ -178,8 +167,8 @@ final class TakeUpCheck {
                                 step.handOver(),
                                 Step.Canary.NONE,
                                 false,
-                                step.after(),
-                                step.before()))
+                                /* before= */ step.after(),
+                                /* after= */ step.before()))
                         .toList(),
                 session.hosts.contents(run));
     }

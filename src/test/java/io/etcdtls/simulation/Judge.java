@@ -14,6 +14,7 @@ import io.etcdtls.plan.MemberState;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.Step;
 import io.etcdtls.rollout.Operator;
+import io.etcdtls.rollout.RestartPreview;
 import io.etcdtls.survey.Intent;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -89,8 +90,15 @@ final class Judge implements Reporter {
     }
 
     void restart(Step step, ModelMember member) {
+        String settings = member.disk.digest(ModelMember.DEFAULTS);
+        // A member that a rescue finds stopped has no process to compare its files with.
+        boolean asFound = step.guard() != Step.Guard.FULL
+                && !member.running
+                && !member.disk.settings.enabled(RestartPreview.UNSAFE)
+                && member.baselines.values().stream()
+                        .anyMatch(found -> found.digest(ModelMember.DEFAULTS).equals(settings));
         require(
-                landing || member.disk.digest(ModelMember.DEFAULTS).equals(member.boot.digest(ModelMember.DEFAULTS)),
+                landing || asFound || settings.equals(member.boot.digest(ModelMember.DEFAULTS)),
                 Promise.NO_RESTART_APPLIES_A_SETTING_THAT_IS_NOT_OURS);
         if (landing) {
             trial.operator.undoEdit(member);

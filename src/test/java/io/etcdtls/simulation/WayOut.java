@@ -3,6 +3,7 @@ package io.etcdtls.simulation;
 import io.etcdtls.audit.Finding;
 import io.etcdtls.audit.FindingId;
 import io.etcdtls.operation.Exit;
+import io.etcdtls.survey.Intent;
 import java.util.List;
 import java.util.Optional;
 
@@ -53,7 +54,8 @@ final class WayOut {
                 .toList();
         for (Finding finding : named) {
             boolean forward = finding.message().contains("finishing it");
-            Folder end = forward
+            // Until the old CA is dropped, it is the one that the others trust both now and at the end.
+            Folder end = forward && trial.workspace.newest().run().kind() != Intent.Kind.ROTATE
                     ? Folder.valueOf(trial.workspace.newest().certificates().after())
                     : trial.judge.folderBefore();
             trial.operator.fit(trial.cluster.named(finding.member()), end);
