@@ -13,6 +13,9 @@ import java.util.Optional;
  * @param mounts container path to host path, with no trailing slashes
  */
 public record Container(String label, String image, Map<String, String> mounts) {
+    // No process has this number, so nothing can be read or written below it.
+    private static final String IMAGE = "/proc/0/root";
+
     public Container {
         mounts = Map.copyOf(mounts);
     }
@@ -37,7 +40,12 @@ public record Container(String label, String image, Map<String, String> mounts) 
                 .filter(inside -> (path + "/").startsWith(inside + "/"))
                 .max(Comparator.comparingInt(String::length))
                 .map(inside -> mounts.get(inside) + path.substring(inside.length()))
-                .orElse(path);
+                .orElse(IMAGE + (path.startsWith("/") ? "" : "/") + path);
+    }
+
+    /** A mount of one file holds on to it, so the container never sees a file that replaces it. */
+    boolean pins(String path) {
+        return mounts.containsKey(path) || hostPath(path).startsWith(IMAGE);
     }
 
     Optional<Version> version() {

@@ -77,7 +77,7 @@ public interface Deployment {
                 startedBy(), new HostSpecifiers(files, configuration().files()::get), running);
     }
 
-    /** Where the host keeps what the process sees at this path. */
+    /** Where the host keeps what the process sees at this path. No file is at the answer if nothing is mounted there. */
     default String hostPath(String path) {
         return configuration()
                 .container()
@@ -87,7 +87,10 @@ public interface Deployment {
 
     /** Whether etcd sees a copy that is made when it starts, so that new content cannot reach it without a restart. */
     default boolean copiedAtStart(String path) {
-        return false;
+        return configuration()
+                .container()
+                .filter(container -> container.pins(path))
+                .isPresent();
     }
 
     /** The setting that keeps etcd from the host's file at this path, whatever the file's mode. */
@@ -114,14 +117,17 @@ public interface Deployment {
     void requireControl() throws NotInControl;
 
     /**
-     * Ways to give etcd these flags or variables, each as the files to write, the least intrusive first. {@link Editor}
-     * takes the first that it can prove.
-     *
-     * @param folder the member's own folder on the host
+     * Ways to make a change, each as the files to write, the least intrusive first. {@link Editor} takes the first that it
+     * can prove.
      */
-    default List<Map<String, Blob>> edits(Map<String, String> changes, String folder) throws NotInControl {
+    default List<Map<String, Blob>> edits(SettingsChange change) throws NotInControl {
         requireControl();
         return List.of();
+    }
+
+    /** Further settings without which these would not last, such as a port that a probe can still reach. */
+    default Map<String, String> neededBeside(Settings wanted) throws NotInControl {
+        return Map.of();
     }
 
     /** The files that {@link #edits} may write. The survey reads them, so that the planners need not. */

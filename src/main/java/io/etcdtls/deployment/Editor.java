@@ -2,6 +2,8 @@ package io.etcdtls.deployment;
 
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.FileSnapshot;
+import io.etcdtls.cluster.HostFile;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,13 +28,12 @@ public record Editor(Deployment deployment, String folder) {
             return new Edit(Map.of(), this);
         }
         deployment.requireControl();
-        for (String path : Settings.NONE.with(changes).tlsPaths()) {
+        changes.putAll(deployment.neededBeside(deployment.settings().with(changes)));
+        List<String> paths = Settings.NONE.with(changes).tlsPaths();
+        for (String path : paths) {
             requireVisible(path);
         }
-        // A config file silences every flag and variable, whatever starts etcd.
-        List<Map<String, Blob>> ways = deployment.settings().has("config-file")
-                ? List.of(configFile(deployment.settings().value("config-file"), changes))
-                : deployment.edits(changes, folder);
+        List<Map<String, Blob>> ways = ways(changes, unmounted(deployment, paths));
         List<String> stubborn = List.of();
         for (Map<String, Blob> written : ways) {
             FileSnapshot edited = deployment.configuration().files().with(written);
@@ -43,7 +44,7 @@ public record Editor(Deployment deployment, String folder) {
                                     .filter(key -> !result.settings().value(key).equals(changes.get(key))))
                     .distinct()
                     .toList();
-            if (stubborn.isEmpty() && faults(result) <= faults(deployment)) {
+            if (stubborn.isEmpty() && unmounted(result, paths).isEmpty() && faults(result) <= faults(deployment)) {
                 return new Edit(written, new Editor(result, folder));
             }
         }
@@ -52,6 +53,36 @@ public record Editor(Deployment deployment, String folder) {
         throw new NotInControl(key + " is set at "
                 + deployment.settings().where(key, deployment.label())
                 + " in a way that our edit would not override");
+    }
+
+    private List<Map<String, Blob>> ways(Map<String, String> changes, List<String> mounts) throws NotInControl {
+        Settings result = deployment.settings().with(changes);
+        // A config file silences every flag and variable, whatever starts etcd.
+        if (!result.has("config-file")) {
+            return deployment.edits(new SettingsChange(changes, result, mounts, folder));
+        }
+        Map<String, Blob> config = configFile(deployment.hostPath(result.value("config-file")), changes);
+        if (deployment.configuration().container().isEmpty()) {
+            return List.of(config);
+        }
+        // A container may still need a mount, or a probe moved.
+        return deployment.edits(new SettingsChange(Map.of(), result, mounts, folder)).stream()
+                .map(way -> {
+                    Map<String, Blob> both = new LinkedHashMap<>(config);
+                    both.putAll(way);
+                    return both;
+                })
+                .toList();
+    }
+
+    /** New settings name files by their paths on the host, so a container has to see them there too. */
+    private static List<String> unmounted(Deployment deployment, List<String> paths) {
+        return paths.stream()
+                .filter(path -> deployment.configuration().container().isPresent()
+                        && !deployment.hostPath(path).equals(path))
+                .map(HostFile::parent)
+                .distinct()
+                .toList();
     }
 
     private void requireVisible(String path) throws NotInControl {

@@ -1,74 +1,151 @@
 package io.etcdtls.deployment;
 
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** Sets one value in YAML text and leaves every other byte, so comments and order stay. */
+/** Changes one value in YAML text and leaves every other byte, so comments and order stay. Values are YAML already. */
 public final class YamlEdit {
     private YamlEdit() {}
 
-    /** The path is a key, or a section and a key. The value is YAML already. */
+    /** Sets the value at a path of keys and list indexes, and adds the keys that are missing. */
     public static String set(String text, List<String> path, String value) throws Yaml.Malformed {
-        String newline = text.contains("\r\n") ? "\r\n" : "\n";
-        Yaml root = Yaml.parse(text);
-        Yaml first = root.fields().get(path.get(0));
-        String last = path.get(path.size() - 1);
-        if (first == null) {
-            String section = isFlow(text, root) ? "{}" : "";
-            return path.size() == 1
-                    ? add(text, root, last, value, newline)
-                    : set(add(text, root, path.get(0), section, newline), path, value);
+        Yaml node = Yaml.parse(text);
+        for (int depth = 0; depth < path.size(); depth++) {
+            String key = path.get(depth);
+            Optional<Yaml> child = child(node, key);
+            if (child.isEmpty() && depth == path.size() - 1) {
+                return add(text, node, depth == 0, key, value);
+            } else if (child.isEmpty()) {
+                return set(add(text, node, depth == 0, key, isFlow(text, node) ? "{}" : ""), path, value);
+            }
+            node = child.get();
         }
-        if (path.size() == 1) {
-            return replace(text, first, value);
+        return replace(text, node, value);
+    }
+
+    /** Adds an item to the list at a path, or starts that list. The item has to fit on a line, in flow style. */
+    public static String append(String text, List<String> path, String item) throws Yaml.Malformed {
+        Optional<Yaml> list = find(text, path).filter(node -> !node.items().isEmpty());
+        if (list.isEmpty()) {
+            return set(text, path, "[" + item + "]");
         }
-        if (first.kind() != Yaml.Kind.MAPPING) {
-            String emptied = text.substring(0, offset(text, first.start())) + text.substring(offset(text, first.end()));
-            return insertLine(emptied, offset(text, first.start()), "  " + last + ": " + value, newline);
+        requireOwn(text, list.get());
+        Yaml last = list.get().items().get(list.get().items().size() - 1);
+        int end = end(text, last);
+        if (isFlow(text, list.get())) {
+            return text.substring(0, end) + ", " + item + text.substring(end);
         }
-        Yaml present = first.fields().get(last);
-        return present == null ? add(text, first, last, value, newline) : replace(text, present, value);
+        int dash = text.lastIndexOf('-', offset(text, last.start()) - 1);
+        return insertLine(text, end, " ".repeat(column(text, dash)) + "- " + item);
+    }
+
+    /** Removes the item at an index of a list that has others. */
+    public static String remove(String text, List<String> path, int index) throws Yaml.Malformed {
+        Yaml list = find(text, path).orElseThrow(() -> new Yaml.Malformed(1, "a list is missing"));
+        requireOwn(text, list);
+        Yaml item = list.items().get(index);
+        int start = offset(text, item.start());
+        if (isFlow(text, list)) {
+            return index + 1 < list.items().size()
+                    ? text.substring(0, start)
+                            + text.substring(
+                                    offset(text, list.items().get(index + 1).start()))
+                    : text.substring(
+                                    0,
+                                    index == 0 ? start : end(text, list.items().get(index - 1)))
+                            + text.substring(end(text, item));
+        }
+        int next = text.indexOf('\n', end(text, item));
+        return text.substring(0, text.lastIndexOf('\n', text.lastIndexOf('-', start - 1)) + 1)
+                + (next < 0 ? "" : text.substring(next + 1));
+    }
+
+    private static Optional<Yaml> find(String text, List<String> path) throws Yaml.Malformed {
+        Optional<Yaml> node = Optional.of(Yaml.parse(text));
+        for (String key : path) {
+            node = node.flatMap(parent -> child(parent, key));
+        }
+        return node;
+    }
+
+    private static Optional<Yaml> child(Yaml node, String key) {
+        return node.kind() == Yaml.Kind.LIST && key.matches("\\d{1,6}")
+                ? node.items().stream().skip(Integer.parseInt(key)).findFirst()
+                : Optional.ofNullable(node.fields().get(key));
+    }
+
+    /** What an alias stands for is written elsewhere, and others use it too. */
+    private static void requireOwn(String text, Yaml node) throws Yaml.Malformed {
+        if (text.startsWith("*", offset(text, node.start()))) {
+            throw new Yaml.Malformed(node.line(), "the value to change is an alias");
+        }
     }
 
     private static String replace(String text, Yaml node, String value) {
         int start = offset(text, node.start());
-        // A folded scalar ends after its last line break, which has to stay.
-        int end = start
-                + text.substring(start, offset(text, node.end()))
-                        .stripTrailing()
-                        .length();
+        int end = end(text, node);
         return text.substring(0, start) + (start == end ? " " : "") + value + text.substring(end);
     }
 
-    private static String add(String text, Yaml mapping, String key, String value, String newline) {
+    private static String add(String text, Yaml mapping, boolean root, String key, String value) throws Yaml.Malformed {
+        requireOwn(text, mapping);
         int start = offset(text, mapping.start());
         if (isFlow(text, mapping)) {
             return text.substring(0, start + 1) + Yaml.quote(key) + ": " + value
                     + (mapping.fields().isEmpty() ? "" : ", ") + text.substring(start + 1);
         }
-        int indent = text.substring(text.lastIndexOf('\n', start) + 1, start)
-                .replace("\uFEFF", "")
-                .length();
-        int end = text.substring(0, offset(text, mapping.end())).stripTrailing().length();
-        // The last value may be a flow list or mapping whose closing bracket stands on a later line.
-        Matcher closing = Pattern.compile("[\\s,\\]}]*[\\]}]").matcher(text).region(end, text.length());
-        return insertLine(
-                text,
-                closing.lookingAt() ? closing.end() : end,
-                (" ".repeat(indent) + key + ": " + value).stripTrailing(),
-                newline);
+        String line = (key + ": " + value).stripTrailing();
+        if (mapping.kind() != Yaml.Kind.MAPPING && !root) {
+            String holder =
+                    text.substring(text.lastIndexOf('\n', start - 1) + 1, start).replace("\uFEFF", "");
+            int indent = holder.length() - holder.replaceFirst("^[ -]*", "").length();
+            return insertLine(
+                    text.substring(0, start) + text.substring(offset(text, mapping.end())),
+                    start,
+                    " ".repeat(indent + 2) + line);
+        }
+        return insertLine(text, end(text, mapping), " ".repeat(column(text, start)) + line);
     }
 
-    private static String insertLine(String text, int after, String line, String newline) {
+    /** A node's own end may lie before a closing bracket, or after the last line break of a folded scalar. */
+    private static int end(String text, Yaml node) {
+        int start = offset(text, node.start());
+        Optional<Yaml> last = Stream.concat(node.items().stream(), node.fields().values().stream())
+                .filter(inner -> inner.start() >= node.start() && inner.end() <= node.end())
+                .max(Comparator.comparingInt(Yaml::start));
+        if (last.isEmpty()) {
+            return start
+                    + text.substring(start, offset(text, node.end()))
+                            .stripTrailing()
+                            .length();
+        }
+        int end = end(text, last.get());
+        Matcher closing =
+                Pattern.compile("(?:[\\s,]|#.*+)*+[\\]}]").matcher(text).region(end, text.length());
+        return isFlow(text, node) && closing.lookingAt() ? closing.end() : end;
+    }
+
+    private static int column(String text, int place) {
+        return text.substring(text.lastIndexOf('\n', place) + 1, place)
+                .replace("\uFEFF", "")
+                .length();
+    }
+
+    private static String insertLine(String text, int after, String line) {
+        String newline = text.contains("\r\n") ? "\r\n" : "\n";
         int end = text.indexOf('\n', after);
         return end < 0
                 ? text + newline + line + newline
                 : text.substring(0, end + 1) + line + newline + text.substring(end + 1);
     }
 
-    private static boolean isFlow(String text, Yaml mapping) {
-        return text.startsWith("{", offset(text, mapping.start()));
+    private static boolean isFlow(String text, Yaml node) {
+        int start = offset(text, node.start());
+        return node.kind() != Yaml.Kind.NULL && (text.startsWith("{", start) || text.startsWith("[", start));
     }
 
     private static int offset(String text, int codePoints) {

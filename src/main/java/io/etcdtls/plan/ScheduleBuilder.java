@@ -122,6 +122,8 @@ final class ScheduleBuilder {
                 settings.keySet().stream()
                         .filter(key -> !present().value(key).equals(settings.get(key)))
                         .forEach(planned.keys::add);
+                // Also those that the deployment needed beside ours, or they would pass for somebody else's edit.
+                planned.keys.addAll(edit.after().deployment().settings().differences(present()));
                 files.putAll(edit.written());
                 planned.editor = edit.after();
             } catch (NotInControl e) {

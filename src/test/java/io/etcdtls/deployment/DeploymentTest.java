@@ -25,7 +25,7 @@ class DeploymentTest {
             etcd.service    | /etc/systemd/system/etcd.service    | [Service]~ExecStart=/bin/etcd --config-file /s | name: old
             etcd.service    | /etc/systemd/system/etcd.service    | [Service]~ExecStart=/s | #!/bin/sh~exec /bin/etcd --name old
             etcd.service    | /etc/systemd/system/etcd.service    | [Service]~ExecStart=/bin/docker run --env-file /s etcd | ETCD_NAME=old
-            static pod      | /etc/kubernetes/manifests/etcd.yaml | spec: {containers: [{command: [etcd, --config-file=/s]}]} | name: old
+            static pod      | /etc/kubernetes/manifests/etcd.yaml | spec: {containers: [{command: [etcd, --config-file=/s], volumeMounts: [{name: s, mountPath: /s}]}], volumes: [{name: s, hostPath: {path: /s}}]} | name: old
             restart command | /unused                             | nothing | export ETCD_NAME=old
             """)
     void itsPathsAreEnoughToReadItAgain(String label, String path, String definition, String settings) {
@@ -66,7 +66,7 @@ class DeploymentTest {
                 UNIT, "[Service]\nExecStart=/bin/podman run -v /srv/a:/pki:ro -v /srv/b/:/pki/ca etcd:v3.4.2\n")));
 
         assertThat(Stream.of("/pki/m.pem", "/pki/ca/ca.pem", "/pki2").map(container::hostPath))
-                .containsExactly("/srv/a/m.pem", "/srv/b/ca.pem", "/pki2");
+                .containsExactly("/srv/a/m.pem", "/srv/b/ca.pem", "/proc/0/root/pki2");
         assertThat(container.openedOnHost(List.of("/pki/m.pem"))).isEmpty();
         assertThat(container.version()).isEqualTo(Version.find("3.4.2"));
     }

@@ -29,6 +29,9 @@ class YamlEditTest {
             `s: {j: 1}~`                      | s.k | `s: {"k": new, j: 1}~`
             `a: &u x~b: *u~c: *u~`            | c   | `a: &u x~b: *u~c: new~`
             `a: &u x~b: [*u]~c: *u # why~`    | d   | `a: &u x~b: [*u]~c: *u # why~d: new~`
+            `l:~- a: 1~  b: {}~- c~`          | l.0.k | `l:~- a: 1~  b: {}~  k: new~- c~`
+            `l:~- a:~- c~`                    | l.0.a.k | `l:~- a:~    k: new~- c~`
+            `a:~  b: 1~`                      | a.s.k | `a:~  b: 1~  s:~    k: new~`
             `a: {}~`                          | c   | `a: {}~c: new~`
             `s: {}~`                          | s.k | `s: {"k": new}~`
             `{"a": 1}`                        | s.k | `{"s": {"k": new}, "a": 1}`
@@ -40,5 +43,22 @@ class YamlEditTest {
                         .isEqualTo(mark + after.replace("~", newline));
             }
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+        `l:~- a # why~# next~b: 2~`     | `l:~- a # why~- new~# next~b: 2~`
+        `l:~  - a: 1~    b: [x]~c: 2~`  | `l:~  - a: 1~    b: [x]~  - new~c: 2~`
+        `l:~  -~    a: 1~`              | `l:~  -~    a: 1~  - new~`
+        `l: [a, {b: [c]}] # why~`       | `l: [a, {b: [c]}, new] # why~`
+        `{"l": [~  "a"~]}`              | `{"l": [~  "a", new~]}`
+        """)
+    void appendsAnItemAndRemovesItAgain(String before, String after) throws Yaml.Malformed {
+        String longer = YamlEdit.append(before.replace('~', '\n'), List.of("l"), "new");
+
+        assertThat(longer).isEqualTo(after.replace('~', '\n'));
+        assertThat(YamlEdit.remove(
+                        longer, List.of("l"), Yaml.parse(longer).at("l").items().size() - 1))
+                .isEqualTo(before.replace('~', '\n'));
     }
 }

@@ -7,6 +7,7 @@ import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.EnvironmentFile;
 import io.etcdtls.deployment.NotInControl;
 import io.etcdtls.deployment.Settings;
+import io.etcdtls.deployment.SettingsChange;
 import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.host.Script;
 import java.util.List;
@@ -31,7 +32,7 @@ record RestartCommand(StartedBy startedBy, Configuration configuration) implemen
     }
 
     @Override
-    public List<Map<String, Blob>> edits(Map<String, String> changes, String folder) throws NotInControl {
+    public List<Map<String, Blob>> edits(SettingsChange wanted) throws NotInControl {
         String path = startedBy.environmentFile();
         if (path.isEmpty()) {
             throw new NotInControl(
@@ -40,7 +41,7 @@ record RestartCommand(StartedBy startedBy, Configuration configuration) implemen
         String text = configuration.editable(path);
         String export =
                 Pattern.compile("(?m)^\\s*export\\s+ETCD_").matcher(text).find() ? "export " : "";
-        for (Map.Entry<String, String> change : changes.entrySet()) {
+        for (Map.Entry<String, String> change : wanted.settings().entrySet()) {
             String line = export + EnvironmentFile.line(Settings.variable(change.getKey()), change.getValue());
             Matcher present = Pattern.compile(
                             "(?m)^[ \\t]*(export[ \\t]+)?" + Settings.variable(change.getKey()) + "=.*$")

@@ -108,7 +108,7 @@ final class ServiceReader {
         } else if (unit.last("RootImage").isPresent()) {
             tracer.enter(Container.of("sandbox with RootImage=", ""));
         } else if (unit.last("DynamicUser").orElse("").matches(UnitFile.YES)) {
-            tracer.enter(Container.of("sandbox with DynamicUser=", ""));
+            tracer.enter(Container.of("sandbox with DynamicUser=", "").mounting("/", "/"));
         }
     }
 

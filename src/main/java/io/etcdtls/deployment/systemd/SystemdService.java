@@ -6,6 +6,7 @@ import io.etcdtls.deployment.Configuration;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.deployment.NotInControl;
+import io.etcdtls.deployment.SettingsChange;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.host.RemoteFiles;
@@ -51,7 +52,7 @@ record SystemdService(
 
     @Override
     public boolean copiedAtStart(String path) {
-        return path.startsWith(Sandbox.credentialsFolder(unit) + "/");
+        return path.startsWith(Sandbox.credentialsFolder(unit) + "/") || Deployment.super.copiedAtStart(path);
     }
 
     @Override
@@ -73,9 +74,10 @@ record SystemdService(
 
     /** Variables alone leave ExecStart to the operator, so they are tried first. */
     @Override
-    public List<Map<String, Blob>> edits(Map<String, String> changes, String folder) {
+    public List<Map<String, Blob>> edits(SettingsChange change) {
         return Stream.of(false, true)
-                .map(stripFlags -> DropIn.write(configuration.files()::get, unit, folder, changes, stripFlags))
+                .map(stripFlags ->
+                        DropIn.write(configuration.files()::get, unit, change.folder(), change.settings(), stripFlags))
                 .toList();
     }
 
