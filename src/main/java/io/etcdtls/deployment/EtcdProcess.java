@@ -8,6 +8,8 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 
 /**
  * A running etcd, as /proc shows it.
@@ -15,6 +17,8 @@ import java.util.Map;
  * @param owner numeric "uid:gid"
  * @param unit the systemd service that it runs under, or empty
  * @param ownRoot whether it has a file system of its own, as in a container
+ * @param containerId the 64 hex digits that its engine knows its container by, or empty
+ * @param ownNetwork whether it has a network namespace of its own, so that its addresses are not the host's
  */
 public record EtcdProcess(
         int pid,
@@ -24,7 +28,24 @@ public record EtcdProcess(
         String unit,
         boolean ownRoot,
         String workingFolder,
-        StartCommand command) {
+        StartCommand command,
+        String containerId,
+        boolean ownNetwork) {
+    // Docker, Podman, containerd and CRI-O all put the id in the name of the container's control group.
+    private static final Pattern CONTAINER_ID = Pattern.compile("(?<![0-9a-f])[0-9a-f]{64}(?![0-9a-f])");
+
+    /** A process on the host's network, in no container that is known. */
+    public EtcdProcess(
+            int pid,
+            long startTicks,
+            Instant started,
+            String owner,
+            String unit,
+            boolean ownRoot,
+            String workingFolder,
+            StartCommand command) {
+        this(pid, startTicks, started, owner, unit, ownRoot, workingFolder, command, "", false);
+    }
 
     /** Lists the process that a pid file names or, given none, every etcd on the host. */
     public static Script list(String pidFile) {
@@ -37,7 +58,7 @@ public record EtcdProcess(
                 .orElse(0.0);
         double uptime = output.value("uptime").map(Double::parseDouble).orElse(0.0);
         return output.rows("process").stream()
-                .filter(row -> row.size() == 8)
+                .filter(row -> row.size() == 10)
                 .map(row -> {
                     String where = "process " + row.get(0);
                     Map<String, SourceText> variables = new HashMap<>();
@@ -64,10 +85,22 @@ public record EtcdProcess(
                             unit,
                             row.get(3).equals("own"),
                             Output.decode(row.get(5)).strip(),
-                            new StartCommand(arguments, variables));
+                            new StartCommand(arguments, variables),
+                            containerId(Output.decode(row.get(9))),
+                            row.get(8).equals("own"));
                 })
                 .filter(process -> process.command().isEtcd())
                 .toList();
+    }
+
+    /** The innermost, where one engine runs inside another's container. */
+    private static String containerId(String controlGroups) {
+        return CONTAINER_ID
+                .matcher(controlGroups)
+                .results()
+                .map(MatchResult::group)
+                .reduce((outer, inner) -> inner)
+                .orElse("");
     }
 
     /** Tells this process from a later one with the same pid. */

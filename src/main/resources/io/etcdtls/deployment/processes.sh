@@ -2,6 +2,7 @@
 read -r uptime _ </proc/uptime
 echo "uptime $uptime"
 echo "now $(date +%s.%N)"
+ours=$(sed -n 's/^[^:]*:[^:]*:\(.*[0-9a-f]\{64\}\).*/\1/p' /proc/self/cgroup 2>/dev/null | head -n 1)
 show() { # /proc/PID
   read -r stat <"$1/stat" || return
   folder=$1
@@ -12,9 +13,11 @@ show() { # /proc/PID
   while read -r field _ effective _; do
     case $field in Uid:) uid=$effective ;; Gid:) gid=$effective && break ;; esac
   done <"$folder/status"
-  group=
+  group= groups=
   while IFS=: read -r _ controller path; do
     case $controller:$path in *' '*) ;; name=systemd:*.service* | :*.service*) group=$path ;; esac
+    # A host that is itself a container has an id in every process's group, ours too.
+    groups="$groups ${path#"$ours"}"
   done <"$folder/cgroup"
   root=own
   [ ! "$folder/root/etc" -ef /etc ] || root=host
@@ -24,6 +27,10 @@ show() { # /proc/PID
   base64 -w0 <"$folder/cmdline"
   printf ' '
   base64 -w0 <"$folder/environ"
+  network=host
+  [ ! -e "$folder/ns/net" ] || [ "$folder/ns/net" -ef /proc/self/ns/net ] || network=own
+  printf ' %s ' $network
+  printf %s "$groups" | base64 -w0
   echo
 }
 if [ -n "$1" ]; then
