@@ -2,6 +2,7 @@ package io.etcdtls.rollout;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdtls.cluster.Goal;
 import io.etcdtls.migration.Event;
 import io.etcdtls.migration.Progress;
 import io.etcdtls.plan.Step;
@@ -42,7 +43,8 @@ class StoredRunsTest {
     @CsvSource({
         "1/finished, migrate rotate, true",
         "1/unfinished-migration, migrate, false",
-        "1/unfinished-rotation, migrate rotate, false"
+        "1/unfinished-rotation, migrate rotate, false",
+        "2/unfinished-rotation, migrate rotate, false"
     })
     void theJournalAndEveryHostTellOfTheSameRuns(String sample, String commands, boolean finished) throws IOException {
         List<RecordedRun> runs = journal(sample);
@@ -92,5 +94,18 @@ class StoredRunsTest {
         assertThat(HostRecordFormat.read(RunFormat.line(start) + notes, false, ""))
                 .isEqualTo(new HostRecord(start, true, false));
         assertThat(HostRecordFormat.startedWith("7-9", notes, "")).contains("abc");
+    }
+
+    @Test
+    void aRunOfFormat2DescribesItself() throws IOException {
+        RunStart rotation = journal("2/unfinished-rotation").get(1).start();
+        Path record = FORMATS.resolve(
+                "2/unfinished-rotation/hosts/m1/runs/" + rotation.run().id() + ".json");
+
+        assertThat(rotation.goal().orElseThrow().plaintext()).isEqualTo(Goal.Plaintext.CLOSE);
+        assertThat(rotation.certificates().before()).contains("pki");
+        assertThat(rotation.certificates().after()).contains("next");
+        assertThat(HostRecordFormat.baseline(Files.readString(record)).orElseThrow())
+                .containsKey("peer-cert-file");
     }
 }
