@@ -57,7 +57,7 @@ class DeploymentIT {
             lab.must(1, """
                     set -e
                     systemctl stop etcd
-                    printf '#!/bin/sh\\nid -u >/tmp/ran-as\\nexec /usr/bin/etcd "$@"\\n' | install -o etcd /dev/stdin /opt/etcd
+                    printf '#!/usr/bin/python3\\nimport os\\nos.system("id -u >/tmp/ran-as")\\n' | install -o etcd /dev/stdin /opt/etcd
                     printf 'User=root\\nExecStart=\\nExecStart=/opt/etcd\\n' >>/etc/systemd/system/etcd.service.d/site.conf
                     """);
             assertThat(Desk.words(Tool.run(Map.of(), "audit", "--host", "m1", "-o", "json")))
