@@ -58,6 +58,11 @@ public record HostFile(
         return path.substring(path.lastIndexOf('/') + 1);
     }
 
+    /** The same file, were it moved. */
+    public HostFile at(String path) {
+        return new HostFile(kind, path, mode, owner, modified, content, children, problem);
+    }
+
     public boolean isFile() {
         return kind == Kind.FILE;
     }

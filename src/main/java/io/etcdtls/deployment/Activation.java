@@ -2,6 +2,7 @@ package io.etcdtls.deployment;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * What has to take effect once a step's files are written.
@@ -10,6 +11,17 @@ import java.util.List;
  * @param quorum whether the cluster has one; without it a new process never reports that it is ready
  * @param stateFolder the member's own folder on the host, for anything that the restart has to keep
  * @param deadline how long the restart may take
+ * @param process the one that a restart has to end
  */
 public record Activation(
-        List<String> changed, boolean restart, boolean quorum, String stateFolder, Duration deadline) {}
+        List<String> changed,
+        boolean restart,
+        boolean quorum,
+        String stateFolder,
+        Duration deadline,
+        Optional<EtcdProcess> process) {
+    /** For a member that does not run. */
+    public Activation(List<String> changed, boolean restart, boolean quorum, String stateFolder, Duration deadline) {
+        this(changed, restart, quorum, stateFolder, deadline, Optional.empty());
+    }
+}

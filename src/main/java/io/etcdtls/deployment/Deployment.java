@@ -113,6 +113,9 @@ public interface Deployment {
         return configuration().container().isPresent() ? List.of() : paths;
     }
 
+    /** Throws if another program writes this member's settings and certificates, and would undo any change to them. */
+    default void requireNoOwner() throws NotInControl {}
+
     /** Throws unless both an edit and a restart are possible. */
     void requireControl() throws NotInControl;
 
@@ -139,6 +142,19 @@ public interface Deployment {
     default String remedy(String flags, String folder) {
         return "Follow \"By hand\" in docs/deployments.md, and make it start with: " + flags
                 + (configuration().container().isEmpty() ? "" : ", with " + folder + " mounted inside");
+    }
+
+    /**
+     * For a file that takes effect the moment it changes, the copy that a step writes instead, and that {@link #apply}
+     * puts in its place. While the file is missing, its copy counts.
+     */
+    default Map<String, String> standIns() {
+        return Map.of();
+    }
+
+    /** Runs the script that writes a step's files and, unless that fails, makes them take effect. */
+    default Script apply(Script write, Activation activation) {
+        return new Script().then(write).add("[ $? = 0 ] || exit 1").then(activate(activation));
     }
 
     /** Makes written files take effect, restarting etcd if asked. It may end before the new process is up. */

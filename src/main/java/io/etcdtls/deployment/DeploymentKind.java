@@ -1,6 +1,7 @@
 package io.etcdtls.deployment;
 
 import io.etcdtls.host.HostFiles;
+import io.etcdtls.host.Script;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -15,6 +16,11 @@ public interface DeploymentKind {
     /** The deployment that a process points to by itself. */
     default Optional<Deployment> startedProcess(EtcdProcess process, HostFiles files) {
         return Optional.empty();
+    }
+
+    /** Prints "specifier NAME VALUE" rows for what no file tells. The kind reads them with {@link HostSpecifiers#value}. */
+    default Script hostValues() {
+        return Script.of(":");
     }
 
     /** Paths to read in the first round trip to a host. */

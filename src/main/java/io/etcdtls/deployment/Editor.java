@@ -21,6 +21,8 @@ public record Editor(Deployment deployment, String folder) {
     public record Edit(Map<String, Blob> written, Editor after) {}
 
     public Edit set(Map<String, String> wanted) throws NotInControl {
+        // Every step comes through here, also one that only replaces certificates where they lie.
+        deployment.requireNoOwner();
         Map<String, String> changes = new TreeMap<>(wanted);
         changes.entrySet()
                 .removeIf(change -> deployment.settings().value(change.getKey()).equals(change.getValue()));

@@ -25,7 +25,9 @@ public final class HostSpecifiers implements HostFiles {
     }
 
     public static Script script() {
-        return Script.resource(HostSpecifiers.class, "specifiers.sh");
+        Script script = new Script().then(Script.resource(HostSpecifiers.class, "specifiers.sh"));
+        Deployments.KINDS.forEach(kind -> script.then(kind.hostValues()));
+        return script;
     }
 
     /** @param output of a round trip that ran {@link #script} */

@@ -20,7 +20,7 @@ public record Yaml(
         int end,
         List<String> repeated) {
     public static final int MAX_DEPTH = 64;
-    private static final Yaml NOTHING = new Yaml(Kind.NULL, "", Map.of(), List.of(), 0, 0, 0, List.of());
+    public static final Yaml NOTHING = new Yaml(Kind.NULL, "", Map.of(), List.of(), 0, 0, 0, List.of());
 
     public enum Kind {
         NULL,

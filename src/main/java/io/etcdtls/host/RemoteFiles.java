@@ -50,6 +50,16 @@ public final class RemoteFiles implements HostFiles {
         }
     }
 
+    /** From now on each of these files that is missing reads as its stand-in, if that exists. */
+    public void fallBackOn(Map<String, String> standIns) {
+        standIns.forEach((path, standIn) -> {
+            if (!get(path).exists() && get(standIn).isFile()) {
+                HostFile file = get(standIn);
+                seen.put(path, file.realPath().equals(standIn) ? file.at(path) : file);
+            }
+        });
+    }
+
     /** Those of the paths that would take a round trip. */
     public List<String> unread(Collection<String> paths) {
         return paths.stream()

@@ -1,6 +1,7 @@
 package io.etcdtls.rollout;
 
 import io.etcdtls.deployment.Activation;
+import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.host.Host;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Script;
@@ -39,7 +40,8 @@ final class Applier {
         List<String> changed = new ArrayList<>();
         for (int i = 0; i < target.files().size(); i++) {
             FileState file = target.files().get(i);
-            files.add(List.of(file.path(), file.content(), other.files().get(i).content(), file.mode(), file.owner()));
+            String written = member.deployment().standIns().getOrDefault(file.path(), file.path());
+            files.add(List.of(written, file.content(), other.files().get(i).content(), file.mode(), file.owner()));
             if (!file.content().equals(other.files().get(i).content())) {
                 changed.add(file.path());
             }
@@ -56,23 +58,34 @@ final class Applier {
                                 .orElse(""))
                 .orElse("");
 
-        Script script = MemberLog.position(member.location(), member.runtime().settings());
-
-        script.then(Script.resource(
+        Script write = new Script()
+                .then(Script.resource(
                         Applier.class,
                         "apply.sh",
                         store.folder(),
                         store.record(run),
                         note,
-                        !step.restart(),
+                        step.restart()
+                                ? ""
+                                : member.runtime()
+                                                .process()
+                                                .filter(EtcdProcess::ownRoot)
+                                                .isPresent()
+                                        ? "folder"
+                                        : "host",
                         files.stream().flatMap(List::stream).toList()))
                 .add("[ $? = 0 ] || exit 1");
         if (step.guard() == Step.Guard.NONE && apply.restart()) {
-            copyDataAside(script, store);
+            copyDataAside(write, store);
         }
-        script.then(member.deployment()
-                .activate(new Activation(
-                        changed, apply.restart(), step.guard() != Step.Guard.NONE, store.folder(), limits.member())));
+        Activation activation = new Activation(
+                changed,
+                apply.restart(),
+                step.guard() != Step.Guard.NONE,
+                store.folder(),
+                limits.member(),
+                member.runtime().process());
+        Script script = MemberLog.position(member).then(member.deployment().apply(write, activation));
         if (apply.restart()) {
             member.disconnect();
         }
@@ -87,8 +100,9 @@ final class Applier {
     /** Without quorum there is no snapshot to take, and nothing is being written either. */
     private static void copyDataAside(Script script, HostStore store) {
         MemberRuntime runtime = store.member().runtime();
-        UnaryOperator<String> onHost =
-                path -> runtime.process().map(process -> process.hostPath(path)).orElse(path);
+        UnaryOperator<String> onHost = path -> runtime.process()
+                .map(process -> process.hostPath(path))
+                .orElseGet(() -> store.member().deployment().hostPath(path));
         List<String> folders = Stream.of(
                         runtime.settings().dataFolder(), runtime.settings().value("wal-dir"))
                 .filter(path -> !path.isEmpty())

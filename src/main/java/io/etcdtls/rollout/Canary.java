@@ -47,9 +47,7 @@ final class Canary {
         }
         Optional<String> position = since.isPresent()
                 ? since
-                : member.host()
-                        .run(MemberLog.position(member.location(), settings))
-                        .value("position");
+                : member.host().run(MemberLog.position(member)).value("position");
         try {
             Probes.marker(member.host(), closed.get().local(), Duration.ofSeconds(2));
         } catch (Tunnel.Unavailable e) {

@@ -5,6 +5,7 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.host.Output;
+import io.etcdtls.host.RemoteFiles;
 import io.etcdtls.host.Script;
 import io.etcdtls.migration.HostView;
 import io.etcdtls.migration.Run;
@@ -111,12 +112,18 @@ final class HostViewer {
                     .filter(FileState::holdsFile)
                     .forEach(file -> wanted.addAll(List.of(file.path(), store.object(file.content()))));
         });
-        return member.look(
+        Map<String, String> standIns = member.deployment().standIns();
+        standIns.forEach((path, standIn) -> wanted.addAll(List.of(path, standIn)));
+        LiveMember.Look look = member.look(
                 wanted,
                 Script.of(
                         "echo \"notes $(tail -n +2 {} 2>/dev/null | base64 -w0)\"; echo \"link $(readlink {})\"",
                         store.record(run),
                         store.folder() + "/started-with"));
+        if (look.files() instanceof RemoteFiles files) {
+            files.fallBackOn(standIns);
+        }
+        return look;
     }
 
     private static String notes(LiveMember.Look look) {

@@ -31,6 +31,7 @@ final class HostScan {
         HostFiles specified = HostSpecifiers.over(files, output);
         List<LiveMember> found = new ArrayList<>();
         BiConsumer<Optional<EtcdProcess>, Deployment> add = (process, deployment) -> {
+            files.fallBackOn(deployment.standIns());
             MemberRuntime runtime = MemberRuntime.of(process, deployment, files);
             boolean known = process.isPresent()
                     || (deployment.settings().has("name")

@@ -3,6 +3,7 @@ package io.etcdtls.survey;
 import static java.util.stream.Collectors.joining;
 
 import io.etcdtls.cluster.Redaction;
+import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.etcd.Probes;
 import io.etcdtls.host.Output;
@@ -26,26 +27,29 @@ public final class MemberLog {
     private static final Pattern JSON_FIELD =
             Pattern.compile("\"(msg|remote-addr|error|remote-peer-id|path)\":\"((?:[^\"\\\\]++|\\\\.)*+)\"");
     private static final Pattern TROUBLE = Pattern.compile(
-            "\"level\":\"(error|fatal|panic)\"| [CE] \\| |rejected connection|x509:|tls:|panic:|FATAL: |fatal error: |Failed |failed with|Control process exited|No space left|error verifying flags");
+            "\"level\":\"(error|fatal|panic)\"| [CE] \\| |rejected connection|x509:|tls:|panic:|FATAL: |fatal error: |Failed |failed with|Control process exited|No space left|error verifying flags|flag provided but not defined");
 
     private MemberLog() {}
 
-    private static Optional<String> file(MemberLocation location, Settings settings) {
+    /** The plan names a path on the host, and etcd one that it sees itself. */
+    private static Optional<String> file(MemberLocation location, Deployment deployment, Settings settings) {
         return Stream.concat(
                         Stream.of(location.logFile()),
-                        Arrays.stream(settings.value("log-outputs").split(",")))
+                        Arrays.stream(settings.value("log-outputs").split(","))
+                                .filter(path -> path.startsWith("/") && !path.matches("/dev/std(out|err)"))
+                                .map(deployment::hostPath))
                 .filter(path -> path.startsWith("/"))
                 .findFirst();
     }
 
     public static boolean readable(Node node) {
         return node.deployment().log(Optional.empty()).isPresent()
-                || file(node.location(), node.settings()).isPresent();
+                || file(node.location(), node.deployment(), node.settings()).isPresent();
     }
 
     /** Prints a "position" row for the log's present end. */
-    public static Script position(MemberLocation location, Settings settings) {
-        return file(location, settings)
+    public static Script position(LiveMember member) {
+        return file(member.location(), member.deployment(), member.runtime().settings())
                 .map(path -> Script.of("echo \"position $(stat -L -c %s {} 2>/dev/null || echo 0)\"", path))
                 .orElseGet(() -> Script.of("echo \"position $(date +%s)\""));
     }
@@ -53,7 +57,7 @@ public final class MemberLog {
     /** Prints a "log" row with what follows a position or, given none, with the recent lines. */
     public static Script read(LiveMember member, Settings settings, Optional<String> position) {
         Script script = Script.of("printf 'log '; {");
-        Optional<String> file = file(member.location(), settings);
+        Optional<String> file = file(member.location(), member.deployment(), settings);
         if (file.isPresent()) {
             script.add(
                     "tail -c {} {}",

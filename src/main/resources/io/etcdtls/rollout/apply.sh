@@ -1,5 +1,6 @@
 # STATE_FOLDER RECORD NOTE LIVE (PATH CONTENT OTHER MODE OWNER)...: makes each path hold CONTENT, which is a digest,
 # "folder" or nothing. Every file is prepared before any is replaced, so a full disk changes none.
+# LIVE is empty before a restart. Otherwise it says how far a link may reach: "host" or "folder".
 state=$1 record=$2 note=$3 live=$4
 shift 4
 each() { # FUNCTION, then the list
@@ -55,16 +56,19 @@ replace() {
   fi
 }
 # A running etcd reads a pair at each handshake. Both names become links through one switch, which turns at once.
+# A container may see each folder at another path, so there each has a switch of its own, and no link leaves it.
 link() {
   [ -e "$new" ] && [ -e "$path" ] || return 0
-  if [ -z "$swap" ]; then
-    swap=$folder/.etcdtls-swap.$$
-    mkdir -m 755 "$swap" "$swap/old" "$swap/new" && ln -s old "$swap/live" || return 1
+  [ -n "$swap" ] && [ "$live" = host ] || swap=$folder/.etcdtls-swap.$$
+  if [ ! -L "$swap/next" ]; then
+    mkdir -p -m 755 "$swap" "$swap/old" "$swap/new" && ln -sfn old "$swap/live" && ln -s new "$swap/next" || return 1
   fi
   target=$swap/live/$count
   [ "${swap%/*}" != "$folder" ] || target=${swap##*/}/live/$count
   cp -aL "$path" "$swap/old/$count" && cp -a "$new" "$swap/new/$count" && ln -sfn "$target" "$new.link" && mv -fT "$new.link" "$path"
 }
+turn() { [ ! -L "$folder/.etcdtls-swap.$$/next" ] || mv -fT "$folder/.etcdtls-swap.$$/next" "$folder/.etcdtls-swap.$$/live"; }
+sweep() { rm -rf "$folder"/.etcdtls-swap.*; }
 flush() { # Only our own files: a full sync could stall etcd's log.
   left=$#
   while [ $left -gt 0 ]; do
@@ -85,10 +89,10 @@ if [ -n "$note" ]; then
   { [ -f "$record" ] && printf '\n%s' "$note" >>"$record"; } || [ -z "$prepared" ] ||
     { echo "$record cannot be added to" >&2; give_up "$@"; }
 fi
-if [ "$live" = true ]; then
+if [ -n "$live" ]; then
   each link "$@" || give_up "$@"
-  [ -z "$swap" ] || { ln -s new "$swap/next" && mv -fT "$swap/next" "$swap/live"; } || exit 1
+  each turn "$@" || exit 1
 fi
 each replace "$@" || exit 1
-[ -z "$swap" ] || { sleep 0.05 && rm -rf "${swap%.*}".*; }
+[ -z "$swap" ] || { sleep 0.05 && each sweep "$@"; }
 flush "$@"

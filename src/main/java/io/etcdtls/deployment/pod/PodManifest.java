@@ -2,12 +2,10 @@ package io.etcdtls.deployment.pod;
 
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.HostFile;
-import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.CommandTracer;
 import io.etcdtls.deployment.ConfigProblem;
 import io.etcdtls.deployment.Container;
 import io.etcdtls.deployment.Expansion;
-import io.etcdtls.deployment.HealthProbe;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.deployment.Yaml;
@@ -18,28 +16,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Reads a static pod manifest, as kubeadm and OpenShift 3 write them. */
+/** Reads a static pod's manifest as the kubelet would. */
 final class PodManifest {
-
-    private static final Pattern REFERENCE = Pattern.compile("\\$\\((\\w+)\\)");
-    private static final Pattern URL = Pattern.compile("https?://[\\w.:\\[\\]-]+:\\d+");
+    private static final Pattern REFERENCE = Pattern.compile("\\$(\\$|\\([\\w.-]+\\))");
 
     private PodManifest() {}
 
-    static StaticPod read(HostFiles files, String path) {
+    static StaticPod read(HostFiles files, String path, Kubelet kubelet) {
         CommandTracer tracer = new CommandTracer(files);
         try {
-            HostFile manifest = tracer.files().get(path);
+            HostFile manifest = ManifestFolder.read(tracer.files(), path);
             if (!manifest.isFile()) {
                 throw new Yaml.Malformed(1, manifest.problem());
             }
-            Yaml spec = Yaml.parse(manifest.content().text()).at("spec");
-            for (Yaml container : spec.at("containers").items()) {
-                StaticPod pod = container(new CommandTracer(tracer.files()), path, spec, container);
-                if (pod.command().isPresent()) {
-                    return pod;
+            Yaml root = Yaml.parse(manifest.content().text());
+            for (int i = 0; i < root.at("spec", "containers").items().size(); i++) {
+                Optional<StaticPod> pod = container(new CommandTracer(tracer.files()), path, new Pod(root, i), kubelet);
+                if (pod.isPresent()) {
+                    return pod.get();
                 }
             }
         } catch (Yaml.Malformed | IllegalArgumentException e) {
@@ -49,23 +46,64 @@ final class PodManifest {
                     "This pod manifest cannot be read: " + Failure.reason(e) + ".",
                     "Correct the file."));
         }
-        return new StaticPod(path, List.of(), tracer.configuration(Optional.empty()));
+        return new StaticPod(
+                path, new Pod(Yaml.NOTHING, 0), kubelet, List.of(), tracer.configuration(Optional.empty()));
     }
 
-    private static StaticPod container(CommandTracer tracer, String path, Yaml spec, Yaml container) {
+    private static Optional<StaticPod> container(CommandTracer tracer, String path, Pod pod, Kubelet kubelet) {
         // Each container has a tracer of its own, and each depends on the manifest.
-        tracer.files().get(path);
-        Container inside = Container.of(StaticPod.LABEL, container.at("image").text());
-        for (Yaml mount : container.at("volumeMounts").items()) {
-            for (Yaml volume : spec.at("volumes").items()) {
+        ManifestFolder.read(tracer.files(), path);
+        tracer.enter(mounts(pod));
+        Map<String, SourceText> variables = variables(pod.container(), path);
+        List<SourceText> command = Stream.of("command", "args")
+                .flatMap(key -> pod.container().at(key).items().stream())
+                .map(word -> new SourceText(expand(word.text(), variables), path + ":" + word.line()))
+                .collect(Collectors.toCollection(ArrayList::new));
+        // With no program named, the image's own runs.
+        if (pod.container().at("command").items().isEmpty()
+                && pod.container()
+                        .at("image")
+                        .text()
+                        .matches("(.*/)?etcd(-(amd64|arm64))?([:@].*)?|.*[-_]etcd([:@].*)?")
+                && (command.isEmpty() || command.get(0).text().startsWith("-"))) {
+            command.add(0, new SourceText("etcd", path));
+        }
+        Optional<StartCommand> etcd = tracer.follow(new StartCommand(command, variables));
+        if (etcd.isEmpty()) {
+            return Optional.empty();
+        }
+        List<String> twins =
+                kubelet.paths().contains(path) ? List.of() : ManifestFolder.twins(tracer.files(), path, pod);
+        twins.forEach(twin -> tracer.report(new ConfigProblem(
+                ConfigProblem.Kind.IGNORED,
+                twin,
+                "This file defines the same pod as " + HostFile.name(path)
+                        + ". The kubelet reads every file in the folder, and runs only one of the two.",
+                "Move the one that is a copy out of " + HostFile.parent(path) + ".")));
+        return Optional.of(new StaticPod(path, pod, kubelet, twins, tracer.configuration(etcd)));
+    }
+
+    private static Container mounts(Pod pod) {
+        Container inside =
+                Container.of(StaticPod.LABEL, pod.container().at("image").text());
+        for (Yaml mount : pod.container().at("volumeMounts").items()) {
+            for (Yaml volume : pod.spec().at("volumes").items()) {
                 if (volume.at("name").text().equals(mount.at("name").text())) {
+                    String source = volume.at("hostPath", "path").text();
+                    // Any other volume is the pod's own, like the image: no path on the host outlasts it.
                     inside = inside.mounting(
-                            volume.at("hostPath", "path").text(),
+                            source.isEmpty() || mount.fields().containsKey("subPathExpr")
+                                    ? "/proc/0/root" + mount.at("mountPath").text()
+                                    : source.replaceAll("/+$", "") + "/"
+                                            + mount.at("subPath").text(),
                             mount.at("mountPath").text());
                 }
             }
         }
-        tracer.enter(inside);
+        return inside;
+    }
+
+    static Map<String, SourceText> variables(Yaml container, String path) {
         Map<String, SourceText> variables = new HashMap<>();
         for (Yaml variable : container.at("env").items()) {
             variables.put(
@@ -73,48 +111,23 @@ final class PodManifest {
                     new SourceText(
                             variable.fields().containsKey("valueFrom")
                                     ? SourceText.UNKNOWN
-                                    : variable.at("value").text(),
+                                    : expand(variable.at("value").text(), variables),
                             path + ":" + variable.line()));
         }
-        List<SourceText> command = new ArrayList<>();
-        if (container.at("command").items().isEmpty() && inside.image().contains("etcd")) {
-            command.add(new SourceText("etcd", path));
-        }
-        Stream.of("command", "args")
-                .flatMap(key -> container.at(key).items().stream())
-                .forEach(word -> command.add(new SourceText(
-                        Expansion.substitute(
-                                REFERENCE,
-                                word.text(),
-                                name -> variables
-                                        .getOrDefault(name, new SourceText("$(" + name + ")", path))
-                                        .text()),
-                        path + ":" + word.line())));
-        List<HealthProbe> probes = Stream.of("livenessProbe", "readinessProbe", "startupProbe")
-                .flatMap(name -> probes(name, container.at(name), path))
-                .toList();
-        return new StaticPod(path, probes, tracer.configuration(tracer.follow(new StartCommand(command, variables))));
+        return variables;
     }
 
-    private static Stream<HealthProbe> probes(String name, Yaml probe, String path) {
-        Yaml get = probe.at("httpGet");
-        if (get.at("port").text().matches("\\d{1,5}")) {
-            // With no host the kubelet uses the pod's address, for which the empty wildcard stands here.
-            Url url = new Url(
-                    get.at("scheme").text().equalsIgnoreCase("https") ? "https" : "http",
-                    get.at("host").text(),
-                    Integer.parseInt(get.at("port").text()));
-            return Stream.of(new HealthProbe(name, url, false, path + ":" + get.line()));
-        }
-        List<Yaml> words = probe.at("exec", "command").items();
-        boolean certificate = words.stream().anyMatch(word -> word.text().matches("(?s).*(--cert|ETCDCTL_CERT).*"));
-        return words.stream()
-                .flatMap(word -> URL.matcher(word.text())
-                        .results()
-                        .map(found -> new HealthProbe(
-                                name,
-                                Url.parse(found.group().replaceFirst("\\[([\\d.]+)]", "$1")),
-                                certificate,
-                                path + ":" + word.line())));
+    /** The kubelet leaves a reference to an unknown variable as it is, and reads $$ as $. */
+    static String expand(String text, Map<String, SourceText> variables) {
+        return Expansion.substitute(
+                REFERENCE,
+                text,
+                reference -> reference == null || reference.equals("$")
+                        ? "$"
+                        : variables
+                                .getOrDefault(
+                                        reference.substring(1, reference.length() - 1),
+                                        new SourceText("$" + reference, ""))
+                                .text());
     }
 }

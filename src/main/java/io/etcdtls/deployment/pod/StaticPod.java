@@ -1,18 +1,29 @@
 package io.etcdtls.deployment.pod;
 
+import io.etcdtls.cluster.HostFile;
+import io.etcdtls.deployment.Activation;
 import io.etcdtls.deployment.Configuration;
-import io.etcdtls.deployment.Container;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.HealthProbe;
 import io.etcdtls.deployment.NotInControl;
+import io.etcdtls.deployment.SourceText;
 import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.host.HostFiles;
+import io.etcdtls.host.RemoteFiles;
+import io.etcdtls.host.Script;
+import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
-/** A member that the kubelet runs from a manifest. It is audited, and not changed. */
-record StaticPod(String manifest, List<HealthProbe> probes, Configuration configuration) implements Deployment {
+/**
+ * A member that the kubelet runs from a manifest. It is changed in that manifest, and restarted by taking it away.
+ *
+ * @param twins other files that define the same pod
+ */
+record StaticPod(String manifest, Pod pod, Kubelet kubelet, List<String> twins, Configuration configuration)
+        implements Deployment {
     static final String LABEL = "static pod";
 
     /** It is found by its manifest, so a plan says nothing. */
@@ -33,16 +44,115 @@ record StaticPod(String manifest, List<HealthProbe> probes, Configuration config
 
     @Override
     public Deployment reread(HostFiles files, Optional<StartCommand> running) {
-        return PodManifest.read(files, manifest);
+        return PodManifest.read(files, manifest, kubelet);
+    }
+
+    /** Without runAsUser the image decides, and etcd's own images run as root. */
+    @Override
+    public String user() {
+        return pod.security("runAsUser").isEmpty() ? "root" : pod.security("runAsUser");
     }
 
     @Override
-    public String user() {
-        return "root";
+    public List<HealthProbe> probes() {
+        return PodProbe.of(pod, manifest).stream()
+                .flatMap(probe -> probe.targets().stream())
+                .toList();
+    }
+
+    @Override
+    public void requireNoOwner() throws NotInControl {
+        if (manifest.contains("/agent/pod-manifests/")) {
+            throw new NotInControl(
+                    "RKE2 writes " + manifest
+                            + ", etcd's config file and its certificates each time it starts, and would overwrite the change",
+                    "Use \"rke2 certificate rotate\" or \"rke2 certificate rotate-ca\", and etcd-arg in RKE2's config.yaml.");
+        }
+        if (pod.namespace().equals("openshift-etcd")) {
+            throw new NotInControl(
+                    "OpenShift's cluster-etcd-operator writes " + manifest
+                            + " and etcd's certificates, and would overwrite the change",
+                    "Let the operator renew them, through the secrets in the openshift-etcd namespace.");
+        }
     }
 
     @Override
     public void requireControl() throws NotInControl {
-        throw configuration.container().orElse(Container.of(LABEL, "")).refusal();
+        requireNoOwner();
+        if (command().isEmpty()) {
+            throw new NotInControl("no container of " + manifest + " can be followed to etcd");
+        }
+        if (!twins.isEmpty()) {
+            throw new NotInControl(
+                    twins.get(0) + " defines the same pod as " + manifest + ", and the kubelet may run it instead",
+                    "Move the one that is a copy out of " + HostFile.parent(manifest) + ".");
+        }
+        // The container outlives its kubelet, so a healthy member does not show that anything would restart it.
+        if (!kubelet.watches(manifest)) {
+            throw new NotInControl(
+                    "no running kubelet watches " + HostFile.parent(manifest) + ", so nothing would restart the pod",
+                    "Start the kubelet, with that folder as its staticPodPath.");
+        }
+    }
+
+    @Override
+    public List<String> editedFiles(String folder) {
+        return List.of(manifest);
+    }
+
+    @Override
+    public Map<String, String> standIns() {
+        return Map.of(manifest, ManifestFolder.waiting(manifest));
+    }
+
+    @Override
+    public Script activate(Activation activation) {
+        return apply(Script.of(":"), activation);
+    }
+
+    /** The kubelet ignores a manifest that has not changed, and is slow to replace a pod whose manifest has. */
+    @Override
+    public Script apply(Script write, Activation activation) {
+        Script script = Script.resource(StaticPod.class, "restart.sh", manifest, ManifestFolder.waiting(manifest))
+                .then(write)
+                .add("[ $? = 0 ] || exit 1");
+        return activation.restart()
+                ? script.add(
+                        "restart_pod {} {}",
+                        activation.deadline().toSeconds(),
+                        activation
+                                .process()
+                                .map(old -> List.of((long) old.pid(), old.startTicks()))
+                                .orElse(List.of()))
+                : script.add("[ -L \"$manifest\" ] || move_in");
+    }
+
+    @Override
+    public boolean startFailed(RemoteFiles.Shell host) throws IOException {
+        return host.run(logScript("failed")).ok();
+    }
+
+    @Override
+    public Optional<Script> log(Optional<String> since) {
+        return Optional.of(logScript(since.orElse("recent")));
+    }
+
+    @Override
+    public Optional<SourceText> divertsLog(String output) {
+        return Optional.of(new SourceText("log-outputs=" + output, settings().where("log-outputs", manifest)))
+                .filter(setting -> output.equals("systemd/journal"));
+    }
+
+    private Script logScript(String asked) {
+        return Script.resource(
+                StaticPod.class,
+                "log.sh",
+                kubelet.logs(),
+                pod.namespace(),
+                pod.name(),
+                kubelet.node(),
+                pod.container().at("name").text(),
+                manifest,
+                asked);
     }
 }

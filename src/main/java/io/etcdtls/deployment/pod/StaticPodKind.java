@@ -1,23 +1,67 @@
 package io.etcdtls.deployment.pod;
 
+import io.etcdtls.cluster.HostFile;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.DeploymentKind;
 import io.etcdtls.host.HostFiles;
+import io.etcdtls.host.Script;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
-/** Finds static pods in the folders that kubeadm, OpenShift 3 and the kubelet's manual use. */
+/** Finds static pods where the kubelet looks, or else where kubeadm, RKE2, OpenShift and the kubelet's manual put them. */
 public final class StaticPodKind implements DeploymentKind {
+    private static final List<String> USUAL = List.of(
+            "/etc/kubernetes/manifests",
+            "/var/lib/rancher/rke2/agent/pod-manifests",
+            "/etc/origin/node/pods",
+            "/etc/kubelet.d");
+
+    @Override
+    public Script hostValues() {
+        return Kubelet.script();
+    }
+
     @Override
     public List<String> folders() {
-        return List.of("/etc/kubernetes/manifests", "/etc/origin/node/pods", "/etc/kubelet.d");
+        return Stream.concat(
+                        Stream.of(Kubelet.USUAL_CONFIG),
+                        USUAL.stream().flatMap(folder -> ManifestFolder.listed(folder).stream()))
+                .toList();
     }
 
     @Override
     public List<Deployment> find(HostFiles files, Predicate<String> otherUnits) {
-        return folders().stream()
-                .flatMap(folder -> files.get(folder).children().stream().map(name -> folder + "/" + name))
-                .<Deployment>map(manifest -> PodManifest.read(files, manifest))
-                .toList();
+        Kubelet kubelet = Kubelet.read(files);
+        List<Deployment> watched = pods(files, kubelet, kubelet.paths());
+        return watched.stream().anyMatch(pod -> pod.command().isPresent())
+                ? watched
+                : pods(
+                        files,
+                        kubelet,
+                        Stream.concat(kubelet.paths().stream(), USUAL.stream())
+                                .distinct()
+                                .toList());
+    }
+
+    private static List<Deployment> pods(HostFiles files, Kubelet kubelet, List<String> places) {
+        List<Deployment> pods = new ArrayList<>();
+        Set<String> copies = new HashSet<>();
+        for (String place : places) {
+            for (String manifest : ManifestFolder.read(files, place).isFile()
+                    ? List.of(place)
+                    : ManifestFolder.manifests(files, place)) {
+                // The kubelet does not descend into folders.
+                if (!copies.contains(manifest) && files.get(manifest).kind() != HostFile.Kind.FOLDER) {
+                    StaticPod pod = PodManifest.read(files, manifest, kubelet);
+                    copies.addAll(pod.twins());
+                    pods.add(pod);
+                }
+            }
+        }
+        return pods;
     }
 }
