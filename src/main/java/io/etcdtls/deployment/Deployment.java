@@ -40,6 +40,11 @@ public interface Deployment {
         return configuration().settings();
     }
 
+    /** The settings by the files alone, with nothing taken from a running process. */
+    default Settings settingsInFiles() {
+        return reread(configuration().files()::get, Optional.empty()).settings();
+    }
+
     default List<ConfigProblem> problems() {
         return configuration().problems();
     }

@@ -30,7 +30,7 @@ public final class HostSpecifiers implements HostFiles {
         return script;
     }
 
-    /** @param output of a round trip that ran {@link #script} */
+    /** Takes the values from a round trip that ran {@link #script}. */
     public static HostFiles over(HostFiles files, Output output) {
         Map<String, HostFile> values = new HashMap<>();
         output.rows("specifier").stream().filter(row -> row.size() == 2).forEach(row -> {

@@ -99,7 +99,6 @@ public record RestartPreview(MemberRuntime runtime, List<ForeignEdit> foreignEdi
     }
 
     public static Map<String, String> baseline(Deployment surveyed) {
-        return baseline(surveyed.reread(surveyed.configuration().files()::get, Optional.empty())
-                .settings());
+        return baseline(surveyed.settingsInFiles());
     }
 }
