@@ -3,11 +3,13 @@ package io.etcdtls.cli;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.operation.Exit;
 import io.etcdtls.operation.LiveCluster;
+import io.etcdtls.operation.Successors;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.report.IssueView;
 import io.etcdtls.report.Outputs;
+import io.etcdtls.survey.Survey;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -66,7 +68,7 @@ final class IssueCommand extends BaseCommand {
         CertificateFolder folder = out != null
                 ? CertificateFolder.at(out)
                 : cluster.plan().map(plan -> plan.certificates().folder()).orElse(CertificateFolder.at(Path.of("pki")));
-        List<FolderIssuer.Names> members = members(folder);
+        Optional<Survey> members = members(folder);
         Issuer maker = new Issuer(Optional.ofNullable(profiles), Instant.now());
         // A trial in memory finds a bad name or profile before the first file is written.
         issue(new FolderIssuer(folder.unsaved(), maker), members);
@@ -80,7 +82,7 @@ final class IssueCommand extends BaseCommand {
         return Exit.DONE;
     }
 
-    private List<FolderIssuer.Names> members(CertificateFolder folder) {
+    private Optional<Survey> members(CertificateFolder folder) {
         // With a plan and a client's name, the members have theirs already.
         if (cluster.given() && (clients.isEmpty() || cluster.hosts.given())) {
             try (LiveCluster live = cluster.connect(List.of(folder))) {
@@ -91,22 +93,29 @@ final class IssueCommand extends BaseCommand {
                             "No member's settings can be read, so its names are unknown.",
                             "Run etcdtls audit for the cause.");
                 }
-                return live.survey().readable().stream()
-                        .map(live.survey()::names)
-                        .toList();
+                return Optional.of(live.survey());
             }
         }
-        return List.of();
+        return Optional.empty();
     }
 
-    private void issue(FolderIssuer issuer, List<FolderIssuer.Names> members) {
-        if (!members.isEmpty()) {
-            if (csr) {
-                issuer.requestMembers(members);
-            } else {
-                issuer.issueMembers(members);
-            }
+    private void issueMembers(FolderIssuer issuer, Survey survey) {
+        List<FolderIssuer.Successor> successors = Successors.of(survey);
+        List<FolderIssuer.Names> names =
+                survey.readable().stream().map(survey::names).toList();
+        if (successors.isEmpty() && csr) {
+            issuer.requestMembers(names);
+        } else if (successors.isEmpty()) {
+            issuer.issueMembers(names);
+        } else if (csr) {
+            issuer.requestSuccessors(successors);
+        } else {
+            issuer.issueSuccessors(successors);
         }
+    }
+
+    private void issue(FolderIssuer issuer, Optional<Survey> members) {
+        members.ifPresent(survey -> issueMembers(issuer, survey));
         clients.forEach(name -> issuer.client(name, noCommonName ? "" : name, csr));
     }
 }

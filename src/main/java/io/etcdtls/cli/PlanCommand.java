@@ -2,10 +2,12 @@ package io.etcdtls.cli;
 
 import io.etcdtls.audit.Audit;
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.cluster.Version;
+import io.etcdtls.operation.Adoption;
 import io.etcdtls.operation.Exit;
 import io.etcdtls.operation.LiveCluster;
 import io.etcdtls.operation.Preflight;
@@ -23,6 +25,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -31,7 +34,7 @@ import picocli.CommandLine.Option;
         name = "plan",
         header = "Find the cluster from one host, and write a plan for it.",
         description =
-                "It changes nothing on the hosts. Without --certs it issues certificates into pki/ beside the plan.",
+                "It changes nothing on the hosts. Without --certs it issues certificates into pki/ beside the plan, or adopts a cluster that is on TLS already.",
         footer = {
             "  etcdtls plan --host m1 --out plan.yaml",
             "  etcdtls plan --host m1 --certs pki --plaintext close --out plan.yaml"
@@ -62,7 +65,14 @@ final class PlanCommand extends BaseCommand {
                 List.of(goal.folder()
                         .orElse(CertificateFolder.at(Plan.folderOf(out).resolve("pki")))))) {
             live.requireEveryHost();
-            Plan plan = goal.plan(out, live.survey(), connection.given(), checks.allowDowntime);
+            Plan asked = goal.plan(out, live.survey(), connection.given(), checks.allowDowntime);
+            Optional<Goal> adopted = Adoption.of(live.survey())
+                    .filter(found -> goal.certs == null
+                            && goal.plaintext == null
+                            && goal.only == null
+                            && !goal.noClientCertificates);
+            Plan plan = adopted.map(found -> asked.with(found, asked.allowDowntime()))
+                    .orElse(asked);
             Preflight preflight = new Preflight(live, waivers, reporter(outputs));
             Survey survey = preflight.migration(plan, false);
             Audit audit = preflight.audit(survey);
@@ -72,7 +82,7 @@ final class PlanCommand extends BaseCommand {
             }
             // A plan is written despite errors, since some are fixed in the plan itself. migrate checks again.
             save(plan, survey, outputs);
-            PlanView.show(outputs, out, survey, audit);
+            PlanView.show(outputs, out, survey, audit, adopted.isPresent());
             return Exit.DONE;
         }
     }

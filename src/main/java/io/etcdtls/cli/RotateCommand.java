@@ -18,7 +18,7 @@ import picocli.CommandLine.Option;
         name = "rotate",
         header = "Renew certificates, or move to a new CA, with no downtime.",
         description =
-                "Under the same CA the leaves are swapped with no restart. With a new CA it trusts both, swaps the leaves and stops; --drop-old-ca finishes once clients have moved. Without --certs it renews from the CA in the plan's folder.",
+                "Under the same CA the leaves are swapped with no restart. With a new CA it trusts both, swaps the leaves and stops; --drop-old-ca finishes once clients have moved. Without --certs it renews from the CA in the plan's folder, or from kubeadm's on the hosts.",
         footer = {
             "  etcdtls rotate -f plan.yaml --yes",
             "  etcdtls rotate -f plan.yaml --certs pki-new --dry-run",

@@ -98,6 +98,11 @@ public interface Deployment {
                 .isPresent();
     }
 
+    /** The files that belong with its certificates, where those bear the names that another tool gives them. */
+    default Optional<KeptCertificates> keptCertificates() {
+        return KeptCertificates.ofKubeadm(this);
+    }
+
     /** The setting that keeps etcd from the host's file at this path, whatever the file's mode. */
     default Optional<SourceText> hides(String path) {
         return Optional.empty();

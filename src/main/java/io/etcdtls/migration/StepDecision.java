@@ -61,7 +61,11 @@ final class StepDecision {
                             + (foreignEdits().isEmpty() ? "" : "; it changes " + foreignEdits()));
         }
         // In an undo, a restart that reports failure may only lack quorum. With the files back, the gate judges.
-        if (!attempt.failure().isEmpty() && (progress.forward() || !host.holds(target))) {
+        // With one API server not back, no other may be restarted, in an undo either.
+        if (!attempt.failure().isEmpty()
+                && (progress.forward()
+                        || !host.holds(target)
+                        || step.apiServer().isPresent())) {
             return fail(step.member() + ": " + attempt.failure());
         }
         if (scriptMayStillRun()) {
@@ -75,6 +79,8 @@ final class StepDecision {
         // An undo leaves nothing behind, not even the folders that the step made.
         boolean littered = !progress.forward() && host.hasFolderBeyond(target);
         boolean mustApply = !attempt.applied() && (stale || forced || littered || !host.holds(target));
+        // No file shows whether an API server has been restarted, so the action itself looks.
+        mustApply |= step.apiServer().isPresent() && !attempt.applied();
         // Empty folders are worth another try, but not worth stopping an undo for.
         mustApply |= littered && !stale && !attempt.failure().isEmpty() && attempt.applies() < MAX_TRIES;
         if (mustApply || mustUpdate()) {

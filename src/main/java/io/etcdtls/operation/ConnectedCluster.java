@@ -8,10 +8,12 @@ import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.rollout.RunHosts;
+import io.etcdtls.survey.ApiServer;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -42,6 +44,16 @@ public interface ConnectedCluster extends AutoCloseable {
 
     /** The credentials that are on a member's host already, at the paths that the folder gives for it. */
     Credentials onHost(CertificateFolder folder, Node node, Side side);
+
+    /** The kube-apiservers that run on a member's host now. */
+    default List<ApiServer> apiServers(Node node) {
+        return List.of();
+    }
+
+    /** A fault for each side of a member that does not show the leaf with this fingerprint. */
+    default List<String> notServed(Node node, Map<Side, String> leaves) {
+        return List.of();
+    }
 
     /** Why some hosts cannot be used. */
     List<Failure> problems();

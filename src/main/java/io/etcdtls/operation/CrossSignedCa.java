@@ -12,8 +12,10 @@ import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The new CA, signed by the old one. Served after a new leaf, it lets a client that knows only the old CA go on
@@ -22,35 +24,38 @@ import java.util.Optional;
 public record CrossSignedCa(Map<Certificate, Certificate> crossed, boolean needed) {
     static CrossSignedCa between(CertificateFolder old, Survey survey) {
         Map<Certificate, Certificate> crossed = new HashMap<>();
-        Pair signer = old.authority(Side.CLIENT);
+        List<Pair> signers = Stream.concat(Stream.of(old.authority(Side.CLIENT)), Successors.signer(survey).stream())
+                .filter(signer -> signer.defects().isEmpty() && survey.intends(Intent.Kind.ROTATE))
+                .toList();
         boolean needed = false;
         for (Node node : survey.nodes()) {
             Credentials present = node.runtime().credentials(Side.CLIENT);
             Credentials wanted = survey.credentials(node, Side.CLIENT);
-            Optional<Certificate> anchor = anchor(node, wanted);
-            if (anchor.isEmpty()
-                    || present.chain().isEmpty()
-                    || !node.verifier(wanted.authorities())
-                            .paths(present.chain())
-                            .isEmpty()) {
+            Optional<Certificate> anchor = node.issuer(wanted);
+            if (anchor.isEmpty() || present.chain().isEmpty()) {
+                continue;
+            }
+            if (!node.verifier(wanted.authorities()).paths(present.chain()).isEmpty()) {
+                // Clients that know only the old CA depend on it until the drop, so a renewal before that keeps it.
+                present.chain().stream()
+                        .skip(1)
+                        .filter(shown -> shown.sameKey(anchor.get())
+                                && !shown.issuer().equals(anchor.get().issuer())
+                                && !wanted.chain().contains(shown))
+                        .forEach(shown -> crossed.putIfAbsent(anchor.get(), shown));
                 continue;
             }
             needed = true;
-            if (signer.defects().isEmpty()
-                    && !node.verifier(signer.chain()).paths(present.chain()).isEmpty()
-                    && survey.intends(Intent.Kind.ROTATE)) {
-                crossed.computeIfAbsent(
-                        anchor.get(),
-                        authority -> new Issuer(Optional.empty(), Instant.now()).crossSign(authority, signer));
-            }
+            signers.stream()
+                    .filter(signer -> !node.verifier(signer.chain())
+                            .paths(present.chain())
+                            .isEmpty())
+                    .findFirst()
+                    .ifPresent(signer -> crossed.computeIfAbsent(
+                            anchor.get(),
+                            authority -> new Issuer(Optional.empty(), Instant.now()).crossSign(authority, signer)));
         }
         return new CrossSignedCa(crossed, needed);
-    }
-
-    private static Optional<Certificate> anchor(Node node, Credentials credentials) {
-        return node.verifier(credentials.authorities()).paths(credentials.chain()).stream()
-                .findFirst()
-                .map(path -> path.get(path.size() - 1));
     }
 
     Optional<String> notice() {
@@ -71,7 +76,7 @@ public record CrossSignedCa(Map<Certificate, Certificate> crossed, boolean neede
         Map<String, Map<Side, Credentials>> supplied = new HashMap<>(intent.supplied());
         for (Node node : survey.nodes()) {
             Credentials server = intent.supplied(node, Side.CLIENT);
-            anchor(node, server).map(crossed::get).ifPresent(crossSigned -> {
+            node.issuer(server).map(crossed::get).ifPresent(crossSigned -> {
                 Pair pair = server.pair().orElseThrow();
                 Pair longer = new Pair(
                         PemFile.of(pair.certificate().where(), Certificate.pem(pair.chain()) + crossSigned.pem()),
@@ -85,14 +90,6 @@ public record CrossSignedCa(Map<Certificate, Certificate> crossed, boolean neede
                                 new Credentials(Optional.of(longer), server.trust())));
             });
         }
-        return survey.intending(Optional.of(new Intent(
-                intent.kind(),
-                intent.goal(),
-                supplied,
-                intent.client(),
-                intent.onHosts(),
-                intent.tlsFolder(),
-                intent.canary(),
-                intent.allowDowntime())));
+        return survey.intending(Optional.of(intent.supplying(supplied)));
     }
 }

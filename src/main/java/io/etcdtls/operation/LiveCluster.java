@@ -7,13 +7,18 @@ import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.rollout.LiveHosts;
 import io.etcdtls.rollout.RunHosts;
+import io.etcdtls.survey.ApiServer;
+import io.etcdtls.survey.ApiServers;
 import io.etcdtls.survey.ClusterHosts;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.LiveMember;
 import io.etcdtls.survey.Node;
+import io.etcdtls.survey.ServedLeaves;
 import io.etcdtls.survey.Survey;
 import io.etcdtls.survey.Surveyor;
+import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -54,6 +59,27 @@ public final class LiveCluster implements ConnectedCluster {
     @Override
     public Credentials onHost(CertificateFolder folder, Node node, Side side) {
         return new Surveyor(clusterHosts).onHost(folder, node, side);
+    }
+
+    @Override
+    public List<ApiServer> apiServers(Node node) {
+        try {
+            return ApiServers.on(member(node));
+        } catch (IOException e) {
+            throw Failure.hostLost(e);
+        }
+    }
+
+    @Override
+    public List<String> notServed(Node node, Map<Side, String> leaves) {
+        return ServedLeaves.faults(member(node), leaves);
+    }
+
+    private LiveMember member(Node node) {
+        return members().stream()
+                .filter(member -> member.location().equals(node.location()))
+                .findFirst()
+                .orElseThrow();
     }
 
     @Override

@@ -15,6 +15,7 @@ import io.etcdtls.survey.Survey;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -47,9 +48,10 @@ public record Preflight(ConnectedCluster cluster, Rules rules, Waivers waivers, 
         return !intent.supplied().containsKey(node.name())
                 && Arrays.stream(Side.values())
                         .filter(intent.goal()::secures)
-                        .map(side -> survey.credentials(node, side))
-                        .anyMatch(
-                                files -> files.pair().isEmpty() || files.trust().isEmpty());
+                        .anyMatch(side -> survey.credentials(node, side).pair().isEmpty()
+                                // A client port that asks for no certificate needs no CA.
+                                || (survey.credentials(node, side).trust().isEmpty()
+                                        && (side == Side.PEER || intent.goal().clientCertificates())));
     }
 
     /** Everything that can be said of a folder's certificates, were they installed on this cluster. */
@@ -109,8 +111,21 @@ public record Preflight(ConnectedCluster cluster, Rules rules, Waivers waivers, 
         CertificateFolder target = dryRun ? folder.unsaved() : folder;
         FolderIssuer issuer = new FolderIssuer(target, new Issuer(Optional.empty(), Instant.now()));
         Survey survey = cluster.survey();
+        List<FolderIssuer.Successor> successors = Successors.of(survey);
+        // The hosts' own CA spares their clients a new one, unless it has run out too or the folder has another.
+        Optional<Pair> signer = Successors.signer(survey)
+                .filter(own -> own.leaf().orElseThrow().notAfter().isAfter(Instant.now())
+                        && (!folder.has("ca", "")
+                                || folder.read("ca", "").certificates().equals(own.chain())));
         try {
-            issuer.issueMembers(survey.readable().stream().map(survey::names).toList());
+            if (successors.isEmpty()) {
+                issuer.issueMembers(
+                        survey.readable().stream().map(survey::names).toList());
+            } else {
+                signer.ifPresentOrElse(
+                        own -> issuer.issueSuccessors(successors, own, Optional.empty()),
+                        () -> issuer.issueSuccessors(successors));
+            }
         } finally {
             if (!dryRun && !issuer.written().isEmpty()) {
                 reporter.wrote(folder.folder());
@@ -119,7 +134,8 @@ public record Preflight(ConnectedCluster cluster, Rules rules, Waivers waivers, 
         int certificates = issuer.written().size() / 2;
         if (!dryRun && certificates > 0) {
             reporter.notice("Issued " + certificates + (certificates == 1 ? " certificate" : " certificates") + " into "
-                    + folder.folder() + ". Keep its CA keys safe.");
+                    + folder.folder()
+                    + (signer.isPresent() ? ", under the hosts' own CA." : ". Keep its CA keys safe."));
         }
         return target;
     }

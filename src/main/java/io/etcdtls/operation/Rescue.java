@@ -20,6 +20,7 @@ import io.etcdtls.survey.Survey;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -184,7 +185,10 @@ public record Rescue(Plan plan, int round) implements Operation {
             session.reporter.notice("\nThe repair would not work:");
             return new Proposal.Refuse(blocking);
         }
-        Schedule schedule = session.preflight.rules().plan(survey);
+        KeptCompanions kept = new KeptCompanions(survey.reached(), folder, session.workspace.now());
+        Schedule schedule = session.preflight.rules().plan(kept.appliedTo(survey, Map.of()));
+        kept.notices().forEach(session.reporter::notice);
+        ApiServerTrust.of(survey.reached(), session.cluster).notice().ifPresent(session.reporter::notice);
         session.reporter.result(
                 RescuePlanner.hasQuorum(survey)
                         ? "\nQuorum stands, so members are repaired one at a time."

@@ -7,17 +7,19 @@ import io.etcdtls.cluster.Side;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.Issuer;
+import io.etcdtls.pki.Pair;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.RotationPlanner;
 import io.etcdtls.plan.Schedule;
+import io.etcdtls.plan.Step;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
-import java.util.Collection;
+import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * Renews a cluster's certificates, moves it to a new CA, or drops the old one.
@@ -47,7 +49,11 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
                     "Run etcdtls migrate -f " + plan.file() + " first.");
         }
         if (supplied.isEmpty()) {
-            OutdatedPlan.refuse(plan, session);
+            // A renewal under the CA that the hosts sign with does not go by the plan's.
+            if (dropOldCa || Successors.signer(session.cluster.survey()).isEmpty()) {
+                requireAuthority();
+                OutdatedPlan.refuse(plan, session);
+            }
             return new Proposal.Delegate(
                     new Rotate(plan, Optional.of(dropOldCa ? plan.certificates() : renew(session)), dropOldCa));
         }
@@ -61,7 +67,11 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
         Preflight.requirePlannable(survey);
         Rules rules = session.preflight.rules();
         CrossSignedCa crossSigned = rules.crossSign(plan.certificates().folder(), survey);
-        Schedule schedule = rules.plan(dropOldCa ? survey : crossSigned.appliedTo(survey));
+        KeptCompanions kept = new KeptCompanions(survey, supplied.get().folder(), session.workspace.now());
+        ApiServerTrust apiServers = ApiServerTrust.of(survey, session.cluster);
+        Schedule schedule =
+                rules.plan(kept.appliedTo(dropOldCa ? survey : crossSigned.appliedTo(survey), apiServers.servers()));
+        requireServed(session, survey, schedule);
         Membership membership = survey.membership().orElseThrow();
         if (schedule.restarts() > 0
                 && !membership.canSpareOne()
@@ -71,8 +81,59 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
                     "This rotation needs restarts, and with fewer than three voters each stops the cluster for a moment.",
                     "Accept that with --allow-downtime.");
         }
+        Optional<Failure> obstacle = apiServers.obstacle(!crossSigned.crossed().isEmpty());
+        if (obstacle.isPresent()) {
+            if (!apiServers.awaitsTrustStage()) {
+                throw obstacle.get();
+            }
+            return new Proposal.Delegate(new TrustFirst(this, survey, audit));
+        }
         crossSigned.notice().ifPresent(session.reporter::notice);
+        kept.notices().forEach(session.reporter::notice);
         return new Proposal.Start(survey, audit, schedule, supplied.get());
+    }
+
+    /** A plan that adopted a cluster names a folder with nothing in it. */
+    private void requireAuthority() {
+        CertificateFolder folder = plan.certificates().folder();
+        if (plan.certificates().issue() && !folder.has("ca", "")) {
+            throw Failure.invalid(
+                    folder.folder().toString(),
+                    dropOldCa
+                            ? "Nothing says which CA should stay: ca.pem does not exist."
+                            : "There is no CA here to sign with: ca.pem does not exist.",
+                    "Name certificates with --certs. \"etcdtls certs issue -f " + plan.file()
+                            + " --out DIR\" makes them under a new CA, and with --csr asks your own.");
+        }
+    }
+
+    /** The gate proves each leaf that a step installs. One that is on disk already has to be seen served too. */
+    private static void requireServed(Session session, Survey survey, Schedule schedule) {
+        for (Node node : survey.nodes()) {
+            List<Step> own = schedule.steps().stream()
+                    .filter(step -> step.member().equals(node.name()))
+                    .toList();
+            Map<Side, String> untouched = new EnumMap<>(Side.class);
+            Arrays.stream(Side.values())
+                    .filter(side -> own.stream()
+                            .noneMatch(step -> step.restart() || step.serves().containsKey(side)))
+                    .forEach(side -> survey.credentials(node, side)
+                            .pair()
+                            .flatMap(Pair::leaf)
+                            .ifPresent(leaf -> untouched.put(side, leaf.fingerprint())));
+            List<String> faults = session.cluster.notServed(node, untouched);
+            if (!faults.isEmpty()) {
+                throw Failure.refused(
+                        node.name(),
+                        "Its files hold these certificates already, but " + String.join(", and ", faults) + ".",
+                        "Restart the member, and run this command again.");
+            }
+        }
+    }
+
+    @Override
+    public Exit refusedPartWay() {
+        return Exit.NEEDS_OPERATOR;
     }
 
     /** Into a new folder, so that the present one stays whole for a rollback. */
@@ -85,30 +146,29 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
         CertificateFolder target = session.consent.dryRun() ? next.unsaved() : next;
         Survey survey = session.cluster.survey();
         FolderIssuer issuer = new FolderIssuer(target, new Issuer(Optional.empty(), session.workspace.now()));
+        List<FolderIssuer.Successor> successors = Successors.of(survey);
+        Optional<Pair> signer = Successors.signer(survey);
         try {
-            issuer.adoptAuthorities(present);
+            signer.ifPresentOrElse(
+                    borrowed -> issuer.issueSuccessors(
+                            successors, borrowed, present.client().leaf()),
+                    () -> issuer.adoptAuthorities(present));
         } finally {
             if (!session.consent.dryRun() && !issuer.written().isEmpty()) {
                 session.reporter.wrote(target.folder());
             }
         }
-        issuer.issueMembers(survey.readable().stream()
-                .map(node -> new FolderIssuer.Names(
-                        node.name(),
-                        withPresent(survey.names(node).server(), node, Side.CLIENT),
-                        withPresent(survey.names(node).peer(), node, Side.PEER)))
-                .toList());
-        return new Plan.Certificates(target, true, false);
-    }
-
-    /** Clients may use a name that only the present certificate tells of. */
-    private static List<String> withPresent(Collection<String> names, Node node, Side side) {
-        return Stream.concat(
-                        names.stream(),
-                        node.runtime().credentials(side).chain().stream()
-                                .limit(1)
-                                .flatMap(leaf -> leaf.names().stream()))
-                .toList();
+        if (successors.isEmpty()) {
+            issuer.issueMembers(survey.readable().stream()
+                    .map(node -> new FolderIssuer.Names(
+                            node.name(),
+                            Successors.withPresent(survey.names(node).server(), node, Side.CLIENT),
+                            Successors.withPresent(survey.names(node).peer(), node, Side.PEER)))
+                    .toList());
+        } else if (signer.isEmpty()) {
+            issuer.issueSuccessors(successors);
+        }
+        return new Plan.Certificates(target, signer.isEmpty(), false);
     }
 
     @Override

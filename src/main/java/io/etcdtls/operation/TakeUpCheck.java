@@ -168,7 +168,9 @@ final class TakeUpCheck {
                                 Step.Canary.NONE,
                                 false,
                                 /* before= */ step.after(),
-                                /* after= */ step.before()))
+                                /* after= */ step.before(),
+                                Map.of(),
+                                step.apiServer()))
                         .toList(),
                 session.hosts.contents(run));
     }

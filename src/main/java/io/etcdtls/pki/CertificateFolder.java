@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -74,6 +75,15 @@ public record CertificateFolder(Path folder, Map<String, String> paths, FolderSt
 
     public Pair client() {
         return new Pair(read("client-cert", ""), read("client-key", ""));
+    }
+
+    /** The pair that one member's host keeps for a client: its own, or else one for all hosts. */
+    public Optional<Pair> client(String member, String name) {
+        return Stream.of(stem(member) + "-" + name, name)
+                .filter(file -> store.exists(folder.resolve(file + ".pem")))
+                .findFirst()
+                .map(file -> new Pair(
+                        store.read(folder.resolve(file + ".pem")), store.read(folder.resolve(file + "-key.pem"))));
     }
 
     /** The CA of one side, with its key. Only a folder that issues has that key. */

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -15,6 +16,9 @@ import java.util.stream.Stream;
 public final class FolderIssuer {
     /** The hosts that one member's two certificates must name. */
     public record Names(String member, Collection<String> server, Collection<String> peer) {}
+
+    /** A pair that takes the place of one on a member's host. Its file is named by the member and the suffix. */
+    public record Successor(String member, String suffix, Issuer.Subject subject) {}
 
     private final CertificateFolder folder;
     private final Issuer issuer;
@@ -32,8 +36,7 @@ public final class FolderIssuer {
     /** A new folder gets a peer CA of its own, so that no application's certificate passes as a peer. */
     public void issueMembers(List<Names> members) {
         members.forEach(names -> requireOwnName(names.member()));
-        if (!folder.store().exists(folder.path("ca", ""))
-                && (!Files.isDirectory(folder.folder()) || folder.leafNames().isEmpty())) {
+        if (isNew()) {
             write("peer-ca", () -> issuer.authority("etcd peer CA"));
             write("ca", () -> issuer.authority("etcd CA"));
         }
@@ -50,6 +53,49 @@ public final class FolderIssuer {
             write(file, () -> issuer.leaf(new Issuer.Subject("server", names.member(), hosts), authority(Side.CLIENT)));
         }
         write("client", () -> issuer.leaf(new Issuer.Subject("client", "", List.of()), authority(Side.CLIENT)));
+    }
+
+    private boolean isNew() {
+        return !folder.store().exists(folder.path("ca", ""))
+                && (!Files.isDirectory(folder.folder()) || folder.leafNames().isEmpty());
+    }
+
+    /** For hosts that have room for only one CA. A new folder gets one. */
+    public void issueSuccessors(List<Successor> successors) {
+        successors.forEach(successor -> requireOwnName(successor.member()));
+        if (isNew()) {
+            write("ca", () -> issuer.authority("etcd-ca"));
+        }
+        successors.forEach(successor ->
+                write(file(successor), () -> issuer.leaf(successor.subject(), authority(Side.CLIENT))));
+        write("client", () -> issuer.leaf(new Issuer.Subject("client", "", List.of()), authority(Side.CLIENT)));
+    }
+
+    /**
+     * Under a CA whose key is only borrowed: the folder gets its certificate alone.
+     *
+     * @param client the operator's present client certificate, without which none is made
+     */
+    public void issueSuccessors(List<Successor> successors, Pair signer, Optional<Certificate> client) {
+        successors.forEach(successor -> requireOwnName(successor.member()));
+        if (!folder.store().exists(folder.path("ca", ""))) {
+            folder.store().write(folder.path("ca", ""), Certificate.pem(signer.chain()), false);
+            written.add(folder.path("ca", ""));
+        }
+        successors.forEach(successor -> write(file(successor), () -> issuer.leaf(successor.subject(), signer)));
+        if (client.isPresent()) {
+            write("client", () -> issuer.leaf(new Issuer.Subject("client", "", List.of(), client, false), signer));
+        }
+    }
+
+    public void requestSuccessors(List<Successor> successors) {
+        successors.forEach(successor -> requireOwnName(successor.member()));
+        successors.forEach(successor -> request(file(successor), successor.subject()));
+        request("client", new Issuer.Subject("client", "", List.of()));
+    }
+
+    private String file(Successor successor) {
+        return folder.stem(successor.member()) + successor.suffix();
     }
 
     /** Copies the CAs of another folder, with their keys, so that this one renews under them. */

@@ -46,8 +46,18 @@ public final class Issuer {
     // Hosts whose clocks run behind must still accept a certificate made just now.
     private static final Duration BACKDATE = Duration.ofHours(1);
 
-    /** An empty common name is left out: under RBAC, etcd's JSON gateway refuses any certificate that has one. */
-    public record Subject(String profile, String commonName, Collection<String> hosts) {}
+    /**
+     * An empty common name is left out: under RBAC, etcd's JSON gateway refuses any certificate that has one.
+     *
+     * @param like a certificate whose whole subject is kept, in place of the profile's and the common name
+     * @param rsa whether the key must be RSA, whatever the profile says
+     */
+    public record Subject(
+            String profile, String commonName, Collection<String> hosts, Optional<Certificate> like, boolean rsa) {
+        public Subject(String profile, String commonName, Collection<String> hosts) {
+            this(profile, commonName, hosts, Optional.empty(), false);
+        }
+    }
 
     public record Request(String requestPem, String keyPem) {}
 
@@ -82,7 +92,7 @@ public final class Issuer {
     }
 
     public Pair leaf(Subject subject, Pair authority) {
-        Profile profile = Profile.load(subject.profile(), profiles);
+        Profile profile = profile(subject);
         KeyPair keys = profile.newKey();
         Certificate parent = authority.leaf().orElseThrow();
         try {
@@ -126,8 +136,13 @@ public final class Issuer {
         }
     }
 
-    public Request request(Subject subject) {
+    private Profile profile(Subject subject) {
         Profile profile = Profile.load(subject.profile(), profiles);
+        return subject.rsa() ? profile.withRsaKey() : profile;
+    }
+
+    public Request request(Subject subject) {
+        Profile profile = profile(subject);
         KeyPair keys = profile.newKey();
         Key key = new Key(keys.getPrivate());
         try {
@@ -203,6 +218,9 @@ public final class Issuer {
     }
 
     private static X500Name name(Profile profile, Subject subject) {
+        if (subject.like().isPresent()) {
+            return subject.like().get().holder().getSubject();
+        }
         X500NameBuilder name = new X500NameBuilder()
                 .addRDN(BCStyle.O, text(profile.organization()))
                 .addRDN(BCStyle.OU, text(subject.profile()));

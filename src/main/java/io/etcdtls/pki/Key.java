@@ -94,6 +94,10 @@ public final class Key {
         return key.getAlgorithm().equals("RSA");
     }
 
+    public boolean isEcdsa() {
+        return key.getAlgorithm().equals("EC");
+    }
+
     String signatureAlgorithm() {
         return switch (key.getAlgorithm()) {
             case "RSA" -> "SHA256withRSA";

@@ -71,6 +71,10 @@ record Profile(String key, Duration lifetime, Set<Usage> usages, String organiza
                 .toList();
     }
 
+    Profile withRsaKey() {
+        return key.startsWith("RSA") ? this : new Profile("RSA-2048", lifetime, usages, organization, extraNames);
+    }
+
     KeyPair newKey() {
         try {
             boolean rsa = key.startsWith("RSA");

@@ -29,7 +29,7 @@ public final class RescuePlanner {
             planner.survey
                     .nodes()
                     .forEach(node -> planner.repair(node, registered(node), false)
-                            .force("repair", 1, Step.Guard.NONE, true, Step.Canary.NONE));
+                            .force(planner.title(node), 1, Step.Guard.NONE, true, Step.Canary.NONE));
         }
         if (survey.membership().isPresent()) {
             planner.survey
@@ -65,7 +65,7 @@ public final class RescuePlanner {
                 survey.nodes().stream().filter(node -> !node.health().serving()).toList();
         for (Node node : cutOff) {
             List<Url> urls = plain ? registered(node).stream().map(Url::http).toList() : registered(node);
-            repair(node, urls, !plain).register(urls).force("repair", 1, Step.Guard.PATIENT, true, Step.Canary.NONE);
+            repair(node, urls, !plain).register(urls).force(title(node), 1, Step.Guard.PATIENT, true, Step.Canary.NONE);
         }
         if (plain) {
             serving.stream()
@@ -94,9 +94,12 @@ public final class RescuePlanner {
                 .toList();
     }
 
-    /** Sound certificates, and peer listeners that match the given URLs. */
-    private ScheduleBuilder.Change repair(Node node, List<Url> urls, boolean keepOldTrust) {
-        ScheduleBuilder.Change change = builder.change(node);
+    private String title(Node node) {
+        return "repair"
+                + KeptRotation.of(survey, node).map(KeptRotation::keyNote).orElse("");
+    }
+
+    private void install(ScheduleBuilder.Change change, Node node, boolean keepOldTrust) {
         for (Side side : Side.values()) {
             Credentials present = node.runtime().credentials(side);
             Credentials wanted = survey.credentials(node, side);
@@ -113,6 +116,13 @@ public final class RescuePlanner {
                 }
             }
         }
+    }
+
+    /** Sound certificates, and peer listeners that match the given URLs. */
+    private ScheduleBuilder.Change repair(Node node, List<Url> urls, boolean keepOldTrust) {
+        ScheduleBuilder.Change change = builder.change(node);
+        KeptRotation.of(survey, node)
+                .ifPresentOrElse(kept -> kept.swap(change, keepOldTrust), () -> install(change, node, keepOldTrust));
         if (!urls.isEmpty()) {
             change.urls(Side.PEER.advertise(), urls)
                     .urls(

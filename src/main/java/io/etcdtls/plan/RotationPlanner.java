@@ -40,10 +40,19 @@ public final class RotationPlanner {
         RotationPlanner planner = new RotationPlanner(survey, builder, Step.Guard.FULL);
         List<Node> order = ScheduleBuilder.followersFirst(survey.nodes());
         order.forEach(planner::trustBoth);
+        order.forEach(planner::restartApiServers);
         order.forEach(planner::swapLeaves);
         if (survey.intends(Intent.Kind.DROP_OLD_CA)) {
             order.forEach(planner::dropOld);
         }
+        return builder.schedule();
+    }
+
+    /** Only the first stage, after which a client can learn of the new CA while the old one still serves. */
+    public static Schedule planTrust(Survey survey) {
+        ScheduleBuilder builder = new ScheduleBuilder(survey.intent().orElseThrow());
+        ScheduleBuilder.followersFirst(survey.nodes())
+                .forEach(new RotationPlanner(survey, builder, Step.Guard.FULL)::trustBoth);
         return builder.schedule();
     }
 
@@ -73,22 +82,37 @@ public final class RotationPlanner {
 
     void trustBoth(Node node) {
         ScheduleBuilder.Change change = builder.change(node);
-        trustBoth(change, node);
+        KeptRotation.of(survey, node).ifPresentOrElse(kept -> kept.trustBoth(change), () -> trustBoth(change, node));
         change.add("trust both CAs", 1, guard, true, Step.Canary.NONE);
     }
 
     /** A CA that was renewed with its own key takes a restart too, or etcd would keep the old dates. */
-    void trustBoth(ScheduleBuilder.Change change, Node node) {
+    public static boolean lacksAny(List<Certificate> present, List<Certificate> wanted) {
+        return wanted.stream()
+                .anyMatch(one -> present.stream()
+                        .noneMatch(have -> have.sameKey(one)
+                                && have.subject().equals(one.subject())
+                                && !have.notAfter().isBefore(one.notAfter())));
+    }
+
+    /** While its CA file has both. An undo comes back here with both in the file again. */
+    private void restartApiServers(Node node) {
+        intent.companions().apiServers(node).stream()
+                .filter(server -> server.restartable()
+                        && KeptRotation.of(survey, node)
+                                .filter(KeptRotation::changesAuthority)
+                                .isPresent())
+                .forEach(server -> builder.change(node)
+                        .restarting(server)
+                        .force("have kube-apiserver trust both CAs", 1, guard, false, Step.Canary.NONE));
+    }
+
+    private void trustBoth(ScheduleBuilder.Change change, Node node) {
         sides(survey, node).forEach(side -> {
             List<Certificate> present = node.runtime().credentials(side).authorities();
             List<Certificate> wanted = survey.credentials(node, side).authorities();
-            boolean lacking = wanted.stream()
-                    .anyMatch(one -> present.stream()
-                            .noneMatch(have -> have.sameKey(one)
-                                    && have.subject().equals(one.subject())
-                                    && !have.notAfter().isBefore(one.notAfter())));
             // A client port with no CA file asks for no certificate, and giving it one would lock its clients out.
-            if (lacking && (side == Side.PEER || !present.isEmpty())) {
+            if (lacksAny(present, wanted) && (side == Side.PEER || !present.isEmpty())) {
                 change.trust(
                         side,
                         Stream.concat(wanted.stream(), present.stream())
@@ -100,6 +124,17 @@ public final class RotationPlanner {
 
     void swapLeaves(Node node) {
         ScheduleBuilder.Change change = builder.change(node);
+        Optional<KeptRotation> kept = KeptRotation.of(survey, node);
+        kept.ifPresentOrElse(files -> files.swap(change, true), () -> swapLeaves(change, node));
+        change.add(
+                "new certificates" + kept.map(KeptRotation::keyNote).orElse(""),
+                2,
+                guard,
+                change.changesSettings() || !node.has(Feature.RELOADS_LEAF_PAIRS) || guard != Step.Guard.FULL,
+                Step.Canary.NONE);
+    }
+
+    private void swapLeaves(ScheduleBuilder.Change change, Node node) {
         Map<Side, Pair> pairs = new EnumMap<>(Side.class);
         sides(survey, node)
                 .filter(side -> !startsWith(
@@ -113,16 +148,11 @@ public final class RotationPlanner {
         } else {
             pairs.forEach(change::install);
         }
-        change.add(
-                "new certificates",
-                2,
-                guard,
-                change.changesSettings() || !node.has(Feature.RELOADS_LEAF_PAIRS) || guard != Step.Guard.FULL,
-                Step.Canary.NONE);
+        pairs.forEach(change::expect);
     }
 
     /** The present chain may end in a bridge to the old CA, which is no reason to swap it. */
-    private static boolean startsWith(List<Certificate> present, List<Certificate> wanted) {
+    static boolean startsWith(List<Certificate> present, List<Certificate> wanted) {
         return present.size() >= wanted.size()
                 && present.subList(0, wanted.size()).equals(wanted);
     }
@@ -178,6 +208,11 @@ public final class RotationPlanner {
 
     private void dropOld(Node node) {
         ScheduleBuilder.Change change = builder.change(node);
+        KeptRotation.of(survey, node).ifPresentOrElse(kept -> kept.dropOld(change), () -> dropOld(change, node));
+        change.add("drop the old CA", 3, guard, true, Step.Canary.OLD_CA);
+    }
+
+    private void dropOld(ScheduleBuilder.Change change, Node node) {
         sides(survey, node).forEach(side -> {
             Credentials present = node.runtime().credentials(side);
             Credentials wanted = survey.credentials(node, side);
@@ -188,6 +223,5 @@ public final class RotationPlanner {
                 change.install(side, wanted.pair().orElseThrow());
             }
         });
-        change.add("drop the old CA", 3, guard, true, Step.Canary.OLD_CA);
     }
 }

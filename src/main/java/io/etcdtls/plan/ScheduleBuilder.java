@@ -9,21 +9,25 @@ import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Editor;
+import io.etcdtls.deployment.InPlaceSwap;
 import io.etcdtls.deployment.NotInControl;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Pair;
+import io.etcdtls.survey.ApiServer;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.MemberFolder;
 import io.etcdtls.survey.Node;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -37,6 +41,9 @@ final class ScheduleBuilder {
         private final Map<String, String> settings = new TreeMap<>();
         private final Map<String, Blob> files = new LinkedHashMap<>();
         private final Set<String> secret = new HashSet<>();
+        private final Set<String> removed = new TreeSet<>();
+        private final Map<Side, String> serves = new EnumMap<>(Side.class);
+        private Optional<Url> apiServer = Optional.empty();
         private List<Url> peerUrls;
 
         private Change(Node node) {
@@ -72,6 +79,20 @@ final class ScheduleBuilder {
             }
         }
 
+        void remove(String path) {
+            removed.add(path);
+        }
+
+        /** The step passes only once this side is seen to show the pair. */
+        void expect(Side side, Pair pair) {
+            serves.put(side, pair.leaf().orElseThrow().fingerprint());
+        }
+
+        Change restarting(ApiServer server) {
+            apiServer = Optional.of(server.url());
+            return this;
+        }
+
         /** Points a side at a pair in our own folder, or where it lies on the host already. */
         void install(Side side, Pair pair) {
             MemberFolder folder = node.folder(intent.tlsFolder());
@@ -98,6 +119,7 @@ final class ScheduleBuilder {
         boolean empty() {
             MemberFiles planned = planned(node);
             return !changesSettings()
+                    && removed.isEmpty()
                     && Url.same(peerUrls, planned.peerUrls)
                     && files.entrySet().stream()
                             .allMatch(file ->
@@ -117,6 +139,9 @@ final class ScheduleBuilder {
             try {
                 if (restart) {
                     planned.editor.deployment().requireControl();
+                } else if (!files.isEmpty()) {
+                    InPlaceSwap.require(
+                            planned.editor.deployment(), node.runtime().process());
                 }
                 Editor.Edit edit = planned.editor.set(settings);
                 settings.keySet().stream()
@@ -134,6 +159,7 @@ final class ScheduleBuilder {
             }
 
             files.forEach((path, content) -> planned.write(path, content, secret.contains(path)));
+            removed.forEach(planned::remove);
             planned.peerUrls = peerUrls;
             Snapshot after = planned.snapshot();
             boolean gateway = node.facts().gateway() && intent.kind() != Intent.Kind.RESCUE;
@@ -147,7 +173,9 @@ final class ScheduleBuilder {
                     canary,
                     gateway,
                     planned.state(before),
-                    planned.state(after)));
+                    planned.state(after),
+                    Map.copyOf(serves),
+                    apiServer));
         }
     }
 
@@ -199,6 +227,13 @@ final class ScheduleBuilder {
                             entry.isFile()
                                     ? entry.owner()
                                     : secret ? node.facts().owner() : ""));
+        }
+
+        void remove(String path) {
+            HostFile entry = node.files().get(path);
+            originals.putIfAbsent(entry.realPath(), FileState.of(entry.realPath(), entry));
+            contents.put(entry.content().sha256(), entry.content());
+            current.put(entry.realPath(), FileState.of(entry.realPath(), HostFile.absent(path)));
         }
 
         private void makeFolder(String path) {

@@ -1,12 +1,17 @@
 package io.etcdtls.plan;
 
+import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
+import java.util.Map;
+import java.util.Optional;
 
 /**
  * One member's move from one state to another. Its undo is the same move backwards.
  *
  * @param stage steps of one stage may be undone in any order
  * @param gateway whether the JSON gateway must answer afterwards
+ * @param serves the fingerprint of the leaf that a side must show afterwards
+ * @param apiServer the kube-apiserver on the member's host that has to read its CA file again, and all that the step does
  */
 public record Step(
         String member,
@@ -18,7 +23,35 @@ public record Step(
         Canary canary,
         boolean gateway,
         MemberState before,
-        MemberState after) {
+        MemberState after,
+        Map<Side, String> serves,
+        Optional<Url> apiServer) {
+    public Step(
+            String member,
+            String title,
+            int stage,
+            Guard guard,
+            boolean restart,
+            boolean handOver,
+            Canary canary,
+            boolean gateway,
+            MemberState before,
+            MemberState after) {
+        this(
+                member,
+                title,
+                stage,
+                guard,
+                restart,
+                handOver,
+                canary,
+                gateway,
+                before,
+                after,
+                Map.of(),
+                Optional.empty());
+    }
+
     public enum Guard {
         /** The whole gate, before and after. */
         FULL,

@@ -25,6 +25,6 @@ public final class IssueView {
         }
         return requests
                 ? "Have each NAME.csr signed into NAME.pem, add ca.pem, and run: etcdtls certs check " + folder
-                : "Keep the keys safe. A CA's key never has to leave this machine.";
+                : "Keep the keys safe. A CA's key stays on this machine, unless kubeadm keeps one on the hosts.";
     }
 }

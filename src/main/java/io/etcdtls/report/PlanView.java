@@ -9,7 +9,7 @@ import java.nio.file.Path;
 public final class PlanView {
     private PlanView() {}
 
-    public static void show(Outputs outputs, Path file, Survey survey, Audit audit) {
+    public static void show(Outputs outputs, Path file, Survey survey, Audit audit, boolean adopted) {
         if (outputs.json()) {
             outputs.document(new PlanDocument(file.toString(), AuditView.document(survey, audit)));
             return;
@@ -20,6 +20,8 @@ public final class PlanView {
                 .line("Wrote " + file
                         + (audit.failed()
                                 ? ", but migrate will refuse it until the errors above are fixed."
-                                : ". Next: etcdtls migrate -f " + file + " --dry-run"));
+                                : adopted
+                                        ? ". The cluster is on TLS already. Next: etcdtls certs expiry -f " + file
+                                        : ". Next: etcdtls migrate -f " + file + " --dry-run"));
     }
 }

@@ -90,7 +90,9 @@ final class ResultView {
                 String.join(",", endpoints),
                 !plain.isEmpty()));
         summary.ifPresent(run -> carry(out, run.run()));
-        if (!endpoints.isEmpty()) {
+        // A plan that adopted the cluster has no files to give to clients.
+        if (!endpoints.isEmpty()
+                && (!plan.certificates().issue() || plan.certificates().folder().has("ca", ""))) {
             clients(
                     out,
                     plan.certificates(),

@@ -59,7 +59,12 @@ public final class StepsView {
                 .count();
         boolean gated = step.guard() == Step.Guard.FULL;
         return Stream.of(
-                        gated && (files > 0 || step.restart()) ? "gate" : "",
+                        gated
+                                        && (files > 0
+                                                || step.restart()
+                                                || step.apiServer().isPresent())
+                                ? "gate"
+                                : "",
                         step.handOver() && step.guard() != Step.Guard.NONE ? "hand over if leader" : "",
                         step.movesUrls()
                                 ? "member update " + Url.join(step.after().peerUrls())
@@ -68,6 +73,7 @@ public final class StepsView {
                         removed > 0 ? "remove " + AuditView.count(removed, "file") : "",
                         step.guard() == Step.Guard.NONE && step.restart() ? "copy the data aside" : "",
                         step.restart() ? "restart" : "",
+                        step.apiServer().isPresent() ? "restart kube-apiserver if it is older than its CA file" : "",
                         gated ? "gate" : "",
                         step.canary() == Step.Canary.NONE ? "" : "canary")
                 .filter(action -> !action.isEmpty())

@@ -66,6 +66,9 @@ final class LiveDriver implements ClusterDriver {
                     return Outcome.OK;
                 });
             }
+            if (task instanceof Action.Apply && step.apiServer().isPresent()) {
+                return ApiServerRestart.perform(store.member(), step.apiServer().get());
+            }
             if (task instanceof Action.Apply apply) {
                 Optional<String> before = store.member().runtime().process().map(EtcdProcess::identity);
                 if (!warm) {

@@ -23,6 +23,7 @@ import io.etcdtls.pki.Certificate;
 import io.etcdtls.plan.Step;
 import io.etcdtls.survey.LiveMember;
 import io.etcdtls.survey.Node;
+import io.etcdtls.survey.ServedLeaves;
 import io.etcdtls.survey.Surveyor;
 import java.io.IOException;
 import java.util.HashMap;
@@ -33,6 +34,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** Looks at the live cluster for the gate, with every question in flight at once. */
 final class Observer {
@@ -79,8 +81,13 @@ final class Observer {
         Membership probed = membership;
         CompletableFuture<List<Link>> links =
                 Parallel.start(() -> look.links() ? links(probed, focus, view) : List.of());
-        CompletableFuture<List<String>> faults = Parallel.start(
-                () -> look.links() && Parallel.await(view).running() ? portFaults(focus, step) : List.of());
+        CompletableFuture<List<String>> faults =
+                Parallel.start(() -> look.links() && Parallel.await(view).running()
+                        ? Stream.concat(
+                                        portFaults(focus, step).stream(),
+                                        ServedLeaves.faults(focus, look.forward() ? step.serves() : Map.of()).stream())
+                                .toList()
+                        : List.of());
         String asked = leader;
         CompletableFuture<Optional<List<String>>> alarms =
                 Parallel.start(() -> asked.isEmpty() || asked.equals(step.member()) ? Optional.empty() : alarms(asked));

@@ -1,9 +1,11 @@
 package io.etcdtls.rollout;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Json;
@@ -126,7 +128,9 @@ public final class RunFormat {
             Step.Canary canary,
             boolean gateway,
             StoredState before,
-            StoredState after) {
+            StoredState after,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<Side, String> serves,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) String apiServer) {
         static StoredStep of(Step step) {
             return new StoredStep(
                     step.member(),
@@ -138,12 +142,25 @@ public final class RunFormat {
                     step.canary(),
                     step.gateway(),
                     StoredState.of(step.before()),
-                    StoredState.of(step.after()));
+                    StoredState.of(step.after()),
+                    new TreeMap<>(step.serves()),
+                    step.apiServer().map(Url::toString).orElse(""));
         }
 
         Step step() {
             return new Step(
-                    member, title, stage, guard, restart, handOver, canary, gateway, before.state(), after.state());
+                    member,
+                    title,
+                    stage,
+                    guard,
+                    restart,
+                    handOver,
+                    canary,
+                    gateway,
+                    before.state(),
+                    after.state(),
+                    serves,
+                    Optional.of(apiServer).filter(url -> !url.isEmpty()).map(Url::parse));
         }
     }
 
@@ -234,6 +251,13 @@ public final class RunFormat {
     }
 
     static RunStart start(JsonNode line) throws IOException {
+        // A step that has no use for these leaves them out, as every step of an earlier release does.
+        for (JsonNode step : line.findPath("steps")) {
+            if (step instanceof ObjectNode fields) {
+                fields.putIfAbsent("serves", fields.objectNode());
+                fields.putIfAbsent("apiServer", fields.textNode(""));
+            }
+        }
         if (line.required("version").asInt() == 1) {
             Run run = Json.read(line, Definition.class).run(line.required("run").asText());
             String command = run.kind() == Intent.Kind.DROP_OLD_CA

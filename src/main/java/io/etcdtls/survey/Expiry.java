@@ -75,6 +75,23 @@ public record Expiry(String member, boolean served, String role, String place, C
                 }
             }
         }
+        KeptFiles.of(member.deployment(), member.files()::get)
+                .ifPresent(kept -> kept.clients().forEach((client, pair) -> {
+                    Verifier verifier = new Verifier(kept.authority().chain(), Instant.now(), GoRelease.LENIENT);
+                    if (pair.chain().isEmpty()) {
+                        gaps.accept(new Gap(
+                                member.name(),
+                                client.certificate(),
+                                pair.certificate().certificateProblem()));
+                    } else {
+                        found.add(new Expiry(
+                                member.name(),
+                                false,
+                                client.name(),
+                                client.certificate(),
+                                limiting(pair.chain(), verifier)));
+                    }
+                }));
         return found;
     }
 

@@ -23,7 +23,20 @@ public record Intent(
         boolean onHosts,
         String tlsFolder,
         Duration canary,
-        boolean allowDowntime) {
+        boolean allowDowntime,
+        Companions companions) {
+    public Intent(
+            Kind kind,
+            Goal goal,
+            Map<String, Map<Side, Credentials>> supplied,
+            Optional<Pair> client,
+            boolean onHosts,
+            String tlsFolder,
+            Duration canary,
+            boolean allowDowntime) {
+        this(kind, goal, supplied, client, onHosts, tlsFolder, canary, allowDowntime, Companions.NONE);
+    }
+
     public enum Kind {
         MIGRATE,
         ROTATE,
@@ -33,5 +46,13 @@ public record Intent(
 
     public Credentials supplied(Node node, Side side) {
         return supplied.getOrDefault(node.name(), Map.of()).getOrDefault(side, Credentials.NONE);
+    }
+
+    public Intent with(Companions others) {
+        return new Intent(kind, goal, supplied, client, onHosts, tlsFolder, canary, allowDowntime, others);
+    }
+
+    public Intent supplying(Map<String, Map<Side, Credentials>> others) {
+        return new Intent(kind, goal, others, client, onHosts, tlsFolder, canary, allowDowntime, companions);
     }
 }

@@ -15,6 +15,7 @@ import io.etcdtls.deployment.Editor;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Verifier;
 import java.time.Instant;
 import java.util.List;
@@ -95,6 +96,13 @@ public record Node(
         return new Verifier(authorities, facts.clock(), facts.go());
     }
 
+    /** The trusted CA that these credentials' own leaf leads to. */
+    public Optional<Certificate> issuer(Credentials credentials) {
+        return verifier(credentials.authorities()).paths(credentials.chain()).stream()
+                .findFirst()
+                .map(path -> path.get(path.size() - 1));
+    }
+
     /** The member's own folder below the plan's TLS folder or, if that is empty, the deployment's usual one. */
     public MemberFolder folder(String tlsFolder) {
         return MemberFolder.of(deployment, tlsFolder, name(), files);
@@ -104,6 +112,11 @@ public record Node(
     public HostFile fileSeenAt(String path) {
         return files.get(
                 runtime.process().map(process -> process.hostPath(path)).orElseGet(() -> deployment.hostPath(path)));
+    }
+
+    /** Present where another tool manages its certificates too. */
+    public Optional<KeptFiles> kept() {
+        return KeptFiles.of(deployment, files::get);
     }
 
     public Editor editor(String tlsFolder) {

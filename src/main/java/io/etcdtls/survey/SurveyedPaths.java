@@ -30,6 +30,7 @@ final class SurveyedPaths {
                                         folder.files().stream(), deployment.editedFiles(folder.path()).stream())))
                 .flatMap(path -> Stream.iterate(path, up -> !up.equals("/"), HostFile::parent))
                 .forEach(paths::add);
+        deployment.keptCertificates().ifPresent(kept -> paths.addAll(kept.paths()));
         return paths.stream().distinct().toList();
     }
 }

@@ -1,0 +1,99 @@
+package io.etcdtls.operation;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.Credentials;
+import io.etcdtls.plan.RotationPlanner;
+import io.etcdtls.survey.ApiServer;
+import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiPredicate;
+import java.util.stream.Stream;
+
+/** Keeps a change of CA from cutting off a kube-apiserver on a member's host, which reads its CA file only at start. */
+record ApiServerTrust(Survey survey, Map<String, List<ApiServer>> servers) {
+    /** The hosts are asked only when the CAs differ, and only servers that trust one of this cluster's count. */
+    static ApiServerTrust of(Survey survey, ConnectedCluster cluster) {
+        Map<String, List<ApiServer>> servers = new HashMap<>();
+        for (Node node : survey.readable()) {
+            List<Certificate> present = node.runtime().credentials(Side.CLIENT).authorities();
+            List<Certificate> wanted = survey.credentials(node, Side.CLIENT).authorities();
+            if (!present.isEmpty() && !present.equals(wanted)) {
+                servers.put(
+                        node.name(),
+                        cluster.apiServers(node).stream()
+                                .filter(server -> server.caFile().certificates().stream()
+                                        .anyMatch(one -> Stream.concat(present.stream(), wanted.stream())
+                                                .anyMatch(one::sameKey)))
+                                .toList());
+            }
+        }
+        return new ApiServerTrust(survey, servers);
+    }
+
+    /**
+     * Why the rotation cannot go on yet, if a server that it does not restart itself might lack the new CA.
+     *
+     * @param crossSigned whether the members will show the new CA signed by the old one
+     */
+    Optional<Failure> obstacle(boolean crossSigned) {
+        List<String> commands = commands((node, server) -> {
+            List<Certificate> wanted = survey.credentials(node, Side.CLIENT).authorities();
+            Credentials present = node.runtime().credentials(Side.CLIENT);
+            boolean moves = node.verifier(wanted).paths(present.chain()).isEmpty();
+            boolean oldCaEnds = survey.intends(Intent.Kind.DROP_OLD_CA)
+                    ? !RotationPlanner.without(present.authorities(), wanted).isEmpty() || moves
+                    : moves && !crossSigned && node.kept().isPresent();
+            return oldCaEnds
+                    && !(server.restartable() && node.kept().isPresent())
+                    && (server.stale() || lacksNewCa(node, server));
+        });
+        return commands.isEmpty()
+                ? Optional.empty()
+                : Optional.of(Failure.refused(
+                        "kube-apiserver",
+                        "It reads its etcd CA file only at start, and nothing shows that it has read the new CA. Going on could cut it off from etcd.",
+                        "Restart them one at a time, and run this command again. " + String.join(" ", commands)));
+    }
+
+    /** For a rescue, which waits for no client. */
+    Optional<String> notice() {
+        List<String> commands = commands(this::lacksNewCa);
+        return commands.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        "kube-apiserver cannot reach etcd under the new CA until it is restarted. Do that after the rescue. "
+                                + String.join(" ", commands));
+    }
+
+    /** Whether a server has yet to get the new CA into a file that the rotation's first stage writes. */
+    boolean awaitsTrustStage() {
+        return !commands((node, server) -> server.sharesCaFile() && node.kept().isPresent() && lacksNewCa(node, server))
+                .isEmpty();
+    }
+
+    private boolean lacksNewCa(Node node, ApiServer server) {
+        return node.verifier(server.caFile().certificates())
+                .paths(survey.credentials(node, Side.CLIENT).chain())
+                .isEmpty();
+    }
+
+    private List<String> commands(BiPredicate<Node, ApiServer> concerned) {
+        return survey.readable().stream()
+                .flatMap(node -> servers.getOrDefault(node.name(), List.of()).stream()
+                        .filter(server -> concerned.test(node, server))
+                        .map(server -> "On " + node.location().host()
+                                + (lacksNewCa(node, server) && !server.sharesCaFile()
+                                        ? ", add the new CA to "
+                                                + server.caFile().where() + ", then"
+                                        : "")
+                                + ": " + server.restartCommand() + "."))
+                .toList();
+    }
+}

@@ -1,0 +1,69 @@
+package io.etcdtls.operation;
+
+import io.etcdtls.cluster.Side;
+import io.etcdtls.deployment.KeptCertificates;
+import io.etcdtls.pki.FolderIssuer;
+import io.etcdtls.pki.Issuer;
+import io.etcdtls.pki.Key;
+import io.etcdtls.pki.Pair;
+import io.etcdtls.survey.KeptFiles;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What to issue for a cluster whose certificates another tool keeps: each of its pairs again, with its subject. */
+public final class Successors {
+    private Successors() {}
+
+    /** Empty unless some member's certificates are kept so. */
+    public static List<FolderIssuer.Successor> of(Survey survey) {
+        if (survey.readable().stream().allMatch(node -> node.kept().isEmpty())) {
+            return List.of();
+        }
+        List<FolderIssuer.Successor> all = new ArrayList<>();
+        for (Node node : survey.readable()) {
+            FolderIssuer.Names names = survey.names(node);
+            all.add(new FolderIssuer.Successor(node.name(), "", member(node, Side.CLIENT, "server", names.server())));
+            all.add(new FolderIssuer.Successor(node.name(), "-peer", member(node, Side.PEER, "peer", names.peer())));
+            node.kept()
+                    .ifPresent(kept -> kept.clients()
+                            .forEach((client, pair) -> all.add(new FolderIssuer.Successor(
+                                    node.name(), "-" + client.name(), client(client, pair)))));
+        }
+        return all;
+    }
+
+    /** The CA that the keeper signs with, from the first host that has its key. */
+    static Optional<Pair> signer(Survey survey) {
+        return survey.readable().stream()
+                .flatMap(node -> node.kept().flatMap(KeptFiles::signer).stream())
+                .findFirst();
+    }
+
+    static Issuer.Subject client(KeptCertificates.Client client, Pair present) {
+        return new Issuer.Subject("client", client.name(), List.of(), present.leaf(), false);
+    }
+
+    /** Clients may use a name that only the present certificate tells of. */
+    static List<String> withPresent(Collection<String> names, Node node, Side side) {
+        return Stream.concat(
+                        names.stream(),
+                        node.runtime().credentials(side).chain().stream()
+                                .limit(1)
+                                .flatMap(leaf -> leaf.names().stream()))
+                .toList();
+    }
+
+    private static Issuer.Subject member(Node node, Side side, String profile, Collection<String> names) {
+        Optional<Pair> present = node.runtime().credentials(side).pair();
+        // A list of cipher suites may allow only the kind of key that is in use.
+        boolean rsa = node.settings().has("cipher-suites")
+                && present.flatMap(pair -> pair.key().key()).filter(Key::isRsa).isPresent();
+        return new Issuer.Subject(
+                profile, node.name(), withPresent(names, node, side), present.flatMap(Pair::leaf), rsa);
+    }
+}
