@@ -10,7 +10,10 @@ final class Cache {
             Path.of(System.getenv().getOrDefault("ETCDTLS_LAB_CACHE", "/var/cache/etcdtls-lab"));
 
     static final Path ROOTFS = FOLDER.resolve("rootfs");
+    static final Path ENGINES = FOLDER.resolve("engines");
+    static final Path API_SERVER = ENGINES.resolve("usr/bin/kube-apiserver");
     static final String PACKAGED_ETCD = "3.5";
+    static final String KUBERNETES = "v1.34.3";
 
     private Cache() {}
 
@@ -20,12 +23,20 @@ final class Cache {
                 : FOLDER.resolve("etcd-" + version + "/etcd");
     }
 
-    /** Skips the test if a version is missing, except in CI, where a skip would go unseen. */
     static void require(String version) {
-        if (Files.isExecutable(etcd(version))) {
+        require(etcd(version), "etcd " + version);
+    }
+
+    static void requireKubernetes() {
+        require(API_SERVER, "Kubernetes");
+    }
+
+    /** Skips the test if a program is missing, except in CI, where a skip would go unseen. */
+    private static void require(Path program, String name) {
+        if (Files.isExecutable(program)) {
             return;
         }
-        String message = "etcd " + version + " is not in " + FOLDER + "; ./run-tests fetches it or says why not";
+        String message = name + " is not in " + FOLDER + "; ./run-tests fetches it or says why not";
         if ("true".equals(System.getenv("CI"))) {
             throw new AssertionError(message);
         }

@@ -10,6 +10,7 @@ import java.security.PrivateKey;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.util.Optional;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
@@ -36,19 +37,32 @@ final class ClientTls {
             KeyManagerFactory keys = KeyManagerFactory.getInstance("SunX509");
             keys.init(own, PASSWORD);
 
-            KeyStore authorities = emptyStore();
-            for (Certificate authority : certificates(folder.resolve("ca.pem"))) {
-                authorities.setCertificateEntry("ca" + authorities.size(), authority);
-            }
-            TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
-            trust.init(authorities);
-
-            SSLContext context = SSLContext.getInstance("TLS");
-            context.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
-            return Optional.of(context);
+            return Optional.of(context(keys.getKeyManagers(), folder.resolve("ca.pem")));
         } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
             return Optional.empty();
         }
+    }
+
+    /** Trusts the certificates in that file, and shows none. */
+    static Optional<SSLContext> anonymous(Path authorities) {
+        try {
+            return Files.size(authorities) == 0 ? Optional.empty() : Optional.of(context(null, authorities));
+        } catch (IOException | GeneralSecurityException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static SSLContext context(KeyManager[] keys, Path trusted) throws IOException, GeneralSecurityException {
+        KeyStore authorities = emptyStore();
+        for (Certificate authority : certificates(trusted)) {
+            authorities.setCertificateEntry("ca" + authorities.size(), authority);
+        }
+        TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+        trust.init(authorities);
+
+        SSLContext context = SSLContext.getInstance("TLS");
+        context.init(keys, trust.getTrustManagers(), null);
+        return context;
     }
 
     private static KeyStore emptyStore() throws IOException, GeneralSecurityException {

@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 /**
  * What a cluster has been put through, by systemd's and etcd's account and not by the tool's.
  *
- * @param starts for each member, how often systemd saw it come up
+ * @param starts for each member, how often it came up
  * @param terms the rise of the raft term
  * @param handOvers how often a leader told a follower to take over, which costs a term and no election timeout
  */
@@ -18,18 +18,20 @@ public record Disruption(List<Integer> starts, long terms, int handOvers) {
     // It may also let a hand-over time out, which the tool then repeats.
     private static final int REPEATED_HAND_OVERS = 1;
 
-    // The ID of systemd's message for a start job that succeeded, and raft's line for a hand-over.
+    // The second count is of raft's line for a hand-over.
     private static final String COUNT = """
-            journalctl --sync
-            journalctl -q -o cat UNIT=%1$s MESSAGE_ID=39f53479d3a045ac8e11786248231fbf | wc -l
-            journalctl -q -o cat -u %1$s | grep 'received MsgTimeoutNow' | wc -l
+            { %s; } | wc -l
+            { %s; } | grep 'received MsgTimeoutNow' | wc -l
             """;
 
     /** Everything since the lab booted. The cluster must have a leader. */
     public static Disruption of(Lab lab) {
         long term = lab.term();
         List<List<Integer>> counts = IntStream.rangeClosed(1, lab.members())
-                .mapToObj(n -> lab.must(n, COUNT.formatted(lab.unit(n)))
+                .mapToObj(n -> lab.must(
+                                n,
+                                COUNT.formatted(
+                                        lab.scripts(n).starts(), lab.scripts(n).log()))
                         .lines()
                         .map(Integer::valueOf)
                         .toList())

@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 
 /** Everything that a refused or rolled-back run must leave as it was. */
 final class Fingerprint {
-    private static final String FIND = "find $(ls -d /etc /var/snap /run/systemd/system 2>/dev/null) ";
+    private static final String FIND = "find $(ls -d /etc /srv /var/snap /run/systemd/system 2>/dev/null) ";
 
     private Fingerprint() {}
 

@@ -7,6 +7,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** One systemd-nspawn container. */
 final class Host {
@@ -34,6 +36,23 @@ final class Host {
         return "fd77::" + (10 + number);
     }
 
+    /** Does the same on several hosts at once. */
+    static void together(List<Host> hosts, Consumer<Host> work) {
+        CompletableFuture.allOf(hosts.stream()
+                        .map(host ->
+                                CompletableFuture.runAsync(() -> work.accept(host), task -> new Thread(task).start()))
+                        .toArray(CompletableFuture<?>[]::new))
+                .join();
+    }
+
+    Layout layout() {
+        return layout;
+    }
+
+    Scripts scripts() {
+        return new Scripts(layout);
+    }
+
     String name() {
         return "m" + number;
     }
@@ -51,36 +70,56 @@ final class Host {
     }
 
     void create(Map<String, String> settings) {
-        Command.must(SCRIPT, "create", name(), Cache.ROOTFS.toString(), address(number), address6(number));
-        layout.files(settings).forEach((path, text) -> {
+        String layers = (layout.engine().isPresent() ? Cache.ENGINES + ":" : "") + Cache.ROOTFS;
+        Command.must(SCRIPT, "create", name(), layers, address(number), address6(number));
+        if (!version.equals(Cache.PACKAGED_ETCD)) {
+            Command.must("install", Cache.etcd(version).toString(), root() + "/usr/bin/etcd");
+        }
+        layout.engine()
+                .ifPresentOrElse(
+                        engine -> write(ContainerFiles.of(layout, number, settings, engine.install(root()))), () -> {
+                            write(ServiceFiles.of(layout, settings));
+                            Command.must("systemctl", "--root", root().toString(), "enable", unit());
+                        });
+    }
+
+    private void write(Map<String, String> files) {
+        files.forEach((path, text) -> {
             Io.write(root().resolve(path), text);
             if (text.startsWith("#!")) {
                 Command.must("chmod", "755", root().resolve(path).toString());
             }
         });
-        if (!version.equals(Cache.PACKAGED_ETCD)) {
-            Command.must("install", Cache.etcd(version).toString(), root() + "/usr/bin/etcd");
-        }
-        Command.must("systemctl", "--root", root().toString(), "enable", unit());
     }
 
     void boot() {
-        container = Io.unchecked(() -> new ProcessBuilder(SCRIPT, "boot", name())
+        List<String> command = new ArrayList<>(List.of(SCRIPT, "boot", name()));
+        layout.engine().ifPresent(engine -> command.addAll(engine.bootOptions(home)));
+        container = Io.unchecked(() -> new ProcessBuilder(command)
                 .redirectInput(new File("/dev/null"))
                 .redirectErrorStream(true)
                 .redirectOutput(home.resolve("console.log").toFile())
                 .start());
     }
 
-    /** Whether sshd and etcd have both told systemd that they run. */
+    /** Waits for the host to boot, and loads its images. */
+    void startEngine() {
+        if (!Poll.until(Duration.ofSeconds(90), () -> isActive("ssh"))) {
+            throw new AssertionError(log());
+        }
+        run("set -e\n" + layout.engine().orElseThrow().start()).expect(0);
+    }
+
+    /** Whether sshd and etcd's unit have both told systemd that they run. */
     boolean isUp() {
+        return isActive("ssh") && isActive(unit());
+    }
+
+    private boolean isActive(String unit) {
         if (!container.isAlive()) {
             throw new AssertionError(log());
         }
-        return init().isPresent()
-                && run("systemctl is-active ssh && systemctl is-active " + unit())
-                                .exit()
-                        == 0;
+        return init().isPresent() && run("systemctl is-active " + unit).exit() == 0;
     }
 
     Result run(String script) {
@@ -95,6 +134,10 @@ final class Host {
         return init().isPresent()
                 ? name() + ":\n"
                         + run("journalctl --no-pager -n 25 -u ssh -u " + unit()).out()
+                        + layout.engine()
+                                .map(engine -> run("{ " + engine.log() + "; } | tail -n 25")
+                                        .out())
+                                .orElse("")
                 : name() + " is not running:\n" + Io.read(home.resolve("console.log"));
     }
 

@@ -2,6 +2,7 @@ package io.etcdtls.lab;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,6 +20,7 @@ public final class Lab implements AutoCloseable {
     private final Operator operator;
     private final List<Host> hosts;
     private final Clients clients;
+    private Path kubeadmClient;
     private boolean closed;
 
     Lab(Operator operator, List<Host> hosts) {
@@ -47,7 +49,7 @@ public final class Lab implements AutoCloseable {
         return host(n).version();
     }
 
-    /** The name of etcd's unit, with its ".service". */
+    /** The name of etcd's unit, with its ".service". For a pod or a Compose service it is the engine's. */
     public String unit(int n) {
         return host(n).unit();
     }
@@ -89,6 +91,16 @@ public final class Lab implements AutoCloseable {
         return this;
     }
 
+    /** On kubeadm, a certificate folder that always holds m1's present etcd CA and API server's pair. */
+    public Optional<Path> kubeadmClient() {
+        return Optional.ofNullable(kubeadmClient);
+    }
+
+    void useKubeadmClient(Path certFolder) {
+        kubeadmClient = certFolder;
+        useTls(certFolder);
+    }
+
     public int leader() {
         AtomicInteger leader = new AtomicInteger();
         await("No member leads", () -> {
@@ -123,10 +135,9 @@ public final class Lab implements AutoCloseable {
         }
     }
 
-    /** The unit's main process as the host numbers it, or 0 if it is stopped. */
+    /** etcd's process as the host numbers it, or 0 if it is stopped. */
     public long pid(int n) {
-        return Long.parseLong(
-                must(n, "systemctl show --value -p MainPID " + unit(n)).strip());
+        return Long.parseLong(must(n, scripts(n).pid()).strip());
     }
 
     public void awaitHealthy() {
@@ -136,7 +147,7 @@ public final class Lab implements AutoCloseable {
     /** Restarts one member at a time from what is on disk, as a reboot would. */
     public void restartEveryMember() {
         for (int n = 1; n <= members(); n++) {
-            must(n, "systemctl daemon-reload && systemctl restart " + unit(n));
+            must(n, scripts(n).restart());
             awaitHealthy();
         }
     }
@@ -154,6 +165,34 @@ public final class Lab implements AutoCloseable {
     /** Fails unless every client and peer port demands a certificate and none answers plaintext. */
     public void assertMutualTls(Path certFolder) {
         new MutualTls(members(), certFolder).verify();
+    }
+
+    /** Fails unless each kubelet has one etcd pod, which is ready and passes a liveness probe from now on. */
+    public void assertProbesPass() {
+        assertProbesPass(PATIENCE);
+    }
+
+    void assertProbesPass(Duration patience) {
+        List<KubeletProbes> kubelets = hosts.stream()
+                .filter(host -> host.layout().engine().equals(Optional.of(Engine.KUBELET)))
+                .map(KubeletProbes::new)
+                .toList();
+        if (kubelets.isEmpty()) {
+            throw new IllegalStateException("No host of this lab has a kubelet");
+        }
+        List<String> faults = new ArrayList<>();
+        if (!Poll.until(patience, () -> {
+            Poll.pause(Duration.ofMillis(500));
+            faults.clear();
+            kubelets.forEach(kubelet -> kubelet.fault().ifPresent(faults::add));
+            return faults.isEmpty();
+        })) {
+            throw new AssertionError(String.join("\n", faults));
+        }
+    }
+
+    Scripts scripts(int n) {
+        return host(n).scripts();
     }
 
     @Override

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -57,6 +58,12 @@ public final class LabBuilder {
     /** Returns once every member is healthy and every sshd listens. */
     public Lab start() {
         versions.forEach(Cache::require);
+        if (layouts.contains(Layout.KUBEADM) || layouts.contains(Layout.STATIC_POD)) {
+            Cache.requireKubernetes();
+        }
+        if (layouts.contains(Layout.KUBEADM) && Set.copyOf(layouts).size() > 1) {
+            throw new IllegalArgumentException("KUBEADM starts on TLS, and the other layouts on plain HTTP");
+        }
         Operator operator = new Operator(members);
         List<Host> hosts = IntStream.rangeClosed(1, members)
                 .mapToObj(n -> new Host(n, turn(versions, n), turn(layouts, n), operator.state()))
@@ -68,6 +75,11 @@ public final class LabBuilder {
                 create(n, hosts.get(n - 1));
             }
             hosts.forEach(Host::boot);
+            startContainers(
+                    lab,
+                    hosts.stream()
+                            .filter(host -> host.layout().engine().isPresent())
+                            .toList());
             lab.awaitHealthy();
             started = true;
             return lab;
@@ -76,6 +88,15 @@ public final class LabBuilder {
                 lab.close();
             }
         }
+    }
+
+    private void startContainers(Lab lab, List<Host> hosts) {
+        Host.together(hosts, Host::startEngine);
+        if (layouts.contains(Layout.KUBEADM)) {
+            Kubeadm.initialize(hosts);
+            lab.useKubeadmClient(Kubeadm.linkClient(hosts.get(0)));
+        }
+        Host.together(hosts, host -> host.run(host.scripts().start()).expect(0));
     }
 
     private void create(int n, Host host) {

@@ -1,7 +1,7 @@
 package io.etcdtls.lab;
 
-import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Where a host keeps etcd's settings. */
@@ -21,15 +21,32 @@ public enum Layout {
     /** --config-file in ExecStart, and comments in the YAML. */
     CONFIG_FILE("etcd.service"),
     /** The packaged unit, with flags in the variable that its ExecStart expands. */
-    DAEMON_ARGS("etcd.service");
-
-    private static final String UNITS = "etc/systemd/system/";
-    private static final String SNAP_CONFIG = "var/snap/etcd/common/etcd.conf.yml";
+    DAEMON_ARGS("etcd.service"),
+    /** A static pod whose probes use the client port, so that closing plaintext there fails them. */
+    STATIC_POD("kubelet.service", Engine.KUBELET),
+    /** The static pod and certificates that kubeadm makes. It starts on TLS, so it mixes with no other layout. */
+    KUBEADM("kubelet.service", Engine.KUBELET),
+    /** A unit that calls "docker run --env-file". */
+    DOCKER("etcd.service", Engine.DOCKER),
+    /** A Compose service in /srv/etcd that runs as user 1001. It has no unit of its own. */
+    COMPOSE("docker.service", Engine.DOCKER),
+    /** A Podman quadlet that runs as user 1002. */
+    QUADLET("etcd.service", Engine.PODMAN);
 
     private final String unit;
+    private final Engine engine;
 
     Layout(String unit) {
+        this(unit, null);
+    }
+
+    Layout(String unit, Engine engine) {
         this.unit = unit;
+        this.engine = engine;
+    }
+
+    Optional<Engine> engine() {
+        return Optional.ofNullable(engine);
     }
 
     String unit() {
@@ -41,92 +58,14 @@ public enum Layout {
         if (this == DROPIN) {
             settings.put("listen-client-urls", "http://0.0.0.0:2379,http://127.0.0.1:4001");
         }
+        if (this == KUBEADM) {
+            // kubeadm chooses the rest.
+            settings.keySet().retainAll(Set.of("initial-cluster", "initial-cluster-state"));
+            settings.replaceAll((flag, value) -> value.replace("http://", "https://"));
+        }
         if ((this == SNAP || this == CONFIG_FILE) && version.equals("3.4")) {
             // With a config file 3.4 leaves the JSON gateway off, and the witness writes through it.
             settings.put("enable-grpc-gateway", "true");
         }
-    }
-
-    /** Contents by path below the host's root. */
-    Map<String, String> files(Map<String, String> settings) {
-        return switch (this) {
-            case DEBIAN -> Map.of("etc/default/etcd", Syntax.environmentFile(settings));
-            case DROPIN -> dropIns(settings);
-            case FLAGS ->
-                Map.of(
-                        UNITS + unit,
-                        service(
-                                "notify",
-                                "ExecStart=/usr/bin/etcd \\\n  " + Syntax.flags(settings, " \\\n  "),
-                                "Restart=on-failure",
-                                "RestartSec=5"));
-            case CENTOS ->
-                Map.of(
-                        "etc/etcd/etcd.conf",
-                        Syntax.environmentFile(settings),
-                        UNITS + unit,
-                        service(
-                                "notify",
-                                "EnvironmentFile=-/etc/etcd/etcd.conf",
-                                "ExecStart=/bin/bash -c \"GOMAXPROCS=$(nproc) /usr/bin/etcd --name=\\\"${ETCD_NAME}\\\""
-                                        + " --data-dir=\\\"${ETCD_DATA_DIR}\\\""
-                                        + " --listen-client-urls=\\\"${ETCD_LISTEN_CLIENT_URLS}\\\"\""));
-            case SNAP ->
-                Map.of(
-                        SNAP_CONFIG,
-                        "# Managed by the platform team.\n" + Syntax.yaml(settings),
-                        "usr/local/bin/etcd-wrapper",
-                        "#!/bin/sh\nexec /usr/bin/etcd --config-file /" + SNAP_CONFIG + "\n",
-                        UNITS + unit,
-                        service("simple", "ExecStart=/usr/local/bin/etcd-wrapper", "Restart=on-failure"));
-            case TEMPLATE ->
-                Map.of(
-                        "etc/etcd/main.conf",
-                        Syntax.environmentFile(settings),
-                        UNITS + "etcd@.service",
-                        service("notify", "EnvironmentFile=/etc/etcd/%i.conf", "ExecStart=/usr/bin/etcd"));
-            case CONFIG_FILE ->
-                Map.of(
-                        "etc/etcd/etcd.yml",
-                        commented(Syntax.yaml(settings)),
-                        UNITS + unit,
-                        service("notify", "ExecStart=/usr/bin/etcd --config-file /etc/etcd/etcd.yml"));
-            case DAEMON_ARGS -> Map.of("etc/default/etcd", daemonArgs(settings));
-        };
-    }
-
-    private Map<String, String> dropIns(Map<String, String> settings) {
-        Map<String, String> first = new LinkedHashMap<>(settings);
-        Map<String, String> last = new LinkedHashMap<>(settings);
-        first.replace("listen-client-urls", "http://0.0.0.0:2379");
-        last.keySet().retainAll(Set.of("listen-client-urls"));
-        return Map.of(
-                UNITS + unit,
-                service("notify", "ExecStart=/usr/bin/etcd", "Restart=always"),
-                UNITS + unit + ".d/20-cloudinit.conf",
-                Syntax.dropIn(first),
-                UNITS + unit + ".d/90-local.conf",
-                Syntax.dropIn(last));
-    }
-
-    private static String daemonArgs(Map<String, String> settings) {
-        // The packaged unit sets these two as variables, and etcd refuses a flag beside its variable.
-        Map<String, String> variables = new LinkedHashMap<>(settings);
-        variables.keySet().retainAll(Set.of("name", "data-dir"));
-        Map<String, String> flags = new LinkedHashMap<>(settings);
-        flags.keySet().removeAll(variables.keySet());
-        return Syntax.environmentFile(variables) + "DAEMON_ARGS=\"" + Syntax.flags(flags, " ") + "\"\n";
-    }
-
-    private static String commented(String yaml) {
-        return "# Managed by the platform team.\n"
-                + yaml.replaceFirst("(?m)^listen-peer-urls:", "\n# Where this member listens.\n$0")
-                        .replaceFirst("(?m)^listen-client-urls:.*", "$0  # loopback is for cron jobs")
-                + "\n# client-transport-security:\n#   cert-file:\n";
-    }
-
-    private static String service(String type, String... lines) {
-        return "[Unit]\nDescription=etcd\n\n[Service]\nType=" + type + "\nUser=etcd\n" + String.join("\n", lines)
-                + "\n\n[Install]\nWantedBy=multi-user.target\n";
     }
 }

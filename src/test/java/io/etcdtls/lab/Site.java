@@ -11,6 +11,7 @@ import java.util.stream.IntStream;
 public final class Site implements AutoCloseable {
     private final Lab lab;
     private final Path folder;
+    private final Path credentials;
     private final List<String> original;
     private final Disruption atFirst;
     private final Witness witness;
@@ -19,11 +20,12 @@ public final class Site implements AutoCloseable {
     public Site(Lab lab, Path folder) {
         this.lab = lab;
         this.folder = folder;
+        this.credentials = lab.kubeadmClient().orElse(pki());
         try {
-            lab.useTls(pki());
+            lab.useTls(credentials);
             this.original = lab.fingerprint();
             this.atFirst = Disruption.of(lab);
-            this.witness = Witness.switching(lab, pki());
+            this.witness = Witness.switching(lab, credentials);
         } catch (RuntimeException | AssertionError e) {
             lab.close();
             throw e;
@@ -78,7 +80,7 @@ public final class Site implements AutoCloseable {
     }
 
     public void assertMigrated() {
-        lab.assertMutualTls(pki());
+        lab.assertMutualTls(credentials);
     }
 
     public void assertAsAtFirst() {

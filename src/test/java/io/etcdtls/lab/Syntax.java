@@ -25,6 +25,11 @@ final class Syntax {
                 + join(settings, "", (flag, value) -> "Environment=\"" + variable(flag) + "=" + value + "\"\n");
     }
 
+    /** A line for each setting, from a format that takes the variable and its value. */
+    static String variables(Map<String, String> settings, String format) {
+        return join(settings, "", (flag, value) -> format.formatted(variable(flag), value));
+    }
+
     static String flags(Map<String, String> settings, String separator) {
         // Go takes a boolean flag's value only after an equals sign.
         return join(
