@@ -35,7 +35,8 @@ public record Container(String label, String image, Map<String, String> mounts) 
         return new NotInControl("etcd runs in a " + label);
     }
 
-    String hostPath(String path) {
+    /** Where the host keeps what the container sees at this path. No file is at the answer if nothing is mounted there. */
+    public String hostPath(String path) {
         return mounts.keySet().stream()
                 .filter(inside -> (path + "/").startsWith(inside + "/"))
                 .max(Comparator.comparingInt(String::length))
@@ -43,9 +44,14 @@ public record Container(String label, String image, Map<String, String> mounts) 
                 .orElse(IMAGE + (path.startsWith("/") ? "" : "/") + path);
     }
 
+    /** Whether the path lies on a mount, and not in the image. */
+    public boolean mounted(String path) {
+        return !hostPath(path).startsWith(IMAGE);
+    }
+
     /** A mount of one file holds on to it, so the container never sees a file that replaces it. */
     boolean pins(String path) {
-        return mounts.containsKey(path) || hostPath(path).startsWith(IMAGE);
+        return mounts.containsKey(path) || !mounted(path);
     }
 
     Optional<Version> version() {

@@ -2,6 +2,7 @@ package io.etcdtls.deployment;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
@@ -42,6 +43,25 @@ public final class EnvironmentFile {
                 }
             }
             file.next();
+        }
+        return assignments;
+    }
+
+    /**
+     * Docker and Podman take everything after the equals sign as it stands, quotes included.
+     *
+     * @param outside the variables of the engine's client, where a name alone gets its value
+     */
+    public static List<Assignment> docker(String path, String text, Map<String, SourceText> outside) {
+        List<String> lines = text.replaceFirst("^\uFEFF", "").lines().toList();
+        List<Assignment> assignments = new ArrayList<>();
+        for (int i = 0; i < lines.size(); i++) {
+            String[] parts = lines.get(i).stripLeading().split("=", 2);
+            SourceText value =
+                    parts.length == 2 ? new SourceText(parts[1], path + ":" + (i + 1)) : outside.get(parts[0]);
+            if (value != null && NAME.matcher(parts[0]).matches()) {
+                assignments.add(new Assignment(parts[0], value));
+            }
         }
         return assignments;
     }

@@ -41,7 +41,7 @@ final class SettingsReader {
         Map<String, Setting> settings = flags(call.arguments(), problems);
         Set<String> both = new TreeSet<>();
         call.variables().forEach((name, value) -> {
-            if (name.startsWith("ETCD_") && !value.text().isEmpty()) {
+            if (name.startsWith("ETCD_") && !value.text().isEmpty() && !BitnamiScript.owns(name)) {
                 String key = name.substring("ETCD_".length())
                         .toLowerCase(Locale.ROOT)
                         .replace('_', '-');

@@ -28,7 +28,7 @@ final class HostScan {
                 .then(RemoteFiles.script(likely)));
         RemoteFiles files = new RemoteFiles(host::run);
         files.absorb(likely, output);
-        HostFiles specified = HostSpecifiers.over(files, output);
+        HostFiles specified = HostSpecifiers.over(files, output, host::run);
         List<LiveMember> found = new ArrayList<>();
         BiConsumer<Optional<EtcdProcess>, Deployment> add = (process, deployment) -> {
             files.fallBackOn(deployment.standIns());

@@ -2,7 +2,12 @@
 echo "clock $(date +%s)"
 df -Pk "$1" 2>/dev/null | { read -r _ && read -r _ _ _ free _ && echo "free $free"; }
 owner=
-[ -z "$2" ] || owner=$(getent passwd "$2" | { IFS=: read -r _ _ uid gid _ && echo "$uid:$gid"; })
+case $2 in
+  '') ;;
+  # A container's user has numbers, and need not be known to the host.
+  [0-9]*:[0-9]*) owner=$2 ;;
+  *) owner=$(getent passwd "$2" | { IFS=: read -r _ _ uid gid _ && echo "$uid:$gid"; }) ;;
+esac
 [ -z "$owner" ] || echo "owner $owner"
 if [ -x "$3" ]; then
   # Whoever can write this file must gain nothing by it. It runs as the service's user, or as nobody if that is root,
