@@ -112,8 +112,10 @@ class RunView implements Operator {
                             case Action.MoveLeader.NAME -> "hand leadership to " + event.detail();
                             case Action.UpdateMember.NAME -> "member update " + event.detail();
                             case Action.Apply.NAME ->
-                                (now.forward() ? "write files" : "restore files")
-                                        + (event.detail().isEmpty() ? "" : " and restart");
+                                run.step(event.step()).apiServer().isPresent()
+                                        ? "restart kube-apiserver, unless it has read its CA file"
+                                        : (now.forward() ? "write files" : "restore files")
+                                                + (event.detail().isEmpty() ? "" : " and restart");
                             default -> "watch";
                         });
             case FAILED -> say(event.step(), Screen.tone(Screen.Tone.BAD, "failed: ") + event.detail());

@@ -31,7 +31,8 @@ class PlaybooksTest {
     void isDocumentedAndRunByASystemTest(Path playbook) throws IOException {
         String name = playbook.getFileName().toString();
         assertThat(Files.readString(Path.of("docs/deployments.md"))).contains("playbooks/" + name);
-        assertThat(Files.readString(Path.of("src/test/java/io/etcdtls/system/PlaybooksIT.java")))
-                .contains('"' + name + '"');
+        try (Stream<Path> tests = Files.list(Path.of("src/test/java/io/etcdtls/system"))) {
+            assertThat(tests).anySatisfy(test -> assertThat(test).content().contains('"' + name + '"'));
+        }
     }
 }

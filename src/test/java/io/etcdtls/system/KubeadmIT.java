@@ -1,0 +1,113 @@
+package io.etcdtls.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdtls.lab.ApiServer;
+import io.etcdtls.lab.ApiWitness;
+import io.etcdtls.lab.Kubeadm;
+import io.etcdtls.lab.Lab;
+import io.etcdtls.lab.Layout;
+import io.etcdtls.lab.Result;
+import io.etcdtls.lab.Tool;
+import io.etcdtls.pki.PemFile;
+import io.etcdtls.plan.PlanReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** kubeadm's own files and static pods, under the writes of a real kube-apiserver. */
+class KubeadmIT {
+    private static final String PKI = "/etc/kubernetes/pki";
+    private static final String FILES =
+            "find /etc/kubernetes ! -type d | sort | xargs -I{} sh -c 'sha256sum {}; stat -c \"%a %u %F\" {}'";
+
+    @Test
+    void itsEtcdIsAdoptedRenewedAndGivenANewCa(@TempDir Path folder) throws IOException {
+        String plan = folder.resolve("plan.yaml").toString();
+        Path next = folder.resolve("next");
+        try (Lab lab = Lab.builder().layout(Layout.KUBEADM).start()) {
+            ApiServer api = ApiServer.inStaticPod(lab, 1);
+            Path old = Kubeadm.copyClient(lab, 1, folder.resolve("old"));
+            String manifests = lab.must(1, "cat /etc/kubernetes/manifests/*");
+            String subjects = subjects(lab);
+            String files = lab.must(1, FILES);
+
+            Tool.run("plan", "--host", "m1", "--canary", "1s", "--out", plan).expect(0);
+            Path playbook = folder.resolve("kubeadm.yaml");
+            Files.writeString(
+                    playbook,
+                    Files.readString(Path.of("playbooks", "kubeadm.yaml"))
+                            .replace(
+                                    "\"0\"",
+                                    '"' + PlanReader.read(Path.of(plan)).clusterId() + '"'));
+            assertThat(Tool.run("migrate", "-f", plan, "--yes").expect(0).words())
+                    .contains("Nothing to do");
+            assertThat(folder.resolve("pki")).doesNotExist();
+            assertThat(Tool.run("certs", "expiry", "-f", playbook.toString())
+                            .expect(0)
+                            .out())
+                    .contains("apiserver-etcd-client.crt", "healthcheck-client.crt");
+
+            try (ApiWitness witness = new ApiWitness(api)) {
+                long first = api.pid();
+                assertThat(Tool.run("rotate", "-f", plan, "--yes").expect(0).words())
+                        .contains("0 restarts");
+                assertThat(Kubeadm.copyClient(lab, 1, folder.resolve("renewed")).resolve("ca.pem"))
+                        .hasSameTextualContentAs(old.resolve("ca.pem"));
+                assertThat(Files.mismatch(folder.resolve("renewed/client.pem"), old.resolve("client.pem")))
+                        .isNotNegative();
+                assertThat(api.pid()).isEqualTo(first);
+                Tool.run("rollback", "-f", plan, "--yes").expect(0);
+                assertThat(lab.must(1, FILES)).isEqualTo(files);
+
+                Tool.run("certs", "issue", "-f", plan, "--out", next.toString()).expect(0);
+                Result rotated = Tool.run("rotate", "-f", plan, "--certs", next.toString(), "--yes")
+                        .expect(0);
+                assertThat(rotated.words()).contains("key is copied to each host that has " + PKI + "/etcd/ca.key");
+                assertThat(api.pid()).isNotEqualTo(first);
+                assertKubeadmRenews(lab, 2);
+                Tool.run("rotate", "-f", plan, "--drop-old-ca", "--yes").expect(0);
+                assertThat(witness.finish().lost()).isZero();
+            }
+
+            for (int n = 1; n <= lab.members(); n++) {
+                assertKubeadmRenews(lab, n);
+                assertThat(lab.must(n, "cat " + PKI + "/etcd/ca.crt"))
+                        .isEqualTo(Files.readString(next.resolve("ca.pem")));
+            }
+            lab.assertMutualTls(Kubeadm.copyClient(lab, 1, folder.resolve("by-kubeadm")));
+            assertThat(lab.must(1, "cat /etc/kubernetes/manifests/*")).isEqualTo(manifests);
+            assertThat(subjects(lab)).isEqualTo(subjects);
+            assertThat(Files.readString(Path.of(plan + ".journal")))
+                    .doesNotContain(
+                            Files.readAllLines(next.resolve("ca-key.pem")).get(2));
+        }
+    }
+
+    /** The last phases are those with which a join or an upgrade checks the files that it finds. */
+    private static void assertKubeadmRenews(Lab lab, int n) {
+        String config = " --config /root/kubeadm.yaml";
+        List<String> leaves = List.of("etcd-server", "etcd-peer", "etcd-healthcheck-client", "apiserver-etcd-client");
+        assertThat(lab.must(n, "kubeadm certs check-expiration" + config))
+                .contains(leaves)
+                .doesNotContain("MISSING");
+        for (String leaf : leaves) {
+            lab.must(n, "kubeadm certs renew " + leaf + config);
+        }
+        assertThat(lab.must(n, "kubeadm init phase certs all" + config)).doesNotContain("Generating");
+    }
+
+    private static String subjects(Lab lab) {
+        return Stream.of("etcd/server", "etcd/peer", "etcd/healthcheck-client", "apiserver-etcd-client")
+                .map(stem -> PemFile.of(stem, lab.must(1, "cat " + PKI + "/" + stem + ".crt"))
+                        .certificates()
+                        .get(0)
+                        .subject())
+                .collect(Collectors.joining("\n"));
+    }
+}
