@@ -13,6 +13,7 @@ public record Audit(List<Finding> findings) {
     private static final List<Check> CHECKS = List.of(
             new HostCheck(),
             new DeploymentCheck(),
+            new AutoTlsCheck(),
             new MembershipCheck(),
             new QuorumCheck(),
             new LinkCheck(),

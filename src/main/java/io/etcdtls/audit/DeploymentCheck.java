@@ -7,6 +7,7 @@ import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Editor;
 import io.etcdtls.deployment.NotInControl;
 import io.etcdtls.pki.Credentials;
+import io.etcdtls.survey.AutoTls;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
@@ -32,20 +33,9 @@ final class DeploymentCheck implements Check {
                 }
                 continue;
             }
-            for (Side side : Side.values()) {
-                if (node.settings().enabled(side.setting("auto-tls"))
-                        && node.runtime().credentials(side).pair().isEmpty()) {
-                    report.errorIf(
-                            survey.intent().isPresent(),
-                            FindingId.AUTO_TLS,
-                            node.where(side.setting("auto-tls")),
-                            "The " + side.label()
-                                    + " port uses a self-made certificate that nobody verifies. Members that verify cannot talk to members that do not, so there is no rolling way to a real CA.",
-                            "Move this port back to http one member at a time, remove " + side.setting("auto-tls")
-                                    + ", then migrate.");
-                }
-            }
-            if (node.settings().has("listen-client-http-urls") && survey.toSecure(node, Side.CLIENT)) {
+            if (node.settings().has("listen-client-http-urls")
+                    && survey.toSecure(node, Side.CLIENT)
+                    && survey.lacksTls(node, Side.CLIENT)) {
                 report.errorIf(
                         survey.intent().isPresent(),
                         FindingId.DEPLOYMENT_UNSUPPORTED,
@@ -82,6 +72,9 @@ final class DeploymentCheck implements Check {
                     files.trust().ifPresent(file -> changes.put(side.caFile(), file.where()));
                 }
                 changes.put(side.certAuth(), "true");
+                if (AutoTls.applies(node.settings(), side)) {
+                    changes.put(AutoTls.setting(side), "false");
+                }
             }
         }
         try {

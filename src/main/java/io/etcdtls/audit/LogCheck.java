@@ -65,6 +65,7 @@ final class LogCheck implements Check.PerNode {
         boolean watches = survey.intent()
                 .filter(intent -> !intent.canary().isZero()
                         && (intent.kind() == Intent.Kind.DROP_OLD_CA
+                                || survey.leavesAutoTls(node, Side.CLIENT)
                                 || (intent.kind() == Intent.Kind.MIGRATE
                                         && intent.goal().closesPlaintext()
                                         && node.settings().listeners(Side.CLIENT).stream()

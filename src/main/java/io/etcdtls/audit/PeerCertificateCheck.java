@@ -11,6 +11,7 @@ import io.etcdtls.pki.Defect;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.Usage;
 import io.etcdtls.pki.Verifier;
+import io.etcdtls.survey.AutoTls;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.util.Collection;
@@ -39,6 +40,8 @@ final class PeerCertificateCheck implements Check {
             credentials.defects().forEach(defect -> report.defect(true, defect, ""));
             Optional<Pair> dialling = node.runtime()
                     .peerDialPair()
+                    // Nobody judges a self-made pair.
+                    .filter(pair -> !AutoTls.applies(node.settings(), Side.PEER))
                     .filter(pair -> credentials
                             .pair()
                             .equals(node.runtime().credentials(Side.PEER).pair()));

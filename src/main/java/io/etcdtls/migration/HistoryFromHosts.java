@@ -2,6 +2,7 @@ package io.etcdtls.migration;
 
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Url;
+import io.etcdtls.plan.FileState;
 import io.etcdtls.plan.MemberState;
 import io.etcdtls.plan.Step;
 import java.util.Comparator;
@@ -58,7 +59,7 @@ public final class HistoryFromHosts {
                 guessed.add(index);
             }
             // Any one trace is enough. Undoing a step that never ran is harmless, and missing one that did is not.
-            if (finished || moved(run, step, registered) || stillRuns || leftDown || view.showsTraceOf(step)) {
+            if (finished || moved(run, step, registered) || stillRuns || leftDown || showsTrace(run, step, view)) {
                 furthest.put(step.member(), index);
             }
         }
@@ -84,6 +85,21 @@ public final class HistoryFromHosts {
                         || (index != last && whole(run, run.step(index), views.get(index), registered)))
                 .collect(Collectors.toSet());
         return events(new Progress(true, done, touched, Set.of(), Progress.START.attempt(), "", finished));
+    }
+
+    /** A file that a step puts back looks the same before the run, so such a step counts only when all of it shows. */
+    private static boolean showsTrace(Run run, Step step, HostView view) {
+        List<FileState> originals = run.steps().stream()
+                .filter(other -> other.member().equals(step.member()))
+                .findFirst()
+                .orElseThrow()
+                .before()
+                .files();
+        boolean putsBack = step.after().files().stream()
+                .anyMatch(file -> file.holdsFile()
+                        && originals.contains(file)
+                        && !step.before().files().contains(file));
+        return putsBack ? view.holds(step.after()) && !step.after().files().equals(originals) : view.showsTraceOf(step);
     }
 
     /** Of a host that cannot be seen, the others tell: no stage begins before the last has ended everywhere. */

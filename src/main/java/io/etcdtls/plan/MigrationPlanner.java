@@ -7,6 +7,7 @@ import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.pki.Credentials;
+import io.etcdtls.survey.AutoTls;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
@@ -35,7 +36,10 @@ public final class MigrationPlanner {
 
     private Schedule plan() {
         List<Node> order = ScheduleBuilder.followersFirst(survey.nodes());
-        boolean peerPass = order.stream().anyMatch(node -> survey.toSecure(node, Side.PEER));
+        AutoTlsPeers autoTls = new AutoTlsPeers(survey, builder, order);
+        autoTls.lend();
+        boolean peerPass =
+                order.stream().anyMatch(node -> survey.toSecure(node, Side.PEER) && survey.lacksTls(node, Side.PEER));
         List<Node> untrusting = order.stream()
                 .filter(node -> peerPass
                         && !secure(builder.change(node), node, Side.PEER).empty())
@@ -44,14 +48,24 @@ public final class MigrationPlanner {
         for (int i = 0; i < untrusting.size(); i++) {
             Node node = untrusting.get(i);
             if (i < untrusting.size() - 1) {
-                trust(node).add("trust", 1, Step.Guard.FULL, true, Step.Canary.NONE);
+                trust(node).add("trust", 1, Step.Guard.FULL, true, canary(node, false));
             } else {
                 finish(node, "trust and peer", 2);
                 remaining.removeIf(other -> other.name().equals(node.name()));
             }
         }
         remaining.forEach(node -> finish(node, survey.toSecure(node, Side.PEER) ? "peer" : "client", 3));
+        autoTls.putBack();
         return builder.schedule();
+    }
+
+    /** Clients of a self-made certificate have never had to verify it, nor to show one of their own. */
+    private Step.Canary canary(Node node, boolean closesPlaintext) {
+        if (survey.leavesAutoTls(node, Side.CLIENT)
+                && AutoTls.applies(builder.change(node).present(), Side.CLIENT)) {
+            return Step.Canary.ANY;
+        }
+        return closesPlaintext ? Step.Canary.PLAINTEXT : Step.Canary.NONE;
     }
 
     private ScheduleBuilder.Change trust(Node node) {
@@ -70,10 +84,14 @@ public final class MigrationPlanner {
         if (!wanted.pair().equals(present.pair())) {
             change.install(side, wanted.pair().orElseThrow());
         }
+        boolean selfMade = AutoTls.applies(node.settings(), side);
+        if (selfMade) {
+            change.set(AutoTls.setting(side), "false");
+        }
         if (side == Side.CLIENT && !intent.goal().clientCertificates()) {
             // From 3.4 a CA file alone demands certificates. One that is in use stays: a migration never weakens a
             // port.
-            return survey.inUse(node, side)
+            return survey.inUse(node, side) && !selfMade
                     ? change
                     : change.set(side.caFile(), "")
                             .set(
@@ -133,12 +151,7 @@ public final class MigrationPlanner {
             }
             closes = before.stream().anyMatch(url -> url.plain() && !after.contains(url));
         }
-        change.add(
-                title + (closes ? ", close plaintext" : ""),
-                stage,
-                Step.Guard.FULL,
-                true,
-                closes ? Step.Canary.PLAINTEXT : Step.Canary.NONE);
+        change.add(title + (closes ? ", close plaintext" : ""), stage, Step.Guard.FULL, true, canary(node, closes));
     }
 
     private ClientUrls clientUrls(Node node) {

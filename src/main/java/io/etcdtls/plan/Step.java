@@ -65,7 +65,9 @@ public record Step(
     public enum Canary {
         NONE,
         PLAINTEXT,
-        OLD_CA
+        OLD_CA,
+        /** Those of both kinds. */
+        ANY
     }
 
     public MemberState target(boolean forward) {

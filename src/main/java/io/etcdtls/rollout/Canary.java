@@ -62,8 +62,7 @@ final class Canary {
             List<String> log = MemberLog.lines(member.host().run(MemberLog.read(member, settings, position)));
             List<String> rejected = rejected(log, kind);
             if (!rejected.isEmpty()) {
-                return Optional.of((kind == Step.Canary.PLAINTEXT ? "a plaintext client" : "a client of the old CA")
-                        + " was rejected, from " + String.join(", ", rejected));
+                return Optional.of(client(kind) + " was rejected, from " + String.join(", ", rejected));
             }
             boolean marked = log.stream().anyMatch(line -> line.contains(Probes.MARKER_IN_LOG));
             if (elapsed.compareTo(marked ? time : MARKER_DEADLINE) >= 0) {
@@ -94,7 +93,18 @@ final class Canary {
                 .toList();
     }
 
+    private static String client(Step.Canary kind) {
+        return switch (kind) {
+            case PLAINTEXT -> "a plaintext client";
+            case OLD_CA -> "a client of the old CA";
+            case ANY, NONE -> "a client";
+        };
+    }
+
     private static boolean lockedOut(List<String> lines, Step.Canary kind) {
+        if (kind == Step.Canary.ANY) {
+            return lockedOut(lines, Step.Canary.PLAINTEXT) || lockedOut(lines, Step.Canary.OLD_CA);
+        }
         return kind == Step.Canary.PLAINTEXT
                 ? lines.stream().anyMatch(PLAINTEXT.asPredicate())
                 : lines.stream().anyMatch(OLD_CA.asPredicate())

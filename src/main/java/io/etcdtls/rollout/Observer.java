@@ -182,9 +182,7 @@ final class Observer {
     private List<Link> links(Membership list, LiveMember focus, CompletableFuture<HostView> view) {
         Parallel.await(view);
         Map<String, Certificate> expected = new HashMap<>();
-        focus.runtime().credentials(Side.PEER).chain().stream()
-                .findFirst()
-                .ifPresent(leaf -> expected.put(focus.name(), leaf));
+        focus.runtime().peerChain().stream().findFirst().ifPresent(leaf -> expected.put(focus.name(), leaf));
         return Surveyor.links(
                 stores.values().stream().map(HostStore::member).toList(),
                 // A probe of a host that is away would only run into its deadline.

@@ -229,7 +229,7 @@ public final class LiveMember implements AutoCloseable {
                         if (expected.isPresent() && !expected.get().equals(chain.get(0))) {
                             return Optional.of("it still serves another certificate than the one on its disk");
                         }
-                        return runtime.settings().enabled("peer-auto-tls")
+                        return AutoTls.applies(runtime.settings(), Side.PEER)
                                 ? Optional.empty()
                                 : TlsClient.verifying(verifier, url.host()).refuse(chain);
                     };

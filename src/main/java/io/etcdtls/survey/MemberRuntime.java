@@ -6,10 +6,12 @@ import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.host.HostFiles;
+import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.PemFile;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -48,8 +50,24 @@ public record MemberRuntime(
                                     .filter(settings::has)
                                     .map(file)));
         }
+        List<PemFile> selfMade = AutoTls.peerFiles(settings).stream()
+                .map(path -> pem(path, files.get(onHost.apply(path))))
+                .toList();
         return new MemberRuntime(
-                process, settings, credentials, pair.apply("peer-client-cert-file", "peer-client-key-file"));
+                process,
+                settings,
+                credentials,
+                selfMade.isEmpty()
+                        ? pair.apply("peer-client-cert-file", "peer-client-key-file")
+                        : Optional.of(new Pair(selfMade.get(0), selfMade.get(1)))
+                                .filter(Pair::usable));
+    }
+
+    /** What its peer port should show, by its files. */
+    public List<Certificate> peerChain() {
+        return AutoTls.applies(settings, Side.PEER)
+                ? peerDialPair.map(Pair::chain).orElse(List.of())
+                : credentials(Side.PEER).chain();
     }
 
     public static PemFile pem(String where, HostFile entry) {
@@ -60,7 +78,7 @@ public record MemberRuntime(
         return credentials.getOrDefault(side, Credentials.NONE);
     }
 
-    /** From 3.5 a member may dial its peers with another pair than it listens with. */
+    /** From 3.5 a member may dial its peers with another pair than it listens with. Under peer-auto-tls it is etcd's own. */
     public Optional<Pair> dialPair() {
         return peerDialPair.or(() -> credentials(Side.PEER).pair());
     }

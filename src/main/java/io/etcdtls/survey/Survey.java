@@ -44,12 +44,29 @@ public record Survey(
         boolean wanted = intent.map(work ->
                         work.kind() == Intent.Kind.MIGRATE && work.goal().secures(side))
                 .orElse(true);
+        return wanted && (lacksTls(node, side) || AutoTls.applies(node.settings(), side));
+    }
+
+    /** Whether some peer URL is plaintext, or every client listener. */
+    public boolean lacksTls(Node node, Side side) {
         List<Url> listeners = node.settings().listeners(side);
-        return wanted
-                && (side == Side.PEER
-                        ? Stream.concat(listeners.stream(), node.publicUrls(side).stream())
-                                .anyMatch(Url::plain)
-                        : listeners.stream().noneMatch(Url::secure));
+        return side == Side.PEER
+                ? Stream.concat(listeners.stream(), node.publicUrls(side).stream())
+                        .anyMatch(Url::plain)
+                : listeners.stream().noneMatch(Url::secure);
+    }
+
+    /** Whether the intended migration replaces a self-made certificate that connections depend on. */
+    public boolean leavesAutoTls(Node node, Side side) {
+        return intends(Intent.Kind.MIGRATE)
+                && toSecure(node, side)
+                && inUse(node, side)
+                && AutoTls.applies(node.settings(), side);
+    }
+
+    /** Whether the member must show its real pair to other members while it still runs under peer-auto-tls. */
+    public boolean borrowsPeerPair(Node node) {
+        return nodes.size() > 1 && leavesAutoTls(node, Side.PEER);
     }
 
     /** Whether connections depend on this side's certificates now. */
@@ -76,7 +93,7 @@ public record Survey(
                     ? supplied
                     : present;
         }
-        return inUse(node, side)
+        return inUse(node, side) && !AutoTls.applies(node.settings(), side)
                 ? new Credentials(
                         present.pair().or(supplied::pair), present.trust().or(supplied::trust))
                 : supplied;

@@ -16,6 +16,7 @@ final class SurveyedPaths {
         List<String> inUse = Stream.of(
                         runtime.settings().tlsPaths(),
                         runtime.settings().revocationLists(),
+                        AutoTls.peerFiles(runtime.settings()),
                         List.of(deployment.settings().value("config-file")))
                 .flatMap(List::stream)
                 .filter(path -> !path.isEmpty())
