@@ -1,6 +1,7 @@
 package io.etcdtls.audit;
 
 import io.etcdtls.cluster.Link;
+import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.survey.Survey;
 import java.util.function.Consumer;
 
@@ -13,7 +14,15 @@ final class LinkCheck implements Check {
                     .filter(node ->
                             node.problem().isEmpty() && node.runtime().process().isEmpty())
                     .isPresent();
-            if (!link.works() && !stopped) {
+            // A stopped container has no network to dial from, and its host may not know its peers' names.
+            boolean noNetwork = survey.node(link.from())
+                            .filter(node -> node.runtime().process().isEmpty())
+                            .isPresent()
+                    && survey.node(link.to())
+                            .flatMap(node -> node.runtime().process())
+                            .filter(EtcdProcess::ownNetwork)
+                            .isPresent();
+            if (!link.works() && !stopped && !noNetwork) {
                 boolean unknown = link.state() == Link.State.UNKNOWN;
                 new Report(link.from(), sink)
                         .error(
@@ -24,7 +33,7 @@ final class LinkCheck implements Check {
                                                 : "A new connection fails, so this link will not survive a restart: ")
                                         + link.detail() + ".",
                                 unknown
-                                        ? "Allow TCP forwarding in sshd, or install bash."
+                                        ? "Allow TCP forwarding in sshd, or install bash. A container's own network takes bash and util-linux on its host."
                                         : "See the other findings for these two members, and check the firewall between them.");
             }
         }

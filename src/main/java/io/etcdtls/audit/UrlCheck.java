@@ -3,6 +3,7 @@ package io.etcdtls.audit;
 import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
+import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
@@ -63,15 +64,19 @@ final class UrlCheck implements Check.PerNode {
                     node.where(side.listen()),
                     "The " + side.label() + " port listens on " + Url.join(listeners)
                             + " only, which no other host can reach.",
-                    "Set " + side.listen() + " to this host's address.");
+                    "Set " + side.listen() + " to this host's address or, behind a published port, to 0.0.0.0.");
         }
         return promised;
     }
 
     private static void compare(Survey survey, Node node, Side side, List<Url> listeners, Report report) {
+        // A published port leads to a listener with another address, and maybe another number.
+        boolean published =
+                node.runtime().process().filter(EtcdProcess::ownNetwork).isPresent();
         for (Url url : node.publicUrls(side)) {
+            boolean renumbered = published && listeners.stream().noneMatch(listener -> listener.port() == url.port());
             List<Url> onPort = listeners.stream()
-                    .filter(listener -> listener.port() == url.port())
+                    .filter(listener -> renumbered ? !listener.loopback() : listener.port() == url.port())
                     .toList();
             List<Url> covering =
                     onPort.stream().filter(listener -> listener.covers(url)).toList();
@@ -93,7 +98,7 @@ final class UrlCheck implements Check.PerNode {
                         side == Side.PEER
                                 ? "Run etcdtls resume if one of our runs is unfinished, and etcdtls rescue otherwise."
                                 : "Make " + side.advertise() + " and " + side.listen() + " agree.");
-            } else if (binding && covering.isEmpty()) {
+            } else if (binding && covering.isEmpty() && !published) {
                 report.warning(
                         FindingId.URL_SCHEME,
                         node.where(side.listen()),

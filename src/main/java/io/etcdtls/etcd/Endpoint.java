@@ -3,7 +3,7 @@ package io.etcdtls.etcd;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.etcdtls.cluster.Url;
-import io.etcdtls.host.Host;
+import io.etcdtls.host.Dialer;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.host.Tunnel;
 import io.etcdtls.pki.Pair;
@@ -17,12 +17,12 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * One of etcd's URLs, as dialled from one host, with the pair to show and the check to make of the server.
+ * One of etcd's URLs, as dialled from one host or container, with the pair to show and the check to make of the server.
  *
  * @param hostHeader the name to ask for, which need not be the one that is dialled
  */
-public record Endpoint(Host host, Url url, Optional<Pair> pair, TlsClient.ServerCheck check, String hostHeader) {
-    public Endpoint(Host host, Url url, Optional<Pair> pair, TlsClient.ServerCheck check) {
+public record Endpoint(Dialer host, Url url, Optional<Pair> pair, TlsClient.ServerCheck check, String hostHeader) {
+    public Endpoint(Dialer host, Url url, Optional<Pair> pair, TlsClient.ServerCheck check) {
         this(host, url, pair, check, url.authority());
     }
 

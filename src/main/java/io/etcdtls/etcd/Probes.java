@@ -11,7 +11,7 @@ import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.cluster.Version;
-import io.etcdtls.host.Host;
+import io.etcdtls.host.Dialer;
 import io.etcdtls.host.Tunnel;
 import io.etcdtls.pki.Certificate;
 import java.io.IOException;
@@ -126,7 +126,7 @@ public final class Probes {
     }
 
     /** The chain that a listener shows. The handshake ends there, so nothing needs to be trusted. */
-    public static List<Certificate> served(Host host, Url url, Duration deadline) throws IOException {
+    public static List<Certificate> served(Dialer host, Url url, Duration deadline) throws IOException {
         List<Certificate> shown = new CopyOnWriteArrayList<>();
         try {
             new Endpoint(host, url, Optional.empty(), chain -> {
@@ -143,7 +143,7 @@ public final class Probes {
     }
 
     /** Makes a TLS listener log a rejection that cannot be mistaken for a client's. */
-    public static void marker(Host host, Url url, Duration deadline) throws IOException {
+    public static void marker(Dialer host, Url url, Duration deadline) throws IOException {
         byte[] hello = new byte[32];
         hello[0] = (byte) 0x80;
         new Endpoint(host, url, Optional.empty(), chain -> Optional.of("no handshake"))

@@ -10,8 +10,9 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** One host over SSH. A connection that has dropped is opened again by the next call. */
-public final class Host implements AutoCloseable {
+public final class Host implements Dialer, AutoCloseable {
     public static final Duration SCRIPT_DEADLINE = Duration.ofSeconds(20);
+    private static final String DATA_FOLLOWS = "etcdtls-data-follows";
 
     /** Runs scripts in a shell that has just been opened, before anything else does. */
     public interface Greeting {
@@ -92,7 +93,30 @@ public final class Host implements AutoCloseable {
         greeting = next;
     }
 
+    /** Whether sudo logs what is sent to a command of root's, such as the relay into a container's network. */
+    public boolean recordsInput() throws IOException {
+        return reopen().shell().inputRecorded();
+    }
+
+    private interface Opening {
+        Tunnel on(Line line) throws IOException;
+    }
+
+    @Override
     public Tunnel dial(Url url) throws IOException {
+        return tunnel(current -> current.tunnels().open(url.host().replace("%25", "%"), url.port()));
+    }
+
+    /** Talks to a one-line command that runs as root, and that announces itself once it is ready. */
+    Tunnel converse(Script command) throws IOException {
+        // sudo may not ask this time, and then its password must not be passed on as data.
+        String skip = "while read -r line && [ \"$line\" != " + DATA_FOLLOWS + " ]; do :; done; ";
+        return tunnel(current -> current.tunnels().stream(
+                asRoot(current, skip + command.text().strip()),
+                Optional.of(current.password().map(password -> password + "\n").orElse("") + DATA_FOLLOWS)));
+    }
+
+    private Tunnel tunnel(Opening opening) throws IOException {
         Line current = line.get();
         try {
             current = current != null && current.connection().client().isConnected() ? current : reopen();
@@ -100,7 +124,7 @@ public final class Host implements AutoCloseable {
             throw new Tunnel.Unavailable("SSH to " + alias() + " failed: " + Failure.reason(e));
         }
         try {
-            return current.tunnels().open(url.host().replace("%25", "%"), url.port());
+            return opening.on(current);
         } catch (IOException | IllegalStateException e) {
             if (!current.connection().client().isConnected()) {
                 throw new Tunnel.Unavailable("SSH to " + alias() + " dropped");
@@ -112,11 +136,15 @@ public final class Host implements AutoCloseable {
     /** Streams what a one-line command prints as root, for output too large for {@link #run}. */
     public Tunnel download(Script command) throws IOException {
         Line current = reopen();
-        String shell =
-                "/bin/sh -c " + Script.quote(Tunnels.announce() + command.text().strip());
+        return current.tunnels().stream(
+                asRoot(current, Tunnels.announce() + command.text().strip()), current.password());
+    }
+
+    private String asRoot(Line current, String command) {
+        String shell = "/bin/sh -c " + Script.quote(command);
         String elevated = "if [ \"$(id -u)\" = 0 ]; then exec " + shell + "; else exec sudo "
                 + (current.password().isPresent() ? "-S " : "-n ") + shell + "; fi";
-        return current.tunnels().stream(sudo ? "/bin/sh -c " + Script.quote(elevated) : shell, current.password());
+        return sudo ? "/bin/sh -c " + Script.quote(elevated) : shell;
     }
 
     private Line reopen() throws IOException {

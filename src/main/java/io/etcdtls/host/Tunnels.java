@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.etcdtls.cluster.Failure;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
@@ -81,14 +82,18 @@ final class Tunnels {
         }
     }
 
+    /** A command that joins its input and output to a new connection. */
+    static List<String> relayCommand(String host, int port) {
+        return List.of("bash", "-c", RELAY, "-", host, Integer.toString(port));
+    }
+
     static String announce() {
         return "echo; echo " + OPEN + "; ";
     }
 
     private Tunnel relay(String host, int port) throws IOException {
         try {
-            return stream(
-                    "exec bash -c " + Script.quote(RELAY) + " - " + Script.quote(host) + " " + port, Optional.empty());
+            return stream(Script.of("exec {}", relayCommand(host, port)).text().strip(), Optional.empty());
         } catch (Tunnel.Unavailable e) {
             throw new Tunnel.Unavailable("sshd forbids forwarding, and bash could not stand in: " + e.getMessage());
         }

@@ -49,7 +49,7 @@ final class Canary {
                 ? since
                 : member.host().run(MemberLog.position(member)).value("position");
         try {
-            Probes.marker(member.host(), closed.get().local(), Duration.ofSeconds(2));
+            Probes.marker(member.dialer(), closed.get().local(), Duration.ofSeconds(2));
         } catch (Tunnel.Unavailable e) {
             throw e;
         } catch (IOException e) {

@@ -34,22 +34,29 @@ public final class ClientConnections {
             return List.of();
         }
         member.disconnect();
-        String folder = "/proc/" + member.runtime().process().get().pid();
+
         List<Url> listeners = member.runtime().settings().listeners(Side.CLIENT).stream()
                 .filter(Url::network)
                 .toList();
+        return parse(
+                member.host()
+                        .run(Script.of("sleep 0.2")
+                                .then(table(member.runtime().process().get().pid(), listeners))),
+                listeners);
+    }
+
+    /** Prints what {@link #parse} reads, from the process's own network. */
+    static Script table(int pid, List<Url> listeners) {
+        String folder = "/proc/" + pid;
         String ports = listeners.stream()
                 .map(url -> String.format(":%04X ", url.port()))
                 .collect(joining("|"));
-        return parse(
-                member.host()
-                        .run(Script.of(
-                                "sleep 0.2; ls -l {}/fd | sed -n 's/.*socket:.\\([0-9]*\\).*/socket \\1/p'; cat {}/net/tcp {}/net/tcp6 2>/dev/null | grep -E {} | sed 's/^/tcp /; s/  */ /g'",
-                                folder,
-                                folder,
-                                folder,
-                                ports)),
-                listeners);
+        return Script.of(
+                "ls -l {}/fd | sed -n 's/.*socket:.\\([0-9]*\\).*/socket \\1/p'; cat {}/net/tcp {}/net/tcp6 2>/dev/null | grep -E {} | sed 's/^/tcp /; s/  */ /g'",
+                folder,
+                folder,
+                folder,
+                ports);
     }
 
     static List<Client> parse(Output output, List<Url> listeners) {

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -46,6 +47,8 @@ public final class ClusterHosts implements AutoCloseable {
     private final Access access;
     private final List<Found> found = new ArrayList<>();
     private final List<String> departed = new ArrayList<>();
+    // For each etcd that was seen in a network of its own, its host. Its URLs may name only the container.
+    private final Map<String, String> containerHosts = new ConcurrentHashMap<>();
     private Optional<Membership> membership = Optional.empty();
 
     /** @param discover also look for the members that no location names */
@@ -159,7 +162,11 @@ public final class ClusterHosts implements AutoCloseable {
             return Found.missing(location, e);
         }
         try {
-            LiveMember member = choose(location, HostScan.scan(location, host, access));
+            List<LiveMember> candidates = HostScan.scan(location, host, access);
+            candidates.stream()
+                    .filter(seen -> seen.network().isPresent())
+                    .forEach(seen -> containerHosts.putIfAbsent(seen.name(), location.host()));
+            LiveMember member = choose(location, candidates);
             Health health = member.health();
             // The first call also loads gRPC and TLS, which on a busy machine can use up its whole deadline.
             boolean slowStart =
@@ -238,6 +245,7 @@ public final class ClusterHosts implements AutoCloseable {
                                     .equals(user + seen.location().name()));
             hosts.add(first ? 0 : hosts.size(), user + member.name());
         }
+        Optional.ofNullable(containerHosts.get(member.name())).ifPresent(host -> hosts.add(0, host));
         List<Found> failures = new ArrayList<>();
         for (String host : hosts.stream().distinct().toList()) {
             Found tried = examine(MemberLocation.on(host, StartedBy.UNKNOWN).found(member.name(), StartedBy.UNKNOWN));

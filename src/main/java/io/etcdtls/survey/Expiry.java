@@ -69,7 +69,7 @@ public record Expiry(String member, boolean served, String role, String place, C
                             true,
                             side.label(),
                             url.toString(),
-                            limiting(Probes.served(member.host(), url.local(), member.deadline()), verifier)));
+                            limiting(Probes.served(member.dialer(), url.local(), member.deadline()), verifier)));
                 } catch (IOException e) {
                     gaps.accept(new Gap(member.name(), url.toString(), Probes.explain(e)));
                 }

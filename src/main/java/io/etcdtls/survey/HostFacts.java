@@ -12,8 +12,8 @@ import java.util.Set;
  * What only a live host can tell.
  *
  * @param owner the service user as numeric "uid:gid", or empty
- * @param sources for each peer's host, the address that this host dials it from
- * @param lookups for a name its addresses, and for an address its names, as this host resolves them
+ * @param sources for each peer's host, the address that the peer sees this member's connections come from
+ * @param lookups for a name its addresses, and for an address its names, as this member resolves them
  * @param unreadable files that the service user cannot read
  * @param dependents running services that are tied to etcd
  * @param gateway whether the JSON gateway answers
@@ -59,5 +59,10 @@ public record HostFacts(
                 dependents,
                 gateway,
                 release);
+    }
+
+    HostFacts dialling(Map<String, String> from) {
+        return new HostFacts(
+                clock, owner, freeBytes, from, lookups, unreadable, missingTools, log, dependents, gateway, go);
     }
 }

@@ -10,6 +10,7 @@ import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.etcd.Probes;
 import io.etcdtls.host.Host;
+import io.etcdtls.host.NetworkNamespace;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.host.RemoteFiles;
@@ -56,7 +57,7 @@ final class HostQuestions {
                                 data,
                                 member.deployment().user(),
                                 binary,
-                                peerHosts))
+                                member.network().isPresent() ? List.of() : peerHosts))
                         .then(MemberLog.read(member, settings, Optional.empty())));
         member.files().absorb(unread, output);
         member.learn(output.value("version").flatMap(Version::find).or(member.deployment()::version));
@@ -123,9 +124,10 @@ final class HostQuestions {
                         }));
         Script script = new Script();
         lookups.forEach(query -> script.add(
-                "echo lookup {} $(timeout 3 getent " + (Addresses.literal(query).isPresent() ? "hosts" : "ahosts")
-                        + " {})",
+                "echo lookup {} $(timeout 3 {} getent "
+                        + (Addresses.literal(query).isPresent() ? "hosts" : "ahosts") + " {})",
                 query,
+                member.network().map(NetworkNamespace::enter).orElse(List.of()),
                 query));
         if (!paths.isEmpty() && !node.facts().owner().isEmpty()) {
             script.then(Script.resource(

@@ -14,7 +14,9 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 
 /** Finds the etcd processes on one host, or what would start them, and reads their settings. */
 final class HostScan {
@@ -49,8 +51,13 @@ final class HostScan {
             Deployments.of(process, location.startedBy(), specified)
                     .ifPresent(deployment -> add.accept(Optional.of(process), deployment));
         }
-        if (found.isEmpty()) {
-            Deployments.stopped(location.startedBy(), specified, host::run)
+        // Other members may run on the host while the one that is asked for is down.
+        if (found.stream()
+                .noneMatch(member -> location.name().isEmpty() || member.name().equals(location.name()))) {
+            Set<String> running = found.stream().map(LiveMember::name).collect(Collectors.toSet());
+            Deployments.stopped(location.startedBy(), specified, host::run).stream()
+                    .filter(deployment ->
+                            running.isEmpty() || deployment.settings().name().equals(location.name()))
                     .forEach(deployment -> add.accept(Optional.empty(), deployment));
         }
         return found;

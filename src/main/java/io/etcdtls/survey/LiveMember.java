@@ -14,8 +14,10 @@ import io.etcdtls.etcd.Endpoint;
 import io.etcdtls.etcd.GrpcApi;
 import io.etcdtls.etcd.Probes;
 import io.etcdtls.etcd.V2Api;
+import io.etcdtls.host.Dialer;
 import io.etcdtls.host.Host;
 import io.etcdtls.host.HostFiles;
+import io.etcdtls.host.NetworkNamespace;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.host.RemoteFiles;
@@ -80,6 +82,18 @@ public final class LiveMember implements AutoCloseable {
 
     public Host host() {
         return host;
+    }
+
+    /** Dials from where the member dials, which is also where its listeners are. */
+    public Dialer dialer() {
+        return network().<Dialer>map(inside -> inside).orElse(host);
+    }
+
+    /** Present while it runs in a network of its own, as behind published ports. */
+    Optional<NetworkNamespace> network() {
+        return runtime.process()
+                .filter(EtcdProcess::ownNetwork)
+                .map(process -> new NetworkNamespace(host, process.pid(), process.startTicks()));
     }
 
     public MemberRuntime runtime() {
@@ -189,6 +203,7 @@ public final class LiveMember implements AutoCloseable {
     private Endpoint forLogin(Endpoint endpoint) throws IOException {
         if (access.account().isPresent()) {
             PasswordGuard.check(
+                    host,
                     endpoint,
                     runtime.process().orElseThrow(() -> new IOException("etcd is not running")),
                     deployment,
@@ -198,7 +213,7 @@ public final class LiveMember implements AutoCloseable {
     }
 
     private MemberPorts ports() {
-        return new MemberPorts(host, runtime, access);
+        return new MemberPorts(dialer(), runtime, access);
     }
 
     /** Where it answers clients' HTTP requests, such as /version and the JSON gateway. */
@@ -210,13 +225,13 @@ public final class LiveMember implements AutoCloseable {
         return ports().http();
     }
 
-    /** One of its own listeners, dialled from its own host. */
+    /** One of its own listeners, dialled from its own network. */
     public Endpoint endpoint(Side side, Url listener) {
         return ports().endpoint(side, listener);
     }
 
     /**
-     * Dials every URL of a peer as this member would: from its host, with its pair, trusting its CAs.
+     * Dials every URL of a peer as this member would: from its network, with its pair, trusting its CAs.
      *
      * @param expected the leaf that the peer must show, if a particular one is expected
      */
@@ -236,7 +251,7 @@ public final class LiveMember implements AutoCloseable {
                     return Probes.link(
                             name(),
                             peer.label(),
-                            new Endpoint(host, url, runtime.dialPair(), check),
+                            new Endpoint(dialer(), url, runtime.dialPair(), check),
                             access.dialTimeout());
                 });
         return links.stream()

@@ -3,7 +3,7 @@ package io.etcdtls.survey;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.etcd.Endpoint;
-import io.etcdtls.host.Host;
+import io.etcdtls.host.Dialer;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Defect;
 import io.etcdtls.pki.GoRelease;
@@ -20,8 +20,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** How to be heard by a member, from its own host: which port, which pair and which name. */
-record MemberPorts(Host host, MemberRuntime runtime, Access access) {
+/** How to be heard by a member, from its own network: which port, which pair and which name. */
+record MemberPorts(Dialer host, MemberRuntime runtime, Access access) {
     Endpoint grpc() throws IOException {
         return preferred(runtime.settings().listeners(Side.CLIENT));
     }

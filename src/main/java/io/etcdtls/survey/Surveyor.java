@@ -44,7 +44,8 @@ public final class Surveyor {
         CompletableFuture<Optional<List<String>>> alarms = Parallel.start(() -> ask(serving, Api::alarms));
         CompletableFuture<Optional<Api.Rights>> rights = Parallel.start(() -> ask(serving, Api::rights));
         CompletableFuture<Optional<List<String>>> patroni = Parallel.start(() -> ask(serving, Surveyor::patroniScopes));
-        List<Node> nodes = Parallel.map(clusterHosts.found(), seen -> node(seen, members));
+        List<Node> nodes =
+                SourceAddresses.asSeen(Parallel.map(clusterHosts.found(), seen -> node(seen, members)), this::live);
         return new Survey(
                 true,
                 nodes,

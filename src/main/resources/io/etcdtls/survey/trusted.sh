@@ -10,8 +10,9 @@ set_up_by_root() {
   [ -n "$4" ] && [ "$(systemctl show -p MainPID -- "$4" 2>/dev/null)" = "MainPID=$1" ]
 }
 set_up_by_root "$@" || exit 0
-# State 0A is "listening".
-for uid in $(sed -n "s/^ *[0-9]*: [0-9A-F]*:$6 [0-9A-F:]* 0A [^ ]* [^ ]* [^ ]* *\([0-9]*\) .*/\1/p" /proc/net/tcp /proc/net/tcp6 2>/dev/null); do
+# State 0A is "listening". The table is that of the process's network, where we dial, and it goes with the process.
+[ -e "/proc/$1/net/tcp" ] || exit 0
+for uid in $(sed -n "s/^ *[0-9]*: [0-9A-F]*:$6 [0-9A-F:]* 0A [^ ]* [^ ]* [^ ]* *\([0-9]*\) .*/\1/p" "/proc/$1/net/tcp" "/proc/$1/net/tcp6" 2>/dev/null); do
   case "$owners$2 " in *" $uid "*) ;; *) echo "listener $uid" && exit 0 ;; esac
 done
 echo "trusted yes"
