@@ -68,6 +68,8 @@ final class ConfigCheck implements Check {
                 report.warning(FindingId.CONFIG_IGNORED, problem.where(), problem.message(), problem.remedy());
             case MALFORMED ->
                 report.error(FindingId.CONFIG_MALFORMED, problem.where(), problem.message(), problem.remedy());
+            case PENDING ->
+                report.error(FindingId.CONFIG_PENDING, problem.where(), problem.message(), problem.remedy());
             case CONFLICT -> {
                 if (node.has(Feature.REFUSES_FLAG_WITH_VARIABLE) || node.has(Feature.WARNS_OF_FLAG_WITH_VARIABLE)) {
                     report.errorIf(

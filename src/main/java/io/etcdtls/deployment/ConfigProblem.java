@@ -7,6 +7,8 @@ public record ConfigProblem(Kind kind, String where, String message, String reme
         IGNORED,
         /** A flag together with its variable. */
         CONFLICT,
+        /** An edit beside etcd's settings that a restart would apply. */
+        PENDING,
         MALFORMED
     }
 }

@@ -2,6 +2,7 @@ package io.etcdtls.deployment;
 
 import io.etcdtls.cluster.HostFile;
 import io.etcdtls.deployment.command.RestartCommandKind;
+import io.etcdtls.deployment.compose.ComposeKind;
 import io.etcdtls.deployment.container.ContainerKind;
 import io.etcdtls.deployment.pod.StaticPodKind;
 import io.etcdtls.deployment.systemd.SystemdKind;
@@ -19,8 +20,8 @@ import java.util.stream.Stream;
 /** Finds and reads the ways that etcd is started on a host. */
 public final class Deployments {
     /** The one place outside its sub-package that names a kind. The first to answer wins. */
-    static final List<DeploymentKind> KINDS =
-            List.of(new RestartCommandKind(), new SystemdKind(), new ContainerKind(), new StaticPodKind());
+    static final List<DeploymentKind> KINDS = List.of(
+            new RestartCommandKind(), new SystemdKind(), new ContainerKind(), new StaticPodKind(), new ComposeKind());
 
     private Deployments() {}
 

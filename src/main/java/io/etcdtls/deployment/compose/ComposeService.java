@@ -1,0 +1,249 @@
+package io.etcdtls.deployment.compose;
+
+import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.HostFile;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.deployment.Activation;
+import io.etcdtls.deployment.Configuration;
+import io.etcdtls.deployment.Deployment;
+import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.deployment.NotInControl;
+import io.etcdtls.deployment.Settings;
+import io.etcdtls.deployment.SettingsChange;
+import io.etcdtls.deployment.SourceText;
+import io.etcdtls.deployment.StartCommand;
+import io.etcdtls.deployment.StartedBy;
+import io.etcdtls.deployment.systemd.SystemdKind;
+import io.etcdtls.deployment.systemd.UnitCommands;
+import io.etcdtls.host.HostFiles;
+import io.etcdtls.host.RemoteFiles;
+import io.etcdtls.host.Script;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * A member that is a service of a Compose project. A restart replaces its container.
+ *
+ * @param otherMembers the project's other services that run etcd
+ * @param guests the services that live in this one's network
+ */
+record ComposeService(
+        ServiceReader reader,
+        Definition service,
+        List<Mount> mounts,
+        List<String> otherMembers,
+        List<String> guests,
+        Configuration configuration)
+        implements Deployment {
+    static final String LABEL = "compose service";
+
+    String name() {
+        return reader.name();
+    }
+
+    /** It is found by its container's labels, so a plan says nothing. */
+    @Override
+    public StartedBy startedBy() {
+        return StartedBy.UNKNOWN;
+    }
+
+    @Override
+    public String label() {
+        return LABEL + " " + name();
+    }
+
+    @Override
+    public Optional<String> definition() {
+        return Optional.of(service.layers().stream()
+                .findFirst()
+                .map(layer -> layer.file().path())
+                .orElse(reader.invocation().folder()));
+    }
+
+    @Override
+    public Deployment reread(HostFiles files, Optional<StartCommand> running) {
+        return reader.read(files);
+    }
+
+    /** Numbers only: a name is the image's, and means nothing on the host. */
+    @Override
+    public String user() {
+        String user = service.text("user")
+                .map(SourceText::text)
+                .orElse(reader.image().user())
+                .replace("root", "0");
+        return user.isEmpty() ? "0:0" : user.matches("\\d+") ? user + ":0" : user.matches("\\d+:\\d+") ? user : "";
+    }
+
+    @Override
+    public void requireControl() throws NotInControl {
+        if (command().isEmpty()) {
+            throw new NotInControl("the " + label() + " cannot be followed to etcd");
+        }
+        String workingFolder = service.text("working_dir")
+                .map(SourceText::text)
+                .orElse(reader.image().workingFolder());
+        for (String folder : settings().has("wal-dir")
+                ? List.of(settings().dataFolder(), settings().value("wal-dir"))
+                : List.of(settings().dataFolder())) {
+            requireLasting(Syntax.path(workingFolder, folder));
+        }
+        if (!guests.isEmpty()) {
+            throw new NotInControl(
+                    "a new container would cut " + String.join(" and ", guests) + " off, which uses its network");
+        }
+        Invocation call = reader.invocation();
+        List<String> running = call.services().isEmpty() ? service.project().services() : call.services();
+        if (call.attached()
+                && (!running.equals(List.of(name()))
+                        || (hooks(".*\\bdown\\b.*")
+                                && service.project().services().size() > 1))) {
+            throw new NotInControl(
+                    unitName()
+                            + " stays attached to Compose, so a restart of etcd would take the project's other services along",
+                    "Let the unit run \"up -d\", with Type=oneshot and RemainAfterExit=yes.");
+        }
+    }
+
+    /** A container's own files go with it, and a member that comes back without its data cannot rejoin. */
+    private void requireLasting(String data) throws NotInControl {
+        Optional<Mount> holder = mounts.stream()
+                .filter(mount -> mount.holds(data))
+                .max(Comparator.comparingInt(mount -> mount.target().length()));
+        if (holder.isEmpty()) {
+            throw new NotInControl(
+                    "its data in " + data
+                            + " is on no volume, and would be lost with the container that a restart replaces",
+                    "One member at a time: stop the service, copy the folder out with docker cp, mount the copy at "
+                            + data + ", and start it again.");
+        }
+        String removal = holder.get().source().isEmpty() ? ".*\\b(down|rm)\\b.*" : ".*\\bdown\\b.* (-v|--volumes)\\b.*";
+        if (reader.invocation().attached() && !holder.get().bind() && hooks(removal)) {
+            throw new NotInControl(
+                    "a restart of " + unitName() + " would drop the volume that holds " + data,
+                    "Keep the data in a named volume, and take -v off the unit's \"down\".");
+        }
+    }
+
+    private boolean hooks(String pattern) {
+        return reader.invocation().unit().stream()
+                .flatMap(unit -> unit.hooks().stream())
+                .anyMatch(line -> line.matches(pattern));
+    }
+
+    private String unitName() {
+        return reader.invocation().unit().map(UnitCommands::unit).orElse("");
+    }
+
+    /** An attached "up" ends with its container, and systemd would then stop the new one. So the unit does the restart. */
+    private Optional<Deployment> attachedUnit() {
+        return Optional.of(reader.invocation())
+                .filter(Invocation::attached)
+                .flatMap(call ->
+                        new SystemdKind().named(StartedBy.service(unitName()), HostFile::absent, Optional.empty()));
+    }
+
+    @Override
+    public List<Map<String, Blob>> edits(SettingsChange change) throws NotInControl {
+        return List.of(new ProjectEdit(this).write(change));
+    }
+
+    @Override
+    public List<String> editedFiles(String folder) {
+        return Stream.concat(
+                        Stream.concat(
+                                        service.project().documents().stream(),
+                                        service.layers().stream().map(Document.Layer::file))
+                                .map(Document::path),
+                        service.project().newOverride().stream())
+                .distinct()
+                .toList();
+    }
+
+    @Override
+    public Script activate(Activation activation) {
+        if (!activation.restart()) {
+            return Script.of(":");
+        }
+        return attachedUnit().map(unit -> unit.activate(activation)).orElseGet(() -> {
+            Script script = Script.of("export HOME=/root");
+            service.project().neededFromUnit().forEach((name, value) -> script.add("export {}", name + "=" + value));
+            return script.then(Script.resource(
+                    ComposeService.class,
+                    "recreate.sh",
+                    reader.invocation().folder(),
+                    name(),
+                    reader.image().name().text(),
+                    reader.imageId(),
+                    reader.container().map(made -> made.label("version")).orElse(""),
+                    Math.max(30, activation.deadline().toSeconds()),
+                    reader.invocation().options()));
+        });
+    }
+
+    /** Each restart brings a new container id. Two projects may use one member name, but not one peer address. */
+    @Override
+    public boolean started(EtcdProcess process, Predicate<EtcdProcess> byName) {
+        Function<Settings, List<String>> peerAddresses = settings -> settings.urls(Side.PEER.advertise()).stream()
+                .map(Url::authority)
+                .toList();
+        Settings running = process.settings(HostFile::absent, settings());
+        return process.ownRoot()
+                && (reader.container()
+                                .filter(made -> made.text("/Id").equals(process.containerId()))
+                                .isPresent()
+                        || (byName.test(process)
+                                && (!running.has(Side.PEER.advertise())
+                                        || peerAddresses.apply(settings()).isEmpty()
+                                        || !Collections.disjoint(
+                                                peerAddresses.apply(running), peerAddresses.apply(settings())))));
+    }
+
+    @Override
+    public boolean startFailed(RemoteFiles.Shell host) throws IOException {
+        Optional<Deployment> unit = attachedUnit();
+        return unit.isPresent()
+                ? unit.get().startFailed(host)
+                : host.run(Script.of("timeout 10 {} --format '{{.Status}}'", newestContainer()))
+                        .out()
+                        .matches("(?s)(Exited|Restarting|Dead).*");
+    }
+
+    @Override
+    public Optional<Script> log(Optional<String> since) {
+        return Optional.of(Script.of(
+                "id=$(timeout 10 {} -q) && [ -n \"$id\" ] && timeout 10 docker logs {} \"$id\" 2>&1",
+                newestContainer(),
+                since.map(seconds -> List.of("--since", seconds)).orElse(List.of("--since", "15m", "--tail", "300"))));
+    }
+
+    private List<String> newestContainer() {
+        List<String> words = new ArrayList<>(List.of("docker", "ps", "--latest"));
+        Stream.of("project=" + reader.invocation().name(), "service=" + name(), "oneoff=False")
+                .forEach(label -> words.addAll(List.of("--filter", "label=com.docker.compose." + label)));
+        return words;
+    }
+
+    @Override
+    public Optional<SourceText> divertsLog(String output) {
+        return service.last("logging")
+                .filter(entry -> output.matches("default|stderr|stdout")
+                        && entry.node().at("driver").text().equals("none"))
+                .map(entry -> new SourceText(
+                        "driver: none", entry.file().where(entry.node().at("driver"))));
+    }
+
+    @Override
+    public Script dependents() {
+        return attachedUnit().map(Deployment::dependents).orElse(Script.of(":"));
+    }
+}
