@@ -113,7 +113,8 @@ final class ConfigCheck implements Check {
                 report.error(
                         FindingId.CONFIG_PENDING,
                         source,
-                        "This file has changed since LoadCredential= copied it to " + path + ".",
+                        "This file has changed since LoadCredential= copied it, or a container mounted it, to " + path
+                                + ".",
                         remedy);
             }
         }

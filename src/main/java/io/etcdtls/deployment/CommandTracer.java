@@ -24,6 +24,7 @@ public final class CommandTracer {
     private final List<ConfigProblem> problems = new ArrayList<>();
     private Optional<Container> container = Optional.empty();
     private String tlsFolder = "/etc/etcdtls";
+    private final Map<String, Map<String, SourceText>> pipes = new HashMap<>();
     private int filesRead;
 
     public CommandTracer(HostFiles files) {
@@ -42,6 +43,17 @@ public final class CommandTracer {
     /** From here on, paths are the container's. */
     public void enter(Container entered) {
         container = Optional.of(entered);
+    }
+
+    /** The variables that a script's {@code <(env)} prints, if this path stands for one. */
+    public Optional<Map<String, SourceText>> piped(String path) {
+        return Optional.ofNullable(pipes.get(path));
+    }
+
+    String pipe(Map<String, SourceText> variables) {
+        String path = "/dev/fd/" + pipes.size();
+        pipes.put(path, variables);
+        return path;
     }
 
     public void keepTlsFilesIn(String folder) {
@@ -91,11 +103,18 @@ public final class CommandTracer {
         SourceText program = call.arguments().get(0);
         List<SourceText> rest = call.arguments().subList(1, call.arguments().size());
         String name = HostFile.name(program.text());
+        Optional<Container> outside = container;
         for (DeploymentKind kind : Deployments.KINDS) {
             Optional<StartCommand> inner = kind.unwrap(call, this);
             if (inner.isPresent()) {
-                return follow(inner.get(), depth + 1);
+                Optional<StartCommand> etcd = follow(inner.get(), depth + 1);
+                // A script may run another container first, and goes on outside it.
+                container = etcd.isPresent() ? container : outside;
+                return etcd;
             }
+        }
+        if (name.equals("sdnotify-proxy")) {
+            return follow(new StartCommand(rest.stream().skip(1).toList(), call.variables()), depth + 1);
         }
         if (name.matches("(ba|da|a|k|z)?sh")) {
             return shell(rest, call.variables(), depth);
@@ -108,7 +127,8 @@ public final class CommandTracer {
             return follow(
                     new StartCommand(
                             rest.stream()
-                                    .dropWhile(word -> !word.text().matches("/.*|(ba)?sh|env|docker|podman|etcd\\d?"))
+                                    .dropWhile(word ->
+                                            !word.text().matches("/.*|(ba)?sh|env|docker|podman|nerdctl|etcd\\d?"))
                                     .toList(),
                             call.variables()),
                     depth + 1);

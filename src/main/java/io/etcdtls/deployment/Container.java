@@ -11,13 +11,18 @@ import java.util.Optional;
  *
  * @param label such as "static pod" or "docker container"
  * @param mounts container path to host path, with no trailing slashes
+ * @param run the command that makes it, where there is one
  */
-public record Container(String label, String image, Map<String, String> mounts) {
+public record Container(String label, String image, Map<String, String> mounts, Optional<ContainerRun> run) {
     // No process has this number, so nothing can be read or written below it.
     private static final String IMAGE = "/proc/0/root";
 
     public Container {
         mounts = Map.copyOf(mounts);
+    }
+
+    public Container(String label, String image, Map<String, String> mounts) {
+        this(label, image, mounts, Optional.empty());
     }
 
     public static Container of(String label, String image) {
@@ -27,7 +32,7 @@ public record Container(String label, String image, Map<String, String> mounts) 
     public Container mounting(String host, String inside) {
         Map<String, String> more = new HashMap<>(mounts);
         more.put(inside.replaceAll("/+$", ""), host.replaceAll("/+$", ""));
-        return new Container(label, image, more);
+        return new Container(label, image, more, run);
     }
 
     /** Why a deployment that edits only the host's side must refuse. */
@@ -49,9 +54,9 @@ public record Container(String label, String image, Map<String, String> mounts) 
         return !hostPath(path).startsWith(IMAGE);
     }
 
-    /** A mount of one file holds on to it, so the container never sees a file that replaces it. */
+    /** A mount of one file holds on to it, so the container never sees a file that replaces it. Nor can a file be replaced whose place on the host is not known. */
     boolean pins(String path) {
-        return mounts.containsKey(path) || !mounted(path);
+        return mounts.containsKey(path) || !mounted(path) || hostPath(path).contains(SourceText.UNKNOWN);
     }
 
     Optional<Version> version() {

@@ -51,4 +51,14 @@ public interface DeploymentKind {
     default Deployment claim(Deployment found) {
         return found;
     }
+
+    /** Whether a deployment that gives the member's name is known not to have started this container's process. */
+    default boolean rulesOut(Deployment candidate, EtcdProcess process, HostFiles files) {
+        return false;
+    }
+
+    /** What is known of a container's process that no deployment accounts for. */
+    default Optional<Deployment> unclaimed(EtcdProcess process, HostFiles files) {
+        return Optional.empty();
+    }
 }

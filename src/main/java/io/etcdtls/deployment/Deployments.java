@@ -5,23 +5,32 @@ import io.etcdtls.deployment.command.RestartCommandKind;
 import io.etcdtls.deployment.compose.ComposeKind;
 import io.etcdtls.deployment.container.ContainerKind;
 import io.etcdtls.deployment.pod.StaticPodKind;
+import io.etcdtls.deployment.quadlet.QuadletKind;
 import io.etcdtls.deployment.systemd.SystemdKind;
 import io.etcdtls.deployment.unknown.UnknownDeployment;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.host.RemoteFiles;
 import io.etcdtls.host.Script;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Finds and reads the ways that etcd is started on a host. */
 public final class Deployments {
     /** The one place outside its sub-package that names a kind. The first to answer wins. */
     static final List<DeploymentKind> KINDS = List.of(
-            new RestartCommandKind(), new SystemdKind(), new ContainerKind(), new StaticPodKind(), new ComposeKind());
+            new RestartCommandKind(),
+            new QuadletKind(),
+            new SystemdKind(),
+            new ContainerKind(),
+            new StaticPodKind(),
+            new ComposeKind());
 
     private Deployments() {}
 
@@ -52,19 +61,46 @@ public final class Deployments {
                 first(kind -> kind.startedProcess(process, files)).orElseGet(() -> unknown(StartedBy.UNKNOWN));
         Deployment found = parent.command().isPresent() || !process.ownRoot()
                 ? parent
-                : container(process.settings(files, parent.settings()).name(), files)
+                : container(process, process.settings(files, parent.settings()).name(), named, files)
+                        .or(() -> parent.problems().isEmpty()
+                                ? first(kind -> kind.unclaimed(process, files))
+                                : Optional.empty())
                         .orElse(parent);
         return Optional.of(found)
                 .filter(deployment -> named.equals(StartedBy.UNKNOWN) || named.equals(deployment.startedBy()));
     }
 
-    /** A container's process belongs to its runtime, not to whatever asked for it, so only its name can tell. */
-    private static Optional<Deployment> container(String name, HostFiles files) {
-        return find(files, unit -> false).stream()
+    /** A container's process belongs to its runtime, not to whatever asked for it, so the member's name has to tell. */
+    private static Optional<Deployment> container(EtcdProcess process, String name, StartedBy named, HostFiles files) {
+        Stream<Supplier<List<Deployment>>> searches = Stream.of(
+                () -> named.equals(StartedBy.UNKNOWN) ? List.of() : List.of(read(named, files, Optional.empty())),
+                () -> find(files, unit -> false),
+                () -> find(files, unitsThatMentionEtcd(files)::contains));
+        return searches.flatMap(search -> search.get().stream())
                 .filter(deployment -> deployment.configuration().container().isPresent())
                 .filter(deployment -> deployment.settings().name().equals(name)
                         || deployment.settings().name().contains(SourceText.UNKNOWN))
+                .filter(deployment -> KINDS.stream().noneMatch(kind -> kind.rulesOut(deployment, process, files)))
                 .findFirst();
+    }
+
+    private static List<String> unitsThatMentionEtcd(HostFiles files) {
+        return HostSpecifiers.answer(files, "grep", "-rls", "--include=*.service", "etcd", "/etc/systemd/system")
+                .orElse("")
+                .lines()
+                .map(HostFile::name)
+                .toList();
+    }
+
+    /** The file that etcd finds at a path. Where a container finds none for want of a mount, it says so. */
+    public static HostFile explain(Deployment deployment, String path, HostFile found) {
+        return deployment
+                .configuration()
+                .container()
+                .filter(container -> !found.exists() && deployment.command().isPresent() && !container.mounted(path))
+                .map(container -> HostFile.unreadable(
+                        path, HostFile.parent(path) + " is not mounted in the " + container.label()))
+                .orElse(found);
     }
 
     /** What would start etcd on a live host where none runs. */
@@ -82,7 +118,10 @@ public final class Deployments {
                 .lines()
                 .map(HostFile::name)
                 .toList();
-        return find(files, units::contains);
+        return find(
+                files,
+                Stream.concat(units.stream(), unitsThatMentionEtcd(files).stream())
+                        .toList()::contains);
     }
 
     /** Everything in a copy of a host that starts etcd, or that is named like it and cannot be read. */
@@ -92,12 +131,15 @@ public final class Deployments {
 
     private static List<Deployment> find(HostFiles files, Predicate<String> otherUnits) {
         files.prefetch(KINDS.stream().flatMap(kind -> kind.folders().stream()).toList());
+        Set<StartedBy> seen = new HashSet<>();
         List<Deployment> found = KINDS.stream()
                 .flatMap(kind -> kind.find(files, otherUnits).stream())
                 .map(Deployments::claimed)
                 .filter(deployment -> deployment.command().isPresent()
                         || (deployment.definition().orElse("").contains("etcd")
                                 && !deployment.problems().isEmpty()))
+                // A generated unit is found a second time, after the file that it is made from.
+                .filter(deployment -> deployment.startedBy().unit().isEmpty() || seen.add(deployment.startedBy()))
                 .toList();
         // A package's unit that nobody configured is not a member beside one that somebody did.
         List<Deployment> configured = found.stream()

@@ -15,19 +15,22 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Reads a wrapper script far enough to see what it hands to etcd. Nothing is run: conditions are taken as true, and
+ * Reads a wrapper script far enough to see what it hands to etcd. Nothing is run: most conditions are taken as true, and
  * what a command would print is unknown. On a live host the result is checked against the real process.
  */
 final class ShellScript {
     private static final Set<String> KEYWORDS = Set.of("if", "then", "else", "elif", "fi", "do", "done", "{", "}", "!");
     private static final Pattern ASSIGNMENT = Pattern.compile("([A-Za-z_]\\w*)=(.*)", Pattern.DOTALL);
     private static final Pattern VARIABLE =
-            Pattern.compile("([A-Za-z_]\\w*|[0-9@*])|\\{(\\w+|[@*])(?:(:?[-=?+])([^}]*))?}");
+            Pattern.compile("([A-Za-z_]\\w*|[0-9@*])|\\{(\\w+|[@*])(?:(:?[-=?+])((?:\\$\\{\\w++}|[^}]){0,500}+))?}");
+    private static final Pattern PLAIN_VARIABLE = Pattern.compile("\\$(\\w++|\\{\\w++})");
 
     private final CommandTracer tracer;
     private final List<SourceText> parameters;
     private final Map<String, SourceText> variables;
     private final Set<String> exported;
+    private final Map<String, List<SourceText>> arrays = new HashMap<>();
+    private final ShellConditions conditions = new ShellConditions();
     private boolean exportAll;
 
     ShellScript(CommandTracer tracer, List<SourceText> parameters, Map<String, SourceText> environment) {
@@ -41,7 +44,8 @@ final class ShellScript {
     Optional<StartCommand> run(String text, Function<Integer, String> place, int depth) {
         Cursor cursor = new Cursor(text);
         while (cursor.more()) {
-            Optional<StartCommand> etcd = execute(command(cursor, place), depth);
+            List<SourceText> command = command(cursor, place, 0);
+            Optional<StartCommand> etcd = conditions.admits(command) ? execute(command, depth) : Optional.empty();
             if (etcd.isPresent()) {
                 return etcd;
             }
@@ -64,6 +68,16 @@ final class ShellScript {
                     assign(word, variables, true);
                 });
             case "local", "readonly", "declare" -> rest.forEach(word -> assign(word, variables, exportAll));
+            case "for" ->
+                rest.stream()
+                        .findFirst()
+                        .ifPresent(name -> variables.put(
+                                name.text(),
+                                name.with((rest.size() == 1
+                                                ? parameters.stream().skip(1)
+                                                : rest.stream().skip(2))
+                                        .map(SourceText::text)
+                                        .collect(joining("\n")))));
             case "unset" -> rest.forEach(word -> variables.remove(word.text()));
             case "set" ->
                 rest.stream()
@@ -77,13 +91,18 @@ final class ShellScript {
                                 .flatMap(script -> run(script, line -> file.text() + ":" + line, depth + 1)));
             }
             default -> {
-                Map<String, SourceText> environment = new HashMap<>(variables);
-                environment.keySet().retainAll(exported);
+                Map<String, SourceText> environment = environment();
                 words.subList(0, words.size() - command.size()).forEach(word -> assign(word, environment, false));
                 return tracer.follow(new StartCommand(command, environment), depth + 1);
             }
         }
         return Optional.empty();
+    }
+
+    private Map<String, SourceText> environment() {
+        Map<String, SourceText> environment = new HashMap<>(variables);
+        environment.keySet().retainAll(exported);
+        return environment;
     }
 
     private void assign(SourceText word, Map<String, SourceText> into, boolean export) {
@@ -97,13 +116,24 @@ final class ShellScript {
     }
 
     /** The words of the next simple command, expanded, without redirections. */
-    private List<SourceText> command(Cursor cursor, Function<Integer, String> place) {
+    private List<SourceText> command(Cursor cursor, Function<Integer, String> place, int nesting) {
         List<SourceText> words = new ArrayList<>();
         while (cursor.more()) {
             if (cursor.skip("[ \\t\\r]++|\\\\\\n|#[^\\n]*+")) {
                 continue;
             }
-            if (cursor.skip("[0-9&]?[<>]++&?[ \\t]*+")) {
+            Matcher array = cursor.matcher("(\\w++)(\\+?)=\\(");
+            if (nesting == 0 && cursor.skip("<\\(")) {
+                String where = place.apply(cursor.line);
+                words.add(new SourceText(tracer.pipe(printed(enclosed(cursor, place))), where));
+            } else if (nesting == 0 && array.lookingAt()) {
+                cursor.position = array.end();
+                List<SourceText> items = new ArrayList<>(
+                        array.group(2).isEmpty() ? List.of() : arrays.getOrDefault(array.group(1), List.of()));
+                enclosed(cursor, place).forEach(items::addAll);
+                Expansion.requireBounded(items.stream().map(SourceText::text).collect(joining(" ")));
+                arrays.put(array.group(1), items);
+            } else if (cursor.skip("[0-9&]?[<>]++&?[ \\t]*+")) {
                 word(cursor, "");
             } else if (cursor.skip("[;\\n&|()]")) {
                 break;
@@ -114,7 +144,34 @@ final class ShellScript {
         return words;
     }
 
+    /** The commands up to the closing parenthesis. */
+    private List<List<SourceText>> enclosed(Cursor cursor, Function<Integer, String> place) {
+        List<List<SourceText>> commands = new ArrayList<>();
+        do {
+            commands.add(command(cursor, place, 1));
+        } while (cursor.more() && cursor.text.charAt(cursor.position - 1) != ')');
+        return commands;
+    }
+
+    /** The variables that these commands print, as for {@code --env-file <(env)}. */
+    private Map<String, SourceText> printed(List<List<SourceText>> commands) {
+        Map<String, SourceText> printed = new HashMap<>();
+        for (List<SourceText> command : commands) {
+            if (command.size() == 1 && command.get(0).text().matches("env|printenv")) {
+                printed.putAll(environment());
+            } else if (command.size() == 2 && command.get(0).text().equals("echo")) {
+                assign(command.get(1), printed, false);
+            }
+        }
+        return printed;
+    }
+
     private List<SourceText> word(Cursor cursor, String where) {
+        Matcher array = cursor.matcher("(\"?)\\$\\{(\\w++)\\[@]}\\1(?=[\\s;)]|$)");
+        if (array.lookingAt() && arrays.containsKey(array.group(2))) {
+            cursor.position = array.end();
+            return arrays.getOrDefault(array.group(2), List.of());
+        }
         if (cursor.skip("\"?\\$(@|\\{@})\"?(?=\\s|;|$)")) {
             return parameters.stream().skip(1).toList();
         }
@@ -167,7 +224,11 @@ final class ShellScript {
             if (operator == null || operator.endsWith("+") == value.isEmpty()) {
                 return value;
             }
-            return variable.group(4).matches("[^$`]*") ? variable.group(4).replaceAll("[\"']", "") : SourceText.UNKNOWN;
+            String otherwise = variable.group(4).replaceAll("[\"']", "");
+            return PLAIN_VARIABLE.matcher(otherwise).replaceAll("").matches("[^$`]*")
+                    ? Expansion.substitute(
+                            PLAIN_VARIABLE, otherwise, name -> name == null ? "" : value(name.replaceAll("[{}]", "")))
+                    : SourceText.UNKNOWN;
         }
         if (opener == '`') {
             cursor.skip("[^`]*+`?");

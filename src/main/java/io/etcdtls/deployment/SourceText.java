@@ -8,4 +8,9 @@ public record SourceText(String text, String where) {
     public SourceText with(String other) {
         return new SourceText(other, where);
     }
+
+    /** Its place without the line. */
+    public String file() {
+        return where.replaceFirst(":\\d+$", "");
+    }
 }

@@ -42,8 +42,8 @@ final class HostQuestions {
         // The binary is asked only when the member cannot be, and only the one that the unit names.
         String binary =
                 member.version().isPresent() ? "" : member.deployment().binary().orElse("");
-        String data =
-                process.map(running -> running.hostPath(settings.dataFolder())).orElse(settings.dataFolder());
+        String data = process.map(running -> running.hostPath(settings.dataFolder()))
+                .orElseGet(() -> member.deployment().hostPath(settings.dataFolder()));
         // The files that only a planner needs ride along, which spares them a round trip.
         List<String> unread =
                 member.files().unread(SurveyedPaths.of(member.name(), member.deployment(), member.runtime(), ""));

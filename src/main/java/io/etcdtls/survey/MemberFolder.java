@@ -41,7 +41,8 @@ public record MemberFolder(String path) {
         String plain =
                 (tlsFolder.isEmpty() ? deployment.tlsFolder() : tlsFolder) + "/" + CertificateFolder.fileName(member);
         // A relative data folder may be the same text for two, but they cannot listen at one address.
-        String identity = deployment.settings().dataFolder()
+        // Containers with published ports can have both alike, but not the same data on the host.
+        String identity = deployment.hostPath(deployment.settings().dataFolder())
                 + deployment.settings().listeners(Side.PEER).stream()
                         .map(url -> " " + url.host() + ":" + url.port())
                         .sorted()

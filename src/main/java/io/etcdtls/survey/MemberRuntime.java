@@ -3,6 +3,7 @@ package io.etcdtls.survey;
 import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.deployment.Deployment;
+import io.etcdtls.deployment.Deployments;
 import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.host.HostFiles;
@@ -34,7 +35,10 @@ public record MemberRuntime(
                 path -> process.map(running -> running.hostPath(path)).orElseGet(() -> deployment.hostPath(path));
         files.prefetch(settings.tlsPaths().stream().map(onHost).toList());
         Function<String, PemFile> file = key -> settings.has(key)
-                ? pem(settings.value(key), files.get(onHost.apply(settings.value(key))))
+                ? pem(
+                        settings.value(key),
+                        Deployments.explain(
+                                deployment, settings.value(key), files.get(onHost.apply(settings.value(key)))))
                 : PemFile.unreadable(key, "the setting " + key + " is missing");
         BiFunction<String, String, Optional<Pair>> pair =
                 (certificate, key) -> settings.has(certificate) || settings.has(key)

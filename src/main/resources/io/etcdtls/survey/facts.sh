@@ -8,6 +8,8 @@ case $2 in
   [0-9]*:[0-9]*) owner=$2 ;;
   *) owner=$(getent passwd "$2" | { IFS=: read -r _ _ uid gid _ && echo "$uid:$gid"; }) ;;
 esac
+# Where no file names the user, as with a name inside an image, etcd's data shows who wrote it.
+[ -n "$owner" ] || owner=$(stat -c %u:%g -- "$1/member" 2>/dev/null)
 [ -z "$owner" ] || echo "owner $owner"
 if [ -x "$3" ]; then
   # Whoever can write this file must gain nothing by it. It runs as the service's user, or as nobody if that is root,

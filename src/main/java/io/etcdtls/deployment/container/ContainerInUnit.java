@@ -1,26 +1,39 @@
 package io.etcdtls.deployment.container;
 
+import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Activation;
 import io.etcdtls.deployment.Configuration;
+import io.etcdtls.deployment.Container;
+import io.etcdtls.deployment.ContainerRun;
 import io.etcdtls.deployment.Deployment;
+import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.deployment.NotInControl;
+import io.etcdtls.deployment.Settings;
+import io.etcdtls.deployment.SettingsChange;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.deployment.StartedBy;
+import io.etcdtls.deployment.systemd.SystemdService;
 import io.etcdtls.host.RemoteFiles;
 import io.etcdtls.host.Script;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * A member in a container or sandbox. The unit restarts it and keeps its log, but our drop-in would not reach inside,
- * and the process may belong to the container's runtime.
+ * A member in a container that a systemd unit makes anew at each start. The process may belong to the engine and not
+ * to the unit, and the unit's own variables and sandbox stop at the engine's client.
  */
-record ContainerInUnit(Deployment service) implements Deployment {
-    @Override
-    public void requireControl() throws NotInControl {
-        throw configuration().container().orElseThrow().refusal();
-    }
-
+public record ContainerInUnit(SystemdService service, ContainerRun run, ContainerSource source) implements Deployment {
     @Override
     public Configuration configuration() {
         return service.configuration();
@@ -33,51 +46,179 @@ record ContainerInUnit(Deployment service) implements Deployment {
 
     @Override
     public Optional<String> definition() {
-        return service.definition();
+        return source.generatedFrom().or(service::definition);
     }
 
-    @Override
-    public Optional<String> binary() {
-        return service.binary();
-    }
-
+    /** A name is the image's, and a user namespace shifts a number, so there the data directory's owner has to tell. */
     @Override
     public String user() {
-        return service.user();
+        String user =
+                run.last("--user").map(SourceText::text).orElse(run.image().user());
+        boolean shifted = Stream.of("--userns", "--uidmap", "--subuidname")
+                .anyMatch(option -> !run.value(option).matches("|host"));
+        return shifted || !user.matches("\\d+(:.*)?")
+                ? ""
+                : user.matches("\\d+:\\d+") ? user : user.replaceFirst(":.*", "") + ":0";
+    }
+
+    @Override
+    public void requireControl() throws NotInControl {
+        String working =
+                run.last("--workdir").map(SourceText::text).orElse(run.image().workingFolder());
+        for (String folder : List.of(settings().dataFolder(), settings().value("wal-dir"))) {
+            String path = folder.startsWith("/")
+                    ? folder
+                    : working.replaceFirst("/$", "") + "/" + folder.replaceFirst("^\\./", "");
+            // The member would come back empty, and could never join again under its id.
+            if (!folder.isEmpty()
+                    && !container().mounted(path)
+                    && run.last("--volumes-from").isEmpty()) {
+                throw new NotInControl(
+                        "etcd runs in a " + container().label() + " and keeps " + path
+                                + " on no named volume or mount, so a restart would lose its data",
+                        "Replace this member with one whose data directory is on a volume.");
+            }
+        }
+    }
+
+    @Override
+    public Map<String, String> neededBeside(Settings wanted) throws NotInControl {
+        if (run.value("--health-on-failure").matches("kill|restart|stop")
+                && !run.value("--health-cmd").matches("(?s).*(--cacert|--cert).*")
+                && settings().listeners(Side.CLIENT).stream().anyMatch(Url::plain)
+                && wanted.listeners(Side.CLIENT).stream().noneMatch(Url::plain)
+                && !wanted.has("listen-metrics-urls")) {
+            throw new NotInControl(
+                    "its health check shows no certificate, and "
+                            + run.last("--health-on-failure").orElseThrow().where()
+                            + " has the engine end etcd when that fails",
+                    "Point the check at an http address in listen-metrics-urls, or take the action on failure out for now.");
+        }
+        return Map.of();
+    }
+
+    @Override
+    public List<Map<String, Blob>> edits(SettingsChange change) throws NotInControl {
+        return change.settings().isEmpty() && change.mounts().isEmpty()
+                ? List.of(Map.of())
+                : source.edits(this, change);
+    }
+
+    @Override
+    public List<String> editedFiles(String folder) {
+        return source.editedFiles(this, folder);
+    }
+
+    /** The mounts that a change asks for, as values of --volume. */
+    public List<String> volumes(SettingsChange change) throws NotInControl {
+        List<String> volumes = new ArrayList<>();
+        for (String folder : change.mounts()) {
+            if (container().mounts().containsKey(folder)) {
+                throw new NotInControl(
+                        "its container has " + hostPath(folder) + " mounted at " + folder,
+                        "Keep the certificates in another folder on the host.");
+            }
+            // A new label would take an operator's folder away from whatever else reads it.
+            volumes.add(plain(folder) + ":" + folder
+                    + (run.labelled() && folder.equals(change.folder()) ? ":ro,z" : ":ro"));
+        }
+        return volumes;
+    }
+
+    /** A path on a command line may pass through systemd, a shell and the engine, so it must need no quoting in any. */
+    static String plain(String path) throws NotInControl {
+        if (!path.matches("/[\\w@+./-]*")) {
+            throw new NotInControl(
+                    path + " cannot be named in a container's options",
+                    "Choose a tls-folder in the plan with only letters, digits and @+./-_ in its path.");
+        }
+        return path;
     }
 
     @Override
     public Script activate(Activation activation) {
-        return service.activate(activation);
+        // Only a reload runs the generator.
+        return service.activate(activation, source.generatedFrom().isPresent() && activation.restart());
     }
 
+    @Override
+    public boolean started(EtcdProcess process, Predicate<EtcdProcess> byName) {
+        if (service.started(process, byName)) {
+            return true;
+        }
+        if (!process.ownRoot() || !byName.test(process)) {
+            return false;
+        }
+        // Members of two clusters may share a host and a name, but not an address.
+        Set<String> ours = addresses(settings());
+        Set<String> theirs = addresses(process.settings(configuration().files()::get, settings()));
+        return ours.isEmpty() || theirs.isEmpty() || !Collections.disjoint(ours, theirs);
+    }
+
+    private static Set<String> addresses(Settings settings) {
+        return Arrays.stream(Side.values())
+                .map(Side::advertise)
+                .filter(key -> settings.has(key) && !settings.value(key).contains(SourceText.UNKNOWN))
+                .flatMap(key -> settings.urls(key).stream())
+                .filter(url -> !((url.loopback() || url.wildcard()) && url.port() == 2379))
+                .map(url -> url.host() + " " + url.port())
+                .collect(Collectors.toSet());
+    }
+
+    /** A unit whose client has detached stays active, whatever becomes of the container. */
     @Override
     public boolean startFailed(RemoteFiles.Shell host) throws IOException {
-        return service.startFailed(host);
+        return service.startFailed(host)
+                || (run.detached()
+                        && run.name().isPresent()
+                        && host.run(Script.resource(
+                                        ContainerInUnit.class,
+                                        "ended.sh",
+                                        service.unit(),
+                                        run.engine().text(),
+                                        run.name().get()))
+                                .ok());
     }
 
+    /** A container that has been removed has no log, but the journal may have had its last words. */
     @Override
     public Optional<Script> log(Optional<String> since) {
-        return service.log(since);
+        Optional<String> name = run.name().filter(known -> run.detached());
+        return service.log(since)
+                .map(journal -> name.map(known -> engineLog(run.engine().text(), known, since)
+                                .add("[ $? != 0 ] || exit 0")
+                                .then(journal))
+                        .orElse(journal));
     }
 
-    @Override
-    public String hostPath(String path) {
-        return service.hostPath(path);
-    }
-
-    @Override
-    public boolean copiedAtStart(String path) {
-        return service.copiedAtStart(path);
+    static Script engineLog(String engine, String container, Optional<String> since) {
+        return Script.of(
+                "timeout 20 {} logs {} -- {} 2>&1",
+                engine,
+                since.map(seconds -> List.of("--since", seconds)).orElse(List.of("--since", "15m", "--tail", "300")),
+                container);
     }
 
     @Override
     public Optional<SourceText> divertsLog(String output) {
-        return service.divertsLog(output);
+        if (!run.detached()) {
+            return service.divertsLog(output);
+        }
+        return run.last("--log-driver")
+                .filter(driver -> driver.text().equals("none"))
+                .map(driver -> driver.with("--log-driver=none"))
+                .or(() -> run.last("--detach")
+                        .filter(option ->
+                                run.name().isEmpty() && run.engine().text().equals("docker"))
+                        .map(option -> option.with("--detach with no fixed --name")));
     }
 
     @Override
     public Script dependents() {
         return service.dependents();
+    }
+
+    private Container container() {
+        return configuration().container().orElseThrow();
     }
 }

@@ -2,25 +2,64 @@ package io.etcdtls.deployment.container;
 
 import io.etcdtls.cluster.HostFile;
 import io.etcdtls.deployment.CommandTracer;
+import io.etcdtls.deployment.Container;
+import io.etcdtls.deployment.ContainerRun;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.DeploymentKind;
+import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.deployment.HostSpecifiers;
 import io.etcdtls.deployment.StartCommand;
+import io.etcdtls.deployment.systemd.SystemdService;
+import io.etcdtls.host.HostFiles;
+import java.util.List;
 import java.util.Optional;
 
 /** Recognises a unit whose command, directly or through a wrapper, leads into a container. */
 public final class ContainerKind implements DeploymentKind {
+    private static final List<String> ENGINES = List.of("docker", "podman", "nerdctl");
+
     @Override
     public Optional<StartCommand> unwrap(StartCommand command, CommandTracer tracer) {
-        return Optional.of(HostFile.name(command.arguments().get(0).text()))
-                .filter(program -> program.matches("docker|podman|nerdctl"))
-                .map(runtime -> RunCommand.unwrap(runtime, command.arguments(), command.variables(), tracer));
+        return ENGINES.contains(HostFile.name(command.arguments().get(0).text()))
+                ? new RunCommand(command, tracer).unwrap()
+                : Optional.empty();
     }
 
     @Override
     public Deployment claim(Deployment found) {
-        return found.configuration().container().isPresent()
-                        && !found.startedBy().unit().isEmpty()
-                ? new ContainerInUnit(found)
+        Optional<ContainerRun> run = found.configuration().container().flatMap(Container::run);
+        return found instanceof SystemdService service && run.isPresent()
+                ? new ContainerInUnit(service, run.get(), new RunEdit())
                 : found;
+    }
+
+    @Override
+    public boolean rulesOut(Deployment candidate, EtcdProcess process, HostFiles files) {
+        return candidate instanceof ContainerInUnit member
+                && (!member.started(process, named -> true)
+                        || member.run()
+                                .name()
+                                .flatMap(ours -> name(member.run().engine().text(), process, files)
+                                        .filter(name -> !name.equals(ours)))
+                                .isPresent());
+    }
+
+    @Override
+    public Optional<Deployment> unclaimed(EtcdProcess process, HostFiles files) {
+        return ENGINES.stream()
+                .flatMap(engine -> name(engine, process, files).stream().<Deployment>map(name -> {
+                    CommandTracer tracer = new CommandTracer(files);
+                    tracer.enter(Container.of(engine + " container", ""));
+                    return new LoneContainer(engine, name, tracer.configuration(Optional.empty()));
+                }))
+                .findFirst();
+    }
+
+    private static Optional<String> name(String engine, EtcdProcess process, HostFiles files) {
+        return Optional.of(process.containerId())
+                .filter(id -> !id.isEmpty())
+                .flatMap(id ->
+                        HostSpecifiers.answer(files, engine, "container", "inspect", "--format", "{{.Name}}", "--", id))
+                .map(name -> name.replaceFirst("^/", ""));
     }
 }

@@ -8,6 +8,7 @@ import io.etcdtls.deployment.CommandTracer;
 import io.etcdtls.deployment.ConfigProblem;
 import io.etcdtls.deployment.Container;
 import io.etcdtls.deployment.EnvironmentFile;
+import io.etcdtls.deployment.OwnFile;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.host.HostFiles;
@@ -22,14 +23,18 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads how a systemd unit starts etcd. */
-final class ServiceReader {
+public final class ServiceReader {
     private final HostFiles files;
     private final CommandTracer tracer;
     private final Map<String, SourceText> variables = new HashMap<>();
     private final List<EnvironmentFile.Assignment> overridden = new ArrayList<>();
 
     ServiceReader(HostFiles files) {
-        this.tracer = new CommandTracer(files);
+        this(new CommandTracer(files));
+    }
+
+    public ServiceReader(CommandTracer tracer) {
+        this.tracer = tracer;
         this.files = tracer.files();
     }
 
@@ -50,11 +55,21 @@ final class ServiceReader {
                     name,
                     "",
                     DropIn.path(name, List.of()),
+                    List.of(),
                     Sandbox.NONE,
                     Map.of(),
                     tracer.configuration(Optional.empty()));
         }
-        UnitFile unit = loaded.get();
+        return read(loaded.get(), List.of(), running);
+    }
+
+    /** Reads a unit whose ExecStart a generator writes from these words. */
+    public SystemdService generated(UnitFile unit, List<SourceText> start) {
+        return read(unit, start, Optional.empty());
+    }
+
+    private SystemdService read(UnitFile unit, List<SourceText> generated, Optional<StartCommand> running) {
+        String name = unit.name();
         Sandbox sandbox = Sandbox.of(unit);
         enterOwnRoot(unit, sandbox);
         if (Stream.of(
@@ -73,9 +88,16 @@ final class ServiceReader {
         if (starts.size() > 1 && !unit.last("Type").equals(Optional.of("oneshot"))) {
             malformed(starts.get(1).where(), "it is a second ExecStart", "Put an empty ExecStart= line before it.");
         }
-        for (SourceText start : starts) {
+        for (SourceText start : generated.isEmpty() ? starts : generated.subList(0, 1)) {
             try {
-                etcd = tracer.follow(new StartCommand(command(unit, start), variables));
+                List<SourceText> command = generated.isEmpty()
+                        ? command(unit, start)
+                        : UnitSyntax.expand(
+                                generated.stream()
+                                        .map(word -> word.with(unit.specify(word.text())))
+                                        .toList(),
+                                variables);
+                etcd = tracer.follow(new StartCommand(command, variables));
             } catch (IllegalArgumentException e) {
                 malformed(start.where(), Failure.reason(e), "Correct the line.");
             }
@@ -92,6 +114,7 @@ final class ServiceReader {
                 name,
                 unit.last("User").orElse("root"),
                 DropIn.path(name, unit.dropIns()),
+                starts.stream().map(SourceText::text).toList(),
                 sandbox,
                 Journal.diversions(unit),
                 tracer.configuration(etcd));
@@ -204,8 +227,8 @@ final class ServiceReader {
             if (winner == null || winner.text().equals(loser.value().text())) {
                 continue;
             }
-            if (DropIn.isOurs(winner.where())) {
-                reportMasked(loser.name(), loser.value(), winner);
+            if (OwnFile.isOurs(winner.where())) {
+                OwnFile.reportMasked(loser.name(), loser.value(), winner, tracer);
             } else if (loser.name().startsWith("ETCD_")
                     && loser.value().where().contains(".service.d/")
                     && !winner.where().contains(".service")) {
@@ -218,25 +241,10 @@ final class ServiceReader {
             }
         }
         unit.all("ExecStart").stream()
-                .filter(start -> DropIn.isOurs(start.where()))
+                .filter(start -> OwnFile.isOurs(start.where()))
                 .findFirst()
-                .ifPresent(ours ->
-                        DropIn.operatorsStart(unit).ifPresent(theirs -> reportMasked("ExecStart", theirs, ours)));
-    }
-
-    private void reportMasked(String name, SourceText theirs, SourceText ours) {
-        if (!theirs.text().contains(SourceText.UNKNOWN)
-                && !files.get(ours.where().replaceFirst(":\\d+$", ""))
-                        .content()
-                        .text()
-                        .contains(DropIn.maskMark(name, theirs.text()))) {
-            tracer.report(new ConfigProblem(
-                    ConfigProblem.Kind.IGNORED,
-                    theirs.where(),
-                    name + " was edited here after the migration, and has no effect: " + ours.where()
-                            + " overrides it.",
-                    "Make the change there, or carry the settings into your own files and remove the drop-in."));
-        }
+                .ifPresent(ours -> DropIn.operatorsStart(unit)
+                        .ifPresent(theirs -> OwnFile.reportMasked("ExecStart", theirs, ours, tracer)));
     }
 
     private void malformed(String where, String problem, String remedy) {

@@ -2,6 +2,7 @@ package io.etcdtls.deployment.systemd;
 
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.deployment.Activation;
+import io.etcdtls.deployment.CommandText;
 import io.etcdtls.deployment.Configuration;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.EtcdProcess;
@@ -15,14 +16,17 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** A member that a systemd service starts. It is changed through a drop-in of our own. */
-record SystemdService(
+public record SystemdService(
         String unit,
         String user,
         String dropIn,
+        List<String> starts,
         Sandbox sandbox,
         Map<String, SourceText> logDiversions,
         Configuration configuration)
@@ -42,7 +46,10 @@ record SystemdService(
 
     @Override
     public Optional<String> binary() {
-        return command().map(call -> call.arguments().get(0).text());
+        // In a sandbox the path names another file than it does on the host.
+        return command()
+                .filter(call -> configuration.container().isEmpty())
+                .map(call -> call.arguments().get(0).text());
     }
 
     @Override
@@ -67,6 +74,9 @@ record SystemdService(
 
     @Override
     public void requireControl() throws NotInControl {
+        if (configuration.container().isPresent()) {
+            throw configuration.container().get().refusal();
+        }
         if (command().isEmpty()) {
             throw new NotInControl("ExecStart of " + unit + " cannot be followed to etcd");
         }
@@ -75,10 +85,26 @@ record SystemdService(
     /** Variables alone leave ExecStart to the operator, so they are tried first. */
     @Override
     public List<Map<String, Blob>> edits(SettingsChange change) {
-        return Stream.of(false, true)
-                .map(stripFlags ->
-                        DropIn.write(configuration.files()::get, unit, change.folder(), change.settings(), stripFlags))
+        return Stream.of(Set.<String>of(), change.settings().keySet())
+                .map(stripped -> DropIn.write(
+                        configuration.files()::get,
+                        unit,
+                        change.folder(),
+                        change.settings(),
+                        text -> CommandText.UNIT.withoutFlags(text, stripped),
+                        UnaryOperator.identity()))
                 .toList();
+    }
+
+    /** Our drop-in, with these settings taken out of ExecStart and its variables, and then ExecStart edited. */
+    public Map<String, Blob> editStart(SettingsChange change, UnaryOperator<String> edit) {
+        return DropIn.write(
+                configuration.files()::get,
+                unit,
+                change.folder(),
+                Map.of(),
+                text -> CommandText.UNIT.withoutSettings(text, change.settings().keySet()),
+                edit);
     }
 
     @Override
@@ -88,12 +114,17 @@ record SystemdService(
 
     @Override
     public Script activate(Activation activation) {
+        return activate(activation, false);
+    }
+
+    /** With {@code reload}, systemd reads its files again even if no drop-in has changed. */
+    public Script activate(Activation activation, boolean reload) {
         Script script = Script.of(":");
         if (activation.restart()) {
             // A few quick restarts would hit the start limit.
             script.add("timeout 10 systemctl reset-failed -- {} >/dev/null 2>&1 &", unit);
         }
-        if (activation.changed().stream().anyMatch(path -> path.contains(".service.d/"))) {
+        if (reload || activation.changed().stream().anyMatch(path -> path.contains(".service.d/"))) {
             script.add("timeout 60 systemctl daemon-reload || exit 1");
         }
         if (activation.restart()) {

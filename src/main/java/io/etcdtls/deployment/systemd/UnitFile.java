@@ -5,6 +5,7 @@ import io.etcdtls.deployment.ConfigProblem;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.host.HostFiles;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -13,7 +14,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The [Service] section of a unit, with its drop-ins applied in systemd's order. */
-record UnitFile(String name, List<Directive> directives, List<String> dropIns, Specifiers specifiers) {
+public record UnitFile(String name, List<Directive> directives, List<String> dropIns, Specifiers specifiers) {
     /** Highest precedence first. */
     static final List<String> FOLDERS = List.of(
             "/etc/systemd/system.control",
@@ -27,7 +28,7 @@ record UnitFile(String name, List<Directive> directives, List<String> dropIns, S
 
     static final String YES = "(?i:yes|y|true|t|on|1)";
 
-    record Directive(String key, SourceText value) {}
+    public record Directive(String key, SourceText value) {}
 
     static List<String> paths(String name) {
         return FOLDERS.stream()
@@ -37,30 +38,49 @@ record UnitFile(String name, List<Directive> directives, List<String> dropIns, S
                 .toList();
     }
 
-    static Optional<UnitFile> load(HostFiles files, String name, Consumer<ConfigProblem> problems) {
+    /** The path of the unit's main file. */
+    public static Optional<String> fragment(HostFiles files, String name) {
         files.prefetch(paths(name));
-        Optional<String> fragment = Stream.of(name, template(name))
+        return Stream.of(name, template(name))
                 .flatMap(file -> FOLDERS.stream().map(folder -> folder + "/" + file))
                 .filter(path -> files.get(path).exists())
                 .findFirst();
-        if (fragment.isEmpty()) {
-            return Optional.empty();
-        }
-        // Drop-ins apply in the order of their names, and of two with one name only the higher folder's counts.
+    }
+
+    static Optional<UnitFile> load(HostFiles files, String name, Consumer<ConfigProblem> problems) {
+        return fragment(files, name)
+                .map(path -> withDropIns(files, name, path, read(files, List.of(path), problems), problems));
+    }
+
+    /** A unit whose main file has, or would have once it is generated, these directives. */
+    public static UnitFile withDropIns(
+            HostFiles files, String name, String fragment, List<Directive> own, Consumer<ConfigProblem> problems) {
+        SortedMap<String, String> dropIns = dropIns(files, FOLDERS, name);
+        List<Directive> directives = new ArrayList<>(own);
+        directives.addAll(read(files, dropIns.values(), problems));
+        return new UnitFile(name, directives, List.copyOf(dropIns.keySet()), new Specifiers(files, name, fragment));
+    }
+
+    /** By name, which is the order that they apply in. Of two with one name only the higher folder's counts. */
+    public static SortedMap<String, String> dropIns(HostFiles files, List<String> folders, String name) {
+        List<String> places = folders.stream()
+                .flatMap(folder -> dropInFolders(name).stream().map(place -> folder + "/" + place))
+                .toList();
+        files.prefetch(places);
         SortedMap<String, String> dropIns = new TreeMap<>();
-        for (String folder : FOLDERS) {
-            for (String dropInFolder : dropInFolders(name)) {
-                String path = folder + "/" + dropInFolder;
-                for (String child : files.get(path).children()) {
-                    if (child.endsWith(".conf") && !child.startsWith(".")) {
-                        dropIns.putIfAbsent(child, path + "/" + child);
-                    }
+        for (String path : places) {
+            for (String child : files.get(path).children()) {
+                if (child.endsWith(".conf") && !child.startsWith(".")) {
+                    dropIns.putIfAbsent(child, path + "/" + child);
                 }
             }
         }
+        return dropIns;
+    }
+
+    private static List<Directive> read(HostFiles files, Collection<String> paths, Consumer<ConfigProblem> problems) {
         List<Directive> directives = new ArrayList<>();
-        for (String path :
-                Stream.concat(fragment.stream(), dropIns.values().stream()).toList()) {
+        for (String path : paths) {
             HostFile entry = files.get(path);
             if (entry.isFile()) {
                 directives.addAll(parse(path, entry.content().text(), problems));
@@ -72,11 +92,19 @@ record UnitFile(String name, List<Directive> directives, List<String> dropIns, S
                         "Repair or remove it."));
             }
         }
-        return Optional.of(new UnitFile(
-                name, directives, List.copyOf(dropIns.keySet()), new Specifiers(files, name, fragment.get())));
+        return directives;
     }
 
     static List<Directive> parse(String path, String text, Consumer<ConfigProblem> problems) {
+        return parse(path, text, "[Service]", problems);
+    }
+
+    /** The directives under one heading of a file in systemd's syntax. */
+    public static List<Directive> section(String path, String text, String heading) {
+        return parse(path, text, heading, problem -> {});
+    }
+
+    private static List<Directive> parse(String path, String text, String heading, Consumer<ConfigProblem> problems) {
         List<Directive> directives = new ArrayList<>();
         List<String> lines = text.replaceFirst("^\uFEFF", "").lines().toList();
         String section = "";
@@ -97,7 +125,7 @@ record UnitFile(String name, List<Directive> directives, List<String> dropIns, S
             String[] parts = whole.split("=", 2);
             if (whole.startsWith("[")) {
                 section = whole;
-            } else if (parts.length == 2 && section.equals("[Service]")) {
+            } else if (parts.length == 2 && section.equals(heading)) {
                 directives.add(new Directive(parts[0].strip(), new SourceText(parts[1].strip(), path + ":" + first)));
             }
             boolean misplaced = !section.equals("[Service]") && whole.matches("(?s)(Environment|ExecStart).*");
@@ -123,21 +151,26 @@ record UnitFile(String name, List<Directive> directives, List<String> dropIns, S
         return backslashes % 2 == 1;
     }
 
-    private static String template(String name) {
-        return name.replaceFirst("@.*\\.service$", "@.service");
+    public static String template(String name) {
+        return name.replaceFirst("@.*(\\.\\w+)$", "@$1");
     }
 
     private static List<String> dropInFolders(String name) {
+        String type = name.substring(name.lastIndexOf('.') + 1);
         List<String> folders = new ArrayList<>(List.of(name + ".d", template(name) + ".d"));
         for (int dash = name.split("@", -1)[0].lastIndexOf('-'); dash > 0; dash = name.lastIndexOf('-', dash - 1)) {
-            folders.add(name.substring(0, dash + 1) + ".service.d");
+            folders.add(name.substring(0, dash + 1) + "." + type + ".d");
         }
-        folders.add("service.d");
+        folders.add(type + ".d");
         return folders.stream().distinct().toList();
     }
 
     /** The values of a list setting, which an empty assignment resets. */
-    List<SourceText> all(String key) {
+    public List<SourceText> all(String key) {
+        return all(directives, key);
+    }
+
+    public static List<SourceText> all(List<Directive> directives, String key) {
         List<SourceText> values = new ArrayList<>();
         for (Directive directive : directives) {
             if (directive.key().equals(key) && directive.value().text().isEmpty()) {

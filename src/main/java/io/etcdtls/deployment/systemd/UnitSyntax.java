@@ -9,13 +9,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** systemd's way of splitting a value into words, and of putting variables into a command line. */
-final class UnitSyntax {
+public final class UnitSyntax {
     private static final Pattern BRACED = Pattern.compile("\\$\\$|\\$\\{(\\w+)}");
     private static final Pattern ESCAPE = Pattern.compile("x([0-9a-fA-F]{2})|([0-3][0-7]{2})");
 
     private UnitSyntax() {}
 
-    static List<String> split(String line) {
+    public static List<String> split(String line) {
         List<String> words = new ArrayList<>();
         StringBuilder word = new StringBuilder();
         boolean open = false;

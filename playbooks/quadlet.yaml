@@ -1,0 +1,25 @@
+# A Podman quadlet. The unit is the one that Podman generates: etcd.service for etcd.container.
+# A drop-in for the quadlet sets the variables and mounts the certificates, read-only.
+version: 1
+# "etcdtls audit --host HOST" prints the ID. The plan is refused on any other cluster.
+cluster-id: "0"
+
+members:
+  - name: m1
+    host: m1
+    unit: etcd.service
+  - name: m2
+    host: m2
+    unit: etcd.service
+  - name: m3
+    host: m3
+    unit: etcd.service
+
+certificates:
+  # ca.pem, NAME.pem and NAME-key.pem for each member, client.pem and client-key.pem.
+  # etcdtls issues what the folder lacks.
+  folder: pki
+  issue: true
+
+# Once every client uses TLS, change this to close and migrate again.
+plaintext: keep

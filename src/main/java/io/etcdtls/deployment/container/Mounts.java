@@ -1,0 +1,61 @@
+package io.etcdtls.deployment.container;
+
+import io.etcdtls.deployment.Container;
+import io.etcdtls.deployment.ContainerRun;
+import io.etcdtls.deployment.HostSpecifiers;
+import io.etcdtls.deployment.SourceText;
+import io.etcdtls.host.HostFiles;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** The -v and --mount options of one container. */
+record Mounts(String engine, List<ContainerRun.Option> options, HostFiles files) {
+    private static final Map<String, String> VOLUMES =
+            Map.of("docker", "/var/lib/docker/volumes/", "podman", "/var/lib/containers/storage/volumes/");
+
+    /** A volume with no name, like a tmpfs, is new at each start, so it counts as part of the image. */
+    Container into(Container bare) {
+        Container container = bare;
+        for (ContainerRun.Option option : options) {
+            String text = option.value().text();
+            String[] parts = option.name().equals("--mount")
+                    ? new String[] {field(text, "source|src"), field(text, "target|destination|dest|dst")}
+                    : option.name().equals("--volume") ? text.split(":", -1) : new String[0];
+            if (parts.length > 1 && !parts[0].isEmpty() && parts[1].startsWith("/")) {
+                container = container.mounting(onHost(parts[0]), parts[1]);
+            }
+        }
+        return container;
+    }
+
+    boolean labelled() {
+        return options.stream()
+                        .anyMatch(option -> option.text().matches("--volume=.*:(.*,)?[zZ](,.*)?|--mount=.*relabel=.*"))
+                || files.get("/etc/selinux/config")
+                        .content()
+                        .text()
+                        .lines()
+                        .anyMatch(line -> line.strip().equals("SELINUX=enforcing"));
+    }
+
+    private String onHost(String source) {
+        if (source.startsWith("/")) {
+            return source;
+        }
+        if (!source.matches("\\w[\\w.-]*")) {
+            return SourceText.UNKNOWN;
+        }
+        return HostSpecifiers.answer(files, engine, "volume", "inspect", "--format", "{{.Mountpoint}}", "--", source)
+                .orElse(VOLUMES.getOrDefault(engine, SourceText.UNKNOWN) + source + "/_data");
+    }
+
+    private static String field(String mount, String names) {
+        return Arrays.stream(mount.split(","))
+                .map(field -> field.split("=", 2))
+                .filter(parts -> parts.length == 2 && parts[0].matches(names))
+                .map(parts -> parts[1])
+                .findFirst()
+                .orElse("");
+    }
+}
