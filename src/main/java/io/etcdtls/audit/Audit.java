@@ -20,6 +20,7 @@ public record Audit(List<Finding> findings) {
             new ConfigCheck(),
             new UrlCheck(),
             new PlaintextCheck(),
+            new ProbeCheck(),
             new ProxyCheck(),
             new PeerCertificateCheck(),
             new ServerCertificateCheck(),

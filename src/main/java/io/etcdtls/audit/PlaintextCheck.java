@@ -4,13 +4,11 @@ import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.deployment.HealthProbe;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.util.List;
-import java.util.function.Predicate;
 
 /** What still lets a stranger in? */
 final class PlaintextCheck implements Check.PerNode {
@@ -84,40 +82,6 @@ final class PlaintextCheck implements Check.PerNode {
                     node.where(Side.CLIENT.listen()),
                     "/metrics and /health are served on the client port only, and close to plaintext with it.",
                     "Give scrapers a certificate, or set listen-metrics-urls.");
-        }
-        node.deployment().probes().forEach(probe -> probe(node, probe, metrics, report));
-    }
-
-    private static void probe(Node node, HealthProbe probe, List<Url> metrics, Report report) {
-        Url url = probe.url();
-        Predicate<Url> reaches = listener -> listener.scheme().equals(url.scheme())
-                && (url.wildcard() ? listener.port() == url.port() && !listener.loopback() : listener.covers(url));
-        if (metrics.stream().anyMatch(reaches)) {
-            return;
-        }
-        String remedy = "Point the probe at an http address in listen-metrics-urls.";
-        if (node.settings().listeners(Side.CLIENT).stream().noneMatch(reaches)) {
-            report.error(
-                    FindingId.PROBE_ADDRESS,
-                    probe.where(),
-                    "The " + probe.name() + " asks " + url
-                            + ", where etcd does not listen, so the kubelet will keep restarting it.",
-                    "Use one of " + Url.join(node.settings().listeners(Side.CLIENT)) + ". "
-                            + remedy.replace("Point", "Or point"));
-        } else if (url.plain()) {
-            report.warning(
-                    FindingId.PROBE_ADDRESS,
-                    probe.where(),
-                    "The " + probe.name() + " uses plaintext on the client port, and will fail once that closes.",
-                    remedy);
-        } else if (!probe.canShowCertificate()
-                && node.settings()
-                        .demandsCertificate(Side.CLIENT, node.version().orElse(Node.ASSUMED))) {
-            report.error(
-                    FindingId.PROBE_ADDRESS,
-                    probe.where(),
-                    "The " + probe.name() + " shows no certificate to a port that demands one.",
-                    remedy);
         }
     }
 }

@@ -3,6 +3,7 @@ package io.etcdtls.deployment;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -62,6 +63,21 @@ public final class YamlEdit {
         int next = text.indexOf('\n', end(text, item));
         return text.substring(0, text.lastIndexOf('\n', text.lastIndexOf('-', start - 1)) + 1)
                 + (next < 0 ? "" : text.substring(next + 1));
+    }
+
+    /** Puts another key and value in the place of the field at a path. */
+    public static String replaceField(String text, List<String> path, String key, String value) throws Yaml.Malformed {
+        Yaml old = find(text, path).orElseThrow(() -> new Yaml.Malformed(1, "a key is missing"));
+        MatchResult name = Pattern.compile("([\"']?)" + Pattern.quote(path.get(path.size() - 1)) + "\\1\\s*:")
+                .matcher(text)
+                .region(0, offset(text, old.start()))
+                .results()
+                .filter(found ->
+                        (text.substring(0, found.start()) + ".").lines().count() == old.line())
+                .reduce((earlier, later) -> later)
+                .orElseThrow(() -> new Yaml.Malformed(old.line(), "the key to change is not written plainly"));
+        return text.substring(0, name.start()) + name.group(1) + key + name.group(1) + ": " + value
+                + text.substring(end(text, old));
     }
 
     private static Optional<Yaml> find(String text, List<String> path) throws Yaml.Malformed {

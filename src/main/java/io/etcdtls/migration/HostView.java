@@ -12,9 +12,10 @@ import java.util.stream.IntStream;
  * One member's host, as one step sees it.
  *
  * @param problem why the host could not be seen, or empty
- * @param failed systemd has given up on the start, or is waiting to try again
+ * @param failed the start has failed, though it may be tried again
  * @param startedWith the token of the files that the process started with, if they have been changed since
  * @param foreignEdits what else a restart would change; looked for only when one is ahead
+ * @param unseen the step's certificate files in whose place the process finds other content
  */
 public record HostView(
         String problem,
@@ -23,13 +24,26 @@ public record HostView(
         boolean failed,
         Map<String, String> settings,
         Optional<String> startedWith,
-        List<ForeignEdit> foreignEdits) {
+        List<ForeignEdit> foreignEdits,
+        List<String> unseen) {
+    /** For a process that sees the host's files. */
+    public HostView(
+            String problem,
+            Map<String, FileState> files,
+            boolean running,
+            boolean failed,
+            Map<String, String> settings,
+            Optional<String> startedWith,
+            List<ForeignEdit> foreignEdits) {
+        this(problem, files, running, failed, settings, startedWith, foreignEdits, List.of());
+    }
+
     public static HostView unseen(String problem) {
         return new HostView(problem, Map.of(), false, false, Map.of(), Optional.empty(), List.of());
     }
 
     public HostView with(List<ForeignEdit> edits) {
-        return new HostView(problem, files, running, failed, settings, startedWith, edits);
+        return new HostView(problem, files, running, failed, settings, startedWith, edits, unseen);
     }
 
     /** Whether the files on disk are this state's. That says nothing of the process. */

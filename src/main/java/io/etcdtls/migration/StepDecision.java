@@ -105,6 +105,13 @@ final class StepDecision {
                             ? Verdict.refuse(Verdict.Cause.MEMBER, reason)
                             : Verdict.waitFor(Verdict.Cause.MEMBER, reason));
         }
+        // The gate compares what is served with the files that the process sees. In a container those may be others.
+        if (progress.forward() && !host.unseen().isEmpty()) {
+            return hold(Verdict.waitFor(
+                    Verdict.Cause.LINKS,
+                    step.member() + " does not see the new " + String.join(" and ", host.unseen())
+                            + " through its mounts"));
+        }
         return verify();
     }
 

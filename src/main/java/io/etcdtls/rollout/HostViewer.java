@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Looks at one member's host as a run needs to see it, in one round trip. */
 final class HostViewer {
@@ -68,10 +69,27 @@ final class HostViewer {
                             running.identity(),
                             notes(look),
                             look.output().value("link").orElse(""))),
-                    preview.map(RestartPreview::foreignEdits).orElse(List.of()));
+                    preview.map(RestartPreview::foreignEdits).orElse(List.of()),
+                    process.map(running -> unseen(running, look, paths)).orElse(List.of()));
         } catch (IOException | UncheckedIOException e) {
             return HostView.unseen(Failure.reason(e));
         }
+    }
+
+    private List<String> unseen(EtcdProcess process, LiveMember.Look look, List<String> written) {
+        List<String> unseen = new ArrayList<>();
+        for (String path : process.ownRoot() ? look.runtime().settings().tlsPaths() : List.<String>of()) {
+            // A mount that this run has added shows a folder at its own path, and the survey knows the others.
+            Stream.of(member.deployment().hostPath(path), path)
+                    .filter(written::contains)
+                    .findFirst()
+                    .filter(source -> !look.files()
+                            .get(source)
+                            .content()
+                            .equals(look.files().get(process.hostPath(path)).content()))
+                    .ifPresent(unseen::add);
+        }
+        return unseen;
     }
 
     RestartPreview preview(Run run, MemberState state) {

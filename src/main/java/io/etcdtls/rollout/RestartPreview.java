@@ -1,9 +1,11 @@
 package io.etcdtls.rollout;
 
 import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.Failure;
 import io.etcdtls.deployment.ConfigProblem;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.deployment.NotInControl;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.migration.ForeignEdit;
@@ -75,7 +77,21 @@ public record RestartPreview(MemberRuntime runtime, List<ForeignEdit> foreignEdi
         if (next.command().isEmpty() && surveyed.command().isPresent()) {
             edits.add(new ForeignEdit("the command that starts etcd", place));
         }
+        // Such as a backup of a manifest, which the kubelet may start instead.
+        obstacle(next)
+                .filter(reason ->
+                        next.command().isPresent() && obstacle(surveyed).isEmpty())
+                .ifPresent(reason -> edits.add(new ForeignEdit("what starts etcd", reason)));
         return new RestartPreview(MemberRuntime.of(Optional.empty(), next, files), edits, baseline);
+    }
+
+    private static Optional<String> obstacle(Deployment deployment) {
+        try {
+            deployment.requireControl();
+            return Optional.empty();
+        } catch (NotInControl e) {
+            return Optional.of(Failure.reason(e));
+        }
     }
 
     /** /proc does not show what a config file held, so the process can be asked only while that file is older. */

@@ -1,5 +1,6 @@
 package io.etcdtls.survey;
 
+import io.etcdtls.cluster.Failure;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.Deployments;
 import io.etcdtls.deployment.EtcdProcess;
@@ -20,6 +21,8 @@ import java.util.stream.Collectors;
 
 /** Finds the etcd processes on one host, or what would start them, and reads their settings. */
 final class HostScan {
+    private static final String K3S_CONFIG = "/var/lib/rancher/k3s/server/db/etcd/config";
+
     private HostScan() {}
 
     static List<LiveMember> scan(MemberLocation location, Host host, Access access) throws IOException {
@@ -59,6 +62,12 @@ final class HostScan {
                     .filter(deployment ->
                             running.isEmpty() || deployment.settings().name().equals(location.name()))
                     .forEach(deployment -> add.accept(Optional.empty(), deployment));
+        }
+        if (found.isEmpty() && files.get(K3S_CONFIG).isFile()) {
+            throw Failure.refused(
+                    location.host() + ":" + K3S_CONFIG,
+                    "This etcd runs inside k3s, which writes its settings and certificates at each start and would overwrite a change.",
+                    "Use \"k3s certificate check\", \"rotate\" and \"rotate-ca\".");
         }
         return found;
     }

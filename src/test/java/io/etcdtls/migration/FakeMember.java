@@ -35,6 +35,7 @@ final class FakeMember {
     long lag;
     boolean givesIndex = true;
     List<String> portFaults = List.of();
+    List<String> unseen = List.of();
 
     FakeMember(String name) {
         this.name = name;

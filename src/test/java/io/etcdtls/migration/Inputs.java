@@ -132,7 +132,8 @@ final class Inputs {
                 member.failed,
                 member.running && !member.overridden ? member.startedFrom.settings() : Map.of(),
                 Optional.of(member.startedFrom.token()).filter(token -> !member.written.equals(member.startedFrom)),
-                member.foreignEdits);
+                member.foreignEdits,
+                member.unseen);
     }
 
     private static Health health(FakeCluster cluster, FakeMember member) {

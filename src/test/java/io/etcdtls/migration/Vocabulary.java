@@ -54,6 +54,7 @@ final class Vocabulary {
         member("lags by (\\d+)", (member, words) -> member.lag = Long.parseLong(words.group(2)));
         member("gives no index", (member, words) -> member.givesIndex = false);
         member("has a port fault: (.+)", (member, words) -> member.portFaults = List.of(words.group(2)));
+        member("does not see (.+)", (member, words) -> member.unseen = List.of(words.group(2)));
         member("loses SSH", (member, words) -> member.reachable = false);
         member("regains SSH", (member, words) -> member.reachable = true);
         member("has its file edited", (member, words) -> member.files.put(Inputs.SETTINGS, "somebody's"));

@@ -21,10 +21,11 @@ import java.util.stream.Collectors;
  *
  * @param live whether the host could be asked, which a copy cannot
  * @param paths the folders, or single manifests, that it watches; on a live host, none unless it runs
+ * @param folder its own, where each pod has one
  * @param logs the folder of the pods' logs
  * @param busyPorts the TCP ports that something on the host listens on
  */
-record Kubelet(boolean live, List<String> paths, String logs, String node, Set<Integer> busyPorts) {
+record Kubelet(boolean live, List<String> paths, String folder, String logs, String node, Set<Integer> busyPorts) {
     static final String USUAL_CONFIG = "/var/lib/kubelet/config.yaml";
 
     static Script script() {
@@ -50,6 +51,7 @@ record Kubelet(boolean live, List<String> paths, String logs, String node, Set<I
         return new Kubelet(
                 process.isPresent(),
                 watched.stream().toList(),
+                flag(words, "root-dir").map(path -> resolve(base, path)).orElse("/var/lib/kubelet"),
                 configured(files, configs, "podLogsDir").orElse("/var/log/pods"),
                 flag(words, "hostname-override")
                         .or(() -> HostSpecifiers.value(files, "H"))

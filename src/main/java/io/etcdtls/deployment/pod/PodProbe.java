@@ -95,7 +95,7 @@ record PodProbe(String name, String action, Yaml node, List<HealthProbe> targets
                         found.group(2).replaceAll("[\\[\\]]|.*\uFFFD.*", ""),
                         Integer.parseInt(found.group(3))))
                 .toList();
-        if (urls.isEmpty() && etcdctl && !line.matches("(?is).*endpoints?[= ].*")) {
+        if (urls.isEmpty() && etcdctl && !line.matches("(?s).*(--endpoint|_ENDPOINT).*")) {
             urls = List.of(new Url(scheme, "127.0.0.1", 2379));
         }
         return urls.stream()

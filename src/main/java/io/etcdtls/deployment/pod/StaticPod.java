@@ -1,11 +1,14 @@
 package io.etcdtls.deployment.pod;
 
+import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.HostFile;
 import io.etcdtls.deployment.Activation;
 import io.etcdtls.deployment.Configuration;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.HealthProbe;
 import io.etcdtls.deployment.NotInControl;
+import io.etcdtls.deployment.Settings;
+import io.etcdtls.deployment.SettingsChange;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.deployment.StartedBy;
@@ -50,7 +53,10 @@ record StaticPod(String manifest, Pod pod, Kubelet kubelet, List<String> twins, 
     /** Without runAsUser the image decides, and etcd's own images run as root. */
     @Override
     public String user() {
-        return pod.security("runAsUser").isEmpty() ? "root" : pod.security("runAsUser");
+        String group = pod.security("runAsGroup");
+        return pod.security("runAsUser").isEmpty()
+                ? "root"
+                : pod.security("runAsUser") + ":" + (group.isEmpty() ? "0" : group);
     }
 
     @Override
@@ -96,6 +102,21 @@ record StaticPod(String manifest, Pod pod, Kubelet kubelet, List<String> twins, 
     }
 
     @Override
+    public Map<String, String> neededBeside(Settings wanted) throws NotInControl {
+        return new ProbeMove(this, wanted).settings();
+    }
+
+    @Override
+    public List<Map<String, Blob>> edits(SettingsChange change) throws NotInControl {
+        return new ManifestEdit(this, change).ways();
+    }
+
+    /** Where the manifest was read: its own place, unless a restart has left it out. */
+    String source() {
+        return configuration.files().get(manifest).exists() ? manifest : ManifestFolder.waiting(manifest);
+    }
+
+    @Override
     public List<String> editedFiles(String folder) {
         return List.of(manifest);
     }
@@ -118,7 +139,8 @@ record StaticPod(String manifest, Pod pod, Kubelet kubelet, List<String> twins, 
                 .add("[ $? = 0 ] || exit 1");
         return activation.restart()
                 ? script.add(
-                        "restart_pod {} {}",
+                        "restart_pod {} {} {}",
+                        kubelet.folder(),
                         activation.deadline().toSeconds(),
                         activation
                                 .process()

@@ -11,31 +11,28 @@ tidy() {
   rm -f "$waiting" "$link" "$hidden/.${waiting##*/}.etcdtls"
   rmdir "$hidden" 2>/dev/null
 }
-alive() { # PID [START_TICKS]. It leaves the fields of the process in $stat.
-  { read -r stat <"/proc/$1/stat"; } 2>/dev/null || return
-  ticks=$2 stat=${stat##*) }
-  set -- $stat
-  [ "$1" != Z ] && [ "${ticks:-${20}}" = "${20}" ]
+ended() { # PID START_TICKS
+  { read -r stat <"/proc/$1/stat"; } 2>/dev/null || return 0
+  ticks=$2
+  set -- ${stat##*) }
+  [ "$1" = Z ] || [ "$ticks" != "${20}" ]
 }
-ended() { # SECONDS PID [START_TICKS]
+within() { # SECONDS COMMAND...
   left=$(($1 * 10))
-  while alive "$2" "$3"; do
+  shift
+  until "$@"; do
     [ $((left -= 1)) -gt 0 ] || return
     sleep 0.1
   done
 }
-restart_pod() { # SECONDS [PID START_TICKS]
-  runtime=
-  if [ -n "$2" ] && alive "$2" "$3"; then runtime=${stat#* } runtime=${runtime%% *}; fi
+restart_pod() { # KUBELET_FOLDER SECONDS [PID START_TICKS]
+  uid=$(sed -n 's#.*/pods/\([0-9a-f-]\{32,36\}\)/.*#\1#p' "/proc/$3/mountinfo" 2>/dev/null | head -n 1)
   if [ -L "$manifest" ]; then mv -fT "$manifest" "$link"; else rm -f "$manifest"; fi || return
-  if [ -z "$runtime" ]; then
-    sleep 1
-  else
-    ended "$@" || { echo "the kubelet did not stop etcd in $1 s after $manifest was moved out" >&2; return 1; }
-    # A pod that comes while its namesake is being taken down is put off for ten seconds or more.
-    ended 3 "$runtime"
-    sleep 0.3
-  fi
+  [ -z "$3" ] || within "$2" ended "$3" "$4" ||
+    { echo "the kubelet did not stop etcd in $2 s after $manifest was moved out" >&2; return 1; }
+  # A pod that comes while its namesake is being taken down is put off for ten seconds or more.
+  # Its folder goes once its volumes have, and the kubelet polls for that.
+  if [ -n "$uid" ]; then within 10 [ ! -d "$1/pods/$uid" ]; sleep 0.6; else sleep 3; fi
   # Logs that are newer than the manifest are the new pod's.
   touch -c "$waiting"
   move_in

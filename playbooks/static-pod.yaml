@@ -1,0 +1,22 @@
+# Static pods that a kubelet runs, alone or beside members of another kind.
+# Each manifest is found through its kubelet and edited in place: flags, a read-only mount, and the probes.
+version: 1
+# "etcdtls audit --host HOST" prints the ID. The plan is refused on any other cluster.
+cluster-id: "0"
+
+members:
+  - name: m1
+    host: m1
+  - name: m2
+    host: m2
+  - name: m3
+    host: m3
+
+certificates:
+  # ca.pem, NAME.pem and NAME-key.pem for each member, client.pem and client-key.pem.
+  # etcdtls issues what the folder lacks.
+  folder: pki
+  issue: true
+
+# Once every client uses TLS, change this to close and migrate again.
+plaintext: keep

@@ -1,0 +1,132 @@
+package io.etcdtls.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdtls.lab.Lab;
+import io.etcdtls.lab.Layout;
+import io.etcdtls.lab.Running;
+import io.etcdtls.lab.Tool;
+import io.etcdtls.lab.Witness;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Static pods under a real kubelet. */
+class StaticPodIT {
+    private static final String FOLDER = "/etc/kubernetes/manifests";
+    private static final String MANIFEST = FOLDER + "/etcd.yaml";
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void podsBesideAServiceMigrateRotateAndRollBack() throws IOException {
+        try (Lab lab = Lab.builder()
+                .layout(Layout.STATIC_POD, Layout.STATIC_POD, Layout.DEBIAN)
+                .customize((n, root) -> {
+                    if (n == 2) {
+                        runAsUser1001(root);
+                    }
+                })
+                .start()) {
+            Desk desk = new Desk(lab, folder);
+            desk.adopt("static-pod.yaml");
+            desk.edit("plaintext: keep", "plaintext: close\ncanary: 0s");
+            List<String> before = lab.fingerprint();
+
+            try (Witness witness = Witness.switching(lab, desk.pki())) {
+                killWithTheManifestOut(desk, 2);
+                Files.delete(folder.resolve("plan.yaml.journal"));
+                desk.run("resume").expect(0);
+                lab.useTls(desk.pki()).assertMutualTls(desk.pki());
+                lab.assertProbesPass();
+                assertThat(lab.must(2, "ls -A " + FOLDER)).isEqualTo("etcd.yaml\n");
+                assertThat(lab.must(2, "stat -c '%a %u' /etc/etcdtls/m2/*-key.pem")
+                                .lines())
+                        .containsOnly("600 1001");
+
+                long process = lab.pid(2);
+                String leaf = served(desk, 2);
+                desk.run("rotate").expect(0);
+                assertThat(served(desk, 2)).isNotEqualTo(leaf);
+                assertThat(lab.pid(2)).isEqualTo(process);
+                desk.run("rollback").expect(0);
+                assertThat(served(desk, 2)).isEqualTo(leaf);
+
+                desk.assertRollsBackTo(before);
+                assertThat(witness.finish().lost()).isZero();
+            }
+        }
+    }
+
+    @Test
+    void whatGoesWrongIsExplainedAndLeavesThePodAsItWas() throws IOException {
+        try (Lab lab = Lab.builder().members(1).layout(Layout.STATIC_POD).start()) {
+            Desk desk = new Desk(lab, folder);
+            desk.plan("--allow-downtime", "--plaintext", "close", "--canary", "2s");
+            List<String> before = lab.fingerprint();
+
+            lab.must(1, "cp " + MANIFEST + " " + MANIFEST + ".bak");
+            desk.assertRefused("etcd.yaml.bak defines the same pod");
+            lab.must(1, "rm " + MANIFEST + ".bak");
+
+            killWithTheManifestOut(desk, 1);
+            desk.assertRollsBackTo(before);
+
+            // A port that is bound and does not listen looks free.
+            lab.must(
+                    1,
+                    "systemd-run -q -u squatter perl -MIO::Socket::INET -e 'my $s = IO::Socket::INET->new(LocalAddr => q(127.0.0.1:2381)); sleep'");
+            assertThat(Desk.words(desk.run("migrate").expect(5)))
+                    .contains("m1 did not start", "address already in use");
+            lab.must(1, "systemctl stop squatter");
+            lab.assertUnchanged(before);
+
+            // This client comes only once the port has closed, so nothing but the log can show it.
+            lab.must(
+                    1,
+                    "systemd-run -q -u latecomer bash -c 'while sleep 0.2; do grep -qs metrics " + MANIFEST
+                            + " && echo GET /health HTTP/1.0 >/dev/tcp/10.77.0.11/2379; done'");
+            assertThat(Desk.words(desk.run("migrate").expect(5)))
+                    .contains("a plaintext client was rejected, from 10.77.0.11");
+            lab.assertUnchanged(before);
+        }
+    }
+
+    /** A frozen kubelet holds the host's script between moving the manifest out and in. */
+    private static void killWithTheManifestOut(Desk desk, int n) {
+        Lab lab = desk.lab();
+        lab.must(n, "systemctl kill --kill-whom=main -s STOP kubelet");
+        try (Running migration = Tool.start("migrate", "-f", desk.planFile().toString(), "--yes")) {
+            Desk.await(
+                    "the manifest is out",
+                    () -> lab.on(n, "test -e " + MANIFEST).exit() != 0);
+            migration.kill();
+        }
+        lab.must(
+                n,
+                "for lock in /proc/[0-9]*/fd/8; do [ ! $lock -ef " + FOLDER + " ] || echo $lock; done | cut -d/ -f3"
+                        + " | while read -r pid; do [ \"$(cat /proc/$pid/comm)\" != sh ] || kill -KILL $pid; done;"
+                        + " systemctl kill --kill-whom=main -s CONT kubelet");
+        Desk.await("etcd has stopped", () -> lab.pid(n) == 0);
+        lab.must(n, "test ! -e " + MANIFEST);
+    }
+
+    private static void runAsUser1001(Path root) throws IOException {
+        Path manifest = root.resolve(MANIFEST.substring(1));
+        Files.writeString(
+                manifest,
+                Files.readString(manifest).replace("\nspec:\n", "\nspec:\n  securityContext: {runAsUser: 1001}\n"));
+        Files.setAttribute(Files.createDirectories(root.resolve("var/lib/etcd")), "unix:uid", 1001);
+    }
+
+    private static String served(Desk desk, int n) {
+        return desk.shell("openssl s_client -connect " + desk.lab().address(n)
+                        + ":2379 -cert pki/client.pem -key pki/client-key.pem </dev/null 2>/dev/null | openssl x509")
+                .expect(0)
+                .out();
+    }
+}
