@@ -8,6 +8,7 @@ import io.etcdtls.deployment.SourceText;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Do the listened, advertised and registered URLs agree? */
 final class UrlCheck implements Check.PerNode {
@@ -54,6 +55,14 @@ final class UrlCheck implements Check.PerNode {
                 .filter(link -> link.to().equals(node.name()))
                 .toList();
         boolean promised = node.publicUrls(side).stream().anyMatch(url -> !url.loopback());
+        // A lone member that was given no peer settings has no peer to be reached by.
+        boolean lone = !promised
+                && survey.nodes().size() == 1
+                && Stream.of(side.listen(), "initial-cluster", "discovery", "discovery-srv")
+                        .noneMatch(node.settings()::has);
+        if (side == Side.PEER && lone) {
+            return false;
+        }
         if (side == Side.PEER ? incoming.isEmpty() || !incoming.stream().allMatch(Link::works) : promised) {
             report.errorIf(
                     side == Side.PEER
