@@ -82,6 +82,10 @@ class SimulationTest {
                 Stream.generate(() -> scenario.job() == Command.RESCUE ? Command.RESCUE : pick(random, AFTERWARDS))
                         .limit(random.nextInt(4))
                         .toList());
+        // A long search has something to show before it ends.
+        if (schedules % 50_000 == 0) {
+            System.out.printf("%d schedules, of which %d failed.%n", schedules, failed);
+        }
     }
 
     private static <T> T pick(Random random, List<T> choices) {

@@ -55,9 +55,12 @@ final class WayOut {
         for (Finding finding : named) {
             boolean forward = finding.message().contains("finishing it");
             // Until the old CA is dropped, it is the one that the others trust both now and at the end.
-            Folder end = forward && trial.workspace.newest().run().kind() != Intent.Kind.ROTATE
-                    ? Folder.valueOf(trial.workspace.newest().certificates().after())
-                    : trial.judge.folderBefore();
+            Folder end = !forward
+                    ? trial.judge.folderBefore()
+                    : trial.workspace.newest().run().kind() == Intent.Kind.ROTATE
+                            ? trial.workspace.folder
+                            : Folder.valueOf(
+                                    trial.workspace.newest().certificates().after());
             trial.operator.fit(trial.cluster.named(finding.member()), end);
         }
         return !named.isEmpty() && trial.run(command).equals(DONE);
