@@ -35,6 +35,7 @@ public final class Main {
         COMMANDS.put("plan", PlanCommand::new);
         COMMANDS.put("migrate", MigrateCommand::new);
         COMMANDS.put("status", StatusCommand::new);
+        COMMANDS.put("clients", ClientsCommand::new);
         COMMANDS.put("resume", RecoveryCommand.ResumeCommand::new);
         COMMANDS.put("rollback", RecoveryCommand.RollbackCommand::new);
         COMMANDS.put("rescue", RescueCommand::new);

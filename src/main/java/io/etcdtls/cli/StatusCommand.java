@@ -8,14 +8,8 @@ import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.PlanReader;
 import io.etcdtls.report.Outputs;
 import io.etcdtls.report.StatusView;
-import io.etcdtls.survey.ClientConnections;
-import io.etcdtls.survey.LiveMember;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -47,15 +41,9 @@ final class StatusCommand extends BaseCommand {
         try (LiveCluster cluster = connection.open(plan, List.of(), false)) {
             cluster.requireCluster(plan);
             Status status = Status.of(plan, cluster, new LocalWorkspace());
-            Map<String, List<ClientConnections.Client>> clients = new TreeMap<>();
-            for (LiveMember member : cluster.members()) {
-                clients.put(member.name(), ClientConnections.of(member));
-            }
-            StatusView.show(outputs, status, clients);
+            StatusView.show(outputs, status, cluster.clients(status.watch()));
             cluster.problems().forEach(problem -> outputs.err().paragraph("", String.valueOf(problem.getMessage())));
             return cluster.members().isEmpty() ? Exit.REFUSED : Exit.DONE;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 }

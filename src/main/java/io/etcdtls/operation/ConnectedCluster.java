@@ -9,9 +9,11 @@ import io.etcdtls.pki.Credentials;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.rollout.RunHosts;
 import io.etcdtls.survey.ApiServer;
+import io.etcdtls.survey.ClientList;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -64,6 +66,9 @@ public interface ConnectedCluster extends AutoCloseable {
     Set<String> clusterIds();
 
     RunHosts hosts(String stateFolder);
+
+    /** Watches the client ports for so long, or with zero reads only who is connected. */
+    ClientList clients(Duration watch);
 
     /** Unlike the survey, this follows a run. */
     List<RunningMember> running();

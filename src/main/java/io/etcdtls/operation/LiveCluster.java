@@ -9,6 +9,8 @@ import io.etcdtls.rollout.LiveHosts;
 import io.etcdtls.rollout.RunHosts;
 import io.etcdtls.survey.ApiServer;
 import io.etcdtls.survey.ApiServers;
+import io.etcdtls.survey.ClientList;
+import io.etcdtls.survey.ClientWatch;
 import io.etcdtls.survey.ClusterHosts;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.LiveMember;
@@ -17,6 +19,7 @@ import io.etcdtls.survey.ServedLeaves;
 import io.etcdtls.survey.Survey;
 import io.etcdtls.survey.Surveyor;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -80,6 +83,15 @@ public final class LiveCluster implements ConnectedCluster {
                 .filter(member -> member.location().equals(node.location()))
                 .findFirst()
                 .orElseThrow();
+    }
+
+    @Override
+    public ClientList clients(Duration watch) {
+        // The survey's connections would pass for clients.
+        if (survey != null) {
+            Parallel.await(survey);
+        }
+        return ClientWatch.of(members(), watch);
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.etcdtls.operation;
 
 import io.etcdtls.audit.Audit;
 import io.etcdtls.plan.Plan;
+import io.etcdtls.plan.Schedule;
 import io.etcdtls.rollout.RecordedRun;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Survey;
@@ -35,7 +36,11 @@ public record Migrate(Plan plan, Optional<RunSummary> resumed) implements Operat
             return new Proposal.Refuse(audit);
         }
         Preflight.requirePlannable(survey);
-        return new Proposal.Start(survey, audit, session.preflight.rules().plan(survey), plan.certificates());
+        Schedule schedule = session.preflight.rules().plan(survey);
+        Audit withClients = RemainingClients.beforeClosing(session, plan, audit, schedule);
+        return withClients.failed()
+                ? new Proposal.Refuse(withClients)
+                : new Proposal.Start(survey, withClients, schedule, plan.certificates());
     }
 
     private Proposal finishFirst(Session session, RecordedRun run) {

@@ -8,6 +8,7 @@ import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.Schedule;
 import io.etcdtls.rollout.Operator;
+import io.etcdtls.survey.ClientList;
 import io.etcdtls.survey.Survey;
 import java.nio.file.Path;
 import java.util.List;
@@ -38,6 +39,8 @@ public interface Reporter {
 
     /** What is wrong with a cluster that is to be rescued. */
     default void diagnosed(Survey survey, Audit audit) {}
+
+    default void sawClients(ClientList clients) {}
 
     default void refused(Audit audit) {}
 

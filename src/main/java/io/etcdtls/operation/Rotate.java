@@ -90,6 +90,7 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
         }
         crossSigned.notice().ifPresent(session.reporter::notice);
         kept.notices().forEach(session.reporter::notice);
+        RemainingClients.beforeDroppingACa(session, plan, schedule);
         return new Proposal.Start(survey, audit, schedule, supplied.get());
     }
 

@@ -9,6 +9,8 @@ import io.etcdtls.rollout.Journal;
 import io.etcdtls.rollout.RecordedRun;
 import io.etcdtls.rollout.RunHistory;
 import io.etcdtls.rollout.RunHosts;
+import io.etcdtls.survey.ClientList;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,6 +61,12 @@ public final class Session implements AutoCloseable {
             history = historyNow();
         }
         return history;
+    }
+
+    ClientList clients(Duration watch) {
+        ClientList seen = cluster.clients(watch);
+        reporter.sawClients(seen);
+        return seen;
     }
 
     RunHistory historyNow() {

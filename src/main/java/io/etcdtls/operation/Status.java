@@ -3,6 +3,7 @@ package io.etcdtls.operation;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.rollout.RecordedRun;
 import io.etcdtls.rollout.RunHistory;
@@ -10,6 +11,7 @@ import io.etcdtls.rollout.RunHosts;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Optional;
 
@@ -32,6 +34,15 @@ public record Status(Plan plan, Survey survey, Optional<RecordedRun> run) {
     public boolean migrationUnfinished() {
         return run.filter(last -> !last.progress().closed() && last.run().kind() == Intent.Kind.MIGRATE)
                 .isPresent();
+    }
+
+    /** How long to watch for clients. Only a port that serves both schemes needs their traffic to tell them apart. */
+    public Duration watch() {
+        return survey.readable().stream()
+                        .anyMatch(node -> Url.schemes(node.settings().listeners(Side.CLIENT))
+                                .equals("both"))
+                ? Duration.ofSeconds(2)
+                : Duration.ZERO;
     }
 
     public String state() {

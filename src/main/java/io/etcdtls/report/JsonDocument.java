@@ -27,6 +27,8 @@ sealed interface JsonDocument {
             List<ClientItem> clients)
             implements JsonDocument {}
 
+    record ClientsDocument(List<ClientItem> clients, List<GapItem> gaps) implements JsonDocument {}
+
     record CheckDocument(List<FindingItem> findings) implements JsonDocument {}
 
     record IssueDocument(List<String> written) implements JsonDocument {}
@@ -46,7 +48,17 @@ sealed interface JsonDocument {
 
     record LinkItem(String from, String to, String state, String detail) {}
 
-    record ClientItem(String member, String address, int port, long connections, String scheme) {}
+    record ClientItem(
+            String member,
+            String address,
+            int port,
+            long connections,
+            String scheme,
+            @Nullable String process,
+            @Nullable String reason,
+            @Nullable String remedy) {}
+
+    record GapItem(String member, String reason, String remedy) {}
 
     record CertificateItem(
             @Nullable String member,

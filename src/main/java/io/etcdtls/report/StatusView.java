@@ -2,21 +2,18 @@ package io.etcdtls.report;
 
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.operation.Status;
-import io.etcdtls.report.JsonDocument.ClientItem;
 import io.etcdtls.report.JsonDocument.StatusDocument;
-import io.etcdtls.survey.ClientConnections;
+import io.etcdtls.survey.ClientList;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 
 /** Where each member stands, who is connected, and what to run next. */
 public final class StatusView {
     private StatusView() {}
 
-    public static void show(Outputs outputs, Status status, Map<String, List<ClientConnections.Client>> clients) {
+    public static void show(Outputs outputs, Status status, ClientList clients) {
         if (outputs.json()) {
             json(outputs, status, clients);
         } else {
@@ -24,7 +21,7 @@ public final class StatusView {
         }
     }
 
-    private static void text(Screen out, Status status, Map<String, List<ClientConnections.Client>> clients) {
+    private static void text(Screen out, Status status, ClientList clients) {
         Survey survey = status.survey();
         AuditView.cluster(out, survey);
         status.run().ifPresent(item -> {
@@ -34,28 +31,11 @@ public final class StatusView {
             out.table(EndView.standing(item.run(), item.progress()));
             out.blank();
         });
-        List<List<String>> rows =
-                new ArrayList<>(List.of(List.of("MEMBER", "CLIENT", "PORT", "CONNECTIONS", "SCHEME")));
-        clients.forEach((member, list) -> list.forEach(client -> rows.add(List.of(
-                member,
-                client.address(),
-                String.valueOf(client.port()),
-                String.valueOf(client.connections()),
-                client.scheme()))));
-        if (rows.size() == 1) {
-            out.line("No client is connected just now.");
-        } else {
-            out.table(rows);
-        }
-        if (rows.stream().anyMatch(row -> row.get(4).equals("unknown"))) {
-            out.paragraph(
-                    "",
-                    "On a port that serves both schemes, status cannot tell TLS from plaintext. The canary can, when plaintext closes.");
-        }
+        ClientsView.text(out, clients);
         out.line(status.next().map(next -> "\nNext: " + next).orElse("\nThe cluster is as the plan wants it."));
     }
 
-    private static void json(Outputs outputs, Status status, Map<String, List<ClientConnections.Client>> clients) {
+    private static void json(Outputs outputs, Status status, ClientList clients) {
         Survey survey = status.survey();
         Map<String, String> standing = new LinkedHashMap<>();
         for (Node node : survey.nodes()) {
@@ -65,9 +45,7 @@ public final class StatusView {
                             .map(item -> EndView.standing(item.run(), item.progress(), node.name()))
                             .orElse("untouched"));
         }
-        List<ClientItem> connected = new ArrayList<>();
-        clients.forEach((member, list) -> list.forEach(client -> connected.add(
-                new ClientItem(member, client.address(), client.port(), client.connections(), client.scheme()))));
+
         outputs.document(new StatusDocument(
                 survey.membership().map(Membership::clusterId).orElse(null),
                 AuditView.memberItems(survey),
@@ -76,6 +54,6 @@ public final class StatusView {
                 status.state(),
                 status.next().orElse(null),
                 standing,
-                connected));
+                ClientsView.items(clients)));
     }
 }

@@ -16,7 +16,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -48,9 +47,7 @@ final class SourceAddresses {
             return new View(
                     leaving,
                     addresses(output.rows("gateway").stream().map(row -> row.get(0))),
-                    ClientConnections.parse(output, node.settings().listeners(Side.PEER)).stream()
-                            .map(ClientConnections.Client::address)
-                            .collect(Collectors.toSet()));
+                    PeerCallers.parse(output, node.settings().listeners(Side.PEER)));
         }
 
         private static List<String> addresses(Stream<String> texts) {
@@ -114,7 +111,7 @@ final class SourceAddresses {
         node.runtime()
                 .process()
                 .ifPresent(process -> script.then(
-                        ClientConnections.table(process.pid(), node.settings().listeners(Side.PEER))));
+                        PeerCallers.table(process.pid(), node.settings().listeners(Side.PEER))));
         member.network()
                 .ifPresent(
                         network -> script.add(

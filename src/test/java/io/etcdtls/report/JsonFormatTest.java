@@ -56,7 +56,10 @@ class JsonFormatTest {
                     "none",
                     null,
                     Map.of("m1", "done"),
-                    List.of(new ClientItem("m1", "a", 2379, 2, "http"))),
+                    List.of(new ClientItem("m1", "a", 2379, 2, "http", null, null, null))),
+            new JsonDocument.ClientsDocument(
+                    List.of(new ClientItem("m1", "a", 2379, 2, "unknown", "p", "r", "d")),
+                    List.of(new JsonDocument.GapItem("m1", "r", "d"))),
             new CheckDocument(FINDINGS),
             new IssueDocument(List.of("ca.pem")),
             new ExpiryDocument(List.of(new CertificateItem(null, "r", "disk", "w", "e", "s", "f")), List.of("u")));

@@ -9,11 +9,13 @@ import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.rollout.RunHosts;
+import io.etcdtls.survey.ClientList;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.MemberLocation;
 import io.etcdtls.survey.MemoryHosts;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -105,6 +107,11 @@ final class ModelConnection implements ConnectedCluster {
     @Override
     public Credentials onHost(CertificateFolder folder, Node node, Side side) {
         throw new UnsupportedOperationException("the model's plans keep no certificates on the hosts");
+    }
+
+    @Override
+    public ClientList clients(Duration watch) {
+        return ClientList.NONE;
     }
 
     @Override

@@ -53,7 +53,7 @@ class ContainerIT {
             desk.edit("plaintext: keep", "plaintext: close\ncanary: 1s");
 
             try (Witness witness = Witness.switching(lab, desk.pki())) {
-                desk.run("migrate").expect(0);
+                desk.run("migrate", "--ignore-check", "plaintext-client").expect(0);
                 lab.assertMutualTls(desk.pki());
                 assertKeysAreOnlyFor(lab, 1, 0);
                 assertKeysAreOnlyFor(lab, 2, 1002);

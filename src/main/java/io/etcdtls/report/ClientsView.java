@@ -1,0 +1,76 @@
+package io.etcdtls.report;
+
+import io.etcdtls.cluster.Durations;
+import io.etcdtls.survey.ClientList;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Who is connected to which member, and on which scheme. */
+public final class ClientsView {
+    private ClientsView() {}
+
+    public static void show(Outputs outputs, ClientList list) {
+        if (outputs.json()) {
+            outputs.document(new JsonDocument.ClientsDocument(
+                    items(list),
+                    list.gaps().stream()
+                            .map(gap -> new JsonDocument.GapItem(gap.member(), gap.reason(), gap.remedy()))
+                            .toList()));
+            list.gaps().forEach(gap -> outputs.err().paragraph("", gap.reason() + " " + gap.remedy()));
+        } else {
+            text(outputs.out(), list);
+        }
+    }
+
+    static void text(Screen out, ClientList list) {
+        List<List<String>> rows =
+                new ArrayList<>(List.of(List.of("MEMBER", "CLIENT", "PORT", "CONNECTIONS", "SCHEME", "PROCESS")));
+        items(list)
+                .forEach(client -> rows.add(List.of(
+                        client.member(),
+                        client.address(),
+                        String.valueOf(client.port()),
+                        String.valueOf(client.connections()),
+                        Screen.tone(
+                                client.scheme().equals("https") ? Screen.Tone.PLAIN : Screen.Tone.WARN,
+                                client.scheme()),
+                        Objects.requireNonNullElse(client.process(), ""))));
+        if (rows.size() == 1) {
+            out.line(
+                    list.watched().isZero()
+                            ? "No client is connected just now."
+                            : "No client was seen in " + Durations.format(list.watched()) + ".");
+        } else {
+            out.table(rows);
+        }
+        Stream.concat(
+                        list.gaps().stream(),
+                        list.clients().stream()
+                                .filter(ClientList.Client::unknown)
+                                .map(client -> list.doubt(client.member())))
+                .map(gap -> gap.reason() + " " + gap.remedy())
+                .distinct()
+                .forEach(text -> out.paragraph("", text));
+    }
+
+    static List<JsonDocument.ClientItem> items(ClientList list) {
+        return list.clients().stream()
+                .map(client -> {
+                    Optional<ClientList.Gap> doubt =
+                            Optional.of(list.doubt(client.member())).filter(gap -> client.unknown());
+                    return new JsonDocument.ClientItem(
+                            client.member(),
+                            client.address(),
+                            client.dialled().port(),
+                            client.connections(),
+                            client.scheme(),
+                            client.process().map(ClientList.LocalProcess::label).orElse(null),
+                            doubt.map(ClientList.Gap::reason).orElse(null),
+                            doubt.map(ClientList.Gap::remedy).orElse(null));
+                })
+                .toList();
+    }
+}

@@ -1,0 +1,159 @@
+package io.etcdtls.survey;
+
+import io.etcdtls.cluster.Addresses;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.host.Output;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What clients.sh printed on one member's host. */
+record PortTraffic(String member, int pid, List<Url> listeners, List<Url> probed, Output output) {
+    record Connection(SocketAddress client, SocketAddress server) {}
+
+    /** A connection to a loopback address means something else on each host, so the member is part of it. */
+    record Dial(Connection connection, String onlyOn) {
+        static Dial of(Connection connection, String member) {
+            return new Dial(connection, Addresses.isLoopback(connection.client().address()) ? member : "");
+        }
+    }
+
+    /** The processes of this host that dial any member's client port. */
+    Map<Dial, ClientList.LocalProcess> diallers() {
+        Map<String, ClientList.LocalProcess> owners = new HashMap<>();
+        output.rows("owner").stream()
+                .filter(row -> row.size() == 4)
+                .forEach(row -> owners.putIfAbsent(
+                        row.get(0),
+                        new ClientList.LocalProcess(
+                                member,
+                                Integer.parseInt(row.get(1)),
+                                Output.decode(row.get(2)).strip(),
+                                unit(Output.decode(row.get(3))))));
+        Map<Dial, ClientList.LocalProcess> diallers = new HashMap<>();
+        for (List<String> row : output.rows("dials")) {
+            Connection connection =
+                    new Connection(SocketAddress.ofKernel(row.get(0)), SocketAddress.ofKernel(row.get(1)));
+            Optional.ofNullable(owners.get(row.get(2)))
+                    .ifPresent(owner -> diallers.put(Dial.of(connection, member), owner));
+        }
+        return diallers;
+    }
+
+    private static String unit(String controlGroups) {
+        return Arrays.stream(controlGroups.split("[/\n]"))
+                .filter(part -> part.endsWith(".service") && !part.startsWith("user@"))
+                .reduce((outer, inner) -> inner)
+                .orElse("");
+    }
+
+    List<ClientList.Client> clients(Map<Dial, ClientList.LocalProcess> diallers) {
+        Set<Connection> open = output.rows("open").stream()
+                .map(row -> new Connection(SocketAddress.ofKernel(row.get(1)), SocketAddress.ofKernel(row.get(0))))
+                .filter(connection -> !served(connection.server()).equals("none"))
+                .collect(Collectors.toSet());
+        Map<Connection, String> schemes = new HashMap<>();
+        open.forEach(connection ->
+                schemes.put(connection, served(connection.server()).replace("both", "unknown")));
+        // The proof of TLS is the stricter one, so it has the last word.
+        Stream.of("http", "https")
+                .forEach(scheme -> proved(scheme).forEach(connection -> schemes.put(connection, scheme)));
+
+        Set<Dial> own = diallers().entrySet().stream()
+                .filter(dial -> dial.getValue().pid() == pid)
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toSet());
+        Map<ClientList.Client, Long> counts = new HashMap<>();
+        schemes.forEach((connection, scheme) -> {
+            // etcd's JSON gateway is a client of its own port.
+            if (!own.contains(Dial.of(connection, member))) {
+                Optional<ClientList.LocalProcess> process =
+                        Optional.ofNullable(diallers.get(Dial.of(connection, member)));
+                boolean probe = mayBeProbe(connection)
+                        && process.map(found -> found.name().equals("kubelet")).orElse(!open.contains(connection));
+                counts.merge(
+                        new ClientList.Client(
+                                member,
+                                connection.client().address(),
+                                connection.server().url(),
+                                scheme,
+                                0,
+                                process,
+                                probe),
+                        1L,
+                        Long::sum);
+            }
+        });
+        return counts.entrySet().stream()
+                .map(entry -> {
+                    ClientList.Client one = entry.getKey();
+                    return new ClientList.Client(
+                            member,
+                            one.address(),
+                            one.dialled(),
+                            one.scheme(),
+                            entry.getValue(),
+                            one.process(),
+                            one.mayBeProbe());
+                })
+                .sorted(Comparator.comparing(ClientList.Client::describe).thenComparing(ClientList.Client::scheme))
+                .toList();
+    }
+
+    private boolean mayBeProbe(Connection connection) {
+        return connection.client().address().equals(connection.server().address())
+                && probed.stream()
+                        .anyMatch(url -> url.covers(connection.server().url()));
+    }
+
+    /** A packet may go either way, and the host may also be a client of other members. */
+    private Stream<Connection> proved(String scheme) {
+        Set<String> own = output.rows("address").stream()
+                .map(row -> Addresses.canonical(row.get(0)))
+                .collect(Collectors.toSet());
+        return output.rows("flow").stream()
+                .filter(row -> row.size() == 3 && row.get(0).equals(scheme))
+                .flatMap(row -> {
+                    SocketAddress from = SocketAddress.ofTcpdump(row.get(1));
+                    SocketAddress to = SocketAddress.ofTcpdump(row.get(2));
+                    return Stream.of(new Connection(from, to), new Connection(to, from));
+                })
+                .filter(connection -> listeners.stream()
+                        .anyMatch(
+                                listener -> listener.covers(connection.server().url())
+                                        && (own.contains(connection.server().address())
+                                                || connection.server().url().loopback()
+                                                || (!listener.wildcard()
+                                                        && Addresses.literal(listener.host())
+                                                                .isPresent()))));
+    }
+
+    private String served(SocketAddress server) {
+        return Url.schemes(listeners.stream()
+                .filter(listener -> listener.covers(server.url()))
+                .toList());
+    }
+
+    Optional<ClientList.Gap> gap() {
+        String lost = " So only open connections are seen there, and not their scheme on a port that serves both.";
+        if (output.value("missing").isPresent()) {
+            return Optional.of(new ClientList.Gap(
+                    member, "The host of " + member + " has no tcpdump." + lost, "Install tcpdump on that host."));
+        }
+        // 124 is how timeout ends a capture that ran to its end.
+        return output.rows("captured").stream()
+                .filter(row -> !row.get(0).equals("124"))
+                .findFirst()
+                .map(row -> new ClientList.Gap(
+                        member,
+                        "tcpdump failed on the host of " + member + ": "
+                                + output.value("complaint").orElse("exit status " + row.get(0)) + "." + lost,
+                        "Check that root can run \"tcpdump -i any\" there."));
+    }
+}
