@@ -19,6 +19,7 @@ public final class Benchmark {
         Map<String, Part> parts = new LinkedHashMap<>();
         parts.put("three", () -> Migrations.besideBaselines(3, true, runs));
         parts.put("five", () -> Migrations.besideBaselines(5, false, runs));
+        parts.put("kinds", () -> Kinds.compare(runs));
         parts.put("delay", () -> Migrations.fromAfar(runs));
         parts.put("memory", () -> Migrations.withData(runs));
         parts.put("audit", () -> Audits.live(runs));

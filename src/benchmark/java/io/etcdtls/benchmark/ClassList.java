@@ -41,6 +41,7 @@ final class ClassList {
                     List.of("rotate", "-f", plan, "--dry-run", "-o", "json"),
                     List.of("audit", "--root", lab.root(1).toString()),
                     List.of("status", "-f", plan),
+                    List.of("clients", "-f", plan, "--watch=1s"),
                     List.of("rotate", "-f", plan, "--yes"),
                     List.of("rollback", "-f", plan, "--yes"));
             for (List<String> command : commands) {

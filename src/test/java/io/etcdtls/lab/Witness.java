@@ -22,9 +22,10 @@ public final class Witness implements AutoCloseable {
      * @param acked writes that etcd acknowledged
      * @param lost how many of those are missing afterwards
      * @param stallMillis the longest time in which no member acknowledged a write
+     * @param awayMillis the longest time in which one member acknowledged none
      * @param terms how far the raft term rose; each election or hand-over is at least one
      */
-    public record Report(int acked, int lost, long stallMillis, long terms) {}
+    public record Report(int acked, int lost, long stallMillis, long awayMillis, long terms) {}
 
     private static final Duration PATIENCE = Duration.ofSeconds(15);
 
@@ -69,7 +70,12 @@ public final class Witness implements AutoCloseable {
         Set<String> stored = readBack();
         long lost = acks.stream().filter(ack -> !stored.contains(ack.key())).count();
         LongSummaryStatistics terms = acks.stream().mapToLong(Writer.Ack::term).summaryStatistics();
-        return new Report(acks.size(), (int) lost, longestStall(acks, end).toMillis(), terms.getMax() - terms.getMin());
+        long away = writers.stream()
+                .mapToLong(writer -> longestStall(writer.acks(), end).toMillis())
+                .max()
+                .orElseThrow();
+        return new Report(
+                acks.size(), (int) lost, longestStall(acks, end).toMillis(), away, terms.getMax() - terms.getMin());
     }
 
     @Override
