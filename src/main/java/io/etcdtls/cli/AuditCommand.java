@@ -8,7 +8,6 @@ import io.etcdtls.operation.LiveCluster;
 import io.etcdtls.operation.Preflight;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.PlanReader;
-import io.etcdtls.report.HtmlReport;
 import io.etcdtls.report.Outputs;
 import io.etcdtls.survey.OfflineSurvey;
 import io.etcdtls.survey.Survey;
@@ -73,6 +72,11 @@ final class AuditCommand extends BaseCommand {
     ConnectionOptions connection;
 
     @Override
+    Optional<Path> reportFile() {
+        return Optional.ofNullable(reportFile);
+    }
+
+    @Override
     Exit run(Outputs outputs) {
         if (Stream.of(hosts.given(), file != null, !roots.isEmpty())
                                 .filter(given -> given)
@@ -86,7 +90,7 @@ final class AuditCommand extends BaseCommand {
                     "See etcdtls audit --help.");
         }
         Set<String> lowered = checks.waivers().lowered();
-        HtmlReport report = new HtmlReport(reportFile);
+
         Survey survey = roots.isEmpty()
                 ? live(outputs)
                 : OfflineSurvey.of(
@@ -99,8 +103,8 @@ final class AuditCommand extends BaseCommand {
                                                 "\"" + text + "\" is not a version.",
                                                 "Give one such as 3.5 or 3.4.23."))));
         Audit audit = Audit.of(survey, lowered);
-        report.before(survey, audit);
-        return report.write(outputs, "audit", show(outputs, Optional.of(survey), audit));
+        page.before(survey, audit);
+        return show(outputs, Optional.of(survey), audit);
     }
 
     private Survey live(Outputs outputs) {

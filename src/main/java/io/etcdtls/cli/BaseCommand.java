@@ -1,5 +1,7 @@
 package io.etcdtls.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import io.etcdtls.audit.Audit;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.operation.Consent;
@@ -17,10 +19,15 @@ import io.etcdtls.report.Outputs;
 import io.etcdtls.report.TerminalReporter;
 import io.etcdtls.survey.Survey;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** What every command shares: the output format, and a failure shown without a stack trace. */
 abstract class BaseCommand implements Callable<Integer> {
@@ -29,6 +36,13 @@ abstract class BaseCommand implements Callable<Integer> {
             paramLabel = "FORMAT",
             description = "text (the default) or json.")
     String format = "text";
+
+    @Spec
+    @Nullable
+    CommandSpec model;
+
+    /** It is saved when the command ends, however that is. */
+    HtmlReport page = new HtmlReport(null);
 
     abstract Exit run(Outputs outputs);
 
@@ -41,10 +55,20 @@ abstract class BaseCommand implements Callable<Integer> {
         return false;
     }
 
+    /** A command has --report by mixing in {@link RunOptions}. */
+    Optional<Path> reportFile() {
+        return requireNonNull(model).mixins().values().stream()
+                .flatMap(mixin -> mixin.userObject() instanceof RunOptions options
+                        ? Stream.ofNullable(options.report)
+                        : Stream.<Path>empty())
+                .findFirst();
+    }
+
     @Override
     public Integer call() {
         Outputs outputs = Outputs.standard(format.equals("json"));
         Exit exit = attempt(outputs);
+        page.write(outputs, requireNonNull(model).name(), exit);
         if (emitsEvents()) {
             outputs.exit(exit);
         }
@@ -57,19 +81,12 @@ abstract class BaseCommand implements Callable<Integer> {
                 outputs, new HtmlReport(null), Optional.empty(), Interruption.requests(outputs.err()));
     }
 
-    static Exit perform(
-            Operation operation,
-            ConnectionOptions connection,
-            Waivers waivers,
-            Consent consent,
-            Outputs outputs,
-            HtmlReport page) {
+    Exit perform(Operation operation, ConnectionOptions connection, Waivers waivers, Consent consent, Outputs outputs) {
         Optional<Dialogue> dialogue =
                 consent instanceof Guided guided ? Optional.of(guided.prompts()) : Optional.empty();
         Reporter reporter = new TerminalReporter(outputs, page, dialogue, Interruption.requests(outputs.err()));
-        Exit exit = new Lifecycle(connection::open, new LocalWorkspace(), Rules.STANDARD, waivers, consent, reporter)
+        return new Lifecycle(connection::open, new LocalWorkspace(), Rules.STANDARD, waivers, consent, reporter)
                 .run(operation);
-        return page.write(outputs, operation.command(), exit);
     }
 
     static Exit show(Outputs outputs, Optional<Survey> survey, Audit audit) {
@@ -85,6 +102,7 @@ abstract class BaseCommand implements Callable<Integer> {
                         "\"" + format + "\" is not a format of this command.",
                         "Use " + String.join(" or ", formats()) + ".");
             }
+            page = new HtmlReport(reportFile().orElse(null));
             return run(outputs);
         } catch (Failure failure) {
             outputs.failure(failure);

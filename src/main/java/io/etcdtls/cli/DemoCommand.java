@@ -12,7 +12,6 @@ import io.etcdtls.operation.Waivers;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.PlanReader;
 import io.etcdtls.report.AuditView;
-import io.etcdtls.report.HtmlReport;
 import io.etcdtls.report.Outputs;
 import io.etcdtls.report.Screen;
 import java.io.IOException;
@@ -50,13 +49,8 @@ final class DemoCommand extends BaseCommand {
                 ConnectionOptions connection = new ConnectionOptions();
                 connection.resolver = cluster.resolver();
                 Plan plan = plan(cluster, connection, throwAway);
-                Exit exit = perform(
-                        new Migrate(plan),
-                        connection,
-                        Waivers.NONE,
-                        new Consent.Unattended(false),
-                        throwAway,
-                        new HtmlReport(null));
+                Exit exit =
+                        perform(new Migrate(plan), connection, Waivers.NONE, new Consent.Unattended(false), throwAway);
                 WriteLoad.Tally tally = load.finish();
                 outputs.out()
                         .line(Screen.tone(

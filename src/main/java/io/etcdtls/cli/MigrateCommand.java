@@ -9,7 +9,6 @@ import io.etcdtls.operation.Waivers;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.PlanReader;
-import io.etcdtls.report.HtmlReport;
 import io.etcdtls.report.Outputs;
 import java.nio.file.Path;
 import java.util.List;
@@ -39,10 +38,6 @@ final class MigrateCommand extends BaseCommand {
 
     @Option(names = "--dry-run", description = "Print every step and diff, and change nothing.")
     boolean dryRun;
-
-    @Option(names = "--report", paramLabel = "FILE", description = "Also write an HTML page for a change ticket.")
-    @Nullable
-    Path reportFile;
 
     @Option(
             names = "--out",
@@ -84,11 +79,11 @@ final class MigrateCommand extends BaseCommand {
                     "Edit the plan, or write it again with etcdtls plan.");
         }
         Waivers waivers = checks.waivers();
-        HtmlReport report = new HtmlReport(reportFile);
+
         Optional<Plan> given = Optional.ofNullable(file).map(PlanReader::read);
         Consent consent = confirmation.consent(outputs, dryRun);
         return given.or(() -> discover(consent, outputs))
-                .map(plan -> perform(new Migrate(plan), connection, waivers, consent, outputs, report))
+                .map(plan -> perform(new Migrate(plan), connection, waivers, consent, outputs))
                 .orElse(Exit.REFUSED);
     }
 

@@ -6,7 +6,6 @@ import io.etcdtls.operation.Resume;
 import io.etcdtls.operation.Rollback;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.PlanReader;
-import io.etcdtls.report.HtmlReport;
 import io.etcdtls.report.Outputs;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
@@ -45,13 +44,7 @@ abstract class RecoveryCommand extends BaseCommand {
     @Override
     Exit run(Outputs outputs) {
         Plan plan = PlanReader.read(file);
-        return perform(
-                operation(plan),
-                connection,
-                checks.waivers(),
-                confirmation.consent(outputs, dryRun()),
-                outputs,
-                new HtmlReport(null));
+        return perform(operation(plan), connection, checks.waivers(), confirmation.consent(outputs, dryRun()), outputs);
     }
 
     @Command(

@@ -6,7 +6,6 @@ import io.etcdtls.operation.LocalWorkspace;
 import io.etcdtls.operation.Rescue;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.Plan;
-import io.etcdtls.report.HtmlReport;
 import io.etcdtls.report.Outputs;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +64,6 @@ final class RescueCommand extends BaseCommand {
                         "rescue-" + new LocalWorkspace().newRunId());
         Rescue rescue = Rescue.of(
                 hosts.locations(), new Plan.Certificates(folder, certs == null, false), work, connection.given());
-        return perform(rescue, connection, checks.waivers(), consent, outputs, new HtmlReport(null));
+        return perform(rescue, connection, checks.waivers(), consent, outputs);
     }
 }

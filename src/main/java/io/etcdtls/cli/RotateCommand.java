@@ -5,7 +5,6 @@ import io.etcdtls.operation.Exit;
 import io.etcdtls.operation.Rotate;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.PlanReader;
-import io.etcdtls.report.HtmlReport;
 import io.etcdtls.report.Outputs;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -62,12 +61,6 @@ final class RotateCommand extends BaseCommand {
         Consent consent = confirmation.consent(outputs, dryRun);
         Optional<Plan.Certificates> supplied =
                 GoalOptions.existing(certs).map(folder -> new Plan.Certificates(folder, false, false));
-        return perform(
-                new Rotate(plan, supplied, dropOldCa),
-                connection,
-                checks.waivers(),
-                consent,
-                outputs,
-                new HtmlReport(null));
+        return perform(new Rotate(plan, supplied, dropOldCa), connection, checks.waivers(), consent, outputs);
     }
 }

@@ -3,14 +3,20 @@ package io.etcdtls.cli;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.operation.Consent;
 import io.etcdtls.report.Outputs;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Consent to change a cluster. */
+/** What every command that changes a cluster takes: consent, and where its report goes. */
 final class RunOptions {
     @Option(
             names = {"-y", "--yes"},
             description = "Go ahead without asking.")
     boolean yes;
+
+    @Option(names = "--report", paramLabel = "FILE", description = "Also write an HTML page for a change ticket.")
+    @Nullable
+    Path report;
 
     /** Checked before anything is connected to. */
     Consent consent(Outputs outputs, boolean dryRun) {
