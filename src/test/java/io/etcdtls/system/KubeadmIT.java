@@ -93,7 +93,8 @@ class KubeadmIT {
     private static void assertKubeadmRenews(Lab lab, int n) {
         String config = " --config /root/kubeadm.yaml";
         List<String> leaves = List.of("etcd-server", "etcd-peer", "etcd-healthcheck-client", "apiserver-etcd-client");
-        assertThat(lab.must(n, "kubeadm certs check-expiration" + config))
+        // The lab makes no kubeconfig files, so those are reported as missing.
+        assertThat(lab.must(n, "kubeadm certs check-expiration" + config + " | grep etcd"))
                 .contains(leaves)
                 .doesNotContain("MISSING");
         for (String leaf : leaves) {
