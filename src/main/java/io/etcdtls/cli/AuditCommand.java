@@ -103,7 +103,7 @@ final class AuditCommand extends BaseCommand {
                                                 "\"" + text + "\" is not a version.",
                                                 "Give one such as 3.5 or 3.4.23."))));
         Audit audit = Audit.of(survey, lowered);
-        page.before(survey, audit);
+        page.audited(survey, audit, lowered);
         return show(outputs, Optional.of(survey), audit);
     }
 

@@ -42,7 +42,7 @@ abstract class BaseCommand implements Callable<Integer> {
     CommandSpec model;
 
     /** It is saved when the command ends, however that is. */
-    HtmlReport page = new HtmlReport(null);
+    HtmlReport page = HtmlReport.none();
 
     abstract Exit run(Outputs outputs);
 
@@ -68,7 +68,7 @@ abstract class BaseCommand implements Callable<Integer> {
     public Integer call() {
         Outputs outputs = Outputs.standard(format.equals("json"));
         Exit exit = attempt(outputs);
-        page.write(outputs, requireNonNull(model).name(), exit);
+        page.write(outputs, exit);
         if (emitsEvents()) {
             outputs.exit(exit);
         }
@@ -77,11 +77,11 @@ abstract class BaseCommand implements Callable<Integer> {
 
     /** For the commands that only look at a cluster, and may issue certificates. */
     static Reporter reporter(Outputs outputs) {
-        return new TerminalReporter(
-                outputs, new HtmlReport(null), Optional.empty(), Interruption.requests(outputs.err()));
+        return new TerminalReporter(outputs, HtmlReport.none(), Optional.empty(), Interruption.requests(outputs.err()));
     }
 
     Exit perform(Operation operation, ConnectionOptions connection, Waivers waivers, Consent consent, Outputs outputs) {
+        page.about(operation.plan(), waivers, consent.dryRun());
         Optional<Dialogue> dialogue =
                 consent instanceof Guided guided ? Optional.of(guided.prompts()) : Optional.empty();
         Reporter reporter = new TerminalReporter(outputs, page, dialogue, Interruption.requests(outputs.err()));
@@ -102,15 +102,19 @@ abstract class BaseCommand implements Callable<Integer> {
                         "\"" + format + "\" is not a format of this command.",
                         "Use " + String.join(" or ", formats()) + ".");
             }
-            page = new HtmlReport(reportFile().orElse(null));
+            page = reportFile()
+                    .map(file -> ReportRequest.of(requireNonNull(model), file))
+                    .orElse(page);
             return run(outputs);
         } catch (Failure failure) {
+            page.failed(failure);
             outputs.failure(failure);
             return Exit.of(failure);
         } catch (Dialogue.Abandoned e) {
             outputs.err().line(outputs.changes().describe());
             return Exit.INTERRUPTED;
         } catch (UncheckedIOException e) {
+            page.failed(Failure.hostLost(e));
             outputs.failure(Failure.hostLost(e));
             return Exit.REFUSED;
         }

@@ -33,7 +33,7 @@ public interface ConnectedCluster extends AutoCloseable {
     }
 
     /** What a member ran with when it was last looked at. */
-    record RunningMember(String name, Settings settings, Version version) {}
+    record RunningMember(String name, Settings settings, Version version, Map<Side, Credentials> credentials) {}
 
     /** Starts the survey, so that other questions to the hosts can be asked beside it. */
     void beginSurvey();

@@ -101,6 +101,7 @@ public final class Lifecycle {
                 return new Round(Exit.DONE, Optional.of(operation));
             }
             session.cluster.beginSurvey();
+            RecordLooks.cluster(session);
             return carryOut(operation, session);
         } catch (Failure failure) {
             reporter.failed(failure);
@@ -132,6 +133,10 @@ public final class Lifecycle {
     private Round start(Operation operation, Session session, Proposal.Start proposal) {
         Plan plan = operation.plan();
         Schedule schedule = proposal.schedule();
+        reporter.proposed(proposal);
+        if (!schedule.steps().isEmpty()) {
+            RecordLooks.clientsBefore(session);
+        }
         reporter.planned(proposal.audit(), schedule, consent.dryRun());
         if (consent.dryRun()) {
             return schedule.steps().isEmpty() ? conclude(operation, session, Optional.empty()) : Round.last(Exit.DONE);
@@ -206,6 +211,7 @@ public final class Lifecycle {
                 session.hosts.driver(run, limits),
                 event -> {
                     recorder.record(recorded.start(), event);
+                    reporter.recorded(event);
                     if (!changed && event.announcesChange()) {
                         changed = true;
                         reporter.clusterChanged();
@@ -217,6 +223,7 @@ public final class Lifecycle {
         RunSummary summary =
                 new RunSummary(run, result, undo || !recorded.progress().forward(), session.cluster.running());
         reporter.ended(plan, summary);
+        RecordLooks.clientsAfter(session, result.ending());
         return summary.exit() == Exit.DONE
                 ? conclude(operation, session, Optional.of(summary))
                 : Round.last(summary.exit());

@@ -120,7 +120,8 @@ public final class LiveCluster implements ConnectedCluster {
                 .map(member -> new RunningMember(
                         member.name(),
                         member.runtime().settings(),
-                        member.version().orElse(Node.ASSUMED)))
+                        member.version().orElse(Node.ASSUMED),
+                        member.runtime().credentials()))
                 .toList();
     }
 

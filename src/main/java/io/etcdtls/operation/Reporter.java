@@ -3,6 +3,7 @@ package io.etcdtls.operation;
 import io.etcdtls.audit.Audit;
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.migration.Event;
 import io.etcdtls.migration.Run;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.Plan;
@@ -18,6 +19,14 @@ import java.util.Optional;
 /** Hears what an operation sees and does. Nothing is decided by it, except at a person's answer during a run. */
 public interface Reporter {
     Reporter SILENT = new Reporter() {};
+
+    /** Whether a record of the command is kept, which is worth some looks that the command itself does not need. */
+    default boolean keepsRecord() {
+        return false;
+    }
+
+    /** The cluster as found. Told only to a reporter that keeps a record. */
+    default void found(Survey survey) {}
 
     /** A remark on the way. */
     default void notice(String text) {}
@@ -41,6 +50,22 @@ public interface Reporter {
     default void diagnosed(Survey survey, Audit audit) {}
 
     default void sawClients(ClientList clients) {}
+
+    /** A look for the record failed, and the command goes on without it. */
+    default void missed(String what, String reason) {}
+
+    /** A new run, before anybody is asked about it. */
+    default void proposed(Proposal.Start start) {}
+
+    /**
+     * A recorded run may go on or back. Told only to a reporter that keeps a record.
+     *
+     * @param left the steps that remain, each read in the direction in which it will be taken
+     */
+    default void takingUp(Run run, boolean forward, Audit audit, Schedule left) {}
+
+    /** An entry that has reached the journal. */
+    default void recorded(Event event) {}
 
     default void refused(Audit audit) {}
 

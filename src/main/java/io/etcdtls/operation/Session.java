@@ -32,6 +32,7 @@ public final class Session implements AutoCloseable {
     Preflight preflight;
     private final Plan plan;
     private @Nullable RunHistory history;
+    private boolean sawClients;
 
     Session(Plan plan, Preflight preflight, Workspace workspace, Consent consent) {
         this.plan = plan;
@@ -65,8 +66,13 @@ public final class Session implements AutoCloseable {
 
     ClientList clients(Duration watch) {
         ClientList seen = cluster.clients(watch);
+        sawClients = true;
         reporter.sawClients(seen);
         return seen;
+    }
+
+    boolean sawClients() {
+        return sawClients;
     }
 
     RunHistory historyNow() {

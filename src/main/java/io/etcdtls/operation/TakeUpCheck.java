@@ -78,8 +78,17 @@ final class TakeUpCheck {
         joiners()
                 .forEach(joiner -> session.reporter.notice(
                         joiner.label() + " joined after the " + run.label() + " began. It is left as it is."));
+        if (session.reporter.keepsRecord()) {
+            session.reporter.takingUp(
+                    run,
+                    progress.forward(),
+                    audit,
+                    RecordLooks.look(session.reporter, "The files of the remaining steps", this::remaining)
+                            .orElse(new Schedule(List.of(), Map.of())));
+        }
+        RecordLooks.clientsBefore(session);
         if (session.consent.dryRun()) {
-            session.reporter.planned(audit, undoing(), true);
+            session.reporter.planned(audit, remaining(), true);
             return new Proposal.Stop(Exit.DONE);
         }
         return new Proposal.TakeUp(recorded, run, undo);
@@ -153,24 +162,26 @@ final class TakeUpCheck {
                 .only(finding -> !lowered.contains(finding.id().id()));
     }
 
-    /** The steps of a rollback, each read backwards. */
-    private Schedule undoing() {
+    /** The steps that are left, with their files. A rollback's are each read backwards. */
+    private Schedule remaining() {
         return new Schedule(
                 steps().stream()
                         .filter(step -> !circumstances.away().contains(step.member()))
-                        .map(step -> new Step(
-                                step.member(),
-                                "undo " + step.title(),
-                                step.stage(),
-                                step.guard(),
-                                step.restart(),
-                                step.handOver(),
-                                Step.Canary.NONE,
-                                false,
-                                /* before= */ step.after(),
-                                /* after= */ step.before(),
-                                Map.of(),
-                                step.apiServer()))
+                        .map(step -> progress.forward()
+                                ? step
+                                : new Step(
+                                        step.member(),
+                                        "undo " + step.title(),
+                                        step.stage(),
+                                        step.guard(),
+                                        step.restart(),
+                                        step.handOver(),
+                                        Step.Canary.NONE,
+                                        false,
+                                        /* before= */ step.after(),
+                                        /* after= */ step.before(),
+                                        Map.of(),
+                                        step.apiServer()))
                         .toList(),
                 session.hosts.contents(run));
     }

@@ -24,6 +24,10 @@ public final class Changes {
         cluster = true;
     }
 
+    boolean cluster() {
+        return cluster;
+    }
+
     boolean any() {
         return cluster || stateFolder.isPresent() || !written.isEmpty();
     }

@@ -25,7 +25,7 @@ public final class ClientsView {
         }
     }
 
-    static void text(Screen out, ClientList list) {
+    static List<List<String>> rows(ClientList list) {
         List<List<String>> rows =
                 new ArrayList<>(List.of(List.of("MEMBER", "CLIENT", "PORT", "CONNECTIONS", "SCHEME", "PROCESS")));
         items(list)
@@ -38,22 +38,30 @@ public final class ClientsView {
                                 client.scheme().equals("https") ? Screen.Tone.PLAIN : Screen.Tone.WARN,
                                 client.scheme()),
                         Objects.requireNonNullElse(client.process(), ""))));
-        if (rows.size() == 1) {
+        return rows;
+    }
+
+    static void text(Screen out, ClientList list) {
+        if (list.clients().isEmpty()) {
             out.line(
                     list.watched().isZero()
                             ? "No client is connected just now."
                             : "No client was seen in " + Durations.format(list.watched()) + ".");
         } else {
-            out.table(rows);
+            out.table(rows(list));
         }
-        Stream.concat(
+        doubts(list).forEach(text -> out.paragraph("", text));
+    }
+
+    /** What could not be seen, and what to do about it. */
+    static Stream<String> doubts(ClientList list) {
+        return Stream.concat(
                         list.gaps().stream(),
                         list.clients().stream()
                                 .filter(ClientList.Client::unknown)
                                 .map(client -> list.doubt(client.member())))
                 .map(gap -> gap.reason() + " " + gap.remedy())
-                .distinct()
-                .forEach(text -> out.paragraph("", text));
+                .distinct();
     }
 
     static List<JsonDocument.ClientItem> items(ClientList list) {

@@ -1,42 +1,86 @@
 package io.etcdtls.report;
 
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the HTML report shows, as plain text. The template page.mustache lays it out, so a new section is a component here
- * and a block there. A part that is null is left out.
+ * and a block there. A part that is null or empty is left out.
+ *
+ * @param facts who, when, which command and which cluster
  */
 record ReportPage(
-        String command,
-        String time,
+        String title,
         Verdict verdict,
-        @Nullable Found found,
-        @Nullable Left left,
-        List<StepDiff> steps) {
+        List<Fact> facts,
+        List<String> risks,
+        List<Way> wayBack,
+        List<ClusterPart> clusters,
+        @Nullable Findings findings,
+        List<RunPart> runs,
+        List<CertificatePart> certificates,
+        List<ClientPart> clients,
+        List<String> remarks) {
 
-    record Verdict(int code, String meaning, boolean good) {}
+    /** @param log what etcd said of a failure */
+    record Verdict(int code, String meaning, boolean good, List<String> details, String log) {}
 
-    /** The cluster before anything was changed. */
-    record Found(
-            String cluster, Table members, @Nullable Table links, String summary, Table findings, Table certificates) {}
+    record Fact(String name, String value, boolean code) {}
 
-    /** The cluster after the run, and how it got there. */
-    record Left(Table members, @Nullable Table links, int looks, int looksWithQuorum, Table timeline) {}
+    record Way(String text, String commands) {}
 
-    record StepDiff(String member, String title, String actions, List<Styled> diff) {}
+    record ClusterPart(
+            String heading, Table members, @Nullable Table links) {}
+
+    record Findings(String summary, String lowered, List<JsonDocument.FindingItem> items) {}
+
+    record RunPart(String name, Table steps, @Nullable Timeline timeline, List<StepDiff> diffs) {}
+
+    record Timeline(int looks, int looksWithQuorum, Table moments) {}
+
+    record StepDiff(String member, String what, String actions, List<Styled> diff) {}
+
+    record CertificatePart(String heading, String note, List<CertificateItem> items) {}
+
+    record CertificateItem(
+            String uses,
+            String subject,
+            String names,
+            String issuer,
+            String from,
+            String until,
+            String sha256,
+            boolean throwAway) {}
+
+    record ClientPart(String heading, String note, Table seen) {}
+
+    static String time(Instant time) {
+        return DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss 'UTC'", Locale.ROOT)
+                .format(time.atOffset(ZoneOffset.UTC));
+    }
+
+    static String clock(Instant time) {
+        return DateTimeFormatter.ofPattern("HH:mm:ss", Locale.ROOT).format(time.atOffset(ZoneOffset.UTC));
+    }
 
     /** @param style a CSS class, or empty */
     record Styled(String text, String style) {
+        // A longer word, such as a path, may break anywhere, or it would push its table off the paper.
+        private static final Pattern LONG_WORD = Pattern.compile("\\S{22}");
+
         static Styled cell(String text) {
             String plain = Screen.plain(text);
             return new Styled(
                     plain,
                     switch (plain) {
-                        case "error", "warning" -> plain;
                         case "FAILS", "down", "unreachable" -> "bad";
                         case "https" -> "good";
-                        default -> "";
+                        default -> LONG_WORD.matcher(plain).find() ? "long" : plain.length() <= 9 ? "short" : "";
                     });
         }
 

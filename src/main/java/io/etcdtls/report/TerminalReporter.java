@@ -3,8 +3,10 @@ package io.etcdtls.report;
 import io.etcdtls.audit.Audit;
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.migration.Event;
 import io.etcdtls.migration.Run;
 import io.etcdtls.operation.ConnectedCluster;
+import io.etcdtls.operation.Proposal;
 import io.etcdtls.operation.Reporter;
 import io.etcdtls.operation.RunSummary;
 import io.etcdtls.pki.CertificateFolder;
@@ -13,8 +15,10 @@ import io.etcdtls.plan.Schedule;
 import io.etcdtls.report.JsonEvent.AuditEvent;
 import io.etcdtls.report.JsonEvent.SnapshotEvent;
 import io.etcdtls.rollout.Operator;
+import io.etcdtls.survey.ClientList;
 import io.etcdtls.survey.Survey;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,12 +39,49 @@ public final class TerminalReporter implements Reporter {
     }
 
     @Override
+    public boolean keepsRecord() {
+        return page.wanted();
+    }
+
+    @Override
+    public void found(Survey survey) {
+        page.seen.found(survey);
+    }
+
+    @Override
+    public void sawClients(ClientList clients) {
+        page.seen.sawClients(clients);
+    }
+
+    @Override
+    public void missed(String what, String reason) {
+        page.seen.remark(what + " could not be seen: " + reason);
+    }
+
+    @Override
+    public void proposed(Proposal.Start start) {
+        page.seen.proposed(start);
+    }
+
+    @Override
+    public void takingUp(Run run, boolean forward, Audit audit, Schedule left) {
+        page.seen.takingUp(run, forward, audit, left);
+    }
+
+    @Override
+    public void recorded(Event event) {
+        page.seen.recorded(event, Instant.now());
+    }
+
+    @Override
     public void notice(String text) {
+        page.seen.remark(text);
         outputs.err().paragraph("", text);
     }
 
     @Override
     public void result(String text) {
+        page.seen.remark(text);
         // A command is never wrapped, so that it can be pasted.
         for (String line : text.split("\n", -1)) {
             if (line.contains("etcdtls ")) {
@@ -68,35 +109,38 @@ public final class TerminalReporter implements Reporter {
 
     @Override
     public void audited(Survey survey, Audit audit) {
-        page.before(survey, audit);
+        page.seen.audited(survey, audit);
     }
 
     @Override
     public void diagnosed(Survey survey, Audit audit) {
-        page.before(survey, audit);
+        page.seen.audited(survey, audit);
         AuditView.cluster(outputs.text(), survey);
         AuditView.findings(outputs.text(), audit);
     }
 
     @Override
     public void refused(Audit audit) {
+        page.seen.audited(audit);
         AuditView.refuse(outputs, audit);
     }
 
     @Override
     public void declined() {
+        page.seen.problems.add("The operator declined.");
         outputs.err().line(outputs.changes().describe());
     }
 
     @Override
     public void failed(Failure failure) {
         view.ifPresent(RunView::close);
+        page.failed(failure);
         outputs.failure(failure);
     }
 
     @Override
     public void planned(Audit audit, Schedule schedule, boolean dryRun) {
-        page.steps(schedule);
+
         outputs.event(new AuditEvent(AuditView.findingItems(audit)));
         AuditView.findings(outputs.err(), AuditView.notable(audit));
         outputs.event(StepsView.event(schedule, dryRun && outputs.json()));
@@ -126,6 +170,7 @@ public final class TerminalReporter implements Reporter {
     @Override
     public Operator started(Run run, Map<String, Blob> contents) {
         stops.defer();
+        page.seen.started(run, Instant.now());
         view = Optional.of(
                 dialogue.isPresent()
                         ? new GuidedView(run, contents, outputs, stops, dialogue.get())
@@ -136,7 +181,7 @@ public final class TerminalReporter implements Reporter {
     @Override
     public void ended(Plan plan, RunSummary run) {
         view.ifPresent(RunView::close);
-        view.ifPresent(seen -> page.after(seen, run.members()));
+        view.ifPresent(shown -> page.seen.ended(run, shown));
         view = Optional.empty();
         EndView.explain(outputs, plan, run);
     }

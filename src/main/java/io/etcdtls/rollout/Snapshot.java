@@ -26,7 +26,9 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 
 /** Streams a backup to the operator's machine and verifies it. It holds the user's secrets, so its mode is 0600. */
@@ -44,7 +46,7 @@ public final class Snapshot {
                 .min(Comparator.comparing(candidate -> candidate.health().leader()))
                 .orElseThrow(() -> Failure.refused("snapshot", "No member serves.", "Run etcdtls audit."));
         boolean v3 = node.has(Feature.GRPC);
-        Path file = folder.resolve("snapshot-" + runId + (v3 ? ".db" : ".tar.gz"));
+        Path file = file(folder, runId, v3);
         Path partial = file.resolveSibling(file.getFileName() + ".part");
         long bytes = node.health().databaseBytes();
         try {
@@ -77,6 +79,18 @@ public final class Snapshot {
                     "The snapshot from " + node.name() + " failed: " + Failure.reason(e) + ".",
                     "Remove the cause, or set snapshot-folder in the plan.");
         }
+    }
+
+    /** The snapshot that a run took, if it is still there. */
+    public static Optional<Path> of(Path folder, String runId) {
+        return Stream.of(true, false)
+                .map(v3 -> file(folder, runId, v3))
+                .filter(Files::exists)
+                .findFirst();
+    }
+
+    private static Path file(Path folder, String runId, boolean v3) {
+        return folder.resolve("snapshot-" + runId + (v3 ? ".db" : ".tar.gz"));
     }
 
     /** etcd 2 has no snapshot call, so its data folder is archived. tar's status 1 only says that the log grew meanwhile. */

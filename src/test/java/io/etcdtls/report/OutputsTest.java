@@ -83,14 +83,12 @@ class OutputsTest {
         Step step = new Step(
                 "m1", "trust", 0, Step.Guard.FULL, true, false, Step.Canary.NONE, false, file("old"), file("new"));
         List<String> diff = StepsView.diff(step, Map.of("old", Blob.of(PROXY), "new", Blob.of(PROXY + "\nA=b")));
-        ReportPage page =
-                new ReportPage("audit", "now", new ReportPage.Verdict(3, PROXY, false), null, null, List.of());
 
         assertThat(List.of(
                         out.toString(UTF_8),
                         err.toString(UTF_8),
                         String.join("\n", diff),
-                        PageTemplate.render(page),
+                        PageTemplateTest.fullPage(PROXY),
                         new JsonEvent.OutcomeEvent("stopped", "", List.of(PROXY)).line(Instant.EPOCH),
                         Event.of(Event.Type.ROLLING_BACK, PROXY).detail(),
                         new Output(1, "", PROXY).complaint()))

@@ -69,14 +69,7 @@ final class ModelConnection implements ConnectedCluster {
         }
         reached.add(member);
         member.seen = true;
-        Optional<Disks.Disk> boot = Optional.of(member.boot).filter(files -> member.running);
-        Node host = Disks.kept(
-                List.of("host", member.disk, boot, cluster.day),
-                () -> MemoryHosts.host(
-                        member.name,
-                        Disks.files(member.disk.digests),
-                        boot.flatMap(files -> files.deployment.command()),
-                        Disks.day(cluster.day)));
+        Node host = host(member);
         return new Node(
                 host.location(),
                 Optional.empty(),
@@ -87,6 +80,18 @@ final class ModelConnection implements ConnectedCluster {
                 Optional.of(cluster.version),
                 cluster.health(member, list),
                 host.facts());
+    }
+
+    private Node host(ModelMember member) {
+        int day = trial.cluster.day;
+        Optional<Disks.Disk> boot = Optional.of(member.boot).filter(files -> member.running);
+        return Disks.kept(
+                List.of("host", member.disk, boot, day),
+                () -> MemoryHosts.host(
+                        member.name,
+                        Disks.files(member.disk.digests),
+                        boot.flatMap(files -> files.deployment.command()),
+                        Disks.day(day)));
     }
 
     @Override
@@ -111,7 +116,7 @@ final class ModelConnection implements ConnectedCluster {
 
     @Override
     public ClientList clients(Duration watch) {
-        return ClientList.NONE;
+        return trial.clients.get();
     }
 
     @Override
@@ -137,7 +142,11 @@ final class ModelConnection implements ConnectedCluster {
     @Override
     public List<RunningMember> running() {
         return reached.stream()
-                .map(member -> new RunningMember(member.name, member.boot.settings, trial.cluster.version))
+                .map(member -> new RunningMember(
+                        member.name,
+                        member.boot.settings,
+                        trial.cluster.version,
+                        host(member).runtime().credentials()))
                 .toList();
     }
 

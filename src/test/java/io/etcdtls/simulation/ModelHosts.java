@@ -8,6 +8,7 @@ import io.etcdtls.migration.Event;
 import io.etcdtls.migration.HostView;
 import io.etcdtls.migration.Limits;
 import io.etcdtls.migration.Run;
+import io.etcdtls.plan.FileState;
 import io.etcdtls.plan.MemberState;
 import io.etcdtls.rollout.ClusterDriver;
 import io.etcdtls.rollout.HostRecord;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The records that the model's hosts keep. One command runs at a time, so the lock is always free. */
 record ModelHosts(Trial trial, List<ModelMember> reached) implements RunHosts {
@@ -87,7 +89,12 @@ record ModelHosts(Trial trial, List<ModelMember> reached) implements RunHosts {
 
     @Override
     public Map<String, Blob> contents(Run run) {
-        throw new UnsupportedOperationException("the model makes no dry runs");
+        return run.steps().stream()
+                .flatMap(step -> Stream.concat(step.before().files().stream(), step.after().files().stream()))
+                .filter(FileState::holdsFile)
+                .map(FileState::content)
+                .distinct()
+                .collect(Collectors.toMap(digest -> digest, Disks::content));
     }
 
     @Override

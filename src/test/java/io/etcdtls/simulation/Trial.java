@@ -7,16 +7,19 @@ import io.etcdtls.migration.Run;
 import io.etcdtls.operation.Consent;
 import io.etcdtls.operation.Exit;
 import io.etcdtls.operation.Lifecycle;
+import io.etcdtls.operation.Reporter;
 import io.etcdtls.operation.Rules;
 import io.etcdtls.operation.Waivers;
 import io.etcdtls.plan.MemberState;
 import io.etcdtls.rollout.RestartPreview;
+import io.etcdtls.survey.ClientList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** One cluster's life: the product's lifecycle runs whole commands on the model, with faults. */
 final class Trial {
@@ -32,6 +35,7 @@ final class Trial {
     /** Turned off only to show that the simulation notices. */
     boolean looksBeforeARestart = true;
 
+    Supplier<ClientList> clients = () -> ClientList.NONE;
     boolean allowsDowntime;
     int restarts;
     int handOvers;
@@ -74,6 +78,10 @@ final class Trial {
 
     /** One process of the tool. Empty if it crashed. */
     Optional<Exit> run(Command command) {
+        return run(command, false, judge);
+    }
+
+    Optional<Exit> run(Command command, boolean dryRun, Reporter reporter) {
         judge.tell(command);
         pass(500 + random.nextInt(2000));
         if (command == Command.LOSE_THE_JOURNAL) {
@@ -92,8 +100,8 @@ final class Trial {
                             workspace,
                             rules,
                             new Waivers(Set.of(), allowsDowntime),
-                            new Consent.Unattended(false),
-                            judge)
+                            new Consent.Unattended(dryRun),
+                            reporter)
                     .run(command.operation.apply(workspace));
             judge.tell(exit);
             judge.require(

@@ -11,6 +11,7 @@ import io.etcdtls.lab.Result;
 import io.etcdtls.lab.Running;
 import io.etcdtls.lab.Tool;
 import io.etcdtls.lab.Witness;
+import io.etcdtls.report.ReportedCommand;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -71,14 +72,39 @@ class RotationIT {
                             .out())
                     .contains(
                             "etcdtls_certificate_expiry_timestamp_seconds{member=\"m2\",role=\"peer\",source=\"served\"");
-            assertThat(Tool.run("rotate", "-f", plan, "--dry-run").expect(0).out())
+            Path html = work.resolve("report.html");
+            assertThat(Tool.run("rotate", "-f", plan, "--dry-run", "--report", html.toString())
+                            .expect(0)
+                            .out())
                     .contains("member.pem", "0 restarts")
                     .doesNotContain("BEGIN");
             assertThat(served(plan)).isEqualTo(before);
 
-            Tool.run("rotate", "-f", plan, "--yes").expect(0);
+            assertThat(ReportedCommand.words(html))
+                    .containsSubsequence("Nothing was changed.", "would be installed", "(throw-away)");
 
-            assertThat(served(plan)).hasSize(3).doesNotContainAnyElementsOf(before);
+            Tool.run("rotate", "-f", plan, "--yes", "--report", html.toString()).expect(0);
+            String page = ReportedCommand.words(html);
+            assertThat(page)
+                    .containsSubsequence(
+                            "Exit 0",
+                            "etcdtls rollback -f " + plan + " --yes",
+                            work.resolve("snapshot-").toString(),
+                            "passed: ",
+                            "Clients before",
+                            "10.77.0.1 ",
+                            "Clients after",
+                            "10.77.0.1 ")
+                    .doesNotContain("throw-away", "PRIVATE KEY");
+            assertThat(before)
+                    .allSatisfy(old -> assertThat(page)
+                            .containsSubsequence(ReportedCommand.fingerprint(old), "Certificates after"));
+            Set<String> renewed = served(plan);
+            assertThat(renewed)
+                    .allSatisfy(leaf -> assertThat(page)
+                            .containsSubsequence("Certificates after", ReportedCommand.fingerprint(leaf)));
+
+            assertThat(renewed).hasSize(3).doesNotContainAnyElementsOf(before);
             assertThat(lab.must(1, "ls -A /etc/ssl/etcd").lines())
                     .containsExactlyInAnyOrder("ca.pem", "member.pem", "member-key.pem");
             assertThat(Files.readString(Path.of(plan))).contains("folder: \"pki-");

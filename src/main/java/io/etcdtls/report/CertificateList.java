@@ -1,0 +1,146 @@
+package io.etcdtls.report;
+
+import io.etcdtls.cluster.Side;
+import io.etcdtls.operation.ConnectedCluster;
+import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.Credentials;
+import io.etcdtls.pki.Pair;
+import io.etcdtls.pki.PemFile;
+import io.etcdtls.plan.FileState;
+import io.etcdtls.plan.Schedule;
+import io.etcdtls.report.ReportPage.CertificateItem;
+import io.etcdtls.survey.Survey;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Certificates, each once, with all that the members use it for. */
+final class CertificateList {
+    // By certificate, then by use, the members.
+    private final Map<Certificate, Map<String, Set<String>>> uses = new LinkedHashMap<>();
+
+    /** What the members' settings name now. */
+    static CertificateList present(Survey survey) {
+        CertificateList list = new CertificateList();
+        survey.readable().forEach(node -> list.add(node.name(), node.runtime()::credentials));
+        return list;
+    }
+
+    /** What the members would use once the intended work is done. */
+    static CertificateList intended(Survey survey) {
+        CertificateList list = new CertificateList();
+        survey.readable().forEach(node -> list.add(node.name(), side -> survey.credentials(node, side)));
+        return list;
+    }
+
+    static CertificateList running(List<ConnectedCluster.RunningMember> members) {
+        CertificateList list = new CertificateList();
+        members.forEach(member ->
+                list.add(member.name(), side -> member.credentials().getOrDefault(side, Credentials.NONE)));
+        return list;
+    }
+
+    /** What the files that these steps change hold at the end. A bundle that only bridges two steps is left out. */
+    static CertificateList written(Schedule schedule) {
+        Map<String, Map<String, FileState>> last = new LinkedHashMap<>();
+        schedule.steps()
+                .forEach(step -> step.after().files().stream()
+                        .filter(file -> step.before().files().stream()
+                                .noneMatch(old -> old.path().equals(file.path())
+                                        && old.content().equals(file.content())))
+                        .forEach(file -> last.computeIfAbsent(step.member(), name -> new TreeMap<>())
+                                .put(file.path(), file)));
+        CertificateList list = new CertificateList();
+        last.forEach((member, files) -> files.forEach((path, file) -> Optional.ofNullable(
+                        schedule.contents().get(file.content()))
+                .ifPresent(content -> PemFile.onHost(path, content)
+                        .certificates()
+                        .forEach(certificate ->
+                                list.add(certificate, path.substring(path.lastIndexOf('/') + 1), member)))));
+        return list;
+    }
+
+    /** The certificates that outlast this process: those on the hosts, and in files on this machine. */
+    static Set<Certificate> lasting(Survey survey, Optional<Path> folder) {
+        Set<Certificate> lasting = new HashSet<>(present(survey).uses.keySet());
+        survey.intent()
+                .ifPresent(intent -> intent.supplied().values().stream()
+                        .flatMap(sides -> sides.values().stream())
+                        .flatMap(files ->
+                                Stream.concat(files.pair().map(Pair::certificate).stream(), files.trust().stream()))
+                        .filter(file -> intent.onHosts() || new File(file.where()).exists())
+                        .forEach(file -> lasting.addAll(file.certificates())));
+        folder
+                .map(path -> path.toAbsolutePath()
+                        .toFile()
+                        .listFiles(file -> file.isFile() && file.getName().endsWith(".pem")))
+                .stream()
+                .flatMap(Arrays::stream)
+                .forEach(file -> lasting.addAll(PemFile.local(file.toPath()).certificates()));
+        return lasting;
+    }
+
+    /** Adds those of the other list that this one lacks. */
+    CertificateList and(CertificateList other) {
+        other.uses.forEach(uses::putIfAbsent);
+        return this;
+    }
+
+    CertificateList without(CertificateList other) {
+        uses.keySet().removeAll(other.uses.keySet());
+        return this;
+    }
+
+    /** CAs come first. */
+    List<CertificateItem> items(Predicate<Certificate> throwAway) {
+        return uses.entrySet().stream()
+                .sorted(Comparator.comparing(entry -> !entry.getKey().maySign()))
+                .map(entry -> item(entry.getKey(), entry.getValue(), throwAway.test(entry.getKey())))
+                .toList();
+    }
+
+    private static CertificateItem item(Certificate certificate, Map<String, Set<String>> uses, boolean throwAway) {
+        return new CertificateItem(
+                uses.entrySet().stream()
+                        .map(use -> String.join(", ", use.getValue()) + ": " + use.getKey())
+                        .collect(Collectors.joining("\n")),
+                certificate.subject(),
+                certificate.names().isEmpty() ? "" : certificate.describeNames(),
+                certificate.selfIssued() ? "itself" : certificate.issuer(),
+                ReportPage.time(certificate.notBefore()),
+                ReportPage.time(certificate.notAfter()),
+                HexFormat.ofDelimiter(":")
+                        .withUpperCase()
+                        .formatHex(HexFormat.of().parseHex(certificate.fingerprint())),
+                throwAway);
+    }
+
+    private void add(String member, Function<Side, Credentials> credentials) {
+        for (Side side : Side.values()) {
+            List<Certificate> chain = credentials.apply(side).chain();
+            chain.stream().limit(1).forEach(leaf -> add(leaf, side.label() + " port", member));
+            chain.stream().skip(1).forEach(link -> add(link, side.label() + " chain", member));
+            credentials.apply(side).authorities().forEach(authority -> add(authority, side.label() + " CA", member));
+        }
+    }
+
+    private void add(Certificate certificate, String use, String member) {
+        uses.computeIfAbsent(certificate, added -> new LinkedHashMap<>())
+                .computeIfAbsent(use, added -> new TreeSet<>())
+                .add(member);
+    }
+}

@@ -1,0 +1,123 @@
+package io.etcdtls.report;
+
+import io.etcdtls.audit.Audit;
+import io.etcdtls.audit.Finding;
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.migration.Event;
+import io.etcdtls.migration.Run;
+import io.etcdtls.operation.Proposal;
+import io.etcdtls.operation.RunSummary;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.plan.Risks;
+import io.etcdtls.plan.Schedule;
+import io.etcdtls.survey.ClientList;
+import io.etcdtls.survey.Survey;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** All that one command saw and did, in the order in which it was told. {@link PageWriter} makes a page of it. */
+final class CommandRecord {
+    private static final Risks NO_RISKS = new Risks(List.of(), List.of());
+
+    final List<RunLog> runs = new ArrayList<>();
+    final List<Finding> findings = new ArrayList<>();
+    final Set<String> lowered = new TreeSet<>();
+    final List<String> problems = new ArrayList<>();
+    final Set<String> remarks = new LinkedHashSet<>();
+    Optional<Plan> plan = Optional.empty();
+    boolean dryRun;
+    boolean allowDowntime;
+    boolean audited;
+
+    /** As it was before anything changed. A rescue surveys again between its rounds. */
+    Optional<Survey> found = Optional.empty();
+
+    /** The newest survey, with the certificates that are meant for it. */
+    Optional<Survey> judged = Optional.empty();
+
+    Optional<Path> certificateFolder = Optional.empty();
+    Optional<ClientList> clientsBefore = Optional.empty();
+    Optional<ClientList> clientsAfter = Optional.empty();
+    Optional<RunView> lastView = Optional.empty();
+
+    void found(Survey survey) {
+        found = found.or(() -> Optional.of(survey));
+    }
+
+    void audited(Survey survey, Audit audit) {
+        found(survey);
+        judged = Optional.of(survey);
+        audited(audit);
+    }
+
+    void audited(Audit audit) {
+        audited = true;
+        findings.addAll(audit.findings());
+    }
+
+    void proposed(Proposal.Start start) {
+        audited(start.survey(), start.audit());
+        certificateFolder = Optional.of(start.certificates().folder().folder());
+        if (!start.schedule().steps().isEmpty()) {
+            runs.add(new RunLog(start.schedule(), Risks.of(start.survey(), start.schedule()), false));
+        }
+    }
+
+    void takingUp(Run run, boolean forward, Audit audit, Schedule left) {
+        audited(audit);
+        RunLog log =
+                new RunLog(left, found.map(survey -> Risks.of(survey, left)).orElse(NO_RISKS), !forward);
+        log.run = Optional.of(run);
+        runs.add(log);
+        waived(run);
+    }
+
+    private void waived(Run run) {
+        lowered.addAll(run.ignoredChecks());
+        allowDowntime |= run.allowDowntime();
+    }
+
+    void started(Run run, Instant now) {
+        last().ifPresent(log -> log.started(run, now));
+        clientsAfter = Optional.empty();
+    }
+
+    void recorded(Event event, Instant now) {
+        last().ifPresent(log -> log.recorded(event, now));
+    }
+
+    void ended(RunSummary run, RunView view) {
+        last().ifPresent(log -> log.ended(run, view));
+        lastView = Optional.of(view);
+    }
+
+    void sawClients(ClientList clients) {
+        if (lastView.isPresent()) {
+            clientsAfter = Optional.of(clients);
+        } else {
+            clientsBefore = Optional.of(clients);
+        }
+    }
+
+    void remark(String text) {
+        remarks.add(text.strip());
+    }
+
+    void failed(Failure failure) {
+        problems.add(failure.where() + ": " + failure.problem() + " " + failure.remedy());
+    }
+
+    Optional<RunLog> last() {
+        return runs.stream().reduce((earlier, later) -> later);
+    }
+
+    Optional<RunSummary> lastEnded() {
+        return runs.stream().flatMap(log -> log.summary.stream()).reduce((earlier, later) -> later);
+    }
+}

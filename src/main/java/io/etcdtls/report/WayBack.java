@@ -1,0 +1,68 @@
+package io.etcdtls.report;
+
+import io.etcdtls.migration.Ending;
+import io.etcdtls.migration.Run;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.report.ReportPage.Way;
+import io.etcdtls.rollout.Snapshot;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** How to get back from where a command left the cluster, or would leave it. */
+final class WayBack {
+    private WayBack() {}
+
+    static List<Way> of(Invocation invocation, Plan plan, RunLog log, boolean dryRun) {
+        List<Way> ways = new ArrayList<>();
+        Optional<Ending> ending = log.summary.map(ended -> ended.result().ending());
+        if (invocation.command().equals("rescue")) {
+            ways.add(say(
+                    "A rescue only goes forward. The original files, and any data folder that it copies aside, stay on each host under "
+                            + plan.stateFolder() + "."));
+        } else if (!dryRun && !log.started()) {
+            ways.add(say("The " + log.title() + " was not started, so there is nothing of it to undo."));
+        } else if (ending.equals(Optional.of(Ending.ROLLED_BACK)) || (dryRun && log.undoing)) {
+            // No rollback is offered here, because it would undo the run before this one.
+            ways.add(
+                    say(
+                            (dryRun ? "The rollback would leave" : "The rollback left")
+                                    + " every file and peer URL as it was before the run. To make the change again, repeat the command that made it. Another rollback would undo an earlier run."));
+        } else {
+            if (dryRun) {
+                log.risks.wayBack().stream().limit(1).map(WayBack::say).forEach(ways::add);
+            }
+            if (!ending.equals(Optional.of(Ending.FINISHED))) {
+                ways.add(new Way(
+                        dryRun
+                                ? "To finish a run that was cut short:"
+                                : "The run is unfinished. To go on in the direction that it had:",
+                        invocation.onPlan("resume", plan, "--yes")));
+            }
+            ways.add(new Way(
+                    "To see what an undo would do, and then to undo the run, in " + invocation.folder() + ":",
+                    invocation.onPlan("rollback", plan, "--dry-run") + "\n"
+                            + invocation.onPlan("rollback", plan, "--yes")));
+        }
+        snapshot(plan, log.run, dryRun).ifPresent(text -> ways.add(say(text)));
+        return ways;
+    }
+
+    private static Optional<String> snapshot(Plan plan, Optional<Run> run, boolean dryRun) {
+        Path folder = plan.snapshotFolder().toAbsolutePath().normalize();
+        String lastResort = ". Restoring it is the last resort, since every later write is lost: see docs/recovery.md.";
+        if (run.isEmpty()) {
+            return Optional.of("While the cluster has quorum, a run saves a verified snapshot in " + folder
+                            + " before its first change" + lastResort)
+                    .filter(text -> dryRun);
+        }
+        return Optional.of(Snapshot.of(folder, run.get().id())
+                .map(file -> "The snapshot from before the run is " + file + lastResort)
+                .orElse("There is no snapshot of this run in " + folder + "."));
+    }
+
+    private static Way say(String text) {
+        return new Way(text, "");
+    }
+}

@@ -1,0 +1,35 @@
+package io.etcdtls.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.etcdtls.cluster.Failure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import picocli.CommandLine;
+
+class ReportOptionTest {
+    @Test
+    void everyCommandThatAsksForConsentTakesAReport() {
+        assertThat(Main.commandLine(name -> true).getSubcommands().values().stream()
+                        .map(CommandLine::getCommandSpec)
+                        .filter(command -> command.findOption("--report") != null)
+                        .map(command -> command.name()))
+                .contains("audit", "migrate", "rotate", "rescue", "resume", "rollback");
+    }
+
+    @Test
+    void aReportNeverTakesThePlansPlace(@TempDir Path folder) throws IOException {
+        Path plan = Files.writeString(folder.resolve("plan.yaml"), "version: 1");
+        Path link = Files.createSymbolicLink(folder.resolve("page.html"), plan);
+        CommandLine.ParseResult parsed =
+                Main.commandLine(name -> true).parseArgs("resume", "-f", plan.toString(), "--report", link.toString());
+
+        assertThatThrownBy(() -> ReportRequest.of(parsed.subcommand().commandSpec(), link))
+                .isInstanceOf(Failure.class)
+                .hasMessageContaining("would overwrite");
+    }
+}
