@@ -51,6 +51,28 @@ final class GoalOptions {
         return certs != null || plaintext != null || canary != null || only != null || noClientCertificates;
     }
 
+    /** Otherwise a cluster that is on TLS already is taken as it is. */
+    boolean choosesAnOutcome() {
+        return certs != null || plaintext != null || only != null || noClientCertificates;
+    }
+
+    /** Whether the plan says all that these options do, as it will when a command is run again. */
+    boolean agreesWith(Plan plan) {
+        Goal goal = plan.goal();
+        return (certs == null
+                        || certs.toAbsolutePath()
+                                .normalize()
+                                .equals(plan.certificates()
+                                        .folder()
+                                        .folder()
+                                        .toAbsolutePath()
+                                        .normalize()))
+                && (plaintext == null || plaintext == goal.plaintext())
+                && (canary == null || canary.equals(plan.canary()))
+                && (only == null || goal.sides().equals(Set.of(only == Only.PEERS ? Side.PEER : Side.CLIENT)))
+                && !(noClientCertificates && goal.clientCertificates());
+    }
+
     Optional<CertificateFolder> folder() {
         return existing(certs);
     }

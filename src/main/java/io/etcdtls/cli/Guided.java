@@ -2,13 +2,28 @@ package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.operation.Consent;
-import io.etcdtls.plan.Schedule;
+import io.etcdtls.operation.Proposal;
+import io.etcdtls.plan.Plan;
 import io.etcdtls.report.AuditView;
 import io.etcdtls.report.Outputs;
+import io.etcdtls.report.Pager;
 import io.etcdtls.report.StepsView;
+import io.etcdtls.report.SummaryView;
 
-/** A person at a terminal is asked before anything changes. */
-record Guided(Outputs outputs, Prompts prompts) implements Consent {
+/**
+ * A person at a terminal is asked before anything changes.
+ *
+ * @param onAgreement what follows a yes to the steps, before the first of them
+ */
+record Guided(Outputs outputs, Prompts prompts, Runnable onAgreement) implements Consent {
+    Guided(Outputs outputs, Prompts prompts) {
+        this(outputs, prompts, () -> {});
+    }
+
+    Pager pager() {
+        return new Pager(outputs.text(), prompts);
+    }
+
     @Override
     public boolean dryRun() {
         return false;
@@ -20,17 +35,22 @@ record Guided(Outputs outputs, Prompts prompts) implements Consent {
     }
 
     @Override
-    public boolean toSteps(Schedule schedule, String what) {
-        StepsView.review(outputs.text(), schedule);
+    public boolean toSteps(Plan plan, Proposal.Start proposal, String what) {
+        new Pager(outputs.err(), prompts)
+                .show(screen -> AuditView.findings(screen, AuditView.merged(AuditView.notable(proposal.audit()))));
+        pager().show(screen -> SummaryView.show(screen, plan, proposal, what));
         if (!outputs.json() && outputs.stdoutFailed()) {
             throw Failure.invalid(
                     "standard output",
                     "The diffs cannot be shown there, so you are not asked to agree to them.",
                     "Run it again with the output on the terminal.");
         }
-        return prompts.typedYes(
-                "\nThis " + what + " has " + AuditView.count(schedule.steps().size(), "step") + " and "
-                        + AuditView.count(schedule.restarts(), "restart") + ". The diffs are above.");
+        boolean agreed =
+                prompts.typedYesOrDiff(() -> pager().show(screen -> StepsView.review(screen, proposal.schedule())));
+        if (agreed) {
+            onAgreement.run();
+        }
+        return agreed;
     }
 
     @Override

@@ -9,6 +9,7 @@ import io.etcdtls.operation.Waivers;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.PlanReader;
+import io.etcdtls.report.JourneyView;
 import io.etcdtls.report.Outputs;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,7 +23,7 @@ import picocli.CommandLine.Option;
         name = "migrate",
         header = "Move a running cluster to TLS, one member at a time.",
         description =
-                "With --host it guides you through the whole job. With a plan it can run unattended. A failed check rolls the run back.",
+                "With --host it guides you, and run again it picks up at the next stage: the clients, then closing plaintext. With a plan it can run unattended. A failed check rolls the run back.",
         footer = {
             "  etcdtls migrate --host m1",
             "  etcdtls migrate -f plan.yaml --dry-run",
@@ -82,13 +83,14 @@ final class MigrateCommand extends BaseCommand {
 
         Optional<Plan> given = Optional.ofNullable(file).map(PlanReader::read);
         Consent consent = confirmation.consent(outputs, dryRun);
-        return given.or(() -> discover(consent, outputs))
-                .map(plan -> perform(new Migrate(plan), connection, waivers, consent, outputs))
-                .orElse(Exit.REFUSED);
+        Journey.Next next = given.isPresent() ? new Journey.Next.Run(given.get(), consent) : discover(consent, outputs);
+        return next instanceof Journey.Next.Run run
+                ? perform(new Migrate(run.plan()), connection, waivers, run.consent(), outputs)
+                : ((Journey.Next.End) next).exit();
     }
 
-    private Optional<Plan> discover(Consent consent, Outputs outputs) {
-        Path target = out != null ? out : Path.of("etcdtls-plan.yaml");
+    private Journey.Next discover(Consent consent, Outputs outputs) {
+        Path target = out != null ? out : JourneyView.DEFAULT_PLAN;
         PlanCommand.requireReplaceable(target);
         Optional<Plan> saved =
                 Optional.of(target).filter(path -> path.toFile().length() > 0).map(PlanReader::read);
@@ -105,7 +107,7 @@ final class MigrateCommand extends BaseCommand {
                         "Work in a folder of its own for each cluster.");
             }
             if (consent instanceof Guided guided) {
-                return new PlanQuestions(live, goal, checks, connection.given(), guided).plan(target, saved);
+                return new Journey(live, goal, checks, connection.given(), guided).pickUp(target, saved);
             }
             Plan plan = saved.filter(kept -> !goal.given())
                     .orElseGet(() -> goal.plan(target, live.survey(), connection.given(), checks.allowDowntime));
@@ -114,7 +116,7 @@ final class MigrateCommand extends BaseCommand {
                     && live.survey().membership().isPresent()) {
                 PlanCommand.save(plan, live.survey(), outputs);
             }
-            return Optional.of(plan);
+            return new Journey.Next.Run(plan, consent);
         }
     }
 }

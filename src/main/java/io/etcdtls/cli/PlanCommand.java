@@ -66,11 +66,7 @@ final class PlanCommand extends BaseCommand {
                         .orElse(CertificateFolder.at(Plan.folderOf(out).resolve("pki")))))) {
             live.requireEveryHost();
             Plan asked = goal.plan(out, live.survey(), connection.given(), checks.allowDowntime);
-            Optional<Goal> adopted = Adoption.of(live.survey())
-                    .filter(found -> goal.certs == null
-                            && goal.plaintext == null
-                            && goal.only == null
-                            && !goal.noClientCertificates);
+            Optional<Goal> adopted = Adoption.of(live.survey()).filter(found -> !goal.choosesAnOutcome());
             Plan plan = adopted.map(found -> asked.with(found, asked.allowDowntime()))
                     .orElse(asked);
             Preflight preflight = new Preflight(live, waivers, reporter(outputs));

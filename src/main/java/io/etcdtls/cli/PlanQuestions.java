@@ -4,12 +4,11 @@ import io.etcdtls.audit.Audit;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.operation.FindingFilter;
 import io.etcdtls.operation.LiveCluster;
-import io.etcdtls.operation.LocalWorkspace;
 import io.etcdtls.operation.Preflight;
-import io.etcdtls.operation.Status;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.report.AuditView;
 import io.etcdtls.report.Outputs;
+import io.etcdtls.report.Pager;
 import io.etcdtls.report.Screen;
 import io.etcdtls.survey.Survey;
 import java.nio.file.Files;
@@ -27,6 +26,7 @@ final class PlanQuestions {
     private final Outputs outputs;
     private final Prompts prompts;
     private final Screen screen;
+    private final Pager pager;
 
     PlanQuestions(LiveCluster live, GoalOptions goal, CheckOptions checks, Plan.Connection connection, Guided guided) {
         this.live = live;
@@ -36,32 +36,25 @@ final class PlanQuestions {
         this.outputs = guided.outputs();
         this.prompts = guided.prompts();
         this.screen = outputs.text();
+        this.pager = guided.pager();
     }
 
     /** Empty when the audit leaves nothing to ask. */
     Optional<Plan> plan(Path file, Optional<Plan> saved) {
         Survey survey = live.consider(Optional.empty());
-        AuditView.cluster(screen, survey);
-        Plan known = saved.orElseGet(() -> unsaved(file));
-        if (Status.of(known, live, new LocalWorkspace()).migrationUnfinished()) {
-            return Optional.of(saved.orElseGet(() -> save(known)));
-        }
         Audit audit = preflight().audit(survey);
-        AuditView.findings(screen, AuditView.notable(audit).only(finding -> !finding.error()));
         Audit blocking = audit.only(FindingFilter.APART_FROM_CERTIFICATES);
         if (blocking.failed() || survey.membership().isEmpty()) {
             AuditView.refuse(outputs, blocking);
             return Optional.empty();
         }
-        screen.line("The audit found nothing in the way.\n");
+        screen.line("The audit found nothing in the way. Any warnings come before you confirm.\n");
+        saved.ifPresent(plan -> screen.paragraph(
+                "",
+                file + " is a plan for this cluster (plaintext: "
+                        + plan.goal().plaintext().label() + ")."));
         if (saved.isPresent()
-                && !goal.given()
-                && prompts.choose(
-                                file + " is a plan for this cluster (plaintext: "
-                                        + saved.get().goal().plaintext().label() + "). Use it, or make a new one?",
-                                "use",
-                                "new")
-                        .equals("use")) {
+                && prompts.choose("Use it, or make a new one?", "use", "new").equals("use")) {
             return saved;
         }
         if (!survey.membership().get().canSpareOne() && !checks.allowDowntime) {
@@ -85,9 +78,9 @@ final class PlanQuestions {
         return goal.plan(file, live.survey(), connection, checks.allowDowntime);
     }
 
-    private Plan save(Plan plan) {
+    Plan save(Plan plan) {
         PlanCommand.save(plan, live.survey(), outputs);
-        screen.line("\nSaved the plan as " + plan.file() + ".");
+        screen.line("Saved the plan as " + plan.file() + ".");
         return plan;
     }
 
@@ -112,10 +105,12 @@ final class PlanQuestions {
                 screen.line("  These certificates are sound.");
                 return;
             }
-            AuditView.findings(
-                    screen, new Audit(faults.findings().stream().limit(4).toList()));
-            screen.line("These certificates would not work ("
-                    + AuditView.count(faults.findings().size(), "error") + ").");
+            pager.show(page -> {
+                AuditView.findings(
+                        page, new Audit(faults.findings().stream().limit(4).toList()));
+                page.line("These certificates would not work ("
+                        + AuditView.count(faults.findings().size(), "error") + ").");
+            });
             goal.certs = null;
         }
     }
@@ -125,7 +120,7 @@ final class PlanQuestions {
         screen.line("""
                   1 keep      serve http and https on one port; no client is disturbed
                   2 loopback  http only from the member's own host
-                  3 close     https only; rolls back if a plaintext client shows up\
+                  3 close     https only; looks for plaintext clients first, and stops at one\
                 """);
         goal.plaintext = Goal.Plaintext.valueOf(prompts.choose("keep, loopback or close?", "keep", "loopback", "close")
                 .toUpperCase(Locale.ROOT));

@@ -25,6 +25,8 @@ import org.jline.terminal.TerminalBuilder;
 /** Questions to a person: with line editing on a capable terminal, and as plain lines on a dumb one or behind a pipe. */
 final class Prompts implements Dialogue {
 
+    private static final int USUAL_HEIGHT = 24;
+
     private final Screen screen;
     private final Optional<Terminal> terminal;
     private final BufferedReader plain = new BufferedReader(new InputStreamReader(System.in, UTF_8));
@@ -80,7 +82,21 @@ final class Prompts implements Dialogue {
                 .orElse(Screen.WIDTH);
     }
 
+    /** Behind a pipe nothing scrolls away. */
+    @Override
+    public int height() {
+        return terminal.map(open -> open.getSize().getRows())
+                .filter(rows -> rows > 1)
+                .orElse(Screen.terminal() ? USUAL_HEIGHT : Integer.MAX_VALUE);
+    }
+
+    @Override
+    public boolean more(String question) {
+        return !line(Screen.tone(Screen.Tone.FAINT, question), false).matches("(?i)q(uit)?|no?");
+    }
+
     String line(String question, boolean completePaths) {
+        Screen.markRead();
         try {
             if (terminal.isPresent()) {
                 LineReaderBuilder reader = LineReaderBuilder.builder()
@@ -134,15 +150,30 @@ final class Prompts implements Dialogue {
         }
     }
 
-    /** Only the whole word counts, so that no stray Enter starts a change in production. */
     boolean typedYes(String question) {
         screen.paragraph("", question);
+        return yesOrNo("Type yes to go ahead, or no:", Optional.empty());
+    }
+
+    boolean typedYesOrDiff(Runnable showDiff) {
+        return yesOrNo("Type yes to go ahead, diff to see every change, or no:", Optional.of(showDiff));
+    }
+
+    /** Only the whole word counts, so that no stray Enter starts a change in production. */
+    private boolean yesOrNo(String question, Optional<Runnable> showDiff) {
+        // An Enter too many in the pager should not end the command either.
+        boolean paged = false;
         while (true) {
-            String answer = line("Type yes to go ahead, or no:", false).toLowerCase(Locale.ROOT);
-            if (answer.matches("yes|no?|")) {
+            String answer = line(question, false).toLowerCase(Locale.ROOT);
+            if (answer.matches("yes|no?") || (answer.isEmpty() && !paged)) {
                 return answer.equals("yes");
             }
-            screen.line("  Only the whole word \"yes\" goes ahead.");
+            if (showDiff.isPresent() && answer.matches("d(iffs?)?")) {
+                showDiff.get().run();
+                paged = true;
+            } else {
+                screen.line("  Only the whole word \"yes\" goes ahead.");
+            }
         }
     }
 }

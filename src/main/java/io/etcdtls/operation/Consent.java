@@ -1,6 +1,6 @@
 package io.etcdtls.operation;
 
-import io.etcdtls.plan.Schedule;
+import io.etcdtls.plan.Plan;
 
 /** The operator's word to go ahead. */
 public interface Consent {
@@ -10,7 +10,7 @@ public interface Consent {
     boolean asks();
 
     /** Whether to go ahead with the steps of what is named, such as "migration". */
-    boolean toSteps(Schedule schedule, String what);
+    boolean toSteps(Plan plan, Proposal.Start proposal, String what);
 
     boolean to(String question);
 
@@ -22,7 +22,7 @@ public interface Consent {
         }
 
         @Override
-        public boolean toSteps(Schedule schedule, String what) {
+        public boolean toSteps(Plan plan, Proposal.Start proposal, String what) {
             return true;
         }
 

@@ -151,7 +151,7 @@ public final class Lifecycle {
         }
         RunStart start =
                 new RunStart(newRun(session, proposal), operation.command(), Optional.of(plan.goal()), certificates);
-        if (!consent.toSteps(schedule, start.run().label())) {
+        if (!consent.toSteps(plan, proposal, start.run().label())) {
             reporter.declined();
             return Round.last(Exit.REFUSED);
         }

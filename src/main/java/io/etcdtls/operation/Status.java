@@ -31,6 +31,43 @@ public record Status(Plan plan, Survey survey, Optional<RecordedRun> run) {
         }
     }
 
+    public Stage stage() {
+        if (run.filter(last -> !last.progress().closed()).isPresent()) {
+            return Stage.FINISH_RUN;
+        }
+        if (survey.nodes().stream().anyMatch(node -> !node.health().serving())
+                || !survey.links().stream().allMatch(Link::works)) {
+            return Stage.REPAIR;
+        }
+        return survey.nodes().stream().anyMatch(this::fallsShort)
+                ? Stage.MIGRATE
+                : Stage.after(
+                        plan.goal(), survey.nodes().stream().map(Node::settings).toList());
+    }
+
+    /**
+     * Where a person picks up. Closing that was refused or undone goes back to the clients, and any other edit of the
+     * plan is a migration.
+     */
+    public Stage stageToGuide(Preflight preflight) {
+        Stage stage = stage();
+        if (stage == Stage.MIGRATE) {
+            return plan.goal().plaintext() == Goal.Plaintext.CLOSE
+                            && survey.nodes().stream().noneMatch(this::lacksTls)
+                    ? Stage.MOVE_CLIENTS
+                    : stage;
+        }
+        if (stage == Stage.FINISH_RUN || stage == Stage.REPAIR) {
+            return stage;
+        }
+        Survey intended = preflight.migration(plan, true);
+        if (preflight.audit(intended).failed()) {
+            return stage;
+        }
+        Preflight.requirePlannable(intended);
+        return preflight.rules().plan(intended).steps().isEmpty() ? stage : Stage.MIGRATE;
+    }
+
     public boolean migrationUnfinished() {
         return run.filter(last -> !last.progress().closed() && last.run().kind() == Intent.Kind.MIGRATE)
                 .isPresent();
@@ -57,19 +94,21 @@ public record Status(Plan plan, Survey survey, Optional<RecordedRun> run) {
     }
 
     private Optional<String> verb() {
-        if (run.filter(last -> !last.progress().closed()).isPresent()) {
-            return Optional.of(run.get().progress().forward() ? "resume" : "rollback");
-        }
-        if (survey.nodes().stream().anyMatch(node -> !node.health().serving())
-                || !survey.links().stream().allMatch(Link::works)) {
-            return Optional.of("audit");
-        }
-        return survey.nodes().stream().anyMatch(this::fallsShort) ? Optional.of("migrate") : Optional.empty();
+        return switch (stage()) {
+            case FINISH_RUN -> Optional.of(run.orElseThrow().progress().forward() ? "resume" : "rollback");
+            case REPAIR -> Optional.of("audit");
+            case MIGRATE -> Optional.of("migrate");
+            case MOVE_CLIENTS, OTHER_SIDE, RENEW -> Optional.empty();
+        };
+    }
+
+    private boolean lacksTls(Node node) {
+        return Arrays.stream(Side.values()).anyMatch(side -> plan.goal().secures(side) && survey.toSecure(node, side));
     }
 
     private boolean fallsShort(Node node) {
         Goal goal = plan.goal();
-        return Arrays.stream(Side.values()).anyMatch(side -> goal.secures(side) && survey.toSecure(node, side))
+        return lacksTls(node)
                 || (goal.closesPlaintext()
                         && node.settings().listeners(Side.CLIENT).stream()
                                 .anyMatch(url ->

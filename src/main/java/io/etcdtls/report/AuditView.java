@@ -18,9 +18,12 @@ import io.etcdtls.report.JsonEvent.AuditEvent;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** An audit, as text or as JSON. */
@@ -48,15 +51,20 @@ public final class AuditView {
     }
 
     public static void cluster(Screen screen, Survey survey) {
-        survey.membership()
-                .ifPresent(list -> screen.line("Cluster " + list.clusterId() + ": "
-                        + count(list.voters().size(), "voter") + ", quorum " + list.quorum() + "\n"));
-        screen.table(members(survey));
+        overview(screen, survey);
         screen.blank();
         if (!survey.links().isEmpty() && survey.nodes().size() <= MAX_MATRIX_MEMBERS) {
             screen.table(matrix(survey.nodes().stream().map(Node::name).toList(), survey.links()));
             screen.blank();
         }
+    }
+
+    /** Without the links, of which the audit names any that fails. */
+    public static void overview(Screen screen, Survey survey) {
+        survey.membership()
+                .ifPresent(list -> screen.line("Cluster " + list.clusterId() + ": "
+                        + count(list.voters().size(), "voter") + ", quorum " + list.quorum() + "\n"));
+        screen.table(members(survey));
     }
 
     static List<List<String>> members(Survey survey) {
@@ -125,6 +133,42 @@ public final class AuditView {
             screen.paragraph("  ", finding.message());
             screen.paragraph("  ", finding.remedy());
         }
+    }
+
+    /** What several members have in common is said once. */
+    public static Audit merged(Audit audit) {
+        Map<List<Object>, List<Finding>> alike = audit.findings().stream()
+                .collect(Collectors.groupingBy(
+                        finding -> List.of(finding.id(), finding.severity(), finding.message(), finding.remedy()),
+                        LinkedHashMap::new,
+                        Collectors.toList()));
+        return new Audit(alike.values().stream()
+                .map(same -> new Finding(
+                        same.get(0).id(),
+                        same.get(0).severity(),
+                        joined(same, Finding::member, ", "),
+                        joined(same, Finding::where, "\n  and "),
+                        same.get(0).message(),
+                        same.get(0).remedy()))
+                .toList());
+    }
+
+    /** For findings that no decision hangs on. */
+    static void mention(Screen screen, Audit audit) {
+        if (!audit.findings().isEmpty()) {
+            screen.paragraph(
+                    "",
+                    "See etcdtls audit for: "
+                            + joined(audit.findings(), finding -> finding.id().id(), ", ") + ".");
+        }
+    }
+
+    private static String joined(List<Finding> findings, Function<Finding, String> part, String separator) {
+        return findings.stream()
+                .map(part)
+                .filter(text -> !text.isEmpty())
+                .distinct()
+                .collect(Collectors.joining(separator));
     }
 
     /** The warnings that matter to someone who is about to change the cluster. Plaintext is why they came. */

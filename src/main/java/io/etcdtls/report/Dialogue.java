@@ -10,7 +10,12 @@ public interface Dialogue {
     /** The first choice is the default. */
     String choose(String question, String... choices);
 
+    /** Waits for Enter. False if the person wants no more. */
+    boolean more(String question);
+
     boolean canRedraw();
+
+    int height();
 
     int width();
 }

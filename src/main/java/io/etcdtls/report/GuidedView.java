@@ -6,6 +6,8 @@ import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.host.Parallel;
+import io.etcdtls.migration.Event;
+import io.etcdtls.migration.Machine;
 import io.etcdtls.migration.Progress;
 import io.etcdtls.migration.Run;
 import io.etcdtls.plan.MemberState;
@@ -22,11 +24,15 @@ import org.jline.utils.AttributedString;
 
 /** A run as a live table below its progress lines, with a question before each member. */
 final class GuidedView extends RunView {
-    private static final int BAR = 24;
+    private static final int BAR = 10;
 
     private final Map<String, Blob> contents;
     private final Dialogue prompts;
     private final Screen screen;
+    private final TimeLeft timeLeft = new TimeLeft();
+    private Duration stepBegan = Duration.ZERO;
+    private Duration atQuestions = Duration.ZERO;
+    private String doing = "";
     private boolean askEach;
     private boolean asking;
     private boolean closed;
@@ -39,7 +45,7 @@ final class GuidedView extends RunView {
         this.screen = outputs.err();
         // A rescue cannot pause half-way.
         this.askEach = run.kind() != Intent.Kind.RESCUE;
-        if (prompts.canRedraw() && !outputs.json()) {
+        if (live()) {
             Parallel.background(() -> {
                 while (redraw()) {
                     Parallel.sleep(Duration.ofMillis(200));
@@ -58,7 +64,7 @@ final class GuidedView extends RunView {
                 () -> {
                     screen.line(Screen.tone(
                             Screen.Tone.STRONG,
-                            "\nNext is step " + (index + 1) + "/" + run.steps().size() + ": " + step.member() + ", "
+                            "Next is step " + (index + 1) + "/" + run.steps().size() + ": " + step.member() + ", "
                                     + step.title() + "."));
                     while (true) {
                         String answer = prompts.choose(
@@ -82,7 +88,7 @@ final class GuidedView extends RunView {
                                     .forEach(setting -> screen.line(Screen.tone(
                                             Screen.Tone.GOOD, "+" + setting.getKey() + "=" + setting.getValue())));
                         } else {
-                            StepsView.diff(screen, step, contents);
+                            new Pager(screen, prompts).show(page -> StepsView.diff(page, step, contents));
                         }
                     }
                 },
@@ -106,14 +112,41 @@ final class GuidedView extends RunView {
                         false);
     }
 
+    @Override
+    public synchronized void recorded(Event event, Progress now) {
+        if (event.type() == Event.Type.PASSED && !event.detail().equals(Machine.LEFT)) {
+            timeLeft.passed(run.step(event.step()), working().minus(stepBegan));
+        }
+        if (event.type() == Event.Type.PASSED || event.type() == Event.Type.ROLLING_BACK) {
+            stepBegan = working();
+        }
+        super.recorded(event, now);
+        if (event.type() == Event.Type.PASSED && !live()) {
+            print(progressLine());
+        }
+    }
+
+    private boolean live() {
+        return prompts.canRedraw() && !outputs.json();
+    }
+
+    /** The time that a person takes to answer says nothing of the steps to come. */
+    private Duration working() {
+        return elapsed().minus(atQuestions);
+    }
+
     private <T> T ask(Supplier<T> question, T ifAbandoned) {
+        Duration asked = elapsed();
         setAsking(true);
         try {
             return question.get();
         } catch (Dialogue.Abandoned e) {
             return ifAbandoned;
         } finally {
-            setAsking(false);
+            synchronized (this) {
+                atQuestions = atQuestions.plus(elapsed().minus(asked));
+                setAsking(false);
+            }
         }
     }
 
@@ -130,13 +163,30 @@ final class GuidedView extends RunView {
     @Override
     synchronized void print(String line) {
         erase();
+        doing = "";
         super.print(line);
         redraw();
     }
 
     @Override
+    synchronized void passing(String line) {
+        if (live()) {
+            doing = line;
+            redraw();
+        } else {
+            print(line);
+        }
+    }
+
+    @Override
     synchronized void close() {
-        redraw();
+        doing = "";
+        // The end of an unfinished run has a table of its own.
+        if (progress.closed()) {
+            redraw();
+        } else {
+            erase();
+        }
         closed = true;
     }
 
@@ -148,7 +198,7 @@ final class GuidedView extends RunView {
     }
 
     private synchronized boolean redraw() {
-        if (!closed && !asking && prompts.canRedraw() && !outputs.json() && seen.isPresent()) {
+        if (!closed && !asking && live() && seen.isPresent()) {
             int width = prompts.width();
             List<String> lines = table().stream()
                     .map(line -> AttributedString.fromAnsi(screen.render(line))
@@ -183,18 +233,37 @@ final class GuidedView extends RunView {
                                     working + "/" + own.size()),
                     EndView.standing(run, now, member.name())));
         }
+        List<String> lines = new ArrayList<>(List.of(""));
+        lines.addAll(Screen.layOut(rows));
+        lines.add(progressLine());
+        if (!doing.isEmpty()) {
+            lines.add(doing.replace('\n', ' '));
+        }
+        return lines;
+    }
+
+    private String progressLine() {
+        Progress now = progress;
         List<Member> voters = run.membership().voters();
         long serving = voters.stream()
                 .filter(voter -> !busy(voter.name()) && !role(voter.name()).equals("down"))
                 .count();
         int filled = BAR * now.done().size() / run.steps().size();
-        List<String> lines = new ArrayList<>(List.of(""));
-        lines.addAll(Screen.layOut(rows));
-        lines.add("[" + "#".repeat(filled) + ".".repeat(BAR - filled) + "] "
-                + now.done().size() + "/" + run.steps().size() + "  "
-                + elapsed().toSeconds() + " s  voters " + serving + "/" + voters.size() + ", quorum margin "
-                + (serving - run.membership().quorum()) + (stops.requested() ? ", stopping" : ""));
-        return lines;
+        List<Step> remaining = IntStream.range(0, run.steps().size())
+                .filter(index -> !run.skips(index) && !now.done().contains(index))
+                .mapToObj(run::step)
+                .toList();
+        String outlook = stops.requested()
+                ? ", stopping"
+                : !now.forward()
+                        ? ", undoing"
+                        : timeLeft.of(remaining, working().minus(stepBegan))
+                                .map(left -> ", " + TimeLeft.about(left) + " left")
+                                .orElse("");
+        return "[" + "#".repeat(filled) + ".".repeat(BAR - filled) + "] "
+                + now.done().size() + "/" + run.steps().size()
+                + "  " + working().toSeconds() + " s" + outlook + "  voters " + serving + "/" + voters.size()
+                + ", quorum margin " + (serving - run.membership().quorum());
     }
 
     private boolean busy(String member) {

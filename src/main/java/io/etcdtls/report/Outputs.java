@@ -18,6 +18,7 @@ public final class Outputs {
     private final boolean json;
     private final Changes changes = new Changes();
     private boolean reportLost;
+    private Runnable lastQuestion = () -> {};
 
     Outputs(PrintStream stdout, PrintStream stderr, boolean json) {
         this.stdout = stdout;
@@ -82,8 +83,14 @@ public final class Outputs {
         event(new ExitEvent(last.code, last.meaning));
     }
 
+    /** For a question that may wait for ever, and so must not hold the hosts' lock or delay the report. */
+    void askLast(Runnable question) {
+        lastQuestion = question;
+    }
+
     /** The code to exit with, once all has been written. */
     public Exit finish(Exit exit) {
+        lastQuestion.run();
         if (stdoutFailed()) {
             err.line(Screen.tone(Screen.Tone.BAD, "error") + "  standard output");
             err.paragraph(

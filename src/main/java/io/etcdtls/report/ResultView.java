@@ -4,9 +4,6 @@ import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.EnvironmentFile;
 import io.etcdtls.deployment.Settings;
-import io.etcdtls.deployment.Yaml;
-import io.etcdtls.etcd.Api;
-import io.etcdtls.host.Script;
 import io.etcdtls.migration.Run;
 import io.etcdtls.operation.ConnectedCluster;
 import io.etcdtls.operation.RunSummary;
@@ -20,12 +17,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
-import java.util.function.BiFunction;
-import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 
-/** What is true once a run is done, and ready settings for the usual clients. */
+/** What is true once a run is done. */
 final class ResultView {
     private ResultView() {}
 
@@ -45,64 +39,45 @@ final class ResultView {
         }
     }
 
+    /** A person gets the long settings on request. Unattended output holds them all. */
     static void migration(
             Outputs outputs,
+            Optional<Dialogue> dialogue,
             Plan plan,
             Survey found,
             List<ConnectedCluster.RunningMember> members,
             Optional<RunSummary> summary) {
         Optional<Rollout.Result> view = summary.map(RunSummary::result);
         Screen out = outputs.text();
-
-        List<String> endpoints = members.stream()
-                .flatMap(member -> endpoints(member).stream())
-                .map(Url::toString)
-                .distinct()
-                .toList();
-        List<Url> plain = members.stream()
-                .flatMap(member -> member.settings().listeners(Side.CLIENT).stream())
-                .filter(Url::plain)
-                .toList();
-        boolean peersSecure = members.stream()
-                .flatMap(member -> member.settings().listeners(Side.PEER).stream())
-                .noneMatch(Url::plain);
-        boolean mutual = members.stream()
-                .allMatch(member -> member.settings().demandsCertificate(Side.CLIENT, member.version()));
+        List<String> endpoints = ClientSettingsView.endpoints(members);
+        List<Url> plain = plaintext(members);
         out.blank();
         out.line(view.map(run -> Screen.tone(Screen.Tone.GOOD, "Done") + " in " + RunView.seconds(run.elapsed())
                         + ", with " + AuditView.count(run.restarts(), "restart") + " and "
                         + AuditView.count(run.handOvers(), "leader hand-over") + ".")
                 .orElse("Nothing to do: the cluster is as the plan wants it."));
-        out.line("  Peers:     " + (peersSecure ? "mutual TLS" : "plaintext"));
-        out.line("  Clients:   "
-                + (endpoints.isEmpty() ? "plaintext" : mutual ? "mutual TLS" : "TLS without client certificates"));
-        out.line("  Plaintext: "
-                + (plain.isEmpty()
-                        ? "closed"
-                        : plain.stream().allMatch(Url::loopback)
-                                ? "on loopback only ("
-                                        + Url.join(plain.stream().distinct().toList()) + ")"
-                                : "still open to clients"));
+        state(out, members);
         outputs.event(new ResultEvent(
                 view.isPresent(),
                 view.map(Rollout.Result::restarts).orElse(0),
                 view.map(Rollout.Result::handOvers).orElse(0),
                 String.join(",", endpoints),
                 !plain.isEmpty()));
-        summary.ifPresent(run -> carry(out, run.run()));
-        // A plan that adopted the cluster has no files to give to clients.
-        if (!endpoints.isEmpty()
-                && (!plan.certificates().issue() || plan.certificates().folder().has("ca", ""))) {
-            clients(
-                    out,
-                    plan.certificates(),
-                    endpoints,
-                    mutual,
-                    members.stream()
-                            .flatMap(member -> member.settings().urls(Side.CLIENT.advertise()).stream())
-                            .anyMatch(Url::plain),
-                    found.rights().filter(Api.Rights::rbac).isPresent());
+        boolean forClients = ClientSettingsView.available(plan, members);
+        Consumer<Screen> settings = screen -> {
+            summary.ifPresent(run -> carry(screen, run.run()));
+            if (forClients) {
+                ClientSettingsView.show(screen, plan, found, members);
+            }
+        };
+        if (dialogue.isPresent() && !outputs.json()) {
+            JourneyView.next(out, plan, members);
+            if (summary.isPresent() || forClients) {
+                outputs.askLast(() -> offer(new Pager(out, dialogue.get()), settings));
+            }
+            return;
         }
+        settings.accept(out);
         if (!endpoints.isEmpty() && plain.stream().anyMatch(url -> !url.loopback())) {
             out.paragraph(
                     "",
@@ -111,17 +86,41 @@ final class ResultView {
         }
     }
 
-    /** The advertised hosts, on the port that serves TLS. */
-    private static List<Url> endpoints(ConnectedCluster.RunningMember member) {
-        Settings settings = member.settings();
-        List<Url> secure =
-                settings.listeners(Side.CLIENT).stream().filter(Url::secure).toList();
-        return settings.urls(Side.CLIENT.advertise()).stream()
-                .filter(url -> url.network() && !secure.isEmpty())
-                .limit(1)
-                .map(url -> secure.stream().anyMatch(listener -> listener.port() == url.port())
-                        ? url.https()
-                        : url.https().withPort(secure.get(0).port()))
+    private static void offer(Pager pager, Consumer<Screen> settings) {
+        try {
+            if (pager.dialogue()
+                    .choose("Show the settings for configuration management and clients? no or yes", "no", "yes")
+                    .equals("yes")) {
+                pager.show(settings);
+            }
+        } catch (Dialogue.Abandoned e) {
+            // The run is done, and its exit code stands.
+        }
+    }
+
+    static void state(Screen out, List<ConnectedCluster.RunningMember> members) {
+        List<Url> plain = plaintext(members);
+        boolean peersSecure = members.stream()
+                .flatMap(member -> member.settings().listeners(Side.PEER).stream())
+                .noneMatch(Url::plain);
+        out.line("  Peers:     " + (peersSecure ? "mutual TLS" : "plaintext"));
+        out.line("  Clients:   "
+                + (ClientSettingsView.endpoints(members).isEmpty()
+                        ? "plaintext"
+                        : ClientSettingsView.mutual(members) ? "mutual TLS" : "TLS without client certificates"));
+        out.line("  Plaintext: "
+                + (plain.isEmpty()
+                        ? "closed"
+                        : plain.stream().allMatch(Url::loopback)
+                                ? "on loopback only ("
+                                        + Url.join(plain.stream().distinct().toList()) + ")"
+                                : "still open to clients"));
+    }
+
+    private static List<Url> plaintext(List<ConnectedCluster.RunningMember> members) {
+        return members.stream()
+                .flatMap(member -> member.settings().listeners(Side.CLIENT).stream())
+                .filter(Url::plain)
                 .toList();
     }
 
@@ -147,43 +146,5 @@ final class ResultView {
                 settings.entrySet().stream()
                         .filter(setting -> !shared.contains(setting))
                         .toList()));
-    }
-
-    private static void clients(
-            Screen out,
-            Plan.Certificates certificates,
-            List<String> endpoints,
-            boolean mutual,
-            boolean advertisesPlaintext,
-            boolean rbac) {
-        UnaryOperator<String> path = role -> certificates
-                .folder()
-                .path(role, "")
-                .toAbsolutePath()
-                .normalize()
-                .toString();
-        UnaryOperator<String> word = text -> text.matches("[\\w@%+=:,./-]+") ? text : Script.quote(text);
-        BiFunction<List<String>, UnaryOperator<String>, Stream<String>> files =
-                (names, quote) -> IntStream.range(0, mutual ? 3 : 1)
-                        .mapToObj(i -> names.get(i)
-                                + quote.apply(path.apply(List.of("ca", "client-cert", "client-key")
-                                        .get(i))));
-        String all = word.apply(String.join(",", endpoints));
-        out.line(Screen.tone(Screen.Tone.STRONG, "\netcdctl"));
-        out.line("  etcdctl --endpoints=" + all + " \\");
-        files.apply(List.of("--cacert=", "--cert=", "--key="), word).forEach(flag -> out.line("    " + flag + " \\"));
-        out.line("    endpoint health");
-        out.line(Screen.tone(Screen.Tone.STRONG, "kube-apiserver"));
-        out.line("  --etcd-servers=" + all);
-        files.apply(List.of("--etcd-cafile=", "--etcd-certfile=", "--etcd-keyfile="), word)
-                .forEach(flag -> out.line("  " + flag));
-        out.line(Screen.tone(Screen.Tone.STRONG, "Patroni")
-                + (rbac && mutual ? " (under RBAC its certificate must have no common name)" : ""));
-        out.line("  etcd3:\n    hosts: "
-                + Yaml.quote(String.join(",", endpoints).replace("https://", "")) + "\n    protocol: https");
-        files.apply(List.of("cacert: ", "cert: ", "key: "), Yaml::quote).forEach(line -> out.line("    " + line));
-        if (advertisesPlaintext) {
-            out.line("    use_proxies: true  # or it follows the advertised URLs back to http");
-        }
     }
 }

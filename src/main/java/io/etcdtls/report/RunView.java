@@ -84,7 +84,7 @@ class RunView implements Operator {
     @Override
     public void waiting(int step, String reason) {
         if (elapsed().minus(lastLine).compareTo(QUIET) >= 0) {
-            say(step, "waiting: " + reason);
+            passing(note(step, "waiting: " + reason));
             outputs.event(new WaitingEvent(run.step(step).member(), reason));
         }
     }
@@ -106,7 +106,7 @@ class RunView implements Operator {
                 event.detail()));
         switch (event.type()) {
             case INTENT ->
-                say(
+                passing(note(
                         event.step(),
                         switch (event.action()) {
                             case Action.MoveLeader.NAME -> "hand leadership to " + event.detail();
@@ -117,7 +117,7 @@ class RunView implements Operator {
                                         : (now.forward() ? "write files" : "restore files")
                                                 + (event.detail().isEmpty() ? "" : " and restart");
                             default -> "watch";
-                        });
+                        }));
             case FAILED -> say(event.step(), Screen.tone(Screen.Tone.BAD, "failed: ") + event.detail());
             case UNKNOWN -> say(event.step(), "no answer (" + event.detail() + "), so looking");
             case REPEAT -> say(event.step(), event.detail() + ", so restarting again");
@@ -135,6 +135,11 @@ class RunView implements Operator {
     }
 
     private void say(int step, String text) {
+        print(note(step, text));
+    }
+
+    /** Puts it on the timeline, and gives its line. */
+    private String note(int step, String text) {
         lastLine = elapsed();
         String member = step < 0 ? "" : run.step(step).member();
         timeline.add(new Moment(
@@ -145,11 +150,15 @@ class RunView implements Operator {
                                 .filter(Health::serving)
                                 .count())
                         .orElse(0L)));
-        print(
-                step < 0
-                        ? text
-                        : "[" + (progress.forward() ? "" : "undo ") + (step + 1) + "/"
-                                + run.steps().size() + "] " + member + "  " + text);
+        return step < 0
+                ? text
+                : "[" + (progress.forward() ? "" : "undo ") + (step + 1) + "/"
+                        + run.steps().size() + "] " + member + "  " + text;
+    }
+
+    /** A line that matters only until the next. */
+    void passing(String line) {
+        print(line);
     }
 
     void print(String line) {

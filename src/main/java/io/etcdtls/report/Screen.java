@@ -6,8 +6,10 @@ import io.etcdtls.cluster.Redaction;
 import java.io.Console;
 import java.io.PrintStream;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -36,7 +38,12 @@ public final class Screen {
     private static final char OPEN = '\uE000';
     private static final char CLOSE = '\uE001';
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\n\\t]]");
+    private static final int LABEL = 10;
+    private static final Pattern ESCAPE = Pattern.compile("\u001B\\[\\d*m");
     private static final Pattern TONE = Pattern.compile(OPEN + "(\\d*)" + CLOSE);
+
+    // Both streams end on the one terminal.
+    private static final AtomicInteger UNREAD = new AtomicInteger();
 
     private final Consumer<String> sink;
     private final boolean colour;
@@ -67,9 +74,48 @@ public final class Screen {
 
     public static Screen of(PrintStream stream) {
         return new Screen(
-                stream::println,
+                text -> {
+                    UNREAD.addAndGet(rows(text));
+                    stream.println(text);
+                },
                 capableTerminal()
                         && System.getenv().getOrDefault("NO_COLOR", "").isEmpty());
+    }
+
+    /** A person has answered a question, and so has seen what stands above it. */
+    public static void markRead() {
+        UNREAD.set(0);
+    }
+
+    static int unreadRows() {
+        return UNREAD.get();
+    }
+
+    /** How many rows rendered text takes, as the terminal folds it. */
+    static int rows(String rendered) {
+        return Arrays.stream(rendered.split("\n", -1))
+                .map(line -> ESCAPE.matcher(line).replaceAll("").replace("\t", " ".repeat(8)))
+                .mapToInt(line -> Math.max(1, (line.length() + WIDTH - 1) / WIDTH))
+                .sum();
+    }
+
+    /** The lines that a view would print here, for {@link #rendered}. */
+    List<String> collect(Consumer<Screen> view) {
+        List<String> lines = new ArrayList<>();
+        view.accept(new Screen(text -> lines.addAll(List.of(text.split("\n", -1))), colour));
+        return lines;
+    }
+
+    void rendered(String line) {
+        sink.accept(line);
+    }
+
+    /** A paragraph that hangs beside its label. */
+    void labelled(String label, String text) {
+        String indent = " ".repeat(LABEL);
+        line(tone(Tone.STRONG, label)
+                + indent.substring(label.length())
+                + WordUtils.wrap(Redaction.ofMessage(text), WIDTH - LABEL, "\n" + indent, false));
     }
 
     public static String tone(Tone tone, String text) {

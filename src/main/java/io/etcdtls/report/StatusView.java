@@ -33,6 +33,9 @@ public final class StatusView {
         });
         ClientsView.text(out, clients);
         out.line(status.next().map(next -> "\nNext: " + next).orElse("\nThe cluster is as the plan wants it."));
+        if (status.next().isEmpty()) {
+            JourneyView.next(out, status.plan(), status.stage());
+        }
     }
 
     private static void json(Outputs outputs, Status status, ClientList clients) {

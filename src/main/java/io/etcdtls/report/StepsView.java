@@ -23,18 +23,9 @@ import java.util.stream.Stream;
 public final class StepsView {
     private StepsView() {}
 
-    /** The diffs, and then the list again, since they have scrolled it away. */
+    /** Every step with its diff. */
     public static void review(Screen screen, Schedule schedule) {
-        screen.blank();
         list(screen, schedule, true);
-        screen.table(Stream.concat(
-                        Stream.of(List.of("STEP", "MEMBER", "WHAT")),
-                        IntStream.range(0, schedule.steps().size())
-                                .mapToObj(index -> List.of(
-                                        String.valueOf(index + 1),
-                                        schedule.steps().get(index).member(),
-                                        schedule.steps().get(index).title())))
-                .toList());
     }
 
     static void list(Screen screen, Schedule schedule, boolean diffs) {

@@ -142,7 +142,12 @@ public final class TerminalReporter implements Reporter {
     public void planned(Audit audit, Schedule schedule, boolean dryRun) {
 
         outputs.event(new AuditEvent(AuditView.findingItems(audit)));
-        AuditView.findings(outputs.err(), AuditView.notable(audit));
+        // A person who is asked gets the warnings with the question.
+        if (dialogue.isEmpty()) {
+            AuditView.findings(outputs.err(), AuditView.notable(audit));
+        } else if (schedule.steps().isEmpty()) {
+            AuditView.mention(outputs.err(), AuditView.notable(audit));
+        }
         outputs.event(StepsView.event(schedule, dryRun && outputs.json()));
         if (dryRun && !schedule.steps().isEmpty()) {
             if (!outputs.json()) {
@@ -189,7 +194,7 @@ public final class TerminalReporter implements Reporter {
     @Override
     public void migrated(
             Plan plan, Survey found, List<ConnectedCluster.RunningMember> members, Optional<RunSummary> run) {
-        ResultView.migration(outputs, plan, found, members, run);
+        ResultView.migration(outputs, dialogue, plan, found, members, run);
     }
 
     @Override

@@ -1,0 +1,119 @@
+package io.etcdtls.cli;
+
+import io.etcdtls.audit.Audit;
+import io.etcdtls.cluster.Durations;
+import io.etcdtls.cluster.Goal;
+import io.etcdtls.operation.Adoption;
+import io.etcdtls.operation.Closing;
+import io.etcdtls.operation.Consent;
+import io.etcdtls.operation.Exit;
+import io.etcdtls.operation.LiveCluster;
+import io.etcdtls.operation.LocalWorkspace;
+import io.etcdtls.operation.Preflight;
+import io.etcdtls.operation.Stage;
+import io.etcdtls.operation.Status;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.report.AuditView;
+import io.etcdtls.report.ClientSettingsView;
+import io.etcdtls.report.JourneyView;
+import io.etcdtls.report.Screen;
+import io.etcdtls.survey.ClientList;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** Picks the journey up at the stage that the cluster has reached. */
+record Journey(LiveCluster live, GoalOptions goal, CheckOptions checks, Plan.Connection connection, Guided guided) {
+    /** What is left to do once this connection is closed. */
+    sealed interface Next {
+        record Run(Plan plan, Consent consent) implements Next {}
+
+        record End(Exit exit) implements Next {}
+    }
+
+    Next pickUp(Path file, Optional<Plan> saved) {
+        Screen screen = guided.outputs().text();
+        AuditView.overview(screen, live.survey());
+        screen.blank();
+        Preflight preflight = new Preflight(live, checks.waivers(), BaseCommand.reporter(guided.outputs()));
+        PlanQuestions questions = new PlanQuestions(live, goal, checks, connection, guided);
+        Optional<Plan> kept = saved.filter(goal::agreesWith);
+        Plan asked = goal.plan(file, live.survey(), connection, checks.allowDowntime);
+        Optional<Plan> adopted = Adoption.of(live.survey())
+                .filter(found -> saved.isEmpty() && !goal.choosesAnOutcome())
+                .map(found -> asked.with(found, asked.allowDowntime()));
+        Plan plan = saved.or(() -> adopted).orElse(asked);
+        Status status = Status.of(plan, live, new LocalWorkspace());
+        if (status.migrationUnfinished()) {
+            return new Next.Run(saved.orElseGet(() -> questions.save(asked)), guided);
+        }
+        Stage stage = kept.isPresent() || adopted.isPresent() ? status.stageToGuide(preflight) : Stage.MIGRATE;
+        return switch (stage) {
+            case FINISH_RUN -> new Next.Run(saved.orElseGet(() -> questions.save(plan)), guided);
+            case REPAIR, MIGRATE ->
+                questions
+                        .plan(file, kept)
+                        .<Next>map(chosen -> new Next.Run(chosen, guided))
+                        .orElse(new Next.End(Exit.REFUSED));
+            case MOVE_CLIENTS, OTHER_SIDE, RENEW -> {
+                if (adopted.isPresent()) {
+                    screen.line("The cluster is on TLS already.");
+                    questions.save(plan);
+                }
+                yield stage == Stage.MOVE_CLIENTS ? moveClients(plan) : arrived(plan, preflight);
+            }
+        };
+    }
+
+    private Next arrived(Plan plan, Preflight preflight) {
+        Audit audit = preflight.audit(live.consider(Optional.empty()));
+        guided.pager().show(screen -> AuditView.findings(screen, AuditView.merged(AuditView.notable(audit))));
+        guided.pager().show(screen -> JourneyView.standing(screen, plan, live.running()));
+        return new Next.End(audit.failed() ? Exit.REFUSED : Exit.DONE);
+    }
+
+    private Next moveClients(Plan plan) {
+        Screen screen = guided.outputs().text();
+        screen.line("The members serve TLS, and plaintext is still open.");
+        while (true) {
+            screen.line("Watching the client ports for " + Durations.format(Closing.watch(plan)) + ".");
+            ClientList seen = live.clients(Closing.watch(plan));
+            guided.pager().show(page -> JourneyView.clients(page, seen));
+            String answer = choose(Closing.verdict(seen));
+            while (answer.equals("settings")) {
+                guided.pager().show(page -> ClientSettingsView.show(page, plan, live.survey(), live.running()));
+                answer = choose(Closing.verdict(seen));
+            }
+            if (answer.equals("close")) {
+                return close(plan);
+            }
+            if (answer.equals("quit")) {
+                screen.line(guided.outputs().changes().describe());
+                JourneyView.next(screen, plan, Stage.MOVE_CLIENTS);
+                return new Next.End(Exit.DONE);
+            }
+        }
+    }
+
+    private String choose(Closing.Verdict verdict) {
+        Prompts prompts = guided.prompts();
+        return switch (verdict) {
+            case CLEAR ->
+                prompts.choose("close plaintext, look again, settings or quit?", "close", "look", "settings", "quit");
+            case UNSURE ->
+                prompts.choose("look again, close anyway, settings or quit?", "look", "close", "settings", "quit");
+            case IN_USE -> prompts.choose("look again, settings or quit?", "look", "settings", "quit");
+        };
+    }
+
+    /** The file changes only after the yes, so that a refusal leaves no plan that an unattended run would close by. */
+    private Next close(Plan plan) {
+        if (plan.goal().plaintext() == Goal.Plaintext.CLOSE) {
+            return new Next.Run(plan, guided);
+        }
+        return new Next.Run(Closing.of(plan), new Guided(guided.outputs(), guided.prompts(), () -> {
+            Closing.record(plan);
+            guided.outputs().changes().wrote(plan.file());
+            guided.outputs().text().line("Set \"plaintext: close\" in " + plan.file() + ".");
+        }));
+    }
+}

@@ -1,0 +1,105 @@
+package io.etcdtls.report;
+
+import io.etcdtls.cluster.Durations;
+import io.etcdtls.operation.Closing;
+import io.etcdtls.operation.ConnectedCluster;
+import io.etcdtls.operation.Stage;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.survey.ClientList;
+import io.etcdtls.survey.MemberLocation;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+
+/** Where a cluster is on its way to mutual TLS, and the next step. */
+public final class JourneyView {
+    /** Where guided mode keeps its plan unless told otherwise. */
+    public static final Path DEFAULT_PLAN = Path.of("etcdtls-plan.yaml");
+
+    private JourneyView() {}
+
+    /** For a cluster that is as its plan wants it. */
+    public static void standing(Screen screen, Plan plan, List<ConnectedCluster.RunningMember> members) {
+        ResultView.state(screen, members);
+        next(screen, plan, members);
+    }
+
+    static void next(Screen screen, Plan plan, List<ConnectedCluster.RunningMember> members) {
+        next(
+                screen,
+                plan,
+                Stage.after(
+                        plan.goal(),
+                        members.stream()
+                                .map(ConnectedCluster.RunningMember::settings)
+                                .toList()));
+    }
+
+    public static void next(Screen screen, Plan plan, Stage stage) {
+        String file = " -f " + ClientSettingsView.word(plan.file().toString());
+        screen.line(
+                switch (stage) {
+                    case FINISH_RUN, REPAIR, MIGRATE -> "\nNext: etcdtls status" + file;
+                    case MOVE_CLIENTS ->
+                        "\nNext: move your clients to TLS. This shows who is left, then closes plaintext:\n  "
+                                + guided(plan);
+                    case OTHER_SIDE ->
+                        "\nNext: take \"only\" out of the plan, so that it covers peers and clients, and run:\n  etcdtls migrate"
+                                + file;
+                    case RENEW ->
+                        "\nNext: the move to TLS is complete. Renew the certificates before they expire:\n  etcdtls certs expiry"
+                                + file + "\n  etcdtls rotate" + file;
+                });
+    }
+
+    /** Guided mode finds the cluster before it trusts a plan, so it needs the plan's way in as options. */
+    private static String guided(Plan plan) {
+        Plan.Connection way = plan.connection();
+        BiFunction<String, Optional<?>, String> option =
+                (name, value) -> value.map(given -> " --" + name + " " + ClientSettingsView.word(given.toString()))
+                        .orElse("");
+        return "etcdtls migrate"
+                + option.apply("host", plan.members().stream().findFirst().map(MemberLocation::host))
+                + option.apply("out", Optional.of(plan.file()).filter(file -> !file.equals(DEFAULT_PLAN)))
+                + option.apply("ssh-config", way.sshConfig())
+                + option.apply("sudo-password-file", way.sudoPasswordFile())
+                + option.apply("user", way.user())
+                + option.apply("password-file", way.passwordFile())
+                + option.apply("cacert", way.cacert())
+                + option.apply("cert", way.cert())
+                + option.apply("key", way.key())
+                + (way.v2() ? " --v2" : "");
+    }
+
+    /** Who stands in the way of closing plaintext. */
+    public static void clients(Screen screen, ClientList seen) {
+        Closing.Verdict verdict = Closing.verdict(seen);
+        String watched = " in " + Durations.format(seen.watched());
+        screen.line(
+                switch (verdict) {
+                    case CLEAR ->
+                        Screen.tone(Screen.Tone.GOOD, "No client used plaintext" + watched + ".")
+                                + " A job that runs rarely would be missed.";
+                    case UNSURE ->
+                        Screen.tone(
+                                Screen.Tone.WARN,
+                                "No client was seen on plaintext" + watched + ", but not all could be seen:");
+                    case IN_USE -> Screen.tone(Screen.Tone.WARN, "Still on plaintext:");
+                });
+        ClientList left = Closing.remaining(seen);
+        if (left.clients().isEmpty()) {
+            left.gaps().stream()
+                    .map(gap -> gap.reason() + " " + gap.remedy())
+                    .distinct()
+                    .forEach(text -> screen.paragraph("", text));
+        } else {
+            ClientsView.text(screen, left);
+        }
+        if (verdict == Closing.Verdict.IN_USE) {
+            screen.paragraph(
+                    "",
+                    "Give each the CA, a client certificate and https URLs (\"settings\" shows how), and restart it. The cluster can stay like this meanwhile.");
+        }
+    }
+}
