@@ -25,6 +25,7 @@ public record Audit(List<Finding> findings) {
             new PeerCertificateCheck(),
             new ServerCertificateCheck(),
             new ClientCertificateCheck(),
+            new WideTrustCheck(),
             new TlsFileCheck(),
             new RevocationCheck(),
             new DependentCheck(),

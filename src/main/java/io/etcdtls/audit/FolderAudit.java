@@ -54,6 +54,9 @@ public final class FolderAudit {
                 new Verifier(credentials.authorities(), now, GoRelease.NEWEST)
                         .judge(where, credentials.chain(), client ? Set.of(Usage.CLIENT) : Set.of(Usage.values()))
                         .forEach(defect -> report.defect(true, defect, ""));
+                if (!client) {
+                    WideTrustCheck.judge(credentials, new Check.Report("", findings::add));
+                }
                 if (!client && leaf.names().isEmpty()) {
                     report.error(
                             FindingId.CERT_SAN,

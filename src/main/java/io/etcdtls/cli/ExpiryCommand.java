@@ -4,9 +4,6 @@ import io.etcdtls.host.Parallel;
 import io.etcdtls.operation.Exit;
 import io.etcdtls.operation.LiveCluster;
 import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.pki.GoRelease;
-import io.etcdtls.pki.PemFile;
-import io.etcdtls.pki.Verifier;
 import io.etcdtls.report.ExpiryView;
 import io.etcdtls.report.Outputs;
 import io.etcdtls.survey.Expiry;
@@ -38,7 +35,7 @@ final class ExpiryCommand extends BaseCommand {
     @Option(
             names = "--certs",
             paramLabel = "DIR",
-            description = "Also list this folder's client certificate. Default: the plan's.")
+            description = "Also list this folder's client and application certificates. Default: the plan's.")
     @Nullable
     Path certs;
 
@@ -59,22 +56,12 @@ final class ExpiryCommand extends BaseCommand {
                 .or(() -> cluster.plan().map(plan -> plan.certificates().folder()));
         try (LiveCluster live = cluster.connect(folder.stream().toList())) {
             Parallel.map(live.members(), member -> Expiry.of(member, gaps::add)).forEach(all::addAll);
+            folder.ifPresent(local -> all.addAll(Expiry.of(local, live.members(), gaps::add)));
             live.problems()
                     .forEach(problem -> gaps.add(new Expiry.Gap(
                             "", problem.where(), problem.problem().replaceFirst("\\.$", ""))));
         }
-        folder.filter(local -> !local.client().chain().isEmpty())
-                .ifPresent(local -> all.add(new Expiry(
-                        "",
-                        false,
-                        "operator",
-                        local.client().certificate().where(),
-                        Expiry.limiting(
-                                local.client().chain(),
-                                new Verifier(
-                                        PemFile.local(local.path("ca", "")).certificates(),
-                                        Instant.now(),
-                                        GoRelease.LENIENT)))));
+
         Instant limit = Instant.now().plus(warn);
         switch (format) {
             case "json" -> ExpiryView.json(outputs, all, gaps);

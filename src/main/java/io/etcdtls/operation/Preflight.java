@@ -61,9 +61,11 @@ public record Preflight(ConnectedCluster cluster, Rules rules, Waivers waivers, 
                 plan,
                 new Plan.Certificates(folder, false, false));
         return audit(survey)
-                .only(finding -> finding.id()
-                        .id()
-                        .matches("cert-.*|peer-source-address|peer-trust-shared|cipher-suites|gateway-cn"));
+                .only(
+                        finding -> finding.id()
+                                .id()
+                                .matches(
+                                        "cert-.*|peer-source-address|peer-trust-shared|trust-too-wide|cipher-suites|gateway-cn"));
     }
 
     boolean usesTls() {

@@ -12,9 +12,11 @@ import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.RotationPlanner;
 import io.etcdtls.plan.Schedule;
 import io.etcdtls.plan.Step;
+import io.etcdtls.rollout.RunStart;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
@@ -90,8 +92,29 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
         }
         crossSigned.notice().ifPresent(session.reporter::notice);
         kept.notices().forEach(session.reporter::notice);
+        // Otherwise the conclusion says it. A drop is the last moment at which it can help.
+        if (!schedule.steps().isEmpty() && (dropOldCa || session.consent.dryRun())) {
+            leftBehind(session).ifPresent(session.reporter::result);
+        }
         RemainingClients.beforeDroppingACa(session, plan, schedule);
         return new Proposal.Start(survey, audit, schedule, supplied.get());
+    }
+
+    private Optional<String> leftBehind(Session session) {
+        List<CertificateFolder> earlier = new ArrayList<>();
+        for (RunStart start : session.history().starts()) {
+            try {
+                if (start.certificates().changes()) {
+                    earlier.add(session.workspace
+                            .certificatesIn(plan, start.certificates().before())
+                            .folder());
+                }
+            } catch (Failure unreadable) {
+                session.reporter.notice("An earlier folder was not searched for applications: " + unreadable.problem());
+            }
+        }
+        return new Applications(plan, session.cluster.survey())
+                .leftBehind(earlier, supplied.orElseThrow().folder(), dropOldCa);
     }
 
     /** A plan that adopted a cluster names a folder with nothing in it. */
@@ -164,11 +187,14 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
                     .map(node -> new FolderIssuer.Names(
                             node.name(),
                             Successors.withPresent(survey.names(node).server(), node, Side.CLIENT),
-                            Successors.withPresent(survey.names(node).peer(), node, Side.PEER)))
+                            Successors.withPresent(survey.names(node).peer(), node, Side.PEER),
+                            survey.names(node).optional()))
                     .toList());
         } else if (signer.isEmpty()) {
             issuer.issueSuccessors(successors);
         }
+        Pair authority = signer.orElseGet(() -> target.authority(Side.CLIENT));
+        issuer.renew(new Applications(plan, survey).renewableBy(authority), authority);
         return new Plan.Certificates(target, signer.isEmpty(), false);
     }
 
@@ -179,6 +205,12 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
             boolean trustsOldCa = !dropOldCa
                     && RotationPlanner.trustsOldCa(session.preflight.intended(Intent.Kind.ROTATE, plan, certificates));
             session.reporter.rotated(plan, certificates.folder(), trustsOldCa, run);
+            new Applications(plan, session.cluster.survey())
+                    .toHandOut(certificates.folder())
+                    .ifPresent(session.reporter::result);
+            if (!dropOldCa) {
+                leftBehind(session).ifPresent(session.reporter::result);
+            }
         }
         return Optional.empty();
     }

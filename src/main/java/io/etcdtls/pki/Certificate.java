@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.ASN1OctetString;
 import org.bouncycastle.asn1.ASN1String;
 import org.bouncycastle.asn1.x500.RDN;
@@ -111,7 +112,16 @@ public final class Certificate {
     }
 
     public String commonName() {
-        RDN[] names = holder.getSubject().getRDNs(BCStyle.CN);
+        return part(BCStyle.CN);
+    }
+
+    /** The subject's OU. In what {@link Issuer} makes, it is the profile's name. */
+    String unit() {
+        return part(BCStyle.OU);
+    }
+
+    private String part(ASN1ObjectIdentifier type) {
+        RDN[] names = holder.getSubject().getRDNs(type);
         return names.length == 0
                 ? ""
                 : names[names.length - 1].getFirst().getValue().toString();

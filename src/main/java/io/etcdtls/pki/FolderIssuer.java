@@ -14,8 +14,17 @@ import java.util.stream.Stream;
 
 /** Fills a certificate folder. It adds what is missing and never replaces a file. */
 public final class FolderIssuer {
-    /** The hosts that one member's two certificates must name. */
-    public record Names(String member, Collection<String> server, Collection<String> peer) {}
+    /**
+     * The hosts that one member's two certificates name.
+     *
+     * @param optional those of the server's that no URL needs
+     */
+    public record Names(
+            String member, Collection<String> server, Collection<String> peer, Collection<String> optional) {
+        public Names(String member, Collection<String> server, Collection<String> peer) {
+            this(member, server, peer, List.of());
+        }
+    }
 
     /** A pair that takes the place of one on a member's host. Its file is named by the member and the suffix. */
     public record Successor(String member, String suffix, Issuer.Subject subject) {}
@@ -48,11 +57,32 @@ public final class FolderIssuer {
                         () -> issuer.leaf(
                                 new Issuer.Subject("peer", names.member(), names.peer()), authority(Side.PEER)));
             }
-            List<String> hosts = Stream.concat(names.server().stream(), names.peer().stream())
-                    .toList();
-            write(file, () -> issuer.leaf(new Issuer.Subject("server", names.member(), hosts), authority(Side.CLIENT)));
+            write(file, () -> server(names));
         }
         write("client", () -> issuer.leaf(new Issuer.Subject("client", "", List.of()), authority(Side.CLIENT)));
+    }
+
+    /** One name outside a CA's constraints would make Go refuse the whole certificate, so an optional one is left out. */
+    private Pair server(Names names) {
+        Pair authority = authority(Side.CLIENT);
+        List<String> hosts = Stream.concat(
+                        names.server().stream()
+                                .filter(host -> !names.optional().contains(host)
+                                        || authority.chain().stream().allMatch(ca -> NameLimits.allows(ca, host))),
+                        names.peer().stream())
+                .toList();
+        return issuer.leaf(new Issuer.Subject("server", names.member(), hosts), authority);
+    }
+
+    /** The whole subject stays, since under RBAC its common name, or the lack of one, decides what the pair may do. */
+    public void renew(List<Application> applications, Pair signer) {
+        for (Application application : applications) {
+            Certificate present = application.leaf();
+            write(
+                    application.name(),
+                    () -> issuer.leaf(
+                            new Issuer.Subject("client", "", present.names(), Optional.of(present), false), signer));
+        }
     }
 
     private boolean isNew() {

@@ -91,6 +91,11 @@ public final class Issuer {
         }
     }
 
+    /** Whether {@link #authority} made this CA, going by its subject. */
+    public static boolean made(Certificate authority) {
+        return authority.unit().equals("ca") && authority.commonName().matches("etcd.* \\p{XDigit}{8}");
+    }
+
     public Pair leaf(Subject subject, Pair authority) {
         Profile profile = profile(subject);
         KeyPair keys = profile.newKey();

@@ -28,6 +28,11 @@ final class NameLimits {
                 .toList();
     }
 
+    static boolean allows(Certificate authority, String dnsName) {
+        return authority.nameConstraints().stream()
+                .noneMatch(limits -> forbids(limits, GeneralName.dNSName, base -> inDomain(dnsName, base)));
+    }
+
     private static boolean forbids(NameConstraints limits, int type, Predicate<GeneralName> contains) {
         List<GeneralName> permitted = bases(limits.getPermittedSubtrees(), type);
         return bases(limits.getExcludedSubtrees(), type).stream().anyMatch(contains)

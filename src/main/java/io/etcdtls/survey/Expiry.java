@@ -2,8 +2,11 @@ package io.etcdtls.survey;
 
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
+import io.etcdtls.deployment.KeptCertificates;
 import io.etcdtls.etcd.Probes;
+import io.etcdtls.pki.Application;
 import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.GoRelease;
 import io.etcdtls.pki.Pair;
@@ -14,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -93,6 +97,27 @@ public record Expiry(String member, boolean served, String role, String place, C
                     }
                 }));
         return found;
+    }
+
+    /** The operator's own pair and the applications', as they lie in a folder on this machine. */
+    public static List<Expiry> of(CertificateFolder folder, List<LiveMember> members, Consumer<Gap> gaps) {
+        Verifier verifier = new Verifier(folder.read("ca", "").certificates(), Instant.now(), GoRelease.LENIENT);
+        BiFunction<String, Pair, Expiry> expiry = (role, pair) ->
+                new Expiry("", false, role, pair.certificate().where(), limiting(pair.chain(), verifier));
+        List<String> kept = members.stream()
+                .flatMap(member -> KeptFiles.of(member.deployment(), member.files()::get).stream())
+                .flatMap(files -> files.clients().keySet().stream())
+                .map(KeptCertificates.Client::name)
+                .toList();
+        Application.unreadable(folder)
+                .forEach(file -> gaps.accept(new Gap("", file.where(), file.certificateProblem())));
+        return Stream.concat(
+                        Stream.of(folder.client())
+                                .filter(pair -> !pair.chain().isEmpty())
+                                .map(pair -> expiry.apply("operator", pair)),
+                        Application.in(folder, kept).stream()
+                                .map(application -> expiry.apply("application", application.pair())))
+                .toList();
     }
 
     /** Of several paths to a trusted CA, the one that lasts longest counts. */

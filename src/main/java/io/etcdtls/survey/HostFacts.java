@@ -17,6 +17,7 @@ import java.util.Set;
  * @param unreadable files that the service user cannot read
  * @param dependents running services that are tied to etcd
  * @param gateway whether the JSON gateway answers
+ * @param hostNames the kernel's host name, and the full name if the host knows it
  */
 public record HostFacts(
         Instant clock,
@@ -29,7 +30,8 @@ public record HostFacts(
         List<String> log,
         List<Dependent> dependents,
         boolean gateway,
-        GoRelease go) {
+        GoRelease go,
+        List<String> hostNames) {
 
     public static HostFacts unknown(Instant now) {
         return new HostFacts(
@@ -43,7 +45,8 @@ public record HostFacts(
                 List.of(),
                 List.of(),
                 false,
-                GoRelease.NEWEST);
+                GoRelease.NEWEST,
+                List.of());
     }
 
     public HostFacts with(Map<String, List<String>> moreLookups, Set<String> moreUnreadable, GoRelease release) {
@@ -58,11 +61,23 @@ public record HostFacts(
                 log,
                 dependents,
                 gateway,
-                release);
+                release,
+                hostNames);
     }
 
     HostFacts dialling(Map<String, String> from) {
         return new HostFacts(
-                clock, owner, freeBytes, from, lookups, unreadable, missingTools, log, dependents, gateway, go);
+                clock,
+                owner,
+                freeBytes,
+                from,
+                lookups,
+                unreadable,
+                missingTools,
+                log,
+                dependents,
+                gateway,
+                go,
+                hostNames);
     }
 }

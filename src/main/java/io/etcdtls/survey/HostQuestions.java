@@ -30,6 +30,7 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Asks a live host for its facts. */
 final class HostQuestions {
@@ -80,7 +81,23 @@ final class HostQuestions {
                 MemberLog.lines(output),
                 Dependent.parse(output),
                 Parallel.await(gateway),
-                GoRelease.NEWEST);
+                GoRelease.NEWEST,
+                hostNames(output));
+    }
+
+    /** Only what a certificate can carry. A resolver's answer counts if it completes the kernel's name, and is no alias. */
+    static List<String> hostNames(Output output) {
+        String name = Addresses.canonical(output.value("hostname").orElse(""));
+        return Stream.concat(
+                        Stream.of(name),
+                        output
+                                .value("fullname")
+                                .map(Addresses::canonical)
+                                .filter(full -> full.startsWith(name + "."))
+                                .stream())
+                .filter(host -> host.matches("(?!localhost(\\.|$))[a-z0-9][a-z0-9-]{0,62}(\\.[a-z0-9][a-z0-9-]{0,62})*")
+                        && Addresses.literal(host).isEmpty())
+                .toList();
     }
 
     private static boolean gatewayAnswers(LiveMember member) {

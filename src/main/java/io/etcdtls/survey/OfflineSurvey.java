@@ -110,6 +110,7 @@ public final class OfflineSurvey {
                 List.of(),
                 List.of(),
                 false,
-                GoRelease.NEWEST);
+                GoRelease.NEWEST,
+                List.of());
     }
 }

@@ -99,20 +99,25 @@ public record Survey(
                 : supplied;
     }
 
-    /** The names that a member's certificates need: its URLs, and for peers the addresses that it dials from. */
+    /** The names for a member's certificates: its URLs, its host's name for clients, and for peers the addresses that it dials from. */
     public FolderIssuer.Names names(Node node) {
         Function<Side, Stream<String>> hosts =
                 side -> Stream.concat(node.publicUrls(side).stream(), node.settings().listeners(side).stream())
                         .filter(url -> url.network() && !url.wildcard())
                         .map(Url::host);
+        List<String> needed = hosts.apply(Side.CLIENT).distinct().toList();
+        List<String> optional = node.facts().hostNames().stream()
+                .filter(name -> !needed.contains(name))
+                .toList();
         return new FolderIssuer.Names(
                 node.name(),
-                hosts.apply(Side.CLIENT).distinct().toList(),
+                Stream.concat(needed.stream(), optional.stream()).toList(),
                 Stream.concat(
                                 hosts.apply(Side.PEER),
                                 node.facts().sources().values().stream().sorted())
                         .distinct()
-                        .toList());
+                        .toList(),
+                optional);
     }
 
     public Survey intending(Optional<Intent> wanted) {

@@ -1,6 +1,10 @@
 # DATA_FOLDER USER BINARY PEER_HOST...
 echo "clock $(date +%s)"
 df -Pk "$1" 2>/dev/null | { read -r _ && read -r _ _ _ free _ && echo "free $free"; }
+if read -r name </proc/sys/kernel/hostname; then
+  echo "hostname $name"
+  timeout 2 getent ahosts -- "$name" 2>/dev/null | { read -r _ _ full && echo "fullname $full"; }
+fi
 owner=
 case $2 in
   '') ;;

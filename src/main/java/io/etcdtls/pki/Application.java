@@ -1,0 +1,76 @@
+package io.etcdtls.pki;
+
+import java.nio.file.Files;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** An application's pair in a certificate folder, as "certs issue --client" writes it. The key may have been handed out. */
+public record Application(String name, Pair pair) {
+
+    /**
+     * Every application of a folder, by name.
+     *
+     * @param keptOnHosts the names of client pairs that the members' hosts keep, which a rotation installs itself
+     */
+    public static List<Application> in(CertificateFolder folder, Collection<String> keptOnHosts) {
+        return candidates(folder)
+                .filter(found ->
+                        found.pair().leaf().filter(Application::forClients).isPresent())
+                .filter(found -> keptOnHosts.stream()
+                        .noneMatch(kept ->
+                                found.name().equals(kept) || found.name().endsWith("-" + kept)))
+                .toList();
+    }
+
+    /** The certificate files beside a key that hold no certificate. Any of them may be an application's. */
+    public static List<PemFile> unreadable(CertificateFolder folder) {
+        return candidates(folder)
+                .map(Application::pair)
+                .filter(pair -> pair.certificate().present()
+                        && pair.key().present()
+                        && pair.chain().isEmpty())
+                .map(Pair::certificate)
+                .toList();
+    }
+
+    public static Application named(CertificateFolder folder, String name) {
+        return new Application(
+                name,
+                new Pair(
+                        folder.store().read(folder.folder().resolve(name + ".pem")),
+                        folder.store().read(folder.folder().resolve(name + "-key.pem"))));
+    }
+
+    private static Stream<Application> candidates(CertificateFolder folder) {
+        return (Files.isDirectory(folder.folder()) ? folder.leafNames() : List.<String>of())
+                .stream()
+                        .filter(name -> !name.equals("client")
+                                && !folder.folder().resolve(name + ".pem").equals(folder.path("client-cert", "")))
+                        .map(name -> named(folder, name));
+    }
+
+    /** An edited client profile may add names or usages, and still leaves its mark in the subject. */
+    private static boolean forClients(Certificate leaf) {
+        return !leaf.maySign()
+                && (leaf.unit().equals("client") || (leaf.names().isEmpty() && !leaf.allows(Usage.SERVER)));
+    }
+
+    public Certificate leaf() {
+        return pair.leaf().orElseThrow();
+    }
+
+    /** By signature alone, so an expired pair counts. */
+    public boolean isUnder(List<Certificate> authorities) {
+        return !new Verifier(authorities, Instant.EPOCH, GoRelease.LENIENT)
+                .paths(pair.chain())
+                .isEmpty();
+    }
+
+    /** The arguments of "certs issue" that give a pair with this name and user. */
+    public List<String> issueArguments() {
+        String user = leaf().commonName();
+        return user.isEmpty() ? List.of("--client", name, "--no-common-name") : List.of("--client", user);
+    }
+}
