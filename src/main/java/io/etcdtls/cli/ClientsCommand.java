@@ -4,9 +4,12 @@ import io.etcdtls.cluster.Durations;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.operation.Exit;
 import io.etcdtls.operation.LiveCluster;
+import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.report.ClientsView;
 import io.etcdtls.report.Outputs;
+import io.etcdtls.survey.ClientList;
 import io.etcdtls.survey.ClientWatch;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -17,7 +20,7 @@ import picocli.CommandLine.Option;
         name = "clients",
         header = "Show who is connected, and who is still on plaintext.",
         description =
-                "It watches every member's client port, restarts nothing and keeps no payload. Short connections, and the scheme on a port that serves both, need tcpdump on the hosts.",
+                "It watches every member's client port, restarts nothing and keeps no payload. Short connections, and the scheme on a port that serves both, need tcpdump on the hosts. For a kube-apiserver, Patroni or APISIX on a member's host, it prints the change that moves it to TLS.",
         footer = {"  etcdtls clients -f plan.yaml", "  etcdtls clients --host m1 --watch 2m -o json"})
 final class ClientsCommand extends BaseCommand {
     @Option(names = "--watch", paramLabel = "TIME", description = "How long to watch, up to 1h. Default: 10s.")
@@ -39,7 +42,11 @@ final class ClientsCommand extends BaseCommand {
                 live.requireEveryHost();
             }
             outputs.err().line("Watching the client ports for " + Durations.format(watch) + ".");
-            ClientsView.show(outputs, live.clients(watch));
+            ClientList seen = live.clients(watch);
+            CertificateFolder folder = cluster.plan()
+                    .map(plan -> plan.certificates().folder())
+                    .orElse(CertificateFolder.at(Path.of("pki")));
+            ClientsView.show(outputs, seen, live.changesFor(seen, folder));
             // A list that lacks a member must not pass for the whole.
             live.requireEveryHost();
             return Exit.DONE;

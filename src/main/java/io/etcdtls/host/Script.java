@@ -34,6 +34,11 @@ public final class Script {
         return "'" + word.replace("'", "'\\''") + "'";
     }
 
+    /** For a command that a person reads: quoted only where a shell needs it. */
+    public static String word(String text) {
+        return text.matches("[\\w@%+=:,./-]+") ? text : quote(text);
+    }
+
     public Script add(String template, Object... values) {
         String[] parts = template.split("\\{}", -1);
         if (parts.length != values.length + 1) {

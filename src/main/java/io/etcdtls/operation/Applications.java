@@ -100,7 +100,7 @@ record Applications(Plan plan, Survey survey) {
         boolean outsideCa =
                 folder.has("ca", "") && !folder.authority(Side.CLIENT).key().present();
         return Stream.concat(Stream.of("--out", folder.folder().toString()), arguments.stream())
-                .map(word -> word.matches("[\\w@%+=:,./-]+") ? word : Script.quote(word))
+                .map(Script::word)
                 .collect(Collectors.joining(" ", "etcdtls certs issue ", outsideCa ? " --csr" : ""));
     }
 

@@ -70,6 +70,11 @@ public interface ConnectedCluster extends AutoCloseable {
     /** Watches the client ports for so long, or with zero reads only who is connected. */
     ClientList clients(Duration watch);
 
+    /** What would move the clients that we recognise to TLS, with pairs from this folder. */
+    default List<ClientChange> changesFor(ClientList seen, CertificateFolder folder) {
+        return List.of();
+    }
+
     /** Unlike the survey, this follows a run. */
     List<RunningMember> running();
 

@@ -41,7 +41,19 @@ final class RemainingClients {
                         gap.member(),
                         gap.reason(),
                         gap.remedy())));
-        return new Audit(findings);
+        Audit withClients = new Audit(findings);
+        if (withClients.failed()) {
+            ClientList losing = new ClientList(
+                    seen.clients().stream()
+                            .filter(client -> losesPlaintext(client, schedule))
+                            .toList(),
+                    seen.gaps(),
+                    seen.watched());
+            session.cluster
+                    .changesFor(losing, plan.certificates().folder())
+                    .forEach(change -> session.reporter.result(String.join("\n", change.lines()) + "\n"));
+        }
+        return withClients;
     }
 
     /** A TLS handshake hides the client's certificate, so all that can be said is who speaks TLS. */

@@ -1,6 +1,9 @@
 package io.etcdtls.report;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.etcdtls.cluster.Durations;
+import io.etcdtls.cluster.Json;
+import io.etcdtls.operation.ClientChange;
 import io.etcdtls.survey.ClientList;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,16 +15,32 @@ import java.util.stream.Stream;
 public final class ClientsView {
     private ClientsView() {}
 
-    public static void show(Outputs outputs, ClientList list) {
+    record WithChanges(@JsonUnwrapped JsonDocument.Envelope list, List<ClientChange> changes) {}
+
+    public static void show(Outputs outputs, ClientList list, List<ClientChange> changes) {
         if (outputs.json()) {
-            outputs.document(new JsonDocument.ClientsDocument(
+            JsonDocument document = new JsonDocument.ClientsDocument(
                     items(list),
                     list.gaps().stream()
                             .map(gap -> new JsonDocument.GapItem(gap.member(), gap.reason(), gap.remedy()))
-                            .toList()));
+                            .toList());
+            outputs.out()
+                    .line(Json.show(
+                            new WithChanges(new JsonDocument.Envelope(JsonDocument.VERSION, document), changes)));
             list.gaps().forEach(gap -> outputs.err().paragraph("", gap.reason() + " " + gap.remedy()));
         } else {
             text(outputs.out(), list);
+            for (ClientChange change : changes) {
+                outputs.out().blank();
+                // Only the notes are wrapped, so that the rest can be pasted.
+                change.lines().forEach(line -> {
+                    if (change.notes().contains(line)) {
+                        outputs.out().paragraph("", line);
+                    } else {
+                        outputs.out().line(line);
+                    }
+                });
+            }
         }
     }
 

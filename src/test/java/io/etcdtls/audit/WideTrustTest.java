@@ -39,7 +39,7 @@ class WideTrustTest {
         pki.intermediate("team").issue().member(1).issuer("team").issue().append("m1", "team");
         assertThat(warnings()).singleElement().asString().contains("warning", "trusts CN=lab-ca", "If CN=team signs");
 
-        pki.remove("ca.pem").copy("team.pem", "ca.pem");
+        pki.copy("team.pem", "ca.pem");
         assertThat(warnings()).isEmpty();
     }
 
