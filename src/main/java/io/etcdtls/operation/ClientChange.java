@@ -27,7 +27,7 @@ public record ClientChange(
     /** From the operator's machine to the host. */
     public record Copy(String from, String to) {}
 
-    /** @param from null if the setting is to be added */
+    /** With no old value, the setting is to be added. */
     public record Edit(String key, @Nullable String from, String to) {}
 
     /** No line depends on its indentation, which a terminal's wrapping would drop. */
