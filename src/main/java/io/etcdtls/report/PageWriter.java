@@ -46,7 +46,7 @@ record PageWriter(Invocation invocation, CommandRecord seen) {
                 facts(now),
                 risks(),
                 seen.plan
-                        .flatMap(plan -> seen.last().map(log -> WayBack.of(invocation, plan, log, seen.dryRun)))
+                        .map(plan -> WayBack.of(invocation, plan, seen.runs, seen.dryRun))
                         .orElse(List.of()),
                 clusters(),
                 seen.audited ? findings() : null,
@@ -205,7 +205,7 @@ record PageWriter(Invocation invocation, CommandRecord seen) {
     private Findings findings() {
         Audit audit = new Audit(seen.findings);
         return new Findings(
-                AuditView.summary(audit),
+                (seen.lastView.isPresent() ? "Before the run: " : "") + AuditView.summary(audit),
                 (seen.lowered.isEmpty()
                                 ? "No check was lowered."
                                 : "Lowered by --ignore-check: " + String.join(", ", seen.lowered) + ".")
@@ -268,7 +268,7 @@ record PageWriter(Invocation invocation, CommandRecord seen) {
                                                 ? "The connections that were open."
                                                 : "Watched for " + Durations.format(list.watched())
                                                         + ". A client that connects less often is not seen."),
-                                ClientsView.doubts(list))
+                                ClientsView.doubts(list).map(doubt -> "In doubt: " + doubt))
                         .collect(Collectors.joining(" ")),
                 Table.of(ClientsView.rows(list)));
     }

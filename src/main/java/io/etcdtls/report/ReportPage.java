@@ -85,6 +85,9 @@ record ReportPage(
         }
 
         static Styled diffLine(String line) {
+            if (line.matches("(---|\\+\\+\\+|@@) .*")) {
+                return new Styled(line, line.startsWith("+") ? "file" : "faint");
+            }
             return new Styled(line, line.startsWith("+") ? "good" : line.startsWith("-") ? "bad" : "");
         }
     }

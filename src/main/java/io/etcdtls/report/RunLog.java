@@ -96,7 +96,7 @@ final class RunLog {
 
     void ended(RunSummary ended, RunView view) {
         summary = Optional.of(ended);
-        List<List<String>> rows = new ArrayList<>(List.of(List.of("After", "Member", "Event", "Serving")));
+        List<List<String>> rows = new ArrayList<>(List.of(List.of("AFTER", "MEMBER", "EVENT", "SERVING")));
         view.timeline.forEach(moment -> rows.add(List.of(
                 RunView.seconds(moment.at()),
                 moment.member(),
@@ -132,7 +132,7 @@ final class RunLog {
     }
 
     private List<List<String>> planned() {
-        List<List<String>> rows = new ArrayList<>(List.of(List.of("Step", "Member", "What", "Actions")));
+        List<List<String>> rows = new ArrayList<>(List.of(List.of("STEP", "MEMBER", "WHAT", "ACTIONS")));
         schedule.steps()
                 .forEach(step -> rows.add(
                         List.of(String.valueOf(rows.size()), step.member(), step.title(), StepsView.actions(step))));
@@ -141,7 +141,7 @@ final class RunLog {
 
     private List<List<String>> taken(Run taken) {
         List<List<String>> rows =
-                new ArrayList<>(List.of(List.of("Step", "Member", "What", "Began (UTC)", "Took", "Gate")));
+                new ArrayList<>(List.of(List.of("STEP", "MEMBER", "WHAT", "BEGAN (UTC)", "TOOK", "GATE")));
         for (Passage passage : passages) {
             Step step = taken.step(passage.step());
             rows.add(List.of(

@@ -14,10 +14,28 @@ import java.util.Optional;
 final class WayBack {
     private WayBack() {}
 
-    static List<Way> of(Invocation invocation, Plan plan, RunLog log, boolean dryRun) {
+    /** A command may make several runs, and the way back starts from the last that began. */
+    static List<Way> of(Invocation invocation, Plan plan, List<RunLog> runs, boolean dryRun) {
+        if (runs.isEmpty()) {
+            return List.of();
+        }
+        List<RunLog> begun = runs.stream().filter(RunLog::started).toList();
+        List<Way> ways = from(invocation, plan, begun.isEmpty() ? runs.get(0) : begun.get(begun.size() - 1), dryRun);
+        if (begun.size() > 1 && !rescue(invocation)) {
+            ways.add(say("This command made " + begun.size()
+                    + " runs, and each takes a rollback of its own, the newest first."));
+        }
+        return ways;
+    }
+
+    private static boolean rescue(Invocation invocation) {
+        return invocation.command().equals("rescue");
+    }
+
+    private static List<Way> from(Invocation invocation, Plan plan, RunLog log, boolean dryRun) {
         List<Way> ways = new ArrayList<>();
         Optional<Ending> ending = log.summary.map(ended -> ended.result().ending());
-        if (invocation.command().equals("rescue")) {
+        if (rescue(invocation)) {
             ways.add(say(
                     "A rescue only goes forward. The original files, and any data folder that it copies aside, stay on each host under "
                             + plan.stateFolder() + "."));

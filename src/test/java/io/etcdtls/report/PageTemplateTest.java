@@ -47,7 +47,7 @@ class PageTemplateTest {
                         "SHA-256",
                         "<h2>Remarks on the way</h2>",
                         "<h2>Diffs of the x</h2>",
-                        "<pre><span class=\"bad\">-x</span>\n<span class=\"good\">+A=x</span>\n</pre>",
+                        "<pre class=\"diff\"><span class=\"bad\">-x</span>\n<span class=\"good\">+A=x</span>\n</pre>",
                         "<h2>Timeline of the x</h2>")
                 .containsOnlyOnce("Diffs of");
     }
@@ -74,7 +74,7 @@ class PageTemplateTest {
                         List.of(),
                         List.of())))
                 .contains("<p class=\"verdict good\">Exit 0: done</p>")
-                .doesNotContain("<h2>", "<pre>");
+                .doesNotContain("<h2>", "<pre");
     }
 
     /** A page with this text wherever text can be. */
