@@ -185,7 +185,9 @@ record PageWriter(Invocation invocation, CommandRecord seen) {
                     view.role(member.name()),
                     Url.schemes(member.settings().listeners(Side.PEER)),
                     Url.schemes(member.settings().listeners(Side.CLIENT)),
-                    EndView.standing(view.run, view.progress, member.name()))));
+                    view.progress.undone()
+                            ? "as before the run"
+                            : EndView.standing(view.run, view.progress, member.name()))));
             parts.add(new ClusterPart(
                     "The cluster as left",
                     Table.of(rows),
