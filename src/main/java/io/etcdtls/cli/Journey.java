@@ -4,6 +4,7 @@ import io.etcdtls.audit.Audit;
 import io.etcdtls.cluster.Durations;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.operation.Adoption;
+import io.etcdtls.operation.ClientChange;
 import io.etcdtls.operation.Closing;
 import io.etcdtls.operation.Consent;
 import io.etcdtls.operation.Exit;
@@ -19,6 +20,7 @@ import io.etcdtls.report.JourneyView;
 import io.etcdtls.report.Screen;
 import io.etcdtls.survey.ClientList;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 
 /** Picks the journey up at the stage that the cluster has reached. */
@@ -77,7 +79,9 @@ record Journey(LiveCluster live, GoalOptions goal, CheckOptions checks, Plan.Con
         while (true) {
             screen.line("Watching the client ports for " + Durations.format(Closing.watch(plan)) + ".");
             ClientList seen = live.clients(Closing.watch(plan));
-            guided.pager().show(page -> JourneyView.clients(page, seen));
+            List<ClientChange> changes =
+                    live.changesFor(seen, plan.certificates().folder());
+            guided.pager().show(page -> JourneyView.clients(page, seen, changes));
             String answer = choose(Closing.verdict(seen));
             while (answer.equals("settings")) {
                 guided.pager().show(page -> ClientSettingsView.show(page, plan, live.survey(), live.running()));

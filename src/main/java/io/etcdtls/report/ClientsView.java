@@ -30,17 +30,21 @@ public final class ClientsView {
             list.gaps().forEach(gap -> outputs.err().paragraph("", gap.reason() + " " + gap.remedy()));
         } else {
             text(outputs.out(), list);
-            for (ClientChange change : changes) {
-                outputs.out().blank();
-                // Only the notes are wrapped, so that the rest can be pasted.
-                change.lines().forEach(line -> {
-                    if (change.notes().contains(line)) {
-                        outputs.out().paragraph("", line);
-                    } else {
-                        outputs.out().line(line);
-                    }
-                });
-            }
+            changes(outputs.out(), changes);
+        }
+    }
+
+    static void changes(Screen out, List<ClientChange> changes) {
+        for (ClientChange change : changes) {
+            out.blank();
+            // Only the notes are wrapped, so that the rest can be pasted.
+            change.lines().forEach(line -> {
+                if (change.notes().contains(line)) {
+                    out.paragraph("", line);
+                } else {
+                    out.line(line);
+                }
+            });
         }
     }
 

@@ -1,6 +1,7 @@
 package io.etcdtls.report;
 
 import io.etcdtls.cluster.Durations;
+import io.etcdtls.operation.ClientChange;
 import io.etcdtls.operation.Closing;
 import io.etcdtls.operation.ConnectedCluster;
 import io.etcdtls.operation.Stage;
@@ -73,7 +74,7 @@ public final class JourneyView {
     }
 
     /** Who stands in the way of closing plaintext. */
-    public static void clients(Screen screen, ClientList seen) {
+    public static void clients(Screen screen, ClientList seen, List<ClientChange> changes) {
         Closing.Verdict verdict = Closing.verdict(seen);
         String watched = " in " + Durations.format(seen.watched());
         screen.line(
@@ -101,5 +102,6 @@ public final class JourneyView {
                     "",
                     "Give each the CA, a client certificate and https URLs (\"settings\" shows how), and restart it. The cluster can stay like this meanwhile.");
         }
+        ClientsView.changes(screen, changes);
     }
 }
