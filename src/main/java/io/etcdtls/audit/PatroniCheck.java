@@ -1,20 +1,38 @@
 package io.etcdtls.audit;
 
+import io.etcdtls.survey.Stops;
 import io.etcdtls.survey.Survey;
 import java.util.function.Consumer;
 
-/** A stopping member's gateway can answer with an error that Patroni does not retry, and takes for a lost lock. */
+/** Says whether Patroni has to be paused. {@link Stops} has the reason. */
 final class PatroniCheck implements Check {
     @Override
     public void run(Survey survey, Consumer<Finding> sink) {
-        if (!survey.patroniScopes().isEmpty()) {
-            new Report("", sink)
-                    .warning(
-                            FindingId.PATRONI_PAUSE,
-                            "/service/",
-                            "Patroni holds a leader lock here, for " + String.join(", ", survey.patroniScopes())
-                                    + ". Unless it is paused, any restart of etcd can make it restart the primary.",
-                            "Run \"patronictl pause --wait\" before the run, and \"patronictl resume\" after it.");
+        Stops stops = Stops.of(survey);
+        Report report = new Report("", sink);
+        String seen = survey.patroniScopes().isEmpty()
+                ? "The plan says \"stop: kill\". "
+                : "Patroni holds a leader lock here, for " + String.join(", ", survey.patroniScopes()) + ". ";
+        if (!stops.obstacles().isEmpty()) {
+            report.warning(
+                    FindingId.PATRONI_PAUSE,
+                    "/service/",
+                    seen + "A member that stops gracefully can make Patroni restart the primary, and these will ("
+                            + stops.describeObstacles() + ").",
+                    "Run \"patronictl pause --wait\" before the run, and \"patronictl resume\" after it.");
+        } else if (!stops.killed().isEmpty() && survey.voters() < 3) {
+            report.warning(
+                    FindingId.PATRONI_PAUSE,
+                    "/service/",
+                    seen + "This cluster serves nothing during a restart. If that outlasts retry_timeout, Patroni"
+                            + " demotes the primary.",
+                    "Run \"patronictl pause --wait\" before the run, and \"patronictl resume\" after it.");
+        } else if (!stops.killed().isEmpty()) {
+            report.info(
+                    FindingId.PATRONI_PAUSE,
+                    "/service/",
+                    seen + "Members are stopped with SIGKILL, because a graceful stop can fail a lease renewal.",
+                    "Patroni needs no pause. To stop members gracefully, pause it and put \"stop: graceful\" in the plan.");
         }
     }
 }

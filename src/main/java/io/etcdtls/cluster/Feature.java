@@ -13,6 +13,8 @@ public enum Feature {
     RELOADS_LEAF_PAIRS("3.3-"),
     LOGS_REJECTED_CLIENTS("3.3-"),
     METRICS_LISTENER("3.3-"),
+    // In earlier releases a crash under load, or in a compaction or defragmentation, can leave a wrong revision.
+    SURVIVES_A_KILL("3.4.32-3.5 3.5.14-"),
     WARNS_OF_FLAG_WITH_VARIABLE("3.3-3.4"),
     REFUSES_FLAG_WITH_VARIABLE("3.4-"),
     CA_FILE_DEMANDS_CLIENT_CERTIFICATES("3.4-"),

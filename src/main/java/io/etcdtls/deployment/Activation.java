@@ -12,6 +12,7 @@ import java.util.Optional;
  * @param stateFolder the member's own folder on the host, for anything that the restart has to keep
  * @param deadline how long the restart may take
  * @param process the one that a restart has to end
+ * @param kill whether it is ended with SIGKILL; only where {@link Deployment#obstacleToKill} is empty
  */
 public record Activation(
         List<String> changed,
@@ -19,9 +20,10 @@ public record Activation(
         boolean quorum,
         String stateFolder,
         Duration deadline,
-        Optional<EtcdProcess> process) {
+        Optional<EtcdProcess> process,
+        boolean kill) {
     /** For a member that does not run. */
     public Activation(List<String> changed, boolean restart, boolean quorum, String stateFolder, Duration deadline) {
-        this(changed, restart, quorum, stateFolder, deadline, Optional.empty());
+        this(changed, restart, quorum, stateFolder, deadline, Optional.empty(), false);
     }
 }

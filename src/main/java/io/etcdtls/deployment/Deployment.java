@@ -167,6 +167,11 @@ public interface Deployment {
         return new Script().then(write).add("[ $? = 0 ] || exit 1").then(activate(activation));
     }
 
+    /** Why a restart cannot end the process with SIGKILL, and no other signal before it. Empty if it can. */
+    default Optional<String> obstacleToKill() {
+        return Optional.of("etcdtls kills only an etcd that systemd runs directly");
+    }
+
     /** Makes written files take effect, restarting etcd if asked. It may end before the new process is up. */
     default Script activate(Activation activation) {
         return activation.restart()

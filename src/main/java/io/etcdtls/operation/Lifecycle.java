@@ -10,10 +10,12 @@ import io.etcdtls.migration.Progress;
 import io.etcdtls.migration.Run;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.Schedule;
+import io.etcdtls.plan.Step;
 import io.etcdtls.rollout.RecordedRun;
 import io.etcdtls.rollout.Rollout;
 import io.etcdtls.rollout.RunStart;
 import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.Stops;
 import io.etcdtls.survey.Survey;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -206,9 +208,15 @@ public final class Lifecycle {
 
         Limits limits = Limits.of(session.cluster.survey(), plan.canary(), plan.settle());
         RunRecorder recorder = recorder(operation, session);
+        Stops stops = Stops.of(session.cluster.survey(), plan.stop());
+        if (!stops.killed().isEmpty()
+                && run.steps().stream().anyMatch(step -> step.restart() && step.guard() != Step.Guard.NONE)) {
+            reporter.notice("etcd is stopped with SIGKILL on " + String.join(", ", stops.killed())
+                    + ", so that Patroni's lease renewals do not fail.");
+        }
         Rollout rollout = new Rollout(
                 new Machine(run, rules.gate(), limits, session.circumstances(run, undo)),
-                session.hosts.driver(run, limits),
+                session.hosts.driver(run, limits, stops),
                 event -> {
                     recorder.record(recorded.start(), event);
                     reporter.recorded(event);

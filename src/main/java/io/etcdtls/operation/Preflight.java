@@ -98,14 +98,15 @@ public record Preflight(ConnectedCluster cluster, Rules rules, Waivers waivers, 
                         || folder.paths().containsKey("client-cert"));
         return cluster.survey()
                 .intending(Optional.of(new Intent(
-                        kind,
-                        plan.goal(),
-                        supplied,
-                        client,
-                        certificates.onHosts(),
-                        plan.tlsFolder(),
-                        plan.canary(),
-                        waivers.allowDowntime() || plan.allowDowntime())));
+                                kind,
+                                plan.goal(),
+                                supplied,
+                                client,
+                                certificates.onHosts(),
+                                plan.tlsFolder(),
+                                plan.canary(),
+                                waivers.allowDowntime() || plan.allowDowntime())
+                        .with(plan.stop())));
     }
 
     /** Issues what the folder lacks, with names from the live cluster. A dry run's keys stay in memory. */

@@ -1,6 +1,7 @@
 package io.etcdtls.plan;
 
 import io.etcdtls.cluster.Goal;
+import io.etcdtls.cluster.Stop;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.survey.MemberLocation;
 import java.nio.file.Path;
@@ -25,7 +26,8 @@ public record Plan(
         Path snapshotFolder,
         String tlsFolder,
         String stateFolder,
-        Connection connection) {
+        Connection connection,
+        Stop stop) {
     public static final int VERSION = 1;
     public static final Duration DEFAULT_CANARY = Duration.ofSeconds(10);
     public static final String DEFAULT_STATE_FOLDER = "/var/lib/etcdtls";
@@ -72,6 +74,36 @@ public record Plan(
         }
     }
 
+    /** A new plan. Only its file can say another way to stop. */
+    public Plan(
+            Path file,
+            String clusterId,
+            List<MemberLocation> members,
+            Certificates certificates,
+            Goal goal,
+            Duration canary,
+            Duration settle,
+            boolean allowDowntime,
+            Path snapshotFolder,
+            String tlsFolder,
+            String stateFolder,
+            Connection connection) {
+        this(
+                file,
+                clusterId,
+                members,
+                certificates,
+                goal,
+                canary,
+                settle,
+                allowDowntime,
+                snapshotFolder,
+                tlsFolder,
+                stateFolder,
+                connection,
+                Stop.AUTO);
+    }
+
     public Plan with(Certificates other) {
         return new Plan(
                 file,
@@ -85,7 +117,8 @@ public record Plan(
                 snapshotFolder,
                 tlsFolder,
                 stateFolder,
-                connection);
+                connection,
+                stop);
     }
 
     public Plan with(Goal other, boolean downtime) {
@@ -101,7 +134,8 @@ public record Plan(
                 snapshotFolder,
                 tlsFolder,
                 stateFolder,
-                connection);
+                connection,
+                stop);
     }
 
     public Path journal() {

@@ -4,6 +4,7 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Stop;
 import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.deployment.Yaml;
 import io.etcdtls.pki.CertificateFolder;
@@ -34,6 +35,7 @@ public final class PlanReader {
             "spare-port",
             "canary",
             "settle",
+            "stop",
             "allow-downtime",
             "snapshot-folder",
             "hosts",
@@ -100,7 +102,8 @@ public final class PlanReader {
                         etcd.path("cacert"),
                         etcd.path("cert"),
                         etcd.path("key"),
-                        etcd.choice("api", "auto", "v2").equals("v2")));
+                        etcd.choice("api", "auto", "v2").equals("v2")),
+                Stop.valueOf(plan.choice("stop", "auto", "graceful", "kill").toUpperCase(Locale.ROOT)));
     }
 
     private static Yaml root(Path file, String text) {

@@ -3,6 +3,7 @@ package io.etcdtls.plan;
 import io.etcdtls.cluster.Durations;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Stop;
 import io.etcdtls.deployment.Yaml;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.survey.MemberLocation;
@@ -68,6 +69,7 @@ public final class PlanWriter {
                 .append(plan.allowDowntime() ? "allow-downtime: true\n" : "");
         text.append(goal.sparePort() == Goal.DEFAULT_SPARE_PORT ? "" : "spare-port: " + goal.sparePort() + "\n");
         line("settle", plan.settle().isZero() ? "" : Durations.format(plan.settle()));
+        line("stop", plan.stop() == Stop.AUTO ? "" : plan.stop().label());
         String snapshots = relative(plan.file(), plan.snapshotFolder());
         line("snapshot-folder", snapshots.equals(".") ? "" : snapshots);
         Plan.Connection connection = plan.connection();

@@ -1,7 +1,7 @@
 package io.etcdtls.plan;
 
-import io.etcdtls.cluster.Member;
 import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.Stops;
 import io.etcdtls.survey.Survey;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,12 +19,17 @@ public record Risks(List<String> risks, List<String> wayBack) {
         List<String> risks = new ArrayList<>();
         boolean gated = schedule.steps().stream().noneMatch(step -> step.guard() == Step.Guard.NONE);
         if (schedule.restarts() > 0) {
-            risks.add("A request in flight on a member as it stops can fail, because etcd cannot drain a TLS port."
+            risks.add("A request in flight on a member as it stops can fail, because etcd cannot be drained first."
                     + " It may have been applied all the same. No acknowledged write is lost.");
             risks.add(gated ? quorum(survey) : "The cluster has no quorum, so members restart together, ungated.");
-            if (!survey.patroniScopes().isEmpty()) {
-                risks.add("Patroni (" + String.join(", ", survey.patroniScopes())
-                        + ") restarts its primary if a lease renewal fails. See docs/patroni.md.");
+            Stops stops = Stops.of(survey);
+            if (gated && !stops.killed().isEmpty()) {
+                risks.add("So that Patroni's lease renewals do not fail, etcd is stopped with SIGKILL on "
+                        + String.join(", ", stops.killed()) + ". It recovers from its write-ahead log.");
+            }
+            if (!stops.obstacles().isEmpty()) {
+                risks.add("Unless Patroni is paused, it can restart its primary when etcd stops on "
+                        + String.join(", ", stops.obstacles().keySet()) + ".");
             }
         } else {
             risks.add("No member restarts. New connections get the new files, and open ones stay.");
@@ -45,10 +50,7 @@ public record Risks(List<String> risks, List<String> wayBack) {
     }
 
     private static String quorum(Survey survey) {
-        long voters = survey.nodes().stream()
-                .filter(node -> node.member().filter(Member::learner).isEmpty())
-                .count();
-        long spare = (voters - 1) / 2 - 1;
+        long spare = (survey.voters() - 1) / 2 - 1;
         if (spare < 0) {
             return "The cluster cannot spare a voter, so it serves nothing during each restart.";
         }

@@ -30,7 +30,12 @@ final class Applier {
     private Applier() {}
 
     static Output apply(
-            HostStore store, Run run, Action.Apply apply, Limits limits, Optional<Map<String, String>> baseline)
+            HostStore store,
+            Run run,
+            Action.Apply apply,
+            Limits limits,
+            boolean kill,
+            Optional<Map<String, String>> baseline)
             throws IOException {
         Step step = run.step(apply.step());
         LiveMember member = store.member();
@@ -84,7 +89,9 @@ final class Applier {
                 step.guard() != Step.Guard.NONE,
                 store.folder(),
                 limits.member(),
-                member.runtime().process());
+                member.runtime().process(),
+                // Without quorum no lease is renewed anyway, and the data folder has only just been copied.
+                kill && step.guard() != Step.Guard.NONE);
         Script script = MemberLog.position(member).then(member.deployment().apply(write, activation));
         if (apply.restart()) {
             member.disconnect();

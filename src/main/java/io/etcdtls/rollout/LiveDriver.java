@@ -15,6 +15,7 @@ import io.etcdtls.migration.Run;
 import io.etcdtls.plan.Step;
 import io.etcdtls.survey.LiveMember;
 import io.etcdtls.survey.MemberLog;
+import io.etcdtls.survey.Stops;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Comparator;
@@ -29,6 +30,7 @@ final class LiveDriver implements ClusterDriver {
     private final Map<String, HostStore> stores;
     private final Map<String, HostViewer> viewers;
     private final Limits limits;
+    private final Stops stops;
     private final Observer observer;
     private final SharedPortRace race = new SharedPortRace();
     /** For each member, where its log stood at its last restart. */
@@ -36,7 +38,8 @@ final class LiveDriver implements ClusterDriver {
 
     private boolean warm;
 
-    LiveDriver(Run run, Map<String, HostStore> stores, Map<String, HostViewer> viewers, Limits limits) {
+    LiveDriver(Run run, Map<String, HostStore> stores, Map<String, HostViewer> viewers, Limits limits, Stops stops) {
+        this.stops = stops;
         this.viewers = viewers;
         this.run = run;
         this.stores = stores;
@@ -81,6 +84,7 @@ final class LiveDriver implements ClusterDriver {
                         run,
                         apply,
                         limits,
+                        stops.killed().contains(step.member()),
                         requireNonNull(viewers.get(step.member())).baseline());
                 output.value("position").ifPresent(position -> logPositions.put(step.member(), position));
                 if (apply.restart()) {

@@ -12,6 +12,7 @@ import io.etcdtls.migration.Limits;
 import io.etcdtls.migration.Run;
 import io.etcdtls.plan.MemberState;
 import io.etcdtls.survey.ClusterHosts;
+import io.etcdtls.survey.Stops;
 import io.etcdtls.survey.Survey;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -143,8 +144,8 @@ public final class LiveHosts implements RunHosts {
     }
 
     @Override
-    public ClusterDriver driver(Run run, Limits limits) {
-        return new LiveDriver(run, stores, viewers, limits);
+    public ClusterDriver driver(Run run, Limits limits, Stops stops) {
+        return new LiveDriver(run, stores, viewers, limits, stops);
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.etcdtls.migration.HostView;
 import io.etcdtls.migration.Limits;
 import io.etcdtls.migration.Run;
 import io.etcdtls.plan.MemberState;
+import io.etcdtls.survey.Stops;
 import io.etcdtls.survey.Survey;
 import java.nio.file.Path;
 import java.util.List;
@@ -55,7 +56,7 @@ public interface RunHosts extends AutoCloseable {
     /** The member list, if a member serves. */
     Optional<Membership> registered();
 
-    ClusterDriver driver(Run run, Limits limits);
+    ClusterDriver driver(Run run, Limits limits, Stops stops);
 
     @Override
     void close();

@@ -2,6 +2,7 @@ package io.etcdtls.survey;
 
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Stop;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Pair;
 import java.time.Duration;
@@ -24,7 +25,8 @@ public record Intent(
         String tlsFolder,
         Duration canary,
         boolean allowDowntime,
-        Companions companions) {
+        Companions companions,
+        Stop stop) {
     public Intent(
             Kind kind,
             Goal goal,
@@ -34,7 +36,7 @@ public record Intent(
             String tlsFolder,
             Duration canary,
             boolean allowDowntime) {
-        this(kind, goal, supplied, client, onHosts, tlsFolder, canary, allowDowntime, Companions.NONE);
+        this(kind, goal, supplied, client, onHosts, tlsFolder, canary, allowDowntime, Companions.NONE, Stop.AUTO);
     }
 
     public enum Kind {
@@ -49,10 +51,14 @@ public record Intent(
     }
 
     public Intent with(Companions others) {
-        return new Intent(kind, goal, supplied, client, onHosts, tlsFolder, canary, allowDowntime, others);
+        return new Intent(kind, goal, supplied, client, onHosts, tlsFolder, canary, allowDowntime, others, stop);
+    }
+
+    public Intent with(Stop other) {
+        return new Intent(kind, goal, supplied, client, onHosts, tlsFolder, canary, allowDowntime, companions, other);
     }
 
     public Intent supplying(Map<String, Map<Side, Credentials>> others) {
-        return new Intent(kind, goal, others, client, onHosts, tlsFolder, canary, allowDowntime, companions);
+        return new Intent(kind, goal, others, client, onHosts, tlsFolder, canary, allowDowntime, companions, stop);
     }
 }

@@ -1,6 +1,7 @@
 package io.etcdtls.survey;
 
 import io.etcdtls.cluster.Link;
+import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
@@ -33,6 +34,12 @@ public record Survey(
 
     public Optional<Node> leader() {
         return nodes.stream().filter(node -> node.health().leader()).findFirst();
+    }
+
+    public long voters() {
+        return nodes.stream()
+                .filter(node -> node.member().filter(Member::learner).isEmpty())
+                .count();
     }
 
     public boolean intends(Intent.Kind kind) {

@@ -10,6 +10,7 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Stop;
 import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.deployment.Yaml;
 import io.etcdtls.pki.CertificateFolder;
@@ -91,6 +92,16 @@ class PlanReaderTest {
                             .getBytes(UTF_8)))
                     .isEqualTo(plan);
         }
+    }
+
+    @Test
+    void theWayToStopSurvivesARewrite() throws IOException {
+        Plan plan = read(("stop: graceful\n" + SMALL).getBytes(UTF_8));
+        Plan changed = plan.with(plan.certificates()).with(plan.goal(), true);
+
+        assertThat(read(PlanWriter.write(changed, Map.of()).getBytes(UTF_8)).stop())
+                .isEqualTo(Stop.GRACEFUL);
+        assertThat(read(SMALL.getBytes(UTF_8)).stop()).isEqualTo(Stop.AUTO);
     }
 
     @Test

@@ -15,6 +15,7 @@ import io.etcdtls.rollout.HostRecord;
 import io.etcdtls.rollout.RestartPreview;
 import io.etcdtls.rollout.RunHosts;
 import io.etcdtls.rollout.RunStart;
+import io.etcdtls.survey.Stops;
 import io.etcdtls.survey.Survey;
 import java.nio.file.Path;
 import java.util.List;
@@ -113,7 +114,7 @@ record ModelHosts(Trial trial, List<ModelMember> reached) implements RunHosts {
     }
 
     @Override
-    public ClusterDriver driver(Run run, Limits limits) {
+    public ClusterDriver driver(Run run, Limits limits, Stops stops) {
         return new ModelDriver(trial, run, reached);
     }
 

@@ -5,22 +5,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.etcdtls.lab.Lab;
+import io.etcdtls.lab.Tool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The how-to in docs/clients.md, on Debian's Patroni with a primary on m1 and a replica on m2. */
+/** The how-to in docs/patroni.md, on Debian's Patroni with a primary on m1 and a replica on m2. */
 class PatroniIT {
     private static final String CONFIG = """
             scope: shop
             name: pg$n
             restapi: {listen: "$address:8008", connect_address: "$address:8008"}
             bootstrap:
-              dcs: {ttl: 20, loop_wait: 1, retry_timeout: 9}
+              dcs: {ttl: 30, loop_wait: 1, retry_timeout: 10}
               initdb: [no-sync]
             postgresql:
               listen: "$address:5432"
@@ -33,6 +37,7 @@ class PatroniIT {
             etcd3:
               hosts: 10.77.0.11:2379,10.77.0.12:2379,10.77.0.13:2379
             """;
+    private static final String RENEWALS = "/run/renewals";
     private static final String PATRONICTL = "timeout 100 patronictl -c /etc/patroni/config.yml ";
 
     @Test
@@ -43,26 +48,91 @@ class PatroniIT {
             start(lab, 2, "following a leader");
             String reign = reign(desk, "http");
 
-            assertThat(desk.plan("--canary", "2s").words()).contains("warning patroni-pause", "for shop.");
-            lab.must(1, PATRONICTL + "pause --wait");
+            desk.plan("--canary", "1s");
+            assertThat(Tool.run("audit", "-f", desk.planFile().toString(), "-o", "json")
+                            .expect(0)
+                            .out())
+                    .contains("patroni-pause", "for shop.", "needs no pause");
+
+            String stop = stopSettings(lab);
+
+            startRenewing(lab);
+            desk.run("migrate").expect(0);
+            assertThat(desk.run("rollback").expect(0).words()).contains("SIGKILL on m1, m2, m3");
             String printed = desk.run("migrate").expect(0).out();
+            assertEveryRenewalSucceeded(lab);
             assertThat(reign(desk, "http")).isEqualTo(reign);
 
+            // No etcd restarts during this pause.
+            lab.must(1, PATRONICTL + "pause --wait");
             // Patroni reads these settings only when it starts. While paused, it leaves PostgreSQL running.
             switchToTls(desk, 2, printed);
             switchToTls(desk, 1, printed);
-
+            lab.must(1, PATRONICTL + "resume --wait");
             assertThat(reign(desk, "https")).isEqualTo(reign);
 
+            startRenewing(lab);
             desk.edit("plaintext: keep", "plaintext: close");
             desk.run("migrate").expect(0);
+            desk.run("rollback").expect(0);
+            desk.run("migrate").expect(0);
+            assertEveryRenewalSucceeded(lab);
             lab.assertMutualTls(desk.pki());
-            lab.must(1, PATRONICTL + "resume --wait");
+
+            assertThat(IntStream.rangeClosed(1, 3)
+                            .mapToLong(n -> restarts(lab, n))
+                            .sum())
+                    .isGreaterThanOrEqualTo(20);
+            assertThat(stopSettings(lab)).isEqualTo(stop);
             awaitLoop(lab, 1, "the leader with the lock");
             awaitLoop(lab, 2, "following a leader");
             assertThat(reign(desk, "https")).isEqualTo(reign);
             assertThat(lab.must(1, "journalctl -u patroni")).doesNotContainIgnoringCase("demot");
         }
+    }
+
+    /** Patroni renews once a second, so it alone would seldom meet the moment of a stop. */
+    private static void startRenewing(Lab lab) throws IOException {
+        Files.copy(
+                Path.of("src/test/resources/patroni/renew.py"),
+                lab.root(3).resolve("etc/patroni/renew.py"),
+                StandardCopyOption.REPLACE_EXISTING);
+        try (Stream<Path> files = Files.list(lab.root(2).resolve("etc/patroni"))) {
+            for (Path file : files.filter(path -> path.toString().matches(".*\\.(pem|yml)"))
+                    .toList()) {
+                Files.copy(
+                        file,
+                        lab.root(3).resolve("etc/patroni").resolve(file.getFileName()),
+                        StandardCopyOption.REPLACE_EXISTING);
+            }
+        }
+        lab.must(
+                3,
+                ": >" + RENEWALS + "; systemd-run -u renew -p StandardOutput=append:" + RENEWALS
+                        + " python3 /etc/patroni/renew.py");
+        Desk.await("the renewals begin", () -> !lab.must(3, "cat " + RENEWALS).isEmpty());
+    }
+
+    private static void assertEveryRenewalSucceeded(Lab lab) {
+        String outcomes = lab.must(3, "systemctl stop renew; cat " + RENEWALS);
+        System.out.print(outcomes);
+        assertThat(outcomes).matches("started\nrenewals: \\d{3,}\n");
+    }
+
+    /** How often etcd has started again. systemd must have taken no end of it for a failure. */
+    private static long restarts(Lab lab, int n) {
+        String log = lab.must(n, "journalctl -o cat -t systemd -u " + lab.unit(n));
+        assertThat(log).doesNotContain("Failed with result", "Scheduled restart");
+        long stops = log.lines().filter(line -> line.startsWith("Stopped ")).count();
+        System.out.println("restarts of m" + n + ": " + stops);
+        return stops;
+    }
+
+    private static String stopSettings(Lab lab) {
+        return lab.must(
+                1,
+                "ls /run/systemd/system; systemctl show -p KillSignal -p RestartKillSignal -p SuccessExitStatus -p NeedDaemonReload "
+                        + lab.unit(1));
     }
 
     private static void start(Lab lab, int n, String outcome) {

@@ -58,6 +58,7 @@ public final class ServiceReader {
                     List.of(),
                     Sandbox.NONE,
                     Map.of(),
+                    Optional.empty(),
                     tracer.configuration(Optional.empty()));
         }
         return read(loaded.get(), List.of(), running);
@@ -117,7 +118,14 @@ public final class ServiceReader {
                 starts.stream().map(SourceText::text).toList(),
                 sandbox,
                 Journal.diversions(unit),
+                ownStop(unit),
                 tracer.configuration(etcd));
+    }
+
+    /** The directive by which etcd gets another signal than KillSignal= first, or may not get that one. */
+    private static Optional<SourceText> ownStop(UnitFile unit) {
+        return unit.directive("ExecStop")
+                .or(() -> unit.directive("KillMode").filter(mode -> mode.text().matches("KillMode=(process|none)")));
     }
 
     private void enterOwnRoot(UnitFile unit, Sandbox sandbox) {

@@ -29,6 +29,7 @@ public record SystemdService(
         List<String> starts,
         Sandbox sandbox,
         Map<String, SourceText> logDiversions,
+        Optional<SourceText> ownStop,
         Configuration configuration)
         implements Deployment {
     // Long enough to wake the moment that a normal restart is done. A slower one is left to the gate.
@@ -113,6 +114,14 @@ public record SystemdService(
     }
 
     @Override
+    public Optional<String> obstacleToKill() {
+        // In a container the signal would reach only the engine's client.
+        return configuration.container().isPresent() || command().isEmpty()
+                ? Deployment.super.obstacleToKill()
+                : ownStop.map(directive -> "the unit sets " + directive.text().split("=", 2)[0] + "=");
+    }
+
+    @Override
     public Script activate(Activation activation) {
         return activate(activation, false);
     }
@@ -124,7 +133,11 @@ public record SystemdService(
             // A few quick restarts would hit the start limit.
             script.add("timeout 10 systemctl reset-failed -- {} >/dev/null 2>&1 &", unit);
         }
-        if (reload || activation.changed().stream().anyMatch(path -> path.contains(".service.d/"))) {
+        boolean kill = activation.restart() && activation.kill();
+        if (kill) {
+            script.then(Script.resource(SystemdService.class, "kill-next.sh", unit))
+                    .add("[ $? = 0 ] || exit 1");
+        } else if (reload || activation.changed().stream().anyMatch(path -> path.contains(".service.d/"))) {
             script.add("timeout 60 systemctl daemon-reload || exit 1");
         }
         if (activation.restart()) {
@@ -136,6 +149,10 @@ public record SystemdService(
                             unit,
                             RESTART_WAIT_SECONDS,
                             activation.quorum() ? List.of() : List.of("--no-block")));
+        }
+        if (kill) {
+            // Later stops are the operator's, and graceful again.
+            script.add("restarted=$?; timeout 60 systemctl daemon-reload && exit $restarted");
         }
         return script;
     }
