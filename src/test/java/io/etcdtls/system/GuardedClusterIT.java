@@ -53,9 +53,11 @@ class GuardedClusterIT {
             assertThat(Desk.words(rescue(wrong).expect(3))).contains("Nothing proves", "authentication failed");
             lab.assertUnchanged(before);
 
-            lab.must(
-                    3,
-                    "echo ETCD_LISTEN_CLIENT_HTTP_URLS=http://127.0.0.1:2381 >>/etc/default/etcd; systemctl restart etcd");
+            // A port that serves gRPC alone cannot tell two schemes apart.
+            lab.must(3, """
+        printf '%s\\n' ETCD_LISTEN_CLIENT_HTTP_URLS=http://127.0.0.1:2381 ETCD_LISTEN_CLIENT_URLS=http://0.0.0.0:2379 >>/etc/etcdtls/m3/etcdtls.env
+        systemctl restart etcd
+        """);
             assertThat(rescue(password).expect(0).out()).contains("nothing to rescue");
 
             // An ordinary user's etcd, on a host whose member is stopped.
