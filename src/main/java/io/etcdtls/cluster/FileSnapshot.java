@@ -1,5 +1,6 @@
 package io.etcdtls.cluster;
 
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -31,6 +32,22 @@ public record FileSnapshot(Map<String, HostFile> byPath) {
                                     .distinct()
                                     .toList()));
         });
+        return new FileSnapshot(after);
+    }
+
+    /** The snapshot as it would be with these files removed. */
+    public FileSnapshot without(Collection<String> removed) {
+        Map<String, HostFile> after = new HashMap<>(byPath);
+        for (String path : removed) {
+            after.put(path, HostFile.absent(path));
+            after.computeIfPresent(
+                    HostFile.parent(path),
+                    (folder, before) -> HostFile.folder(
+                            folder,
+                            before.children().stream()
+                                    .filter(name -> !name.equals(HostFile.name(path)))
+                                    .toList()));
+        }
         return new FileSnapshot(after);
     }
 

@@ -63,6 +63,10 @@ public record HostFile(
         return new HostFile(kind, path, mode, owner, modified, content, children, problem);
     }
 
+    public HostFile holding(Blob other) {
+        return new HostFile(kind, realPath, mode, owner, modified, other, children, problem);
+    }
+
     public boolean isFile() {
         return kind == Kind.FILE;
     }
