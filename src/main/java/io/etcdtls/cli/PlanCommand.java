@@ -10,10 +10,12 @@ import io.etcdtls.cluster.Version;
 import io.etcdtls.operation.Adoption;
 import io.etcdtls.operation.Exit;
 import io.etcdtls.operation.LiveCluster;
+import io.etcdtls.operation.PlanMembers;
 import io.etcdtls.operation.Preflight;
 import io.etcdtls.operation.Waivers;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.Plan;
+import io.etcdtls.plan.PlanReader;
 import io.etcdtls.plan.PlanWriter;
 import io.etcdtls.report.AuditView;
 import io.etcdtls.report.Outputs;
@@ -26,6 +28,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -60,6 +63,10 @@ final class PlanCommand extends BaseCommand {
         requireReplaceable(out);
         LocalFiles.requireWritable(out);
         Waivers waivers = checks.waivers();
+        Optional<Plan> saved = goal.given() || checks.allowDowntime ? Optional.empty() : readable(out);
+        if (saved.isPresent() && refresh(saved.get(), outputs)) {
+            return Exit.DONE;
+        }
         try (LiveCluster live = connection.open(
                 hosts.locations(),
                 List.of(goal.folder()
@@ -80,6 +87,44 @@ final class PlanCommand extends BaseCommand {
             save(plan, survey, outputs);
             PlanView.show(outputs, out, survey, audit, adopted.isPresent());
             return Exit.DONE;
+        }
+    }
+
+    /** A plan that cannot be read is written anew, as the reader's own message advises. */
+    private static Optional<Plan> readable(Path file) {
+        try {
+            return Optional.of(PlanReader.read(file));
+        } catch (Failure unreadable) {
+            return Optional.empty();
+        }
+    }
+
+    /** Brings the members of a saved plan up to date. False if that plan is for another cluster. */
+    private boolean refresh(Plan saved, Outputs outputs) {
+        try (LiveCluster live = PlanMembers.reach(
+                saved,
+                hosts.locations(),
+                from -> connection.connect(
+                        saved.connection(), List.of(saved.certificates().folder()), from, true))) {
+            if (!live.clusterIds().equals(Set.of(saved.clusterId()))) {
+                return false;
+            }
+            live.requireEveryHost();
+            PlanMembers.write(saved, PlanMembers.refreshed(live.survey()));
+            outputs.changes().wrote(out);
+            outputs.err()
+                    .paragraph(
+                            "",
+                            "The members in " + out
+                                    + " are up to date, and the rest of it is kept. For a new plan, remove it first or give --plaintext.");
+            Survey survey = live.consider(Optional.empty());
+            PlanView.show(
+                    outputs,
+                    out,
+                    survey,
+                    Audit.of(survey, checks.waivers().lowered()),
+                    Adoption.of(survey).isPresent());
+            return true;
         }
     }
 

@@ -104,6 +104,23 @@ public record Plan(
                 Stop.AUTO);
     }
 
+    public Plan with(List<MemberLocation> others) {
+        return new Plan(
+                file,
+                clusterId,
+                others,
+                certificates,
+                goal,
+                canary,
+                settle,
+                allowDowntime,
+                snapshotFolder,
+                tlsFolder,
+                stateFolder,
+                connection,
+                stop);
+    }
+
     public Plan with(Certificates other) {
         return new Plan(
                 file,
