@@ -73,6 +73,8 @@ final class MembershipCheck implements Check {
                             .map(intent -> intent.kind() == Intent.Kind.MIGRATE
                                     && intent.goal().secures(Side.PEER))
                             .orElse(true);
+            moves |= survey.intends(Intent.Kind.REVERT)
+                    && member.peerUrls().stream().anyMatch(Url::secure);
             // Whichever member takes the update decides, and every member applies it.
             if (member.learner()
                     && moves

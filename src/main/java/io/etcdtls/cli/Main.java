@@ -40,6 +40,10 @@ public final class Main {
         COMMANDS.put("rollback", RecoveryCommand.RollbackCommand::new);
         COMMANDS.put("rescue", RescueCommand::new);
         COMMANDS.put("rotate", RotateCommand::new);
+        COMMANDS.put("revert", DayTwoCommand.RevertCommand::new);
+        COMMANDS.put("enroll", DayTwoCommand.EnrollCommand::new);
+        COMMANDS.put("export", ExportCommand::new);
+        COMMANDS.put("handover", DayTwoCommand.HandoverCommand::new);
         COMMANDS.put("certs", CertsCommand::new);
     }
 

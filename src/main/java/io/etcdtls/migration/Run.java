@@ -36,9 +36,7 @@ public record Run(
     /** A run is also read back from files, which may be damaged. */
     public Run {
         for (Step step : steps) {
-            if ((kind != Intent.Kind.RESCUE
-                            && membership.named(step.member()).isEmpty()
-                            && !left.contains(step.member()))
+            if ((!kind.reachesOutsiders() && membership.named(step.member()).isEmpty() && !left.contains(step.member()))
                     || !paths(step.before()).equals(paths(step.after()))) {
                 throw new IllegalArgumentException("the step for " + step.member() + " does not fit its run");
             }
@@ -96,8 +94,9 @@ public record Run(
                 gone);
     }
 
+    /** Empty for a host that has yet to join. */
     public String memberId(String name) {
-        return membership.named(name).orElseThrow().id();
+        return membership.named(name).map(Member::id).orElse("");
     }
 
     public String label() {
@@ -105,6 +104,9 @@ public record Run(
             case MIGRATE -> "migration";
             case ROTATE, DROP_OLD_CA -> "rotation";
             case RESCUE -> "rescue";
+            case REVERT -> "revert";
+            case HANDOVER -> "handover";
+            case ENROLL -> "enrolment";
         };
     }
 }

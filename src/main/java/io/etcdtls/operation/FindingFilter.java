@@ -37,6 +37,20 @@ public enum FindingFilter implements Predicate<Finding> {
             FindingId.HOST_TOOLS,
             FindingId.AUTO_TLS,
             FindingId.ETCD_RIGHTS)::contains),
+    /** Certificates that are on their way out need only keep the links working, and those are probed. */
+    AGAINST_A_REVERT(id -> !id.id().startsWith("cert-") && id != FindingId.AUTO_TLS && id != FindingId.GATEWAY_CN),
+    /** Nothing restarts, so only what hides a member's true settings is in the way. */
+    AGAINST_A_HANDOVER(EnumSet.of(
+            FindingId.CONFIG_PENDING,
+            FindingId.CONFIG_MALFORMED,
+            FindingId.MEMBER_FOREIGN,
+            FindingId.HOST_TOOLS,
+            FindingId.ETCD_RIGHTS)::contains),
+    /** A host that has yet to join is no member and does not serve. What counts is whether it could. */
+    AGAINST_AN_ENROLMENT(
+            id -> id.id()
+                    .matches(
+                            "cert-.*|config-.*|peer-source-address|proxy-environment|member-duplicate|host-tools|url-invalid|listen-loopback|cipher-suites")),
     /** What would keep a member from starting again, or take another service down. A run's own traces are excused. */
     AGAINST_TAKING_UP(
             EnumSet.of(FindingId.CONFIG_MALFORMED, FindingId.CONFIG_CONFLICT, FindingId.DEPENDENT_UNIT)::contains);

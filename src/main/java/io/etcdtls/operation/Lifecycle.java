@@ -92,10 +92,8 @@ public final class Lifecycle {
             }
             session.cluster
                     .departed()
-                    .forEach(
-                            name -> reporter.notice(
-                                    name
-                                            + " is in the plan and no longer in the cluster, so it is skipped. Its host is left as it is."));
+                    .forEach(name -> reporter.notice(name
+                            + " is in the plan and not in the cluster, so it is skipped. Its host is left as it is."));
             session.cluster.problems().forEach(problem -> reporter.notice("Going on without " + problem.getMessage()));
             session.cluster.requireCluster(plan);
             // A dying run may have acted while we connected, so what we have read is stale.
@@ -118,6 +116,8 @@ public final class Lifecycle {
         Proposal proposal = operation.propose(session);
         if (proposal instanceof Proposal.Delegate other) {
             return carryOut(other.operation(), session);
+        } else if (proposal instanceof Proposal.Reconnect other) {
+            return new Round(Exit.DONE, Optional.of(other.operation()));
         } else if (proposal instanceof Proposal.Start start) {
             return start(operation, session, start);
         } else if (proposal instanceof Proposal.TakeUp takeUp) {
@@ -162,6 +162,7 @@ public final class Lifecycle {
         RunRecorder recorder = recorder(operation, session);
         // The journal comes first: were we killed during the snapshot, a rollback must find this run and not the last.
         recorder.begin(start);
+        operation.begun(session);
         // Without quorum there is no snapshot to take, and a rescue copies each data folder aside in its place.
         Optional<Path> snapshotFolder = Optional.of(plan.snapshotFolder())
                 .filter(folder -> start.run().kind() != Intent.Kind.RESCUE

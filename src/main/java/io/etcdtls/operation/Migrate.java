@@ -29,7 +29,7 @@ public record Migrate(Plan plan, Optional<RunSummary> resumed) implements Operat
         if (unfinished.isPresent()) {
             return finishFirst(session, unfinished.get());
         }
-        Survey survey = session.preflight.migration(plan, session.consent.dryRun());
+        Survey survey = GoalChange.of(session, plan, session.preflight.migration(plan, session.consent.dryRun()));
         Audit audit = session.preflight.audit(survey);
         session.reporter.audited(survey, audit);
         if (audit.failed()) {

@@ -30,6 +30,9 @@ public interface Operation {
     /** Audits and plans. It changes nothing on the hosts. */
     Proposal propose(Session session);
 
+    /** Called once a new run is in the journal, before any host is changed. */
+    default void begun(Session session) {}
+
     /**
      * Called when the proposal has been carried out as the operator wanted.
      *

@@ -12,6 +12,7 @@ import io.etcdtls.plan.Plan;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -76,6 +77,20 @@ public record Preflight(ConnectedCluster cluster, Rules rules, Waivers waivers, 
 
     Survey consider(Intent.Kind kind, Plan plan, Plan.Certificates certificates) {
         return cluster.consider(intended(kind, plan, certificates).intent());
+    }
+
+    /** For work that installs none, and so must not depend on the plan's folder. */
+    Survey withoutCertificates(Intent.Kind kind, Plan plan) {
+        return cluster.consider(Optional.of(new Intent(
+                        kind,
+                        plan.goal(),
+                        Map.of(),
+                        Optional.empty(),
+                        false,
+                        plan.tlsFolder(),
+                        Duration.ZERO,
+                        waivers.allowDowntime() || plan.allowDowntime())
+                .with(plan.stop())));
     }
 
     /** What the plan asks for, with these certificates. Those that are still to be issued are left out. */

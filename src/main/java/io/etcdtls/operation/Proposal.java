@@ -28,6 +28,9 @@ public sealed interface Proposal {
      */
     record TakeUp(RecordedRun recorded, Run present, boolean undo) implements Proposal {}
 
+    /** Another operation, on other hosts and a new survey. */
+    record Reconnect(Operation operation) implements Proposal {}
+
     /** What another operation proposes, on the same survey. */
     record Delegate(Operation operation) implements Proposal {}
 }

@@ -34,6 +34,9 @@ public interface Reporter {
     /** Part of the command's result. */
     default void result(String text) {}
 
+    /** A command for the operator to run, as part of the result. */
+    default void command(String text) {}
+
     /** A file or folder on the operator's machine was written, and stays even if the command is refused. */
     default void wrote(Path path) {}
 

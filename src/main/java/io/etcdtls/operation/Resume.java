@@ -1,5 +1,6 @@
 package io.etcdtls.operation;
 
+import io.etcdtls.cluster.Failure;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.rollout.RecordedRun;
 import io.etcdtls.rollout.RunStart;
@@ -33,6 +34,10 @@ public record Resume(Plan plan) implements Operation {
             return new Proposal.Stop(Exit.DONE);
         }
         RecordedRun run = open.get();
+        Optional<Proposal> first = EnrolledHost.reach(session, plan, run, Resume::new);
+        if (first.isPresent()) {
+            return first.get();
+        }
         // Its files may not have reached the hosts, nor its snapshot the disk. Format 1 began its journal after both.
         if (run.begunOnly() && run.progress().forward() && run.start().goal().isPresent()) {
             session.cluster.requireEveryHost();
@@ -54,14 +59,27 @@ public record Resume(Plan plan) implements Operation {
                 ? session.workspace.certificatesIn(plan, start.certificates().after())
                 : plan.certificates();
         session.waive(start.run().ignoredChecks());
-        return start.run().kind() == Intent.Kind.MIGRATE
-                ? new Migrate(asStarted)
-                : new Rotate(asStarted, Optional.of(certificates), start.run().kind() == Intent.Kind.DROP_OLD_CA);
+        return switch (start.run().kind()) {
+            case MIGRATE -> new Migrate(asStarted);
+            case ROTATE, DROP_OLD_CA ->
+                new Rotate(asStarted, Optional.of(certificates), start.run().kind() == Intent.Kind.DROP_OLD_CA);
+            case REVERT -> new Revert(asStarted);
+            case HANDOVER -> new Handover(asStarted);
+            case ENROLL, RESCUE ->
+                throw Failure.refused(
+                        plan.file().toString(),
+                        "The " + start.run().label() + " had changed nothing yet.",
+                        "Run etcdtls " + start.command() + " again.");
+        };
     }
 
     @Override
     public Optional<Operation> conclude(Session session, Optional<RunSummary> run) {
-        if (run.filter(RunSummary::finished).isPresent()) {
+        if (run.filter(ended -> ended.finished() && ended.run().kind() == Intent.Kind.ENROLL)
+                .isPresent()) {
+            session.reporter.result(
+                    "\nThe enrolment is finished. Run etcdtls enroll again for the command that adds the member.");
+        } else if (run.filter(RunSummary::finished).isPresent()) {
             session.reporter.migrated(plan, session.cluster.survey(), session.cluster.running(), run);
         }
         return Optional.empty();

@@ -32,6 +32,10 @@ public record Rollback(Plan plan) implements Operation {
             return new Proposal.Stop(Exit.DONE);
         }
         RecordedRun run = newest.get();
+        Optional<Proposal> first = EnrolledHost.reach(session, plan, run, Rollback::new);
+        if (first.isPresent()) {
+            return first.get();
+        }
         boolean breaksClients = run.progress().closed() && run.run().kind() == Intent.Kind.MIGRATE;
         if (!session.consent.to("Roll back the " + run.title() + "?"
                 + (breaksClients ? " Clients that depend on it will be cut off." : ""))) {

@@ -5,8 +5,10 @@ import io.etcdtls.audit.Finding;
 import io.etcdtls.migration.Gate;
 import io.etcdtls.migration.QuorumGate;
 import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.plan.HandoverPlanner;
 import io.etcdtls.plan.MigrationPlanner;
 import io.etcdtls.plan.RescuePlanner;
+import io.etcdtls.plan.RevertPlanner;
 import io.etcdtls.plan.RotationPlanner;
 import io.etcdtls.plan.Schedule;
 import io.etcdtls.survey.Survey;
@@ -30,6 +32,9 @@ public interface Rules {
             case MIGRATE -> MigrationPlanner.plan(survey);
             case ROTATE, DROP_OLD_CA -> RotationPlanner.plan(survey);
             case RESCUE -> RescuePlanner.plan(survey);
+            case REVERT -> RevertPlanner.plan(survey);
+            case HANDOVER -> HandoverPlanner.plan(survey);
+            case ENROLL -> throw new IllegalArgumentException("an enrolment is planned for one host");
         };
     }
 

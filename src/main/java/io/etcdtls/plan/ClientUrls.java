@@ -6,8 +6,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What the client port listens on and advertises, for each way of treating plaintext. */
-record ClientUrls(Goal goal, boolean sharesPort) {
+/**
+ * What the client port listens on and advertises, for each way of treating plaintext.
+ *
+ * @param reopens whether plaintext that is closed may be opened again
+ */
+record ClientUrls(Goal goal, boolean sharesPort, boolean reopens) {
     /** Both schemes, so that applications move at their own pace. etcd 2 needs a port for each. */
     List<Url> both(List<Url> listeners) {
         if (!sharesPort && (listeners.stream().anyMatch(Url::secure) || goal.plaintext() == Goal.Plaintext.CLOSE)) {
@@ -39,10 +43,18 @@ record ClientUrls(Goal goal, boolean sharesPort) {
 
     List<Url> listeners(List<Url> listeners) {
         return switch (goal.plaintext()) {
-            case KEEP -> both(listeners);
+            case KEEP -> reopened(both(listeners));
             case CLOSE -> listeners.stream().map(Url::https).distinct().toList();
-            case LOOPBACK -> loopback(both(listeners));
+            case LOOPBACK -> loopback(listeners.stream().anyMatch(Url::plain) ? both(listeners) : reopened(listeners));
         };
+    }
+
+    private List<Url> reopened(List<Url> listeners) {
+        return reopens && sharesPort
+                ? Stream.concat(listeners.stream(), listeners.stream().map(Url::http))
+                        .distinct()
+                        .toList()
+                : listeners;
     }
 
     /** Patroni and auto-syncing clients follow these, so keeping plaintext leaves them alone. */

@@ -2,10 +2,12 @@ package io.etcdtls.plan;
 
 import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Goal;
+import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.deployment.SourceText;
+import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.survey.AutoTls;
 import io.etcdtls.survey.Intent;
@@ -14,6 +16,8 @@ import io.etcdtls.survey.Survey;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Plans the move to TLS. First every member learns to dial TLS (the trust pass); only then may a peer URL become
@@ -32,6 +36,41 @@ public final class MigrationPlanner {
 
     public static Schedule plan(Survey survey) {
         return new MigrationPlanner(survey).plan();
+    }
+
+    /**
+     * Gives a host that has yet to join what a migration would have. Its etcd does not run, so there is nothing to gate.
+     *
+     * @param member one that shows what the cluster trusts, which during a change of CA is more than the plan names
+     */
+    public static Schedule enroll(Survey survey, Node joiner, Node member) {
+        MigrationPlanner planner = new MigrationPlanner(survey);
+        ScheduleBuilder.Change change = planner.secured(joiner);
+        for (Side side : Side.values()) {
+            List<Certificate> trusted = member.runtime().credentials(side).authorities();
+            if (!RotationPlanner.without(
+                            trusted, survey.credentials(joiner, side).authorities())
+                    .isEmpty()) {
+                change.trust(side, trusted);
+            }
+        }
+        Stream<String> listed = survey.membership().orElseThrow().members().stream()
+                .filter(Member::started)
+                .flatMap(other -> other.peerUrls().stream().map(url -> other.name() + "=" + url));
+        Stream<String> own = peerUrls(survey, joiner).stream().map(url -> joiner.name() + "=" + url);
+        change.set("initial-cluster", Stream.concat(listed, own).collect(Collectors.joining(",")))
+                .set("initial-cluster-state", "existing")
+                .add("enroll", 1, Step.Guard.NONE, false, Step.Canary.NONE);
+        return planner.builder.schedule();
+    }
+
+    /** The peer URLs that a host has once the intended work is done. */
+    public static List<Url> peerUrls(Survey survey, Node node) {
+        List<Url> urls =
+                node.member().map(Member::peerUrls).orElse(node.settings().urls(Side.PEER.advertise()));
+        return survey.toSecure(node, Side.PEER)
+                ? urls.stream().map(Url::https).distinct().toList()
+                : urls;
     }
 
     private Schedule plan() {
@@ -89,9 +128,8 @@ public final class MigrationPlanner {
             change.set(AutoTls.setting(side), "false");
         }
         if (side == Side.CLIENT && !intent.goal().clientCertificates()) {
-            // From 3.4 a CA file alone demands certificates. One that is in use stays: a migration never weakens a
-            // port.
-            return survey.inUse(node, side) && !selfMade
+            // From 3.4 a CA file alone demands certificates. One that is in use stays unless the goal was loosened.
+            return survey.inUse(node, side) && !selfMade && !intent.loosens()
                     ? change
                     : change.set(side.caFile(), "")
                             .set(
@@ -113,15 +151,26 @@ public final class MigrationPlanner {
     }
 
     private void finish(Node node, String title, int stage) {
+        List<Url> before = builder.change(node).present().listeners(Side.CLIENT);
+        List<Url> after = intent.goal().secures(Side.CLIENT) ? clientUrls(node).listeners(before) : before;
+        boolean closes = before.stream().anyMatch(url -> url.plain() && !after.contains(url));
+        boolean opens = after.stream().anyMatch(url -> url.plain() && !before.contains(url));
+        secured(node)
+                .add(
+                        title + (closes ? ", close plaintext" : opens ? ", open plaintext" : ""),
+                        stage,
+                        Step.Guard.FULL,
+                        true,
+                        canary(node, closes));
+    }
+
+    private ScheduleBuilder.Change secured(Node node) {
         ScheduleBuilder.Change change = trust(node);
         Settings present = change.present();
         if (survey.toSecure(node, Side.PEER)) {
-            List<Url> registered = node.member().orElseThrow().peerUrls().stream()
-                    .map(Url::https)
-                    .distinct()
-                    .toList();
-            change.register(registered)
-                    .urls(Side.PEER.advertise(), registered)
+            List<Url> registered = peerUrls(survey, node);
+            node.member().ifPresent(listed -> change.register(registered));
+            change.urls(Side.PEER.advertise(), registered)
                     .urls(
                             Side.PEER.listen(),
                             present.listeners(Side.PEER).stream()
@@ -133,7 +182,7 @@ public final class MigrationPlanner {
                 change.set("initial-cluster", present.value("initial-cluster").replace("=http://", "=https://"));
             }
         }
-        boolean closes = false;
+
         if (intent.goal().secures(Side.CLIENT)) {
             List<Url> before = present.listeners(Side.CLIENT);
             List<Url> after = clientUrls(node).listeners(before);
@@ -143,15 +192,14 @@ public final class MigrationPlanner {
             List<Url> advertised = present.has(Side.CLIENT.advertise())
                             && !present.urls(Side.CLIENT.advertise()).isEmpty()
                     ? present.urls(Side.CLIENT.advertise())
-                    : node.member().orElseThrow().clientUrls();
+                    : node.member().map(Member::clientUrls).orElse(present.urls(Side.CLIENT.advertise()));
             // etcd will not start with listen-client-urls and no advertise-client-urls.
             if (!Url.same(advertised, clientUrls(node).advertised(advertised))
                     || (!present.has(Side.CLIENT.advertise()) && !Url.same(before, after))) {
                 change.set(Side.CLIENT.advertise(), Url.join(clientUrls(node).advertised(advertised)));
             }
-            closes = before.stream().anyMatch(url -> url.plain() && !after.contains(url));
         }
-        change.add(title + (closes ? ", close plaintext" : ""), stage, Step.Guard.FULL, true, canary(node, closes));
+        return change;
     }
 
     private ClientUrls clientUrls(Node node) {
@@ -159,6 +207,6 @@ public final class MigrationPlanner {
         boolean avoid = node.has(Feature.RACES_ON_A_SHARED_PORT)
                 && node.version().isPresent()
                 && intent.goal().plaintext() == Goal.Plaintext.CLOSE;
-        return new ClientUrls(intent.goal(), node.has(Feature.BOTH_SCHEMES_ON_ONE_PORT) && !avoid);
+        return new ClientUrls(intent.goal(), node.has(Feature.BOTH_SCHEMES_ON_ONE_PORT) && !avoid, intent.loosens());
     }
 }

@@ -32,7 +32,16 @@ public record Risks(List<String> risks, List<String> wayBack) {
                         + String.join(", ", stops.obstacles().keySet()) + ".");
             }
         } else {
-            risks.add("No member restarts. New connections get the new files, and open ones stay.");
+            risks.add(
+                    survey.intends(Intent.Kind.HANDOVER) || survey.intends(Intent.Kind.ENROLL)
+                            ? "No member restarts, and no connection is affected."
+                            : "No member restarts. New connections get the new files, and open ones stay.");
+        }
+        if (survey.intends(Intent.Kind.REVERT)) {
+            risks.add("Every client that uses TLS is cut off, and anyone who can reach the ports gets in.");
+        }
+        if (survey.intent().filter(Intent::loosens).isPresent()) {
+            risks.add("Anyone who can reach the client port gets in without a certificate.");
         }
         if (watches(schedule, Step.Canary.PLAINTEXT)) {
             risks.add("A client that still uses http is locked out. One that is idle during the run goes unnoticed.");

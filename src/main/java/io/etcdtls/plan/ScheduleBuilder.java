@@ -11,6 +11,7 @@ import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Editor;
 import io.etcdtls.deployment.InPlaceSwap;
 import io.etcdtls.deployment.NotInControl;
+import io.etcdtls.deployment.OperatorFiles;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.pki.Certificate;
@@ -44,6 +45,7 @@ final class ScheduleBuilder {
         private final Set<String> removed = new TreeSet<>();
         private final Map<Side, String> serves = new EnumMap<>(Side.class);
         private Optional<Url> apiServer = Optional.empty();
+        private Optional<Editor> withoutOurFiles = Optional.empty();
         private List<Url> peerUrls;
 
         private Change(Node node) {
@@ -81,6 +83,19 @@ final class ScheduleBuilder {
 
         void remove(String path) {
             removed.add(path);
+        }
+
+        /** Takes our drop-in away in place of editing it, if the operator's own files give what this step sets. */
+        Change dropOurFiles() {
+            MemberFiles planned = planned(node);
+            OperatorFiles theirs = OperatorFiles.of(planned.editor.deployment());
+            if (!theirs.ours().isEmpty()
+                    && theirs.shortOf(present().with(settings)).isEmpty()) {
+                settings.clear();
+                removed.addAll(theirs.ours());
+                withoutOurFiles = Optional.of(new Editor(theirs.alone(), planned.editor.folder()));
+            }
+            return this;
         }
 
         /** The step passes only once this side is seen to show the pair. */
@@ -143,7 +158,7 @@ final class ScheduleBuilder {
                     InPlaceSwap.require(
                             planned.editor.deployment(), node.runtime().process());
                 }
-                Editor.Edit edit = planned.editor.set(settings);
+                Editor.Edit edit = withoutOurFiles.orElse(planned.editor).set(settings);
                 settings.keySet().stream()
                         .filter(key -> !present().value(key).equals(settings.get(key)))
                         .forEach(planned.keys::add);

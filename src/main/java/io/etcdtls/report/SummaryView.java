@@ -46,6 +46,9 @@ public final class SummaryView {
     private static String changes(Survey survey, Path folder) {
         Intent intent = survey.intent().orElseThrow();
         return switch (intent.kind()) {
+            case REVERT -> "Peers and clients go back to plain HTTP.";
+            case HANDOVER -> "Our drop-ins are removed, and your own files give the same settings.";
+            case ENROLL -> "The new host gets its certificates and TLS settings. The members are not touched.";
             case MIGRATE -> migration(survey, intent.goal());
             case ROTATE -> "The members move to the certificates in " + folder + ".";
             case DROP_OLD_CA -> "The members stop trusting every CA but those in " + folder + ".";

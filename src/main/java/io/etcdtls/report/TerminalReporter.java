@@ -93,6 +93,11 @@ public final class TerminalReporter implements Reporter {
     }
 
     @Override
+    public void command(String text) {
+        outputs.text().line("  " + text);
+    }
+
+    @Override
     public void wrote(Path path) {
         outputs.changes().wrote(path);
     }

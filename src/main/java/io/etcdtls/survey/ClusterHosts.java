@@ -90,7 +90,9 @@ public final class ClusterHosts implements AutoCloseable {
         for (Found seen : List.copyOf(found)) {
             String name = seen.location().name();
             if (!name.isEmpty()
-                    && planned.stream().anyMatch(location -> location.name().equals(name))
+                    && planned.stream()
+                            .anyMatch(location -> location.name().equals(name)
+                                    && location.host().equals(seen.location().host()))
                     && !seen.health().serving()
                     && list.named(name).isEmpty()
                     && list.members().stream().noneMatch(seen::is)

@@ -85,7 +85,7 @@ public record MemberFolder(String path) {
         return path + (side == Side.PEER ? "/peer-ca.pem" : "/ca.pem");
     }
 
-    List<String> files() {
+    public List<String> files() {
         return Arrays.stream(Side.values())
                 .flatMap(side -> Stream.of(certificate(side), key(side), authorities(side)))
                 .toList();

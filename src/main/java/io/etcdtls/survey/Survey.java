@@ -91,6 +91,7 @@ public record Survey(
     public Credentials credentials(Node node, Side side) {
         Credentials present = node.runtime().credentials(side);
         if (intent.isEmpty()
+                || !intent.get().kind().bringsCertificates()
                 || (intends(Intent.Kind.MIGRATE) && !intent.get().goal().secures(side))) {
             return present;
         }

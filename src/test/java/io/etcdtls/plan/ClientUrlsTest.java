@@ -24,7 +24,7 @@ class ClientUrlsTest {
             """)
     void listenersReachTheirGoalAndStayThere(
             Goal.Plaintext plaintext, boolean sharesPort, String before, String after) {
-        ClientUrls urls = new ClientUrls(Goal.of(plaintext), sharesPort);
+        ClientUrls urls = new ClientUrls(Goal.of(plaintext), sharesPort, false);
         List<Url> wanted = Url.parseList(after);
         assertThat(urls.listeners(Url.parseList(before))).hasSameElementsAs(wanted);
         assertThat(urls.listeners(urls.both(Url.parseList(before))))
@@ -36,7 +36,7 @@ class ClientUrlsTest {
     @ParameterizedTest
     @CsvSource({"KEEP,http://a:2379", "LOOPBACK,https://a:2379", "CLOSE,https://a:2379"})
     void onlyKeepLeavesTheAdvertisedUrlsAlone(Goal.Plaintext plaintext, String advertised) {
-        assertThat(Url.join(new ClientUrls(Goal.of(plaintext), true).advertised(Url.parseList("http://a:2379"))))
+        assertThat(Url.join(new ClientUrls(Goal.of(plaintext), true, false).advertised(Url.parseList("http://a:2379"))))
                 .isEqualTo(advertised);
     }
 }

@@ -5,6 +5,7 @@ import io.etcdtls.operation.Migrate;
 import io.etcdtls.operation.Operation;
 import io.etcdtls.operation.Rescue;
 import io.etcdtls.operation.Resume;
+import io.etcdtls.operation.Revert;
 import io.etcdtls.operation.Rollback;
 import io.etcdtls.operation.Rotate;
 import io.etcdtls.plan.Plan;
@@ -26,6 +27,7 @@ enum Command {
             Folder.RENEWED.certificates,
             Path.of(""),
             Plan.Connection.DEFAULT)),
+    REVERT(workspace -> new Revert(workspace.plan(Goal.Plaintext.CLOSE))),
     RESUME(workspace -> new Resume(workspace.plan(Goal.Plaintext.CLOSE))),
     ROLLBACK(workspace -> new Rollback(workspace.plan(Goal.Plaintext.CLOSE))),
     /** Not a command of the tool's: the next one has only the hosts to go by. */

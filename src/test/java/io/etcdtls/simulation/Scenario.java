@@ -29,7 +29,8 @@ record Scenario(String name, Trial start, Command job, Trial clean) {
                 of("new CA" + shape, secure, Command.NEW_CA),
                 of("drop the old CA" + shape, twoCas, Command.DROP_OLD_CA),
                 of("undo a migration" + shape, secure, Command.ROLLBACK),
-                of("undo a new CA" + shape, twoCas, Command.ROLLBACK));
+                of("undo a new CA" + shape, twoCas, Command.ROLLBACK),
+                of("revert" + shape, twoCas, Command.REVERT));
     }
 
     static List<Scenario> rescues(int voters) {

@@ -72,8 +72,7 @@ class ChangingClusterIT {
                     .contains("member-foreign", "etcdctl member remove " + joiner);
             lab.changeMembers("remove", joiner);
 
-            assertThat(site.run("rollback").expect(0).words())
-                    .contains("m4 is in the plan and no longer in the cluster");
+            assertThat(site.run("rollback").expect(0).words()).contains("m4 is in the plan and not in the cluster");
             assertThat(lab.etcdctl("member", "list").expect(0).out())
                     .hasLineCount(3)
                     .doesNotContain("https");

@@ -138,7 +138,11 @@ public record ContainerInUnit(SystemdService service, ContainerRun run, Containe
     @Override
     public Script activate(Activation activation) {
         // Only a reload runs the generator.
-        return service.activate(activation, source.generatedFrom().isPresent() && activation.restart());
+        return service.activate(
+                activation,
+                source.generatedFrom().isPresent()
+                        && (activation.restart()
+                                || activation.changed().stream().anyMatch(path -> path.contains(".container"))));
     }
 
     @Override

@@ -1,0 +1,101 @@
+package io.etcdtls.cli;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.operation.Enroll;
+import io.etcdtls.operation.Exit;
+import io.etcdtls.operation.Handover;
+import io.etcdtls.operation.Operation;
+import io.etcdtls.operation.Revert;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.plan.PlanReader;
+import io.etcdtls.report.Outputs;
+import io.etcdtls.survey.MemberLocation;
+import java.nio.file.Path;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** revert, handover and enroll: each runs one operation on a plan's cluster. */
+abstract class DayTwoCommand extends BaseCommand {
+    @Option(
+            names = {"-f", "--file"},
+            paramLabel = "PLAN",
+            required = true,
+            description = "The cluster's plan.")
+    Path file = Path.of("");
+
+    @Option(names = "--dry-run", description = "Print every step and diff, and change nothing.")
+    boolean dryRun;
+
+    @Mixin
+    RunOptions confirmation;
+
+    @Mixin
+    CheckOptions checks;
+
+    @Mixin
+    ConnectionOptions connection;
+
+    @Override
+    boolean emitsEvents() {
+        return true;
+    }
+
+    abstract Operation operation(Plan plan);
+
+    @Override
+    Exit run(Outputs outputs) {
+        Operation operation = operation(PlanReader.read(file));
+        return perform(operation, connection, checks.waivers(), confirmation.consent(outputs, dryRun), outputs);
+    }
+
+    @Command(
+            name = "revert",
+            header = "Take a cluster back to plain HTTP, from any state.",
+            description =
+                    "It goes one member at a time, and needs no journal. Clients that use TLS are cut off, and it names those that it sees. rollback undoes it.",
+            footer = {"  etcdtls revert -f plan.yaml --dry-run", "  etcdtls revert -f plan.yaml --yes"})
+    static final class RevertCommand extends DayTwoCommand {
+        @Override
+        Operation operation(Plan plan) {
+            return new Revert(plan);
+        }
+    }
+
+    @Command(
+            name = "handover",
+            header = "Remove our drop-ins, once your own files give the same settings.",
+            description =
+                    "Nothing restarts. It exits 3 while any member's files would give other settings; export writes files that do not.",
+            footer = "  etcdtls handover -f plan.yaml --yes")
+    static final class HandoverCommand extends DayTwoCommand {
+        @Override
+        Operation operation(Plan plan) {
+            return new Handover(plan);
+        }
+    }
+
+    @Command(
+            name = "enroll",
+            header = "Prepare a new or replaced member's host, and add it to the plan.",
+            description =
+                    "The host has etcd set up and stopped, and its files may still say http. It gets certificates and settings, and you get the \"member add\" command.",
+            footer = "  etcdtls enroll -f plan.yaml --host m4 --yes")
+    static final class EnrollCommand extends DayTwoCommand {
+        @Mixin
+        HostOptions hosts;
+
+        @Override
+        Operation operation(Plan plan) {
+            List<MemberLocation> named = hosts.locations();
+            if (named.size() > 1) {
+                throw Failure.invalid(
+                        "--host",
+                        "Members join one at a time.",
+                        "Name one host, and the next once that one has joined.");
+            }
+            return new Enroll(plan, named.get(0));
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package io.etcdtls.cli;
+
+import io.etcdtls.operation.Exit;
+import io.etcdtls.operation.Export;
+import io.etcdtls.operation.LiveCluster;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.plan.PlanReader;
+import io.etcdtls.report.ExportView;
+import io.etcdtls.report.Outputs;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "export",
+        header = "Write your own files as they would be with our settings in them.",
+        description =
+                "They go to DIR/MEMBER/PATH, for your configuration management. No key is among them, and nothing changes on the hosts.",
+        footer = "  etcdtls export -f plan.yaml --out exported")
+final class ExportCommand extends BaseCommand {
+    @Option(
+            names = {"-f", "--file"},
+            paramLabel = "PLAN",
+            required = true,
+            description = "The cluster's plan.")
+    Path file = Path.of("");
+
+    @Option(names = "--out", paramLabel = "DIR", required = true, description = "Where to write the files.")
+    Path out = Path.of("");
+
+    @Mixin
+    ConnectionOptions connection;
+
+    @Override
+    Exit run(Outputs outputs) {
+        Plan plan = PlanReader.read(file);
+        List<Path> written = new ArrayList<>();
+        try (LiveCluster cluster = connection.open(plan, List.of(), false)) {
+            cluster.requireCluster(plan);
+            Export.write(plan, cluster, out, written::add);
+        } finally {
+            written.forEach(outputs.changes()::wrote);
+        }
+        ExportView.show(outputs, plan, written);
+        return Exit.DONE;
+    }
+}

@@ -1,0 +1,205 @@
+package io.etcdtls.operation;
+
+import io.etcdtls.audit.Audit;
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Goal;
+import io.etcdtls.cluster.Member;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.host.Script;
+import io.etcdtls.plan.MigrationPlanner;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.plan.Schedule;
+import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.MemberLocation;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Gives a host whose etcd has not joined yet its certificates and settings, and adds it to the plan. The membership is
+ * the operator's to change, so it only prints that command.
+ */
+public record Enroll(Plan saved, MemberLocation host) implements Operation {
+    @Override
+    public String command() {
+        return "enroll";
+    }
+
+    @Override
+    public Plan plan() {
+        return including(saved, host);
+    }
+
+    /** A host with no name is taken for whatever runs there, and is not skipped as a member that has left. */
+    static Plan including(Plan plan, MemberLocation host) {
+        MemberLocation unnamed = new MemberLocation(
+                "",
+                host.host(),
+                host.startedBy(),
+                host.pidFile(),
+                host.logFile(),
+                plan.members().get(0).sudo());
+        return plan.with(Stream.concat(
+                        plan.members().stream().filter(member -> !member.host().equals(host.host())),
+                        Stream.of(unnamed))
+                .toList());
+    }
+
+    @Override
+    public Proposal propose(Session session) {
+        session.unfinished().ifPresent(run -> {
+            throw session.inTheWay(run);
+        });
+        Survey found = session.cluster.survey();
+        Node joiner = joiner(found);
+        if (joiner.health().serving() && joiner.member().isPresent()) {
+            return listed(session, joiner);
+        }
+        Node member = requireReady(found, joiner);
+        Plan plan = plan().with(goal(found, member), true);
+        Survey survey = session.preflight.consider(Intent.Kind.MIGRATE, plan, certificates(session, joiner));
+        Audit audit = session.preflight
+                .audit(survey)
+                .only(FindingFilter.AGAINST_AN_ENROLMENT)
+                .only(finding -> finding.member().equals(joiner.name())
+                        || finding.message().contains(joiner.name()));
+        session.reporter.audited(survey, audit);
+        if (audit.failed()) {
+            return new Proposal.Refuse(audit);
+        }
+        Schedule schedule = MigrationPlanner.enroll(survey, joiner(survey), member);
+        return new Proposal.Start(
+                survey.intending(survey.intent().map(intent -> intent.as(Intent.Kind.ENROLL))),
+                audit,
+                schedule,
+                saved.certificates());
+    }
+
+    private Node joiner(Survey survey) {
+        return survey.nodes().stream()
+                .filter(node -> node.location().host().equals(host.host()))
+                .findFirst()
+                .orElseThrow(() ->
+                        Failure.refused(host.host(), "This is another name of a member's host.", "Name the new host."));
+    }
+
+    private Proposal listed(Session session, Node joiner) {
+        begun(session);
+        session.reporter.result(joiner.name() + " is a member already, so its host is left as it is."
+                + (session.consent.dryRun() ? "" : " The plan lists it."));
+        return new Proposal.Stop(Exit.DONE);
+    }
+
+    /** Returns a member that shows how the cluster is set up. */
+    private Node requireReady(Survey survey, Node joiner) {
+        if (joiner.runtime().process().isPresent()) {
+            throw Failure.refused(
+                    host.host(),
+                    "etcd runs here, and does not serve this cluster.",
+                    "Stop it, and empty its data folder if that is from another cluster or an earlier member.");
+        }
+        if (joiner.member().isPresent()) {
+            throw Failure.refused(
+                    host.host(),
+                    "The cluster has a member named " + joiner.name() + " already.",
+                    "To replace it, first run: etcdctl member remove "
+                            + joiner.member().get().id());
+        }
+        if (!joiner.settings().has("name") || !joiner.settings().has(Side.PEER.advertise())) {
+            throw Failure.refused(
+                    joiner.where("name"),
+                    "The files on this host do not give its member a name and a peer URL.",
+                    "Set name and " + Side.PEER.advertise() + " there, as on the other hosts. They may say http.");
+        }
+        List<Node> members = survey.nodes().stream()
+                .filter(node -> node.member().isPresent())
+                .toList();
+        Node member = members.stream()
+                .filter(node -> node.health().serving())
+                .findFirst()
+                .orElseThrow(() -> Failure.refused(
+                        saved.file().toString(), "No member serves.", "Run etcdtls audit for the cause."));
+        Set<Side> sides = goal(survey, member).sides();
+        if (sides.isEmpty()
+                || members.stream().anyMatch(node -> sides.stream().anyMatch(side -> survey.toSecure(node, side)))) {
+            throw Failure.refused(
+                    saved.file().toString(),
+                    "This cluster is not on TLS throughout.",
+                    "Run etcdtls migrate -f " + saved.file() + " first.");
+        }
+        return member;
+    }
+
+    /** The ports that the cluster has on TLS, whichever of them the plan was last about. */
+    private Goal goal(Survey survey, Node member) {
+        Goal planned = saved.goal();
+        return new Goal(
+                Arrays.stream(Side.values())
+                        .filter(side -> survey.inUse(member, side))
+                        .collect(Collectors.toSet()),
+                planned.plaintext(),
+                planned.clientCertificates(),
+                planned.advertiseHttps(),
+                planned.sparePort());
+    }
+
+    private Plan.Certificates certificates(Session session, Node joiner) {
+        Plan.Certificates planned = saved.certificates();
+        return planned.onHosts()
+                        || planned.folder().has("cert", joiner.name())
+                        || !planned.folder().paths().isEmpty()
+                ? planned
+                : new Plan.Certificates(
+                        session.preflight.issue(planned.folder(), session.consent.dryRun()), false, false);
+    }
+
+    /** Before the first change, so that resume and rollback find the host. */
+    @Override
+    public void begun(Session session) {
+        if (!session.consent.dryRun()) {
+            MemberLocation joiner = joiner(session.cluster.survey()).location();
+            Stream<MemberLocation> others = saved.members().stream()
+                    .filter(member -> !member.name().equals(joiner.name())
+                            && !session.cluster.departed().contains(member.name()));
+            PlanMembers.write(saved, Stream.concat(others, Stream.of(joiner)).toList());
+            session.reporter.wrote(saved.file());
+        }
+    }
+
+    @Override
+    public Optional<Operation> conclude(Session session, Optional<RunSummary> run) {
+        if (run.isEmpty()) {
+            begun(session);
+        }
+        if (run.map(RunSummary::finished).orElse(true)) {
+            Survey survey = session.cluster.survey();
+            Node joiner = joiner(survey);
+            boolean secure = survey.membership().orElseThrow().anySecurePeer();
+            List<Url> urls = joiner.settings().urls(Side.PEER.advertise()).stream()
+                    .map(url -> secure ? url.https() : url)
+                    .toList();
+            Optional<Member> added = survey.membership().orElseThrow().members().stream()
+                    .filter(member -> !member.started()
+                            && member.peerUrls().stream()
+                                    .anyMatch(url -> urls.contains(url) || urls.contains(url.https())))
+                    .findFirst();
+            session.reporter.result("\n" + joiner.name()
+                    + " has its certificates and settings. Its data folder must be empty. Now run:");
+            session.reporter.command("etcdctl member "
+                    + added.map(member -> "update " + member.id()).orElse("add " + word(joiner.name()))
+                    + " --peer-urls " + Url.join(urls));
+            session.reporter.result("Then start etcd on " + host.host() + ". Its initial-cluster is set already.");
+        }
+        return Optional.empty();
+    }
+
+    private static String word(String name) {
+        return name.matches("[\\w.-]+") ? name : Script.quote(name);
+    }
+}

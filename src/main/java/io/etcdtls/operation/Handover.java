@@ -1,0 +1,71 @@
+package io.etcdtls.operation;
+
+import io.etcdtls.audit.Audit;
+import io.etcdtls.audit.Finding;
+import io.etcdtls.audit.FindingId;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.deployment.OperatorFiles;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Removes our drop-ins once the operator's own files give the same settings. Nothing restarts. */
+public record Handover(Plan plan) implements Operation {
+    @Override
+    public String command() {
+        return "handover";
+    }
+
+    @Override
+    public Proposal propose(Session session) {
+        session.unfinished().ifPresent(run -> {
+            throw session.inTheWay(run);
+        });
+        Survey survey = session.preflight.withoutCertificates(Intent.Kind.HANDOVER, plan);
+        List<Finding> findings = new ArrayList<>(session.preflight
+                .audit(survey)
+                .only(FindingFilter.AGAINST_A_HANDOVER)
+                .findings());
+        // Not one of the audit's checks, so that --ignore-check cannot lower it: the next restart would lose TLS.
+        for (Node node : survey.readable()) {
+            OperatorFiles theirs = OperatorFiles.of(node.deployment());
+            Map<String, String> lacking = theirs.ours().isEmpty()
+                    ? Map.of()
+                    : theirs.shortOf(node.deployment().settings());
+            if (!lacking.isEmpty()) {
+                findings.add(new Finding(
+                        FindingId.CONFIG_PENDING,
+                        Finding.Severity.ERROR,
+                        node.name(),
+                        theirs.alone()
+                                .settings()
+                                .where(Side.PEER.listen(), node.location().host()),
+                        "Without our drop-in, your files " + String.join(", ", lacking.values()) + ".",
+                        "Install the files that this writes: etcdtls export -f " + plan.file() + " --out DIR"));
+            }
+        }
+        Audit audit = new Audit(findings);
+        session.reporter.audited(survey, audit);
+        if (audit.failed()) {
+            return new Proposal.Refuse(audit);
+        }
+        Preflight.requirePlannable(survey);
+        return new Proposal.Start(survey, audit, session.preflight.rules().plan(survey), plan.certificates());
+    }
+
+    @Override
+    public Optional<Operation> conclude(Session session, Optional<RunSummary> run) {
+        if (run.map(RunSummary::finished).orElse(true)) {
+            session.reporter.result(
+                    (run.isPresent() ? "\nDone, with no restart." : "Nothing to do: no member has a drop-in of ours.")
+                            + " Your own files give etcd its settings.\nThe certificates stay where they are, and this still renews them: etcdtls rotate -f "
+                            + plan.file());
+        }
+        return Optional.empty();
+    }
+}

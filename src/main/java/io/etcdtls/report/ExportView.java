@@ -1,0 +1,21 @@
+package io.etcdtls.report;
+
+import io.etcdtls.plan.Plan;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The files that an export wrote, and what to do with them. */
+public final class ExportView {
+    private ExportView() {}
+
+    public static void show(Outputs outputs, Plan plan, List<Path> written) {
+        if (outputs.json()) {
+            outputs.document(new JsonDocument.IssueDocument(
+                    written.stream().map(Path::toString).toList()));
+            return;
+        }
+        written.forEach(path -> outputs.out().line(path.toString()));
+        outputs.err().paragraph("", "\nInstall these on the hosts. etcd needs no restart for them. Then run:");
+        outputs.err().line("  etcdtls handover -f " + plan.file());
+    }
+}

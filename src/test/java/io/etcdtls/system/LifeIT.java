@@ -1,0 +1,112 @@
+package io.etcdtls.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdtls.lab.Disruption;
+import io.etcdtls.lab.Lab;
+import io.etcdtls.lab.Layout;
+import io.etcdtls.lab.Tool;
+import io.etcdtls.lab.Witness;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** One cluster's life under write load, from its migration to its way back to plain HTTP. */
+class LifeIT {
+    @TempDir
+    Path folder;
+
+    @Test
+    void noWriteIsLost() throws IOException {
+        Path application = folder.resolve("application");
+        try (Lab lab = Lab.builder()
+                        .layout(Layout.FLAGS, Layout.CONFIG_FILE, Layout.DEBIAN)
+                        .start();
+                Witness witness = Witness.switching(lab.useTls(application), application)) {
+            Desk desk = new Desk(lab, folder);
+            desk.plan("--canary", "0s");
+            desk.shell("mkdir application; cp pki/{ca,client,client-key}.pem application")
+                    .expect(0);
+            desk.run("migrate").expect(0);
+            desk.edit("plaintext: keep", "plaintext: close # as agreed");
+            desk.run("migrate").expect(0);
+            renew(desk);
+
+            replaceTheThirdMember(desk);
+            lab.assertMutualTls(application);
+
+            Path next = folder.resolve("next");
+            Tool.run("certs", "issue", "-f", desk.planFile().toString(), "--out", next.toString())
+                    .expect(0);
+            desk.run("rotate", "--certs", next.toString()).expect(0);
+            desk.shell("cp next/{ca,client,client-key}.pem application").expect(0);
+            desk.run("rotate", "--drop-old-ca").expect(0);
+
+            handOver(desk);
+            renew(desk);
+            lab.assertMutualTls(application);
+            assertThat(lab.must(1, "find /etc -name '*etcdtls.*'")).isEmpty();
+
+            Files.delete(folder.resolve("plan.yaml.journal"));
+            assertThat(desk.run("revert").expect(0).words()).contains("will be cut off", "10.77.0.1");
+            assertThat(desk.peerUrls()).hasSize(3).allMatch(url -> url.startsWith("http://"));
+            assertThat(lab.must(2, "find /etc -name '*-key.pem'")).isEmpty();
+            assertThat(witness.finish().lost()).isZero();
+        }
+    }
+
+    private static void renew(Desk desk) {
+        String leaf = "cat /etc/etcdtls/m3/server.pem";
+        String before = desk.lab().must(3, leaf);
+        assertThat(desk.run("rotate").expect(0).words()).contains("0 restarts");
+        assertThat(desk.lab().must(3, leaf)).isNotEqualTo(before);
+    }
+
+    /** Its host comes back as from a new image: no data, nothing of ours, and files that say http. */
+    private static void replaceTheThirdMember(Desk desk) throws IOException {
+        Lab lab = desk.lab();
+        lab.must(
+                3,
+                "systemctl stop etcd; rm -r /var/lib/etcd/data /var/lib/etcdtls /etc/etcdtls /etc/systemd/system/etcd.service.d; systemctl daemon-reload");
+        assertThat(desk.run("enroll", "--host", "m3").expect(3).words()).contains("etcdctl member remove");
+        lab.changeMembers(
+                "remove",
+                lab.etcdctl("member", "list").expect(0).out().replaceAll("(?s).*?(\\w+), started, m3.*", "$1"));
+        desk.plan();
+        assertThat(Files.readString(desk.planFile()))
+                .contains("plaintext: close # as agreed")
+                .doesNotContain("name: m3");
+
+        desk.run("enroll", "--host", "m3").expect(0);
+        desk.run("rollback").expect(0);
+        assertThat(lab.must(3, "find /etc -name '*etcdtls*'")).isEmpty();
+        String command =
+                desk.run("enroll", "--host", "m3").expect(0).out().replaceAll("(?s).*etcdctl member (.*?)\n.*", "$1");
+        lab.changeMembers(command.split(" "));
+        lab.must(3, "systemctl start etcd");
+        lab.awaitHealthy();
+        assertThat(desk.run("rollback").expect(3).words()).contains("it has joined since");
+    }
+
+    private void handOver(Desk desk) {
+        Lab lab = desk.lab();
+        Disruption before = Disruption.of(lab);
+        assertThat(desk.run("handover").expect(3).words()).contains("do not set peer-cert-file");
+        Tool.run(
+                        "export",
+                        "-f",
+                        desk.planFile().toString(),
+                        "--out",
+                        folder.resolve("export").toString())
+                .expect(0);
+        for (int n = 1; n <= lab.members(); n++) {
+            desk.shell("! grep -r 'PRIVATE KEY' export || exit 1; cp -r export/m" + n + "/. " + lab.root(n))
+                    .expect(0);
+        }
+        desk.run("handover").expect(0);
+        Disruption.of(lab).since(before).assertRestarts(0);
+        lab.restartEveryMember();
+    }
+}
