@@ -109,7 +109,9 @@ class GuidedIT {
                 assertThat(client.finish().lost()).isZero();
             }
             answer("look again", "");
-            assertThat(answer("close plaintext, look again", "")).contains("No client used plaintext");
+            // Java's HTTP client may leave its connections open and silent, and their scheme is never guessed.
+            assertThat(answer("settings or quit", "close"))
+                    .containsPattern("No client (used|was seen on) plaintext");
             assertThat(pastPages("Type yes")).contains("3 restarts", "Plaintext closes");
             assertThat(plan).hasContent(edited);
             answer("Type yes", "yes");
