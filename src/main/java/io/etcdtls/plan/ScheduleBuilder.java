@@ -3,9 +3,6 @@ package io.etcdtls.plan;
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Feature;
-import io.etcdtls.cluster.FileSnapshot;
-import io.etcdtls.cluster.HostFile;
-import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Editor;
@@ -13,7 +10,6 @@ import io.etcdtls.deployment.InPlaceSwap;
 import io.etcdtls.deployment.NotInControl;
 import io.etcdtls.deployment.OperatorFiles;
 import io.etcdtls.deployment.Settings;
-import io.etcdtls.deployment.SourceText;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.survey.ApiServer;
@@ -34,7 +30,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 
-/** Collects the steps of one run, and follows what each member's files will be after each of them. */
+/** Collects the steps of one run. */
 final class ScheduleBuilder {
     /** One member's changes for one step. */
     final class Change {
@@ -150,7 +146,7 @@ final class ScheduleBuilder {
 
         void force(String title, int stage, Step.Guard guard, boolean restart, Step.Canary canary) {
             MemberFiles planned = planned(node);
-            Snapshot before = planned.snapshot();
+            MemberFiles.Snapshot before = planned.snapshot();
             try {
                 if (restart) {
                     planned.editor.deployment().requireControl();
@@ -176,7 +172,7 @@ final class ScheduleBuilder {
             files.forEach((path, content) -> planned.write(path, content, secret.contains(path)));
             removed.forEach(planned::remove);
             planned.peerUrls = peerUrls;
-            Snapshot after = planned.snapshot();
+            MemberFiles.Snapshot after = planned.snapshot();
             boolean gateway = node.facts().gateway() && intent.kind() != Intent.Kind.RESCUE;
             steps.add(() -> new Step(
                     node.name(),
@@ -191,92 +187,6 @@ final class ScheduleBuilder {
                     planned.state(after),
                     Map.copyOf(serves),
                     apiServer));
-        }
-    }
-
-    private record Snapshot(List<Url> peerUrls, Map<String, FileState> files, Settings settings) {}
-
-    private final class MemberFiles {
-        private final Node node;
-        private final Map<String, FileState> originals = new LinkedHashMap<>();
-        private final Map<String, FileState> current = new HashMap<>();
-        private final Map<String, Blob> written = new HashMap<>();
-        private final Set<String> keys = new TreeSet<>();
-        private Editor editor;
-        private List<Url> peerUrls;
-
-        MemberFiles(Node node) {
-            this.node = node;
-            this.editor = node.editor(intent.tlsFolder());
-            this.peerUrls = node.member().map(Member::peerUrls).orElse(List.of());
-        }
-
-        FileSnapshot view() {
-            return node.files().with(written);
-        }
-
-        /** An existing file keeps its mode and owner, and a link keeps pointing at it. */
-        void write(String path, Blob content, boolean secret) {
-            HostFile entry = node.files().get(path);
-            if (entry.exists() && (!entry.isFile() || entry.realPath().equals("/dev/null"))) {
-                throw Failure.refused(
-                        node.name() + ":" + path,
-                        "This path is in the way: it is not a regular file of ordinary size.",
-                        "Move it aside.");
-            }
-            if (!entry.exists()) {
-                makeFolder(HostFile.parent(path));
-            }
-            originals.putIfAbsent(entry.realPath(), FileState.of(entry.realPath(), entry));
-            contents.put(entry.content().sha256(), entry.content());
-            contents.put(content.sha256(), content);
-            written.put(path, content);
-            // The environment file may repeat a variable, such as DAEMON_ARGS, from a file that others cannot read.
-            String mode = secret || path.endsWith(".env") ? "600" : "644";
-            current.put(
-                    entry.realPath(),
-                    new FileState(
-                            entry.realPath(),
-                            content.sha256(),
-                            entry.isFile() ? entry.mode() : mode,
-                            entry.isFile()
-                                    ? entry.owner()
-                                    : secret ? node.facts().owner() : ""));
-        }
-
-        void remove(String path) {
-            HostFile entry = node.files().get(path);
-            originals.putIfAbsent(entry.realPath(), FileState.of(entry.realPath(), entry));
-            contents.put(entry.content().sha256(), entry.content());
-            current.put(entry.realPath(), FileState.of(entry.realPath(), HostFile.absent(path)));
-        }
-
-        private void makeFolder(String path) {
-            if (!path.equals("/")
-                    && !originals.containsKey(path)
-                    && !node.files().get(path).exists()) {
-                makeFolder(HostFile.parent(path));
-                originals.put(path, FileState.of(path, HostFile.absent(path)));
-                current.put(path, FileState.of(path, HostFile.folder(path, List.of())));
-            }
-        }
-
-        Snapshot snapshot() {
-            return new Snapshot(
-                    peerUrls, Map.copyOf(current), editor.deployment().settings());
-        }
-
-        /** Every state lists all that the run manages on the member, so each one is complete on its own. */
-        MemberState state(Snapshot snapshot) {
-            Map<String, String> values = new TreeMap<>();
-            keys.forEach(key -> values.put(key, snapshot.settings().value(key)));
-            values.values().removeIf(value -> value.contains(SourceText.UNKNOWN));
-            return new MemberState(
-                    snapshot.peerUrls(),
-                    originals.values().stream()
-                            .map(file -> snapshot.files().getOrDefault(file.path(), file))
-                            .toList(),
-                    values);
         }
     }
 
@@ -305,6 +215,6 @@ final class ScheduleBuilder {
     }
 
     private MemberFiles planned(Node node) {
-        return members.computeIfAbsent(node.name(), name -> new MemberFiles(node));
+        return members.computeIfAbsent(node.name(), name -> new MemberFiles(node, intent.tlsFolder(), contents));
     }
 }
