@@ -1,8 +1,6 @@
 package io.etcdtls.report;
 
-import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.etcdtls.cluster.Durations;
-import io.etcdtls.cluster.Json;
 import io.etcdtls.operation.ClientChange;
 import io.etcdtls.survey.ClientList;
 import java.util.ArrayList;
@@ -15,18 +13,14 @@ import java.util.stream.Stream;
 public final class ClientsView {
     private ClientsView() {}
 
-    record WithChanges(@JsonUnwrapped JsonDocument.Envelope list, List<ClientChange> changes) {}
-
     public static void show(Outputs outputs, ClientList list, List<ClientChange> changes) {
         if (outputs.json()) {
-            JsonDocument document = new JsonDocument.ClientsDocument(
+            outputs.document(new JsonDocument.ClientsDocument(
                     items(list),
                     list.gaps().stream()
                             .map(gap -> new JsonDocument.GapItem(gap.member(), gap.reason(), gap.remedy()))
-                            .toList());
-            outputs.out()
-                    .line(Json.show(
-                            new WithChanges(new JsonDocument.Envelope(JsonDocument.VERSION, document), changes)));
+                            .toList(),
+                    changes));
             list.gaps().forEach(gap -> outputs.err().paragraph("", gap.reason() + " " + gap.remedy()));
         } else {
             text(outputs.out(), list);

@@ -2,6 +2,7 @@ package io.etcdtls.report;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.etcdtls.cluster.Json;
+import io.etcdtls.operation.ClientChange;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +28,8 @@ sealed interface JsonDocument {
             List<ClientItem> clients)
             implements JsonDocument {}
 
-    record ClientsDocument(List<ClientItem> clients, List<GapItem> gaps) implements JsonDocument {}
+    record ClientsDocument(List<ClientItem> clients, List<GapItem> gaps, List<ClientChange> changes)
+            implements JsonDocument {}
 
     record CheckDocument(List<FindingItem> findings) implements JsonDocument {}
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.etcdtls.cluster.Json;
 import io.etcdtls.migration.Ending;
 import io.etcdtls.migration.Event;
+import io.etcdtls.operation.ClientChange;
 import io.etcdtls.report.JsonDocument.AuditDocument;
 import io.etcdtls.report.JsonDocument.CertificateItem;
 import io.etcdtls.report.JsonDocument.CheckDocument;
@@ -59,7 +60,17 @@ class JsonFormatTest {
                     List.of(new ClientItem("m1", "a", 2379, 2, "http", null, null, null))),
             new JsonDocument.ClientsDocument(
                     List.of(new ClientItem("m1", "a", 2379, 2, "unknown", "p", "r", "d")),
-                    List.of(new JsonDocument.GapItem("m1", "r", "d"))),
+                    List.of(new JsonDocument.GapItem("m1", "r", "d")),
+                    List.of(new ClientChange(
+                            "m1",
+                            "p",
+                            null,
+                            "i",
+                            List.of(new ClientChange.Copy("a", "b")),
+                            "u",
+                            List.of(new ClientChange.Edit("k", null, "t")),
+                            null,
+                            List.of("n")))),
             new CheckDocument(FINDINGS),
             new IssueDocument(List.of("ca.pem")),
             new ExpiryDocument(List.of(new CertificateItem(null, "r", "disk", "w", "e", "s", "f")), List.of("u")));
