@@ -24,6 +24,7 @@
         <include>LICENSE</include>
         <include>docs/**</include>
         <include>playbooks/**</include>
+        <include>examples/**</include>
         <include>certs-templates/**</include>
       </includes>
       <fileMode>0644</fileMode>

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** What a new plan should say. */
@@ -29,6 +30,9 @@ final class GoalOptions {
             description = "Your certificates. Default: issue them into pki/ beside the plan.")
     @Nullable
     Path certs;
+
+    @Mixin
+    SignerOption signer = new SignerOption();
 
     @Option(names = "--plaintext", paramLabel = "MODE", description = "keep (the default), loopback or close.")
     Goal.@Nullable Plaintext plaintext;
@@ -48,7 +52,7 @@ final class GoalOptions {
     boolean noClientCertificates;
 
     boolean given() {
-        return certs != null || plaintext != null || canary != null || only != null || noClientCertificates;
+        return choosesAnOutcome() || canary != null || signer.given().isPresent();
     }
 
     /** Otherwise a cluster that is on TLS already is taken as it is. */
@@ -59,14 +63,11 @@ final class GoalOptions {
     /** Whether the plan says all that these options do, as it will when a command is run again. */
     boolean agreesWith(Plan plan) {
         Goal goal = plan.goal();
-        return (certs == null
-                        || certs.toAbsolutePath()
-                                .normalize()
-                                .equals(plan.certificates()
-                                        .folder()
-                                        .folder()
-                                        .toAbsolutePath()
-                                        .normalize()))
+        return (certs == null || plan.certificates().folder().isAt(certs))
+                && (signer.given().isEmpty()
+                        || signer.given()
+                                .map(given -> given.from(Plan.folderOf(plan.file())))
+                                .equals(plan.certificates().folder().signer()))
                 && (plaintext == null || plaintext == goal.plaintext())
                 && (canary == null || canary.equals(plan.canary()))
                 && (only == null || goal.sides().equals(Set.of(only == Only.PEERS ? Side.PEER : Side.CLIENT)))
@@ -98,10 +99,7 @@ final class GoalOptions {
                 file,
                 survey.membership().map(Membership::clusterId).orElse(""),
                 survey.nodes().stream().map(Node::location).toList(),
-                new Plan.Certificates(
-                        folder().orElse(CertificateFolder.at(Plan.folderOf(file).resolve("pki"))),
-                        certs == null,
-                        false),
+                signer.certificates(folder(), Plan.folderOf(file).resolve("pki")),
                 goal,
                 canary == null ? Plan.DEFAULT_CANARY : canary,
                 Duration.ZERO,

@@ -55,6 +55,9 @@ final class IssueCommand extends BaseCommand {
     Path profiles;
 
     @Mixin
+    SignerOption signer;
+
+    @Mixin
     ClusterOptions cluster;
 
     @Override
@@ -65,21 +68,31 @@ final class IssueCommand extends BaseCommand {
                     "Nothing is named to issue for.",
                     "Give --host or -f for the members, or --client NAME.");
         }
-        CertificateFolder folder = out != null
-                ? CertificateFolder.at(out)
-                : cluster.plan().map(plan -> plan.certificates().folder()).orElse(CertificateFolder.at(Path.of("pki")));
-        Optional<Survey> members = members(folder);
-        Issuer maker = new Issuer(Optional.ofNullable(profiles), Instant.now());
-        // A trial in memory finds a bad name or profile before the first file is written.
-        issue(new FolderIssuer(folder.unsaved(), maker), members);
-        FolderIssuer issuer = new FolderIssuer(folder, maker);
-        try {
-            issue(issuer, members);
-        } finally {
-            issuer.written().forEach(outputs.changes()::wrote);
+        if (csr && signer.given().isPresent()) {
+            throw Failure.invalid(
+                    "--csr", "--csr writes requests, and --sign-command has them signed at once.", "Give one of them.");
         }
-        IssueView.show(outputs, folder.folder(), issuer.written(), csr);
+        CertificateFolder folder = folder();
+        Optional<Survey> members = members(folder);
+        List<Path> written = FolderIssuer.fill(
+                        folder,
+                        new Issuer(Optional.ofNullable(profiles), Instant.now()),
+                        false,
+                        issuer -> issue(issuer, members))
+                .written();
+        written.forEach(outputs.changes()::wrote);
+        IssueView.show(outputs, folder.folder(), written, csr);
         return Exit.DONE;
+    }
+
+    /** The plan's sign command is for the plan's folder. Another folder is for a new CA. */
+    private CertificateFolder folder() {
+        CertificateFolder folder = cluster.plan()
+                .map(plan -> plan.certificates().folder())
+                .filter(planned ->
+                        out == null || (planned.isAt(out) && planned.paths().isEmpty()))
+                .orElse(CertificateFolder.at(out != null ? out : Path.of("pki")));
+        return folder.signedBy(signer.given().or(folder::signer));
     }
 
     private Optional<Survey> members(CertificateFolder folder) {

@@ -45,6 +45,7 @@ public final class Main {
         COMMANDS.put("export", ExportCommand::new);
         COMMANDS.put("handover", DayTwoCommand.HandoverCommand::new);
         COMMANDS.put("certs", CertsCommand::new);
+        COMMANDS.put("prune", PruneCommand::new);
     }
 
     private Main() {}

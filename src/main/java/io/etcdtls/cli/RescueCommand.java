@@ -4,7 +4,6 @@ import io.etcdtls.operation.Consent;
 import io.etcdtls.operation.Exit;
 import io.etcdtls.operation.LocalWorkspace;
 import io.etcdtls.operation.Rescue;
-import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.report.Outputs;
 import java.nio.file.Path;
@@ -36,6 +35,9 @@ final class RescueCommand extends BaseCommand {
     Path workFolder;
 
     @Mixin
+    SignerOption signer;
+
+    @Mixin
     HostOptions hosts;
 
     @Mixin
@@ -55,15 +57,14 @@ final class RescueCommand extends BaseCommand {
     @Override
     Exit run(Outputs outputs) {
         Consent consent = confirmation.consent(outputs, dryRun);
-        CertificateFolder folder = GoalOptions.existing(certs).orElse(CertificateFolder.at(Path.of("pki")));
+        Plan.Certificates certificates = signer.certificates(GoalOptions.existing(certs), Path.of("pki"));
         Path work = workFolder != null
                 ? workFolder
                 : Path.of(
                         System.getProperty("user.home"),
                         ".local/state/etcdtls",
                         "rescue-" + new LocalWorkspace().newRunId());
-        Rescue rescue = Rescue.of(
-                hosts.locations(), new Plan.Certificates(folder, certs == null, false), work, connection.given());
+        Rescue rescue = Rescue.of(hosts.locations(), certificates, work, connection.given());
         return perform(rescue, connection, checks.waivers(), consent, outputs);
     }
 }

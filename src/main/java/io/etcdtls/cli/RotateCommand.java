@@ -1,12 +1,16 @@
 package io.etcdtls.cli;
 
+import io.etcdtls.cluster.Failure;
 import io.etcdtls.operation.Consent;
 import io.etcdtls.operation.Exit;
 import io.etcdtls.operation.Rotate;
+import io.etcdtls.operation.RotateWhenDue;
+import io.etcdtls.pki.SignCommand;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.PlanReader;
 import io.etcdtls.report.Outputs;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -20,6 +24,7 @@ import picocli.CommandLine.Option;
                 "Under the same CA the leaves are swapped with no restart. With a new CA it trusts both, swaps the leaves and stops; --drop-old-ca finishes once clients have moved. Without --certs it renews from the CA in the plan's folder, or from kubeadm's on the hosts.",
         footer = {
             "  etcdtls rotate -f plan.yaml --yes",
+            "  etcdtls rotate -f plan.yaml --if-expires-within 30d --yes",
             "  etcdtls rotate -f plan.yaml --certs pki-new --dry-run",
             "  etcdtls rotate -f plan.yaml --certs pki-new --drop-old-ca --yes"
         })
@@ -34,6 +39,16 @@ final class RotateCommand extends BaseCommand {
     @Option(names = "--certs", paramLabel = "DIR", description = "The new certificates.")
     @Nullable
     Path certs;
+
+    @Mixin
+    SignerOption signer;
+
+    @Option(
+            names = "--if-expires-within",
+            paramLabel = "TIME",
+            description = "Do nothing unless a certificate in use ends within this time, such as 30d.")
+    @Nullable
+    Duration within;
 
     @Option(names = "--drop-old-ca", description = "Stop trusting every other CA.")
     boolean dropOldCa;
@@ -57,10 +72,22 @@ final class RotateCommand extends BaseCommand {
 
     @Override
     Exit run(Outputs outputs) {
-        Plan plan = PlanReader.read(file);
+        if (within != null && dropOldCa) {
+            throw Failure.invalid(
+                    "--if-expires-within", "--drop-old-ca renews nothing, so it is never due.", "Give one of them.");
+        }
+        Plan saved = PlanReader.read(file);
+        Optional<SignCommand> signing = signer.given().or(saved.certificates().folder()::signer);
+        Plan plan = saved.with(saved.certificates().signedBy(signing));
         Consent consent = confirmation.consent(outputs, dryRun);
-        Optional<Plan.Certificates> supplied =
-                GoalOptions.existing(certs).map(folder -> new Plan.Certificates(folder, false, false));
-        return perform(new Rotate(plan, supplied, dropOldCa), connection, checks.waivers(), consent, outputs);
+        Optional<Plan.Certificates> supplied = GoalOptions.existing(certs)
+                .map(folder -> new Plan.Certificates(folder.signedBy(signing), signing.isPresent(), false));
+        Rotate rotation = new Rotate(plan, supplied, dropOldCa);
+        return perform(
+                within == null ? rotation : new RotateWhenDue(rotation, within),
+                connection,
+                checks.waivers(),
+                consent,
+                outputs);
     }
 }

@@ -86,6 +86,23 @@ public final class LocalFiles {
         }
     }
 
+    /** Relative if the target lies below the link's grandparent, the plan's folder, so that this can move as a whole. */
+    public static void link(Path file, Path target) {
+        try {
+            Path folder = Files.createDirectories(
+                            requireNonNull(file.toAbsolutePath().getParent()))
+                    .toRealPath();
+            Path real = target.toRealPath();
+            Files.createSymbolicLink(
+                    file, real.startsWith(folder.resolve("..").normalize()) ? folder.relativize(real) : real);
+        } catch (IOException e) {
+            throw Failure.invalid(
+                    file.toString(),
+                    "The link to " + target + " cannot be made: " + Failure.reason(e) + ".",
+                    "Keep the plan in a folder that you can write to, on a file system with symbolic links.");
+        }
+    }
+
     public static void write(Path file, String text, boolean secret) {
         try {
             Path target = Files.exists(file) ? file.toRealPath() : file.toAbsolutePath();

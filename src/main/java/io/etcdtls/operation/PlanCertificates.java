@@ -3,6 +3,7 @@ package io.etcdtls.operation;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.deployment.Yaml;
+import io.etcdtls.pki.SignCommand;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.PlanReader;
 import io.etcdtls.plan.PlanWriter;
@@ -10,6 +11,7 @@ import io.etcdtls.rollout.RunStart;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -22,9 +24,7 @@ final class PlanCertificates {
 
     static RunStart.CertificateChange change(Plan plan, Plan.Certificates after) {
         Path folder = after.folder().folder();
-        if (folder.toAbsolutePath()
-                .normalize()
-                .equals(plan.certificates().folder().folder().toAbsolutePath().normalize())) {
+        if (plan.certificates().folder().isAt(folder)) {
             return RunStart.CertificateChange.NONE;
         }
         String section = "certificates:\n  folder: " + Yaml.quote(PlanWriter.relative(plan.file(), folder))
@@ -41,17 +41,43 @@ final class PlanCertificates {
     }
 
     static Plan.Certificates read(Plan plan, String section) {
-        return PlanReader.parse(plan.file(), replaced(text(plan), section)).certificates();
+        return PlanReader.parse(plan.file(), withSection(plan, section)).certificates();
     }
 
     static void write(Plan plan, String section) {
+        save(plan, withSection(plan, section));
+    }
+
+    /** Records a sign command that the operator has typed. True if the plan had another, or none. */
+    static boolean writeSigner(Plan plan, SignCommand signer) {
         String text = text(plan);
-        String changed = replaced(text, section);
-        if (!changed.equals(text)) {
-            // A plan in a layout that this edit would break is left alone, and the reader says why.
-            PlanReader.parse(plan.file(), changed);
-            LocalFiles.write(plan.file(), changed, false);
+        return save(plan, withSigner(plan, text, Optional.of(signer.from(Plan.folderOf(plan.file())))));
+    }
+
+    /** The plan keeps its own sign command. A section may come from a host's record, and no host may choose what runs here. */
+    private static String withSection(Plan plan, String section) {
+        String text = text(plan);
+        return withSigner(
+                plan,
+                replaced(text, section),
+                PlanReader.parse(plan.file(), text).certificates().folder().signer());
+    }
+
+    private static String withSigner(Plan plan, String text, Optional<SignCommand> signer) {
+        Plan.Certificates named = PlanReader.parse(plan.file(), text).certificates();
+        return named.folder().signer().equals(signer)
+                ? text
+                : replaced(text, PlanWriter.certificates(plan.with(named.signedBy(signer))));
+    }
+
+    private static boolean save(Plan plan, String changed) {
+        if (changed.equals(text(plan))) {
+            return false;
         }
+        // A plan in a layout that this edit would break is left alone, and the reader says why.
+        PlanReader.parse(plan.file(), changed);
+        LocalFiles.write(plan.file(), changed, false);
+        return true;
     }
 
     /** Only a rotation of format 1 has such a file. An empty "after" stood for no change. */

@@ -126,36 +126,37 @@ public record Preflight(ConnectedCluster cluster, Rules rules, Waivers waivers, 
 
     /** Issues what the folder lacks, with names from the live cluster. A dry run's keys stay in memory. */
     CertificateFolder issue(CertificateFolder folder, boolean dryRun) {
-        CertificateFolder target = dryRun ? folder.unsaved() : folder;
-        FolderIssuer issuer = new FolderIssuer(target, new Issuer(Optional.empty(), Instant.now()));
+
         Survey survey = cluster.survey();
         List<FolderIssuer.Successor> successors = Successors.of(survey);
         // The hosts' own CA spares their clients a new one, unless it has run out too or the folder has another.
-        Optional<Pair> signer = Successors.signer(survey)
+        Optional<Pair> signer = Successors.signer(survey, folder)
                 .filter(own -> own.leaf().orElseThrow().notAfter().isAfter(Instant.now())
                         && (!folder.has("ca", "")
                                 || folder.read("ca", "").certificates().equals(own.chain())));
-        try {
-            if (successors.isEmpty()) {
-                issuer.issueMembers(
-                        survey.readable().stream().map(survey::names).toList());
-            } else {
-                signer.ifPresentOrElse(
-                        own -> issuer.issueSuccessors(successors, own, Optional.empty()),
-                        () -> issuer.issueSuccessors(successors));
-            }
-        } finally {
-            if (!dryRun && !issuer.written().isEmpty()) {
-                reporter.wrote(folder.folder());
-            }
-        }
-        int certificates = issuer.written().size() / 2;
-        if (!dryRun && certificates > 0) {
+        FolderIssuer.Filled filled =
+                FolderIssuer.fill(folder, new Issuer(Optional.empty(), Instant.now()), dryRun, issuer -> {
+                    if (successors.isEmpty()) {
+                        issuer.issueMembers(
+                                survey.readable().stream().map(survey::names).toList());
+                    } else {
+                        signer.ifPresentOrElse(
+                                own -> issuer.issueSuccessors(successors, own, Optional.empty()),
+                                () -> issuer.issueSuccessors(successors));
+                    }
+                });
+        int certificates = filled.written().size() / 2;
+        if (!dryRun && !filled.written().isEmpty()) {
+            reporter.wrote(folder.folder());
             reporter.notice("Issued " + certificates + (certificates == 1 ? " certificate" : " certificates") + " into "
                     + folder.folder()
-                    + (signer.isPresent() ? ", under the hosts' own CA." : ". Keep its CA keys safe."));
+                    + (folder.signer().isPresent()
+                            ? ", through the sign command."
+                            : signer.isPresent() ? ", under the hosts' own CA." : ". Keep its CA keys safe."));
+        } else if (folder.signer().isPresent() && !filled.written().isEmpty()) {
+            reporter.notice(Renewal.STAND_INS);
         }
-        return target;
+        return filled.folder();
     }
 
     /** No lowered check can make up for a member, or a certificate, that is not there. */

@@ -5,8 +5,6 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.pki.FolderIssuer;
-import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.RotationPlanner;
@@ -52,12 +50,21 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
         }
         if (supplied.isEmpty()) {
             // A renewal under the CA that the hosts sign with does not go by the plan's.
-            if (dropOldCa || Successors.signer(session.cluster.survey()).isEmpty()) {
+            if (dropOldCa
+                    || Successors.signer(
+                                    session.cluster.survey(),
+                                    plan.certificates().folder())
+                            .isEmpty()) {
                 requireAuthority();
                 OutdatedPlan.refuse(plan, session);
             }
+            return new Proposal.Delegate(new Rotate(
+                    plan, Optional.of(dropOldCa ? plan.certificates() : Renewal.issue(plan, session)), dropOldCa));
+        }
+        if (!dropOldCa && awaitsSigning(supplied.get(), session.cluster.survey())) {
+            CertificateFolder signed = session.preflight.issue(supplied.get().folder(), session.consent.dryRun());
             return new Proposal.Delegate(
-                    new Rotate(plan, Optional.of(dropOldCa ? plan.certificates() : renew(session)), dropOldCa));
+                    new Rotate(plan, Optional.of(new Plan.Certificates(signed, false, false)), false));
         }
         Survey survey = session.preflight.consider(
                 dropOldCa ? Intent.Kind.DROP_OLD_CA : Intent.Kind.ROTATE, plan, supplied.get());
@@ -98,6 +105,13 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
         }
         RemainingClients.beforeDroppingACa(session, plan, schedule);
         return new Proposal.Start(survey, audit, schedule, supplied.get());
+    }
+
+    private static boolean awaitsSigning(Plan.Certificates certificates, Survey survey) {
+        return certificates.issue()
+                && certificates.folder().signer().isPresent()
+                && survey.readable().stream()
+                        .anyMatch(node -> !certificates.folder().has("cert", node.name()));
     }
 
     private Optional<String> leftBehind(Session session) {
@@ -160,48 +174,16 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
         return Exit.NEEDS_OPERATOR;
     }
 
-    /** Into a new folder, so that the present one stays whole for a rollback. */
-    private Plan.Certificates renew(Session session) {
-        CertificateFolder present = plan.certificates().folder();
-        CertificateFolder next = new CertificateFolder(
-                plan.file().resolveSibling("pki-" + session.workspace.newRunId().substring(0, 15)),
-                Map.of(),
-                present.store());
-        CertificateFolder target = session.consent.dryRun() ? next.unsaved() : next;
-        Survey survey = session.cluster.survey();
-        FolderIssuer issuer = new FolderIssuer(target, new Issuer(Optional.empty(), session.workspace.now()));
-        List<FolderIssuer.Successor> successors = Successors.of(survey);
-        Optional<Pair> signer = Successors.signer(survey);
-        try {
-            signer.ifPresentOrElse(
-                    borrowed -> issuer.issueSuccessors(
-                            successors, borrowed, present.client().leaf()),
-                    () -> issuer.adoptAuthorities(present));
-        } finally {
-            if (!session.consent.dryRun() && !issuer.written().isEmpty()) {
-                session.reporter.wrote(target.folder());
-            }
-        }
-        if (successors.isEmpty()) {
-            issuer.issueMembers(survey.readable().stream()
-                    .map(node -> new FolderIssuer.Names(
-                            node.name(),
-                            Successors.withPresent(survey.names(node).server(), node, Side.CLIENT),
-                            Successors.withPresent(survey.names(node).peer(), node, Side.PEER),
-                            survey.names(node).optional()))
-                    .toList());
-        } else if (signer.isEmpty()) {
-            issuer.issueSuccessors(successors);
-        }
-        Pair authority = signer.orElseGet(() -> target.authority(Side.CLIENT));
-        issuer.renew(new Applications(plan, survey).renewableBy(authority), authority);
-        return new Plan.Certificates(target, signer.isEmpty(), false);
-    }
-
     @Override
     public Optional<Operation> conclude(Session session, Optional<RunSummary> run) {
         if (!session.consent.dryRun() && run.map(RunSummary::finished).orElse(true)) {
             Plan.Certificates certificates = supplied.orElseThrow();
+            // The next renewal needs it too.
+            if (certificates.folder().signer().isPresent()
+                    && PlanCertificates.writeSigner(
+                            plan, certificates.folder().signer().get())) {
+                session.reporter.wrote(plan.file());
+            }
             boolean trustsOldCa = !dropOldCa
                     && RotationPlanner.trustsOldCa(session.preflight.intended(Intent.Kind.ROTATE, plan, certificates));
             session.reporter.rotated(plan, certificates.folder(), trustsOldCa, run);

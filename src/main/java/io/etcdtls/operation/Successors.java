@@ -2,6 +2,7 @@ package io.etcdtls.operation;
 
 import io.etcdtls.cluster.Side;
 import io.etcdtls.deployment.KeptCertificates;
+import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Key;
@@ -42,6 +43,11 @@ public final class Successors {
         return survey.readable().stream()
                 .flatMap(node -> node.kept().flatMap(KeptFiles::signer).stream())
                 .findFirst();
+    }
+
+    /** The same, unless the operator has named an outside CA for this folder. */
+    static Optional<Pair> signer(Survey survey, CertificateFolder folder) {
+        return signer(survey).filter(own -> folder.signer().isEmpty());
     }
 
     static Issuer.Subject client(KeptCertificates.Client client, Pair present) {

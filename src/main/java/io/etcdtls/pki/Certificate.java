@@ -201,6 +201,11 @@ public final class Certificate {
         return namesAsIssuer(parent) && signers.computeIfAbsent(parent, this::verify);
     }
 
+    /** Holds for this process only, so a stand-in that reached a disk would pass nowhere. */
+    void assumeSignedBy(Certificate parent) {
+        signers.put(parent, true);
+    }
+
     private boolean verify(Certificate parent) {
         try {
             toJava().verify(parent.toJava().getPublicKey());

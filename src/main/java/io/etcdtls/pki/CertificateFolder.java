@@ -13,8 +13,11 @@ import java.util.stream.Stream;
 /**
  * Where each certificate lies in a folder. The usual names apply unless a path is given for a role, in which
  * "{name}" stands for the member. Peer files fall back to the server's, so one pair may serve both ports.
+ *
+ * @param signer what signs for this folder in place of a CA's key
  */
-public record CertificateFolder(Path folder, Map<String, String> paths, FolderStore store) {
+public record CertificateFolder(
+        Path folder, Map<String, String> paths, FolderStore store, Optional<SignCommand> signer) {
     public static final List<String> ROLES =
             List.of("ca", "cert", "key", "peer-ca", "peer-cert", "peer-key", "client-cert", "client-key");
 
@@ -26,9 +29,16 @@ public record CertificateFolder(Path folder, Map<String, String> paths, FolderSt
         this(folder, paths, FolderStore.DISK);
     }
 
-    /** The same folder, except that what is issued into it stays in memory. */
-    public CertificateFolder unsaved() {
-        return new CertificateFolder(folder, paths, store.unsaved());
+    public CertificateFolder(Path folder, Map<String, String> paths, FolderStore store) {
+        this(folder, paths, store, Optional.empty());
+    }
+
+    public CertificateFolder signedBy(Optional<SignCommand> other) {
+        return new CertificateFolder(folder, paths, store, other);
+    }
+
+    public boolean isAt(Path other) {
+        return folder.toAbsolutePath().normalize().equals(other.toAbsolutePath().normalize());
     }
 
     public boolean has(String role, String member) {
@@ -88,11 +98,17 @@ public record CertificateFolder(Path folder, Map<String, String> paths, FolderSt
 
     /** The CA of one side, with its key. Only a folder that issues has that key. */
     public Pair authority(Side side) {
-        Path certificate = side == Side.PEER && has("peer-ca", "") ? path("peer-ca", "") : path("ca", "");
-        return new Pair(
-                store.read(certificate),
-                store.read(certificate.resolveSibling(
-                        String.valueOf(certificate.getFileName()).replaceFirst("(\\.\\w+)?$", "-key.pem"))));
+        return new Pair(store.read(authorityFile(side)), store.read(authorityKey(side)));
+    }
+
+    public Path authorityKey(Side side) {
+        Path certificate = authorityFile(side);
+        return certificate.resolveSibling(
+                String.valueOf(certificate.getFileName()).replaceFirst("(\\.\\w+)?$", "-key.pem"));
+    }
+
+    private Path authorityFile(Side side) {
+        return side == Side.PEER && has("peer-ca", "") ? path("peer-ca", "") : path("ca", "");
     }
 
     public Path path(String role, String member) {

@@ -8,7 +8,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -29,13 +31,39 @@ public final class FolderIssuer {
     /** A pair that takes the place of one on a member's host. Its file is named by the member and the suffix. */
     public record Successor(String member, String suffix, Issuer.Subject subject) {}
 
+    /** The folder to go on with, which after a dry run is in memory, and the files that are new in it. */
+    public record Filled(CertificateFolder folder, List<Path> written) {}
+
     private final CertificateFolder folder;
     private final Issuer issuer;
+    private final boolean dryRun;
     private final List<Path> written = new ArrayList<>();
 
     public FolderIssuer(CertificateFolder folder, Issuer issuer) {
+        this(folder, issuer, false);
+    }
+
+    private FolderIssuer(CertificateFolder folder, Issuer issuer, boolean dryRun) {
         this.folder = folder;
         this.issuer = issuer;
+        this.dryRun = dryRun;
+    }
+
+    /** Saves nothing until all of the work has succeeded. A dry run saves nothing at all, and asks no outside CA. */
+    public static Filled fill(CertificateFolder folder, Issuer issuer, boolean dryRun, Consumer<FolderIssuer> work) {
+        StagedStore store = new StagedStore(folder.store());
+        CertificateFolder staged = new CertificateFolder(folder.folder(), folder.paths(), store, folder.signer());
+        FolderIssuer filling = new FolderIssuer(staged, issuer, dryRun);
+        work.accept(filling);
+        if (!dryRun) {
+            store.save(folder.folder());
+        }
+        return new Filled(dryRun ? staged : folder, filling.written());
+    }
+
+    /** A file beside the certificates that is none itself. */
+    public void note(String name, String text) {
+        folder.store().write(folder.folder().resolve(name), text, false);
     }
 
     public List<Path> written() {
@@ -49,44 +77,79 @@ public final class FolderIssuer {
             write("peer-ca", () -> issuer.authority("etcd peer CA"));
             write("ca", () -> issuer.authority("etcd CA"));
         }
-        for (Names names : members) {
-            String file = folder.stem(names.member());
-            if (folder.store().exists(folder.path("peer-ca", ""))) {
-                write(
-                        file + "-peer",
-                        () -> issuer.leaf(
-                                new Issuer.Subject("peer", names.member(), names.peer()), authority(Side.PEER)));
-            }
-            write(file, () -> server(names));
+        members.forEach(names -> issueMember(names, Map.of()));
+        issueOperator(Optional.empty());
+    }
+
+    /**
+     * One member's pairs.
+     *
+     * @param present the leaves that they take the place of
+     */
+    public void issueMember(Names names, Map<Side, Certificate> present) {
+        requireOwnName(names.member());
+        String file = folder.stem(names.member());
+        Optional<Certificate> peer = Optional.ofNullable(present.get(Side.PEER));
+        Optional<Certificate> server =
+                Optional.ofNullable(present.get(Side.CLIENT)).or(() -> peer);
+        // A peer port that has a pair of its own may have another profile too.
+        if (folder.store().exists(folder.path("peer-ca", "")) || (peer.isPresent() && !peer.equals(server))) {
+            Issuer.Subject subject = new Issuer.Subject("peer", names.member(), names.peer(), peer, false);
+            write(file + "-peer", () -> leaf(names.member(), subject, Side.PEER, names.peer()));
         }
-        write("client", () -> issuer.leaf(new Issuer.Subject("client", "", List.of()), authority(Side.CLIENT)));
+        write(file, () -> server(names, server));
     }
 
     /** One name outside a CA's constraints would make Go refuse the whole certificate, so an optional one is left out. */
-    private Pair server(Names names) {
-        Pair authority = authority(Side.CLIENT);
+    private Pair server(Names names, Optional<Certificate> present) {
+        List<Certificate> authorities = folder.read("ca", "").certificates();
         List<String> hosts = Stream.concat(
                         names.server().stream()
                                 .filter(host -> !names.optional().contains(host)
-                                        || authority.chain().stream().allMatch(ca -> NameLimits.allows(ca, host))),
+                                        || authorities.stream().allMatch(ca -> NameLimits.allows(ca, host))),
                         names.peer().stream())
                 .toList();
-        return issuer.leaf(new Issuer.Subject("server", names.member(), hosts), authority);
+        return leaf(
+                names.member(),
+                new Issuer.Subject("server", names.member(), hosts, present, false),
+                Side.CLIENT,
+                hosts.stream().filter(host -> !names.optional().contains(host)).toList());
+    }
+
+    /** Under RBAC the client's common name is its user, so a renewal keeps it. */
+    private void issueOperator(Optional<Certificate> present) {
+        write("client", () -> leaf("client", new Issuer.Subject("client", "", List.of(), present, false)));
+    }
+
+    private Pair leaf(String name, Issuer.Subject subject) {
+        return leaf(name, subject, Side.CLIENT, List.of());
+    }
+
+    private Pair leaf(String name, Issuer.Subject subject, Side side, Collection<String> needed) {
+        if (folder.signer().isEmpty()) {
+            return issuer.leaf(subject, authority(side));
+        }
+        OutsideCa outside =
+                new OutsideCa(folder.signer().get(), folder.authority(side).certificate(), issuer);
+        return dryRun ? outside.standIn(subject) : outside.sign(name, subject, needed);
     }
 
     /** The whole subject stays, since under RBAC its common name, or the lack of one, decides what the pair may do. */
     public void renew(List<Application> applications, Pair signer) {
         for (Application application : applications) {
             Certificate present = application.leaf();
+            Issuer.Subject subject = new Issuer.Subject("client", "", present.names(), Optional.of(present), false);
             write(
                     application.name(),
-                    () -> issuer.leaf(
-                            new Issuer.Subject("client", "", present.names(), Optional.of(present), false), signer));
+                    () -> folder.signer().isPresent()
+                            ? leaf(application.name(), subject)
+                            : issuer.leaf(subject, signer));
         }
     }
 
     private boolean isNew() {
-        return !folder.store().exists(folder.path("ca", ""))
+        return folder.signer().isEmpty()
+                && !folder.store().exists(folder.path("ca", ""))
                 && (!Files.isDirectory(folder.folder()) || folder.leafNames().isEmpty());
     }
 
@@ -96,9 +159,8 @@ public final class FolderIssuer {
         if (isNew()) {
             write("ca", () -> issuer.authority("etcd-ca"));
         }
-        successors.forEach(successor ->
-                write(file(successor), () -> issuer.leaf(successor.subject(), authority(Side.CLIENT))));
-        write("client", () -> issuer.leaf(new Issuer.Subject("client", "", List.of()), authority(Side.CLIENT)));
+        successors.forEach(successor -> write(file(successor), () -> leaf(successor.member(), successor.subject())));
+        issueOperator(Optional.empty());
     }
 
     /**
@@ -128,18 +190,31 @@ public final class FolderIssuer {
         return folder.stem(successor.member()) + successor.suffix();
     }
 
-    /** Copies the CAs of another folder, with their keys, so that this one renews under them. */
+    /** Takes the CAs of another folder, so that this one renews under them. Their keys stay where they are. */
     public void adoptAuthorities(CertificateFolder source) {
-        FolderIssuer from = new FolderIssuer(source, issuer);
-        Pair server = from.authority(Side.CLIENT);
-        Pair peer = from.authority(Side.PEER);
-        write("ca", () -> server);
-        if (!peer.chain().equals(server.chain())) {
-            write("peer-ca", () -> peer);
+        adopt(source, Side.CLIENT, "ca");
+        if (!source.authority(Side.PEER)
+                .chain()
+                .equals(source.authority(Side.CLIENT).chain())) {
+            adopt(source, Side.PEER, "peer-ca");
         }
-        // Under RBAC the client's common name is its user, so a renewal keeps it.
-        String user = source.client().leaf().map(Certificate::commonName).orElse("");
-        write("client", () -> issuer.leaf(new Issuer.Subject("client", user, List.of()), server));
+        issueOperator(source.client().leaf());
+    }
+
+    private void adopt(CertificateFolder source, Side side, String role) {
+        List<Certificate> chain = folder.signer()
+                .map(command -> new OutsideCa(command, source.authority(side).certificate(), issuer)
+                        .trusted()
+                        .certificates())
+                .orElseGet(
+                        () -> new FolderIssuer(source, issuer).authority(side).chain());
+        if (!folder.has(role, "")) {
+            folder.store().write(folder.path(role, ""), Certificate.pem(chain), false);
+            written.add(folder.path(role, ""));
+            if (folder.signer().isEmpty()) {
+                folder.store().link(folder.authorityKey(side), source.authorityKey(side));
+            }
+        }
     }
 
     /** One pair for both ports of each member, since an outside CA is usually one CA. */
@@ -174,7 +249,7 @@ public final class FolderIssuer {
         if (requestOnly) {
             request(file, subject);
         } else {
-            write(file, () -> issuer.leaf(subject, authority(Side.CLIENT)));
+            write(file, () -> leaf(name, subject));
         }
     }
 
@@ -203,11 +278,18 @@ public final class FolderIssuer {
                     "There is no CA here to sign with: ca.pem does not exist.",
                     "Name the folder that holds the cluster's ca.pem and ca-key.pem. Or make a CA with certs issue --host HOST, or ask your own CA with --csr.");
         }
+        if (!authority.key().present() && Files.isSymbolicLink(folder.authorityKey(side))) {
+            throw Failure.invalid(
+                    folder.authorityKey(side).toString(),
+                    "This is a link to the CA's key in an earlier folder, and the key cannot be read there: "
+                            + authority.key().keyProblem() + ".",
+                    "Put that folder back, or put the key in the link's place.");
+        }
         for (Defect defect : authority.defects()) {
             throw Failure.invalid(
                     defect.where(),
                     defect.message() + " So nothing can be issued in this folder.",
-                    "Issue into an empty folder, or ask your own CA with certs issue --csr.");
+                    "Issue into an empty folder, or ask your own CA with --sign-command or certs issue --csr.");
         }
         return authority;
     }

@@ -1,10 +1,9 @@
 package io.etcdtls.pki;
 
+import io.etcdtls.cluster.GitIgnore;
 import io.etcdtls.cluster.LocalFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** Where the files of a certificate folder are kept: on disk, or for a dry run in memory. */
 public interface FolderStore {
@@ -21,7 +20,15 @@ public interface FolderStore {
 
         @Override
         public void write(Path file, String text, boolean secret) {
+            if (secret) {
+                GitIgnore.keys(file.resolveSibling(""));
+            }
             LocalFiles.write(file, text, secret);
+        }
+
+        @Override
+        public void link(Path file, Path key) {
+            LocalFiles.link(file, key);
         }
     };
 
@@ -31,26 +38,8 @@ public interface FolderStore {
 
     void write(Path file, String text, boolean secret);
 
-    /** Reads through to this store and keeps what is written to itself, so that no key is copied or left behind. */
-    default FolderStore unsaved() {
-        FolderStore below = this;
-        Map<Path, PemFile> written = new ConcurrentHashMap<>();
-        return new FolderStore() {
-            @Override
-            public boolean exists(Path file) {
-                return written.containsKey(file) || below.exists(file);
-            }
-
-            @Override
-            public PemFile read(Path file) {
-                PemFile kept = written.get(file);
-                return kept != null ? kept : below.read(file);
-            }
-
-            @Override
-            public void write(Path file, String text, boolean secret) {
-                written.put(file, PemFile.of(file.toString(), text));
-            }
-        };
+    /** Makes a key readable under a second name. On disk it stays one file. */
+    default void link(Path file, Path key) {
+        write(file, read(key).key().orElseThrow().pem(), true);
     }
 }

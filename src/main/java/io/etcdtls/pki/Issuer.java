@@ -17,6 +17,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.DERUTF8String;
 import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
@@ -65,9 +66,21 @@ public final class Issuer {
     private final Instant now;
     private final SecureRandom random = new SecureRandom();
 
+    private final boolean renews;
+
     public Issuer(Optional<Path> profiles, Instant now) {
+        this(profiles, now, false);
+    }
+
+    private Issuer(Optional<Path> profiles, Instant now, boolean renews) {
         this.profiles = profiles;
         this.now = now;
+        this.renews = renews;
+    }
+
+    /** Takes each profile from the certificate that the new one is to be like. */
+    public static Issuer renewing(Instant now) {
+        return new Issuer(Optional.empty(), now, true);
     }
 
     public Pair authority(String name) {
@@ -117,6 +130,18 @@ public final class Issuer {
         }
     }
 
+    /** What a CA would issue, made without its key. It passes for that CA's in this process alone. */
+    Pair standIn(Subject subject, Certificate authority) {
+        Key unrelated = new Key(Profile.load("ca", Optional.empty()).newKey().getPrivate());
+        Pair pair = leaf(subject, pair("stand-in", List.of(authority), unrelated));
+        pair.leaf().orElseThrow().assumeSignedBy(authority);
+        return pair;
+    }
+
+    Set<Usage> usages(Subject subject) {
+        return profile(subject).usages();
+    }
+
     /** The same name and key as a CA, vouched for by another CA. */
     public Certificate crossSign(Certificate authority, Pair signer) {
         List<Extension> extensions = Stream.of(
@@ -142,7 +167,11 @@ public final class Issuer {
     }
 
     private Profile profile(Subject subject) {
-        Profile profile = Profile.load(subject.profile(), profiles);
+        Profile named = Profile.load(subject.profile(), profiles);
+        Profile profile = subject.like()
+                .filter(present -> renews)
+                .map(present -> named.like(present, BACKDATE))
+                .orElse(named);
         return subject.rsa() ? profile.withRsaKey() : profile;
     }
 

@@ -13,6 +13,9 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.security.PublicKey;
+import java.security.interfaces.ECPublicKey;
+import java.security.interfaces.RSAPublicKey;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -20,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** One of the profiles in certs-templates/. */
 record Profile(String key, Duration lifetime, Set<Usage> usages, String organization, List<String> extraNames) {
@@ -71,12 +75,47 @@ record Profile(String key, Duration lifetime, Set<Usage> usages, String organiza
                 .toList();
     }
 
+    /** The profile that a certificate was issued with, by whomever. This one's key stands in for one that we cannot make. */
+    Profile like(Certificate present, Duration backdated) {
+        // Without the backdating, or every renewal would add it again.
+        Duration span = Duration.between(present.notBefore(), present.notAfter());
+        return new Profile(
+                keyOf(present).orElse(key),
+                span.compareTo(backdated) > 0 ? span.minus(backdated) : span,
+                Arrays.stream(Usage.values())
+                        .filter(present::allows)
+                        .collect(Collectors.toCollection(() -> EnumSet.noneOf(Usage.class))),
+                organization,
+                present.names());
+    }
+
+    private static Optional<String> keyOf(Certificate certificate) {
+        if (Algorithms.keyProblem(certificate, GoRelease.NEWEST).isPresent()) {
+            return Optional.empty();
+        }
+        try {
+            PublicKey key = certificate.toJava().getPublicKey();
+            if (key instanceof RSAPublicKey rsa) {
+                return Optional.of("RSA-" + Math.max(2048, rsa.getModulus().bitLength()));
+            }
+            return Optional.of(
+                    key instanceof ECPublicKey curve
+                            ? "P-" + curve.getParams().getCurve().getField().getFieldSize()
+                            : "Ed25519");
+        } catch (GeneralSecurityException e) {
+            return Optional.empty();
+        }
+    }
+
     Profile withRsaKey() {
         return key.startsWith("RSA") ? this : new Profile("RSA-2048", lifetime, usages, organization, extraNames);
     }
 
     KeyPair newKey() {
         try {
+            if (key.equals("Ed25519")) {
+                return KeyPairGenerator.getInstance(key).generateKeyPair();
+            }
             boolean rsa = key.startsWith("RSA");
             KeyPairGenerator generator = KeyPairGenerator.getInstance(rsa ? "RSA" : "EC");
             generator.initialize(Integer.parseInt(key.substring(key.indexOf('-') + 1)));

@@ -3,6 +3,7 @@ package io.etcdtls.plan;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Stop;
 import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.SignCommand;
 import io.etcdtls.survey.MemberLocation;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -38,7 +39,11 @@ public record Plan(
      * @param issue whether the tool may issue into the folder
      * @param onHosts whether the members' paths are paths on the hosts
      */
-    public record Certificates(CertificateFolder folder, boolean issue, boolean onHosts) {}
+    public record Certificates(CertificateFolder folder, boolean issue, boolean onHosts) {
+        public Certificates signedBy(Optional<SignCommand> signer) {
+            return new Certificates(folder.signedBy(signer), issue, onHosts);
+        }
+    }
 
     /** How to reach hosts and etcd. It names the files that hold secrets, never the secrets. */
     public record Connection(

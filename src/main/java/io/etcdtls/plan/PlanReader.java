@@ -8,6 +8,7 @@ import io.etcdtls.cluster.Stop;
 import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.deployment.Yaml;
 import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.SignCommand;
 import io.etcdtls.survey.MemberLocation;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -43,7 +44,7 @@ public final class PlanReader {
     static final List<String> MEMBER_KEYS =
             List.of("name", "host", "unit", "restart-command", "environment-file", "pid-file", "log-file");
     static final List<String> CERTIFICATE_KEYS = Stream.concat(
-                    Stream.of("folder", "issue", "on-hosts"), CertificateFolder.ROLES.stream())
+                    Stream.of("folder", "issue", "sign-command", "on-hosts"), CertificateFolder.ROLES.stream())
             .toList();
     static final List<String> HOST_KEYS =
             List.of("ssh-config", "sudo", "sudo-password-file", "tls-folder", "state-folder");
@@ -201,7 +202,9 @@ public final class PlanReader {
             Stream.of("ca", "cert", "key").forEach(section::required);
         }
         Optional<Path> folder = section.path("folder");
-        boolean issue = section.flag("issue", folder.isEmpty() && paths.isEmpty());
+        Optional<SignCommand> signer =
+                section.text("sign-command").map(command -> new SignCommand(command, Plan.folderOf(file)));
+        boolean issue = section.flag("issue", (folder.isEmpty() || signer.isPresent()) && paths.isEmpty());
         if (issue && !paths.isEmpty()) {
             throw section.invalid(
                     "issue",
@@ -209,9 +212,10 @@ public final class PlanReader {
                     "Remove the other paths, or set issue to false.");
         }
         return new Plan.Certificates(
-                new CertificateFolder(
-                        folder.orElse(issue ? Plan.folderOf(file).resolve("pki") : Plan.folderOf(file)), paths),
-                issue,
-                onHosts);
+                        new CertificateFolder(
+                                folder.orElse(issue ? Plan.folderOf(file).resolve("pki") : Plan.folderOf(file)), paths),
+                        issue,
+                        onHosts)
+                .signedBy(signer);
     }
 }

@@ -48,15 +48,8 @@ public final class PlanWriter {
             line("    pid-file", location.pidFile());
             line("    log-file", location.logFile());
         }
-        text.append("\ncertificates:\n");
-        line("  folder", relative(plan.file(), plan.certificates().folder().folder()));
-        text.append(
-                plan.certificates().issue()
-                        ? "  # etcdtls issues what this folder lacks. The CA keys never leave it.\n  issue: true\n"
-                        : "");
-        text.append(plan.certificates().onHosts() ? "  on-hosts: true\n" : "");
-        CertificateFolder.ROLES.forEach(
-                role -> line("  " + role, plan.certificates().folder().paths().getOrDefault(role, "")));
+        text.append('\n');
+        certificates();
         Goal goal = plan.goal();
         text.append(
                 "\n# keep: http and https on the client port. loopback: http on loopback only. close: https only.\n");
@@ -89,6 +82,30 @@ public final class PlanWriter {
             line("  api", connection.v2() ? "v2" : "");
         });
         return text.toString();
+    }
+
+    /** The "certificates" section alone. */
+    public static String certificates(Plan plan) {
+        PlanWriter writer = new PlanWriter(plan);
+        writer.certificates();
+        return writer.text.toString().stripTrailing();
+    }
+
+    private void certificates() {
+        CertificateFolder folder = plan.certificates().folder();
+        text.append("certificates:\n");
+        line("  folder", relative(plan.file(), folder.folder()));
+        if (folder.signer().isPresent()) {
+            text.append("  # Signs what etcdtls issues and renews. It runs in this file's folder.\n");
+            line(
+                    "  sign-command",
+                    folder.signer().get().from(Plan.folderOf(plan.file())).command());
+            text.append(plan.certificates().issue() ? "" : "  issue: false\n");
+        } else if (plan.certificates().issue()) {
+            text.append("  # etcdtls issues what this folder lacks. The CA keys never leave it.\n  issue: true\n");
+        }
+        text.append(plan.certificates().onHosts() ? "  on-hosts: true\n" : "");
+        CertificateFolder.ROLES.forEach(role -> line("  " + role, folder.paths().getOrDefault(role, "")));
     }
 
     private void section(String name, Runnable body) {

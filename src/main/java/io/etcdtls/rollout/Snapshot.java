@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Feature;
+import io.etcdtls.cluster.GitIgnore;
 import io.etcdtls.etcd.GrpcApi;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.host.Script;
@@ -49,6 +50,7 @@ public final class Snapshot {
         Path file = file(folder, runId, v3);
         Path partial = file.resolveSibling(file.getFileName() + ".part");
         long bytes = node.health().databaseBytes();
+        GitIgnore.snapshots(folder);
         try {
             long free = Files.getFileStore(Files.createDirectories(folder.toAbsolutePath()))
                     .getUsableSpace();

@@ -65,6 +65,22 @@ public record HostFacts(
                 hostNames);
     }
 
+    HostFacts at(Instant now) {
+        return new HostFacts(
+                now,
+                owner,
+                freeBytes,
+                sources,
+                lookups,
+                unreadable,
+                missingTools,
+                log,
+                dependents,
+                gateway,
+                go,
+                hostNames);
+    }
+
     HostFacts dialling(Map<String, String> from) {
         return new HostFacts(
                 clock,

@@ -16,6 +16,7 @@ import io.etcdtls.host.Parallel;
 import io.etcdtls.host.RemoteFiles;
 import io.etcdtls.host.Script;
 import io.etcdtls.pki.GoRelease;
+import io.etcdtls.pki.Pair;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -67,9 +68,7 @@ final class HostQuestions {
                 .filter(row -> row.size() == 2 && Addresses.literal(row.get(1)).isPresent())
                 .forEach(row -> sources.put(row.get(0), Addresses.canonical(row.get(1))));
         return new HostFacts(
-                output.value("clock")
-                        .map(seconds -> Instant.ofEpochSecond(Long.parseLong(seconds)))
-                        .orElseGet(Instant::now),
+                clock(output).orElseGet(Instant::now),
                 process.map(EtcdProcess::owner).or(() -> output.value("owner")).orElse(""),
                 output.value("free").filter(blocks -> blocks.matches("\\d+")).stream()
                         .mapToLong(blocks -> Long.parseLong(blocks) * 1024)
@@ -98,6 +97,24 @@ final class HostQuestions {
                 .filter(host -> host.matches("(?!localhost(\\.|$))[a-z0-9][a-z0-9-]{0,62}(\\.[a-z0-9][a-z0-9-]{0,62})*")
                         && Addresses.literal(host).isEmpty())
                 .toList();
+    }
+
+    private static Optional<Instant> clock(Output output) {
+        return output.value("clock").map(seconds -> Instant.ofEpochSecond(Long.parseLong(seconds)));
+    }
+
+    /** An outside CA may have signed since the clock was read, and need not backdate. */
+    private static boolean signedSince(Instant clock, Survey survey) {
+        return survey.readable().stream()
+                        .flatMap(node -> Arrays.stream(Side.values())
+                                .flatMap(side -> survey.credentials(node, side).pair().stream()))
+                        .flatMap(pair -> pair.chain().stream())
+                        .anyMatch(certificate -> certificate.notBefore().isAfter(clock))
+                || survey.intent()
+                        .flatMap(Intent::client)
+                        .flatMap(Pair::leaf)
+                        .filter(leaf -> leaf.notBefore().isAfter(clock))
+                        .isPresent();
     }
 
     private static boolean gatewayAnswers(LiveMember member) {
@@ -154,6 +171,9 @@ final class HostQuestions {
                     node.runtime().process().map(EtcdProcess::pid).orElse(0),
                     paths));
         }
+        if (signedSince(node.facts().clock(), survey)) {
+            script.add("echo clock $(date +%s)");
+        }
         String tlsFolder = survey.intent().map(Intent::tlsFolder).orElse("");
         List<String> unread =
                 member.files().unread(SurveyedPaths.of(node.name(), node.deployment(), node.runtime(), tlsFolder));
@@ -171,6 +191,7 @@ final class HostQuestions {
                             row.get(0),
                             row.stream().skip(1).map(Addresses::canonical).toList()));
             HostFacts facts = node.facts()
+                    .at(clock(output).orElse(node.facts().clock()))
                     .with(
                             answers,
                             output.rows("unreadable").stream()

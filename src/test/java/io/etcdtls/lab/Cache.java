@@ -27,6 +27,12 @@ final class Cache {
         require(etcd(version), "etcd " + version);
     }
 
+    static Path vault() {
+        Path program = FOLDER.resolve("vault/vault");
+        require(program, "Vault");
+        return program;
+    }
+
     static void requireKubernetes() {
         require(API_SERVER, "Kubernetes");
     }

@@ -3,12 +3,15 @@ package io.etcdtls.operation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.SignCommand;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.PlanReader;
 import io.etcdtls.rollout.RunStart;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -54,5 +57,20 @@ class PlanCertificatesTest {
         assertThat(workspace.certificatesIn(
                         plan, workspace.certificateChange(plan, renewed).after()))
                 .isEqualTo(renewed);
+    }
+
+    @Test
+    void theSignCommandOutlastsARotationAndNoRecordCanChangeIt() {
+        SignCommand signer = new SignCommand("sign \"$ETCDTLS_NAME\" # it's: ours", Plan.folderOf(plan.file()));
+        assertThat(PlanCertificates.writeSigner(plan, signer)).isTrue();
+        assertThat(PlanCertificates.writeSigner(plan, signer)).isFalse();
+
+        for (String section :
+                List.of("certificates:\n  folder: next", "certificates: {folder: next, sign-command: other}")) {
+            workspace.setCertificates(plan, section);
+            assertThat(PlanReader.read(plan.file()).certificates().folder())
+                    .isEqualTo(CertificateFolder.at(plan.file().resolveSibling("next"))
+                            .signedBy(Optional.of(signer)));
+        }
     }
 }

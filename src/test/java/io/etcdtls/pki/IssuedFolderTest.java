@@ -9,8 +9,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -113,5 +115,61 @@ class IssuedFolderTest {
                 .allMatch(file -> file.normalize().getParent().equals(path));
         assertThatThrownBy(() -> issue(new FolderIssuer.Names("ca", List.of(), List.of())))
                 .isInstanceOf(Failure.class);
+    }
+
+    private static CertificateFolder renewed(CertificateFolder present, Path into) {
+        Map<Side, Certificate> leaves = Map.of(
+                Side.PEER, present.credentials("m1", Side.PEER).chain().get(0),
+                Side.CLIENT, present.credentials("m1", Side.CLIENT).chain().get(0));
+        return FolderIssuer.fill(CertificateFolder.at(into), Issuer.renewing(Instant.now()), false, issuer -> {
+                    issuer.adoptAuthorities(present);
+                    issuer.issueMember(M1, leaves);
+                })
+                .folder();
+    }
+
+    @Test
+    void renewalsKeepTheProfileAndShareOneCaKey() throws IOException {
+        Path profiles = Files.createDirectory(path.resolve("profiles"));
+        Files.writeString(profiles.resolve("ca.properties"), "key = P-256\nlifetime = 3650d");
+        for (String name : List.of("client", "peer")) {
+            Files.writeString(
+                    profiles.resolve(name + ".properties"), "key = P-384\nlifetime = 400d\nusages = clientAuth");
+        }
+        Files.writeString(
+                profiles.resolve("server.properties"), "key = RSA-2048\nlifetime = 90d\nnames = lb.example.test");
+        CertificateFolder first = CertificateFolder.at(path.resolve("plans/pki"));
+        new FolderIssuer(first, new Issuer(Optional.of(profiles), Instant.now())).issueMembers(List.of(M1));
+        renewed(renewed(first, path.resolve("plans/second")), path.resolve("plans/third"));
+        Path moved = Files.move(path.resolve("plans"), path.resolve("moved"));
+        CertificateFolder third = CertificateFolder.at(moved.resolve("third"));
+
+        for (String role : List.of("cert", "peer-cert", "client-cert")) {
+            Certificate old = CertificateFolder.at(moved.resolve("pki"))
+                    .read(role, "m1")
+                    .certificates()
+                    .get(0);
+            Certificate next = third.read(role, "m1").certificates().get(0);
+            assertThat(next.sameKey(old)).isFalse();
+            assertThat(next.holder().getSubjectPublicKeyInfo().getAlgorithm())
+                    .isEqualTo(old.holder().getSubjectPublicKeyInfo().getAlgorithm());
+            assertThat(Duration.between(next.notBefore(), next.notAfter()))
+                    .isEqualTo(Duration.between(old.notBefore(), old.notAfter()));
+            assertThat(next.names()).containsExactlyInAnyOrderElementsOf(old.names());
+            assertThat(next.allows(Usage.SERVER)).isEqualTo(old.allows(Usage.SERVER));
+        }
+        assertThat(Files.readSymbolicLink(third.authorityKey(Side.PEER))).isEqualTo(Path.of("../pki/peer-ca-key.pem"));
+        FolderIssuer later = new FolderIssuer(third, Issuer.renewing(Instant.now()));
+        later.client("billing", "billing", false);
+        Files.delete(moved.resolve("pki/ca-key.pem"));
+        assertThatThrownBy(() -> later.client("other", "other", false)).hasMessageContaining("link to the CA's key");
+    }
+
+    @Test
+    void anExistingGitignoreIsOnlyAddedToAndOnlyOnce() throws IOException {
+        Files.writeString(path.resolve(".gitignore"), "*.log\r\nbuild");
+        issue(M1);
+        assertThat(Files.readString(path.resolve(".gitignore")))
+                .isEqualTo("*.log\r\nbuild\r\n# Secrets that etcdtls writes here.\r\n/*-key.pem\r\n");
     }
 }

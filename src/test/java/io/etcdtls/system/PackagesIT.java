@@ -72,7 +72,12 @@ class PackagesIT {
 
         assertThat(contents.lines()).allMatch(line -> line.matches("(l.{9}|[-d]rw.r-.r-.) root/root .*"));
         assertThat(contents)
-                .contains("/LICENSE", "/README.md", "/playbooks/fleet/migrate.yaml", "/certs-templates/cfssl.json")
+                .contains(
+                        "/LICENSE",
+                        "/README.md",
+                        "/playbooks/fleet/migrate.yaml",
+                        "/certs-templates/cfssl.json",
+                        "/examples/etcdtls-renew.timer")
                 .doesNotContain("junit", "assertj", "archunit", "json-schema-validator", "pom.xml");
         assertThat(installed.resolve("usr/share/doc/etcdtls/docs/plan.schema.json"))
                 .isRegularFile();

@@ -1,0 +1,54 @@
+package io.etcdtls.cli;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.operation.Consent;
+import io.etcdtls.operation.Exit;
+import io.etcdtls.operation.Prune;
+import io.etcdtls.operation.Waivers;
+import io.etcdtls.plan.PlanReader;
+import io.etcdtls.report.Outputs;
+import java.nio.file.Path;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "prune",
+        header = "List old snapshots and certificate folders, and remove those not needed.",
+        description =
+                "Without --yes it only lists. It keeps what the plan, a CA's key or a rollback needs, and whatever it did not make.",
+        footer = {"  etcdtls prune -f plan.yaml", "  etcdtls prune -f plan.yaml --yes"})
+final class PruneCommand extends BaseCommand {
+    @Option(
+            names = {"-f", "--file"},
+            paramLabel = "PLAN",
+            required = true,
+            description = "The cluster's plan.")
+    Path file = Path.of("");
+
+    @Option(
+            names = {"-y", "--yes"},
+            description = "Remove them.")
+    boolean yes;
+
+    @Option(names = "--dry-run", description = "Only list them, which is the default.")
+    boolean dryRun;
+
+    @Mixin
+    ConnectionOptions connection;
+
+    @Override
+    List<String> formats() {
+        return List.of("text");
+    }
+
+    @Override
+    Exit run(Outputs outputs) {
+        if (yes && dryRun) {
+            throw Failure.invalid("--yes", "--yes and --dry-run contradict each other.", "Give one of them.");
+        }
+        return perform(
+                new Prune(PlanReader.read(file)), connection, Waivers.NONE, new Consent.Unattended(!yes), outputs);
+    }
+}

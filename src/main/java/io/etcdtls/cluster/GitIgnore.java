@@ -1,0 +1,51 @@
+package io.etcdtls.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+
+/** Keeps the secrets that we write out of git. It only appends to a .gitignore, and hides nothing else. */
+public final class GitIgnore {
+    public static final String FILE = ".gitignore";
+
+    private GitIgnore() {}
+
+    public static void keys(Path folder) {
+        add(folder, List.of("/*-key.pem"));
+    }
+
+    public static void snapshots(Path folder) {
+        add(folder, List.of("/snapshot-*.db", "/snapshot-*.tar.gz", "/snapshot-*.part"));
+    }
+
+    private static void add(Path folder, List<String> patterns) {
+        Path file = folder.resolve(FILE);
+        try {
+            Files.createDirectories(folder.toAbsolutePath());
+            String text = Files.exists(file) ? LocalFiles.text(LocalFiles.read(file)) : "";
+            List<String> present = text.lines().map(String::stripTrailing).toList();
+            List<String> missing = patterns.stream()
+                    .filter(pattern -> !present.contains(pattern))
+                    .toList();
+            if (!missing.isEmpty()) {
+                String end = text.contains("\r\n") ? "\r\n" : "\n";
+                Files.writeString(
+                        file,
+                        (text.isEmpty() || text.endsWith("\n") ? "" : end) + "# Secrets that etcdtls writes here." + end
+                                + String.join(end, missing) + end,
+                        UTF_8,
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.APPEND);
+            }
+        } catch (IOException e) {
+            throw Failure.invalid(
+                    file.toString(),
+                    "This file keeps secrets out of git, and it cannot be written: " + Failure.reason(e) + ".",
+                    "Choose a place that you can write to, or add these lines yourself: " + String.join(" ", patterns));
+        }
+    }
+}

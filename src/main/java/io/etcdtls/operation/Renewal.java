@@ -1,0 +1,83 @@
+package io.etcdtls.operation;
+
+import io.etcdtls.cluster.Side;
+import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.FolderIssuer;
+import io.etcdtls.pki.Issuer;
+import io.etcdtls.pki.Pair;
+import io.etcdtls.plan.Plan;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Issues every pair of a cluster again, each with the profile that it has now. */
+final class Renewal {
+    /** A file in each folder that a renewal made. It holds the cluster's ID. */
+    static final String MARK = ".etcdtls-renewal";
+
+    static final String STAND_INS =
+            "A dry run does not call the sign command, so the new certificates here are stand-ins.";
+
+    private Renewal() {}
+
+    /** Into a new folder, so that the present one stays whole for a rollback. */
+    static Plan.Certificates issue(Plan plan, Session session) {
+        CertificateFolder present = plan.certificates().folder();
+        CertificateFolder next = new CertificateFolder(
+                plan.file().resolveSibling("pki-" + session.workspace.newRunId().substring(0, 15)),
+                Map.of(),
+                present.store(),
+                present.signer());
+        Survey survey = session.cluster.survey();
+        Optional<Pair> borrowed = Successors.signer(survey, present);
+        List<FolderIssuer.Successor> successors = Successors.of(survey);
+        boolean dryRun = session.consent.dryRun();
+        FolderIssuer.Filled filled =
+                FolderIssuer.fill(next, Issuer.renewing(session.workspace.now()), dryRun, issuer -> {
+                    if (borrowed.isPresent()) {
+                        issuer.issueSuccessors(
+                                successors, borrowed.get(), present.client().leaf());
+                    } else {
+                        issuer.adoptAuthorities(present);
+                        if (successors.isEmpty()) {
+                            survey.readable().forEach(node -> renew(issuer, node, survey.names(node)));
+                        } else {
+                            issuer.issueSuccessors(successors);
+                        }
+                    }
+                    Pair authority = authority(plan, survey);
+                    issuer.renew(new Applications(plan, survey).renewableBy(authority), authority);
+                    issuer.note(MARK, plan.clusterId() + "\n");
+                });
+        if (!dryRun) {
+            session.reporter.wrote(next.folder());
+        } else if (present.signer().isPresent()) {
+            session.reporter.notice(STAND_INS);
+        }
+        return new Plan.Certificates(filled.folder(), borrowed.isEmpty(), false);
+    }
+
+    /** The CA that a renewal issues the clients' pairs under. */
+    static Pair authority(Plan plan, Survey survey) {
+        CertificateFolder folder = plan.certificates().folder();
+        return Successors.signer(survey, folder).orElseGet(() -> folder.authority(Side.CLIENT));
+    }
+
+    private static void renew(FolderIssuer issuer, Node node, FolderIssuer.Names names) {
+        Map<Side, Certificate> present = new EnumMap<>(Side.class);
+        for (Side side : Side.values()) {
+            node.runtime().credentials(side).pair().flatMap(Pair::leaf).ifPresent(leaf -> present.put(side, leaf));
+        }
+        issuer.issueMember(
+                new FolderIssuer.Names(
+                        node.name(),
+                        Successors.withPresent(names.server(), node, Side.CLIENT),
+                        Successors.withPresent(names.peer(), node, Side.PEER),
+                        names.optional()),
+                present);
+    }
+}
