@@ -67,7 +67,7 @@ class KeptRules implements Rules {
                     .append(node.health().leader())
                     .append(node.version());
         }
-        survey.links().forEach(link -> state.append(link.state().ordinal()));
+        survey.links().forEach(link -> state.append(link.state()));
         return List.of(state.toString(), survey.membership(), survey.intent());
     }
 }
