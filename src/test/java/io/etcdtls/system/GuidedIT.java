@@ -110,8 +110,7 @@ class GuidedIT {
             }
             answer("look again", "");
             // Java's HTTP client may leave its connections open and silent, and their scheme is never guessed.
-            assertThat(answer("settings or quit", "close"))
-                    .containsPattern("No client (used|was seen on) plaintext");
+            assertThat(answer("settings or quit", "close")).containsPattern("No client (used|was seen on) plaintext");
             assertThat(pastPages("Type yes")).contains("3 restarts", "Plaintext closes");
             assertThat(plan).hasContent(edited);
             answer("Type yes", "yes");
