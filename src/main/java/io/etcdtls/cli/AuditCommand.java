@@ -86,7 +86,7 @@ final class AuditCommand extends BaseCommand {
                 || (version != null && roots.isEmpty())) {
             throw Failure.invalid(
                     "audit",
-                    "It takes one of: --host (with --certs, if you like), -f, or --root (with --etcd-version).",
+                    "It takes one of: --host or --local (with --certs, if you like), -f, or --root (with --etcd-version).",
                     "See etcdtls audit --help.");
         }
         Set<String> lowered = checks.waivers().lowered();

@@ -30,6 +30,11 @@ import picocli.CommandLine.Option;
 
 /** How to reach the hosts and etcd. The etcd options carry etcdctl's names, and each beats the plan's. */
 final class ConnectionOptions {
+    @Option(
+            names = "--local",
+            description = "This machine is a member's host, and needs no SSH. Without --host or -f, start from it.")
+    boolean local;
+
     @Option(names = "--ssh-config", paramLabel = "FILE", description = "Read this file in place of ~/.ssh/config.")
     @Nullable
     Path sshConfig;
@@ -140,7 +145,8 @@ final class ConnectionOptions {
                     resolver != null ? resolver : new SshConfig(connection.sshConfig()),
                     this::askOnce,
                     connection.sudoPasswordFile(),
-                    dialTimeout);
+                    dialTimeout,
+                    local);
         }
         List<Pair> pairs = Stream.concat(
                         explicitPair(connection).stream(), folders.stream().map(CertificateFolder::client))

@@ -2,11 +2,15 @@ package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.deployment.StartedBy;
+import io.etcdtls.host.ThisMachine;
 import io.etcdtls.survey.MemberLocation;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** The hosts to start from. */
 final class HostOptions {
@@ -25,13 +29,28 @@ final class HostOptions {
     @Nullable
     String unit;
 
+    // --local is a connection option, since commands that take only a plan have it too.
+    @Spec(Spec.Target.MIXEE)
+    @Nullable
+    CommandSpec command;
+
+    /** Whether hosts name the cluster. Beside a plan, --local only says how to reach one of them. */
     boolean given() {
-        return !hosts.isEmpty();
+        return !hosts.isEmpty() || (local() && valueOf("-f").isEmpty());
+    }
+
+    private boolean local() {
+        return valueOf("--local").equals(Optional.of(true));
+    }
+
+    private Optional<Object> valueOf(String option) {
+        return Optional.ofNullable(command).map(spec -> spec.findOption(option)).map(found -> found.<Object>getValue());
     }
 
     List<MemberLocation> locations() {
-        if (hosts.isEmpty()) {
-            throw Failure.invalid("--host", "No host is named.", "Name one member's host with --host.");
+        if (hosts.isEmpty() && !local()) {
+            throw Failure.invalid(
+                    "--host", "No host is named.", "Name one member's host with --host, or give --local on one.");
         }
         if (unit != null && !unit.matches("\\w[\\w:.@\\\\-]*")) {
             throw Failure.invalid(
@@ -40,6 +59,7 @@ final class HostOptions {
                     "Give a name such as etcd.service.");
         }
         StartedBy startedBy = unit == null ? StartedBy.UNKNOWN : StartedBy.service(unit);
-        return hosts.stream().map(host -> MemberLocation.on(host, startedBy)).toList();
+        List<String> named = hosts.isEmpty() ? List.of(ThisMachine.destination()) : hosts;
+        return named.stream().map(host -> MemberLocation.on(host, startedBy)).toList();
     }
 }

@@ -71,7 +71,9 @@ final class MigrateCommand extends BaseCommand {
     Exit run(Outputs outputs) {
         if (hosts.given() == (file != null)) {
             throw Failure.invalid(
-                    "migrate", "It takes either --host, to be guided, or -f with a plan.", "Give one of them.");
+                    "migrate",
+                    "It takes either --host or --local, to be guided, or -f with a plan.",
+                    "Give one of them.");
         }
         if (file != null && (goal.given() || out != null)) {
             throw Failure.invalid(

@@ -11,7 +11,6 @@ import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -24,15 +23,8 @@ import net.schmizz.sshj.DefaultConfig;
 import net.schmizz.sshj.SSHClient;
 import net.schmizz.sshj.common.SecurityUtils;
 
-/** Opens authenticated SSH connections, directly or through a jump host or proxy command. */
+/** Reaches hosts: over SSH, directly or through a jump host or proxy command, and this machine with none. */
 public final class Connector {
-    /** A logged-in client, with whatever carries it. */
-    record Connection(SSHClient client, List<AutoCloseable> parts) {
-        void close() {
-            parts.forEach(Parallel::closeQuietly);
-        }
-    }
-
     private static final CompletableFuture<Config> CONFIG = Parallel.start(Connector::configure);
 
     // sshd drops logins beyond ten at once by default, and a jump host sees them all.
@@ -42,7 +34,16 @@ public final class Connector {
     private final Duration timeout;
     private final Supplier<Optional<String>> sudoPassword;
 
-    public Connector(SshTarget.Resolver resolver, Secrets secrets, Optional<Path> sudoPasswordFile, Duration timeout) {
+    private final boolean local;
+
+    /** @param local whether this machine is a member's host, to be reached with no SSH */
+    public Connector(
+            SshTarget.Resolver resolver,
+            Secrets secrets,
+            Optional<Path> sudoPasswordFile,
+            Duration timeout,
+            boolean local) {
+        this.local = local;
         this.resolver = resolver;
         this.login = new Login(secrets);
         this.timeout = timeout;
@@ -68,21 +69,65 @@ public final class Connector {
         }
     }
 
-    public SshTarget resolve(String alias) {
-        return resolver.resolve(alias);
+    /** Whether the SSH configuration says anything special about how to reach this name. */
+    public boolean configured(String alias) {
+        return target(alias).filter(SshTarget::configured).isPresent();
+    }
+
+    /** A machine whose members are all local needs no OpenSSH. If one is not, connecting to it says so. */
+    private Optional<SshTarget> target(String alias) {
+        try {
+            return Optional.of(resolver.resolve(alias));
+        } catch (Failure e) {
+            if (local) {
+                return Optional.empty();
+            }
+            throw e;
+        }
     }
 
     public Host connect(String alias, boolean sudo) {
-        Host host = new Host(this, resolve(alias), sudo);
+        Route route = route(alias);
+        Host host = new Host(this, route, sudo);
         try {
             host.open();
             return host;
         } catch (IOException e) {
-            throw Failure.refused(
-                    alias,
-                    "The host cannot be reached over SSH: " + Failure.reason(e) + ".",
-                    "Check that it is up and that \"ssh " + alias + "\" works.");
+            throw route.local()
+                    ? Failure.refused(
+                            alias,
+                            "No shell could be started on this machine: " + Failure.reason(e) + ".",
+                            "--local needs Linux, with /bin/sh and util-linux's setsid.")
+                    : Failure.refused(
+                            alias,
+                            "The host cannot be reached over SSH: " + Failure.reason(e) + ".",
+                            "Check that it is up and that \"ssh " + alias + "\" works.");
         }
+    }
+
+    Route route(String alias) {
+        boolean planned = ThisMachine.isLocalDestination(alias);
+        if (planned) {
+            ThisMachine.require(alias, local);
+        }
+        if (planned || (local && leadsHere(alias))) {
+            return new Route(
+                    alias, System.getProperty("user.name"), true, () -> new LocalConnection(timeout.multipliedBy(2)));
+        }
+        SshTarget target = resolver.resolve(alias);
+        return new Route(target.alias(), target.user(), false, () -> open(target));
+    }
+
+    private boolean leadsHere(String alias) {
+        return SshConfig.written(alias)
+                .filter(written -> ThisMachine.isCalled(written.getHostString())
+                        || target(alias)
+                                // Behind a jump host, our own address can be another machine's.
+                                .map(target -> target.jump().isEmpty()
+                                        && target.proxyCommand().isEmpty()
+                                        && ThisMachine.answersAt(target.hostName(), target.port()))
+                                .orElseGet(() -> ThisMachine.answersAt(written.getHostString(), written.getPort())))
+                .isPresent();
     }
 
     Optional<String> sudoPassword() {
@@ -93,9 +138,9 @@ public final class Connector {
         return timeout;
     }
 
-    Connection open(SshTarget target) throws IOException {
+    private SshjConnection open(SshTarget target) throws IOException {
         SSHClient client = new SSHClient(Parallel.await(CONFIG));
-        Connection connection = new Connection(client, new CopyOnWriteArrayList<>());
+        SshjConnection connection = new SshjConnection(client, new CopyOnWriteArrayList<>());
         HostKeys keys = new HostKeys(target);
         client.addHostKeyVerifier(keys);
         client.getTransport().setTimeoutMs((int) timeout.multipliedBy(2).toMillis());
@@ -104,8 +149,8 @@ public final class Connector {
             if (target.jump().isPresent()) {
                 jumps.acquireUninterruptibly();
                 try {
-                    Connection jump = open(target.jump().get());
-                    connection.parts().add(jump::close);
+                    SshjConnection jump = open(target.jump().get());
+                    connection.parts().add(jump);
                     handshake(() ->
                             client.connectVia(jump.client().newDirectConnection(target.hostName(), target.port())));
                 } finally {

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** One host over SSH. A connection that has dropped is opened again by the next call. */
+/** One host, over SSH or local. A connection that has dropped is opened again by the next call. */
 public final class Host implements Dialer, AutoCloseable {
     public static final Duration SCRIPT_DEADLINE = Duration.ofSeconds(20);
     private static final String DATA_FOLLOWS = "etcdtls-data-follows";
@@ -23,24 +23,29 @@ public final class Host implements Dialer, AutoCloseable {
         Output run(Script script) throws IOException;
     }
 
-    private record Line(Connector.Connection connection, RootShell shell, Tunnels tunnels, Optional<String> password) {}
+    private record Line(Connection connection, RootShell shell, Tunnels tunnels, Optional<String> password) {}
 
     private final Connector connector;
-    private final SshTarget target;
+    private final Route route;
     private final boolean sudo;
     private final AtomicReference<@Nullable Line> line = new AtomicReference<>();
     private volatile Greeting greeting = shell -> {};
     private volatile boolean closed;
     private @Nullable Lease lease;
 
-    Host(Connector connector, SshTarget target, boolean sudo) {
+    Host(Connector connector, Route route, boolean sudo) {
         this.connector = connector;
-        this.target = target;
+        this.route = route;
         this.sudo = sudo;
     }
 
     public String alias() {
-        return target.alias();
+        return route.alias();
+    }
+
+    /** Whether its shell is a child of this process. */
+    public boolean isLocal() {
+        return route.local();
     }
 
     public Output run(Script script) throws IOException {
@@ -119,15 +124,15 @@ public final class Host implements Dialer, AutoCloseable {
     private Tunnel tunnel(Opening opening) throws IOException {
         Line current = line.get();
         try {
-            current = current != null && current.connection().client().isConnected() ? current : reopen();
+            current = current != null && current.connection().isOpen() ? current : reopen();
         } catch (IOException e) {
-            throw new Tunnel.Unavailable("SSH to " + alias() + " failed: " + Failure.reason(e));
+            throw new Tunnel.Unavailable(route.label() + " failed: " + Failure.reason(e));
         }
         try {
             return opening.on(current);
         } catch (IOException | IllegalStateException e) {
-            if (!current.connection().client().isConnected()) {
-                throw new Tunnel.Unavailable("SSH to " + alias() + " dropped");
+            if (!current.connection().isOpen()) {
+                throw new Tunnel.Unavailable(route.label() + " dropped");
             }
             throw e instanceof IOException failure ? failure : new IOException(e);
         }
@@ -157,7 +162,7 @@ public final class Host implements Dialer, AutoCloseable {
 
     synchronized Line open() throws IOException {
         Line current = line.get();
-        if (current != null && current.connection().client().isConnected()) {
+        if (current != null && current.connection().isOpen()) {
             return current;
         }
         if (current != null) {
@@ -166,7 +171,7 @@ public final class Host implements Dialer, AutoCloseable {
         if (closed) {
             throw new IOException("the connection was closed");
         }
-        Connector.Connection connection = connector.open(target);
+        Connection connection = route.opener().open();
         try {
             Line opened = elevate(connection);
             greeting.greet(script -> opened.shell().runInPlace(script, SCRIPT_DEADLINE));
@@ -178,28 +183,27 @@ public final class Host implements Dialer, AutoCloseable {
         }
     }
 
-    private Line elevate(Connector.Connection connection) throws IOException {
+    private Line elevate(Connection connection) throws IOException {
         Optional<String> password = Optional.empty();
         while (true) {
             try {
-                RootShell shell =
-                        new RootShell(connection.client(), sudo, password, SCRIPT_DEADLINE.plus(connector.timeout()));
+                RootShell shell = new RootShell(connection, sudo, password, SCRIPT_DEADLINE.plus(connector.timeout()));
                 if (shell.outputRecorded()) {
                     // Even an audit reads keys, to probe the peers with, and environments that may hold passwords.
                     throw Failure.refused(
                             alias(),
                             "sudo records what root prints here (log_output), and etcdtls reads private keys.",
-                            "Log in as root, or add \"Defaults:" + target.user()
+                            "Log in as root, or add \"Defaults:" + route.user()
                                     + " !log_output\" to sudoers and remove any LOG_OUTPUT tag. log_input can stay on.");
                 }
-                return new Line(connection, shell, new Tunnels(connection.client()), password);
+                return new Line(connection, shell, new Tunnels(connection), password);
             } catch (RootShell.Denied e) {
                 boolean mayAsk = password.isEmpty() && Failure.reason(e).matches("(?i).*(passw|authentication).*");
                 password = mayAsk ? connector.sudoPassword() : Optional.empty();
                 if (password.isEmpty()) {
                     throw Failure.refused(
                             alias(),
-                            "The user " + target.user() + " cannot become root with sudo: " + Failure.reason(e) + ".",
+                            "The user " + route.user() + " cannot become root with sudo: " + Failure.reason(e) + ".",
                             "Allow that user sudo, pass its password with --sudo-password-file, or log in as root.");
                 }
             }

@@ -14,8 +14,6 @@ import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import net.schmizz.sshj.SSHClient;
-import net.schmizz.sshj.connection.channel.direct.Session;
 
 /**
  * One shell that stays open on a host and reads scripts from its input. A script then costs one round trip and no new
@@ -23,7 +21,8 @@ import net.schmizz.sshj.connection.channel.direct.Session;
  */
 final class RootShell {
     private final String mark = "etcdtls-" + UUID.randomUUID();
-    private final Session.Command command;
+    private final Connection connection;
+    private final Connection.Command command;
     private final boolean inputRecorded;
     private final boolean outputRecorded;
     private final BlockingQueue<Optional<String>> out = new LinkedBlockingQueue<>();
@@ -38,21 +37,21 @@ final class RootShell {
         }
     }
 
-    RootShell(SSHClient client, boolean sudo, Optional<String> password, Duration deadline) throws IOException {
+    RootShell(Connection connection, boolean sudo, Optional<String> password, Duration deadline) throws IOException {
+        this.connection = connection;
         String streams = "echo; echo " + mark + "-streams; readlink /proc/self/fd/0 /proc/self/fd/1; ";
         String shell = "/bin/sh -c \"" + streams + "echo; echo " + mark + " 0; echo >&2; echo " + mark
                 + " 0 >&2; exec /bin/sh\"";
         // The prompt is one word with no quotes, so that any login shell passes it on.
         String elevate = password.isPresent() ? "sudo -S -p " + mark + "-ask " : "sudo -n ";
-        command = client.startSession()
-                .exec("/bin/sh -c "
-                        + Script.quote(
-                                sudo
-                                        ? "if [ \"$(id -u)\" = 0 ]; then exec " + shell + "; else " + streams + "exec "
-                                                + elevate + shell + "; fi"
-                                        : "exec " + shell));
-        Parallel.background(() -> pump(command.getInputStream(), out, Optional.empty()));
-        Parallel.background(() -> pump(command.getErrorStream(), err, password));
+        command = connection.start("/bin/sh -c "
+                + Script.quote(
+                        sudo
+                                ? "if [ \"$(id -u)\" = 0 ]; then exec " + shell + "; else " + streams + "exec "
+                                        + elevate + shell + "; fi"
+                                : "exec " + shell));
+        Parallel.background(() -> pump(command.output(), out, Optional.empty()));
+        Parallel.background(() -> pump(command.errors(), err, password));
         long end = System.nanoTime() + deadline.toNanos();
         StringBuilder complaint = new StringBuilder();
         StringBuilder greeting = new StringBuilder();
@@ -108,14 +107,14 @@ final class RootShell {
         StringBuilder complained = new StringBuilder();
         OptionalInt status = take(out, printed, end);
         if (status.isEmpty() || take(err, complained, end).isEmpty()) {
-            throw new IOException("the SSH connection was closed");
+            throw new IOException("the " + connection.name() + " was closed");
         }
         return new Output(status.getAsInt(), printed.toString(), complained.toString());
     }
 
     private void write(String text) throws IOException {
-        command.getOutputStream().write(text.getBytes(UTF_8));
-        command.getOutputStream().flush();
+        command.input().write(text.getBytes(UTF_8));
+        command.input().flush();
     }
 
     /** Collects lines up to the mark. Empty when the stream ends first. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.etcdtls.cluster.Failure;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -39,6 +40,21 @@ public final class SshConfig implements SshTarget.Resolver {
         return DESTINATION.matcher(text).matches();
     }
 
+    /** The host and port as they are written, whatever the configuration makes of them. */
+    static Optional<InetSocketAddress> written(String alias) {
+        return Optional.of(DESTINATION.matcher(alias))
+                .filter(Matcher::matches)
+                .map(parts -> InetSocketAddress.createUnresolved(
+                        host(parts), parts.group(5) == null ? 22 : Math.min(65535, Integer.parseInt(parts.group(5)))));
+    }
+
+    private static String host(Matcher parts) {
+        return Stream.of(parts.group(2), parts.group(3), parts.group(4))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseThrow();
+    }
+
     @Override
     public SshTarget resolve(String alias) {
         SshTarget target = resolved.get(alias);
@@ -59,10 +75,7 @@ public final class SshConfig implements SshTarget.Resolver {
                             : "This is not an SSH destination.",
                     "Give [USER@]HOST[:PORT], or a name from ~/.ssh/config.");
         }
-        String host = Stream.of(parts.group(2), parts.group(3), parts.group(4))
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElseThrow();
+        String host = host(parts);
         Map<String, List<String>> options = ask(alias, host, parts.group(1), parts.group(5));
         Function<String, Optional<String>> option =
                 key -> options.getOrDefault(key, List.of()).stream().findFirst().filter(value -> !value.equals("none"));

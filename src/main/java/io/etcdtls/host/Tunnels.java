@@ -11,10 +11,6 @@ import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import net.schmizz.sshj.SSHClient;
-import net.schmizz.sshj.connection.channel.OpenFailException;
-import net.schmizz.sshj.connection.channel.direct.DirectConnection;
-import net.schmizz.sshj.connection.channel.direct.Session;
 
 /** Dials from a host: by SSH forwarding or, where sshd forbids that, through bash's /dev/tcp. */
 final class Tunnels {
@@ -23,27 +19,22 @@ final class Tunnels {
     private static final String RELAY = "exec 3<>\"/dev/tcp/$1/$2\" || exit 1; echo; echo " + OPEN
             + "; exec 4<&0; { cat <&4 >&3; kill $$; } >/dev/null 2>&1 & exec cat <&3";
 
-    private final SSHClient client;
+    private final Connection connection;
     // sshd allows ten sessions on a connection by default, and the shell has one.
     private final Semaphore sessions = new Semaphore(8);
     private volatile boolean forwarding = true;
 
-    Tunnels(SSHClient client) {
-        this.client = client;
+    Tunnels(Connection connection) {
+        this.connection = connection;
     }
 
     Tunnel open(String host, int port) throws IOException {
         if (forwarding) {
-            try {
-                DirectConnection channel = client.newDirectConnection(host, port);
-                return new Tunnel(channel.getInputStream(), channel.getOutputStream(), channel);
-            } catch (OpenFailException e) {
-                // Some OpenSSH releases give the reason "connect failed" for a refusal too, with this text.
-                if (e.getReason() == OpenFailException.Reason.CONNECT_FAILED && !"open failed".equals(e.getMessage())) {
-                    throw new IOException(String.valueOf(e.getMessage()).toLowerCase(Locale.ROOT));
-                }
-                forwarding = false;
+            Optional<Tunnel> direct = connection.dial(host, port);
+            if (direct.isPresent()) {
+                return direct.get();
             }
+            forwarding = false;
         }
         return relay(host, port);
     }
@@ -51,31 +42,33 @@ final class Tunnels {
     /** The output of a command, after whatever the login shell printed first. */
     Tunnel stream(String command, Optional<String> input) throws IOException {
         sessions.acquireUninterruptibly();
-        Session session;
+        Connection.Command running;
         try {
-            session = client.startSession();
-        } catch (IOException | RuntimeException e) {
+            running = connection.start(command);
+        } catch (Connection.NoSession e) {
             sessions.release();
             throw new Tunnel.Unavailable("sshd refused another session: " + Failure.reason(e));
+        } catch (IOException | RuntimeException e) {
+            sessions.release();
+            throw e;
         }
         AutoCloseable release = () -> {
-            Parallel.closeQuietly(session);
+            Parallel.closeQuietly(running.streams());
             sessions.release();
         };
         try {
-            Session.Command running = session.exec(command);
             if (input.isPresent()) {
-                running.getOutputStream().write((input.get() + "\n").getBytes(UTF_8));
-                running.getOutputStream().flush();
+                running.input().write((input.get() + "\n").getBytes(UTF_8));
+                running.input().flush();
             }
-            if (!skipToMark(running.getInputStream())) {
-                String said = new String(running.getErrorStream().readAllBytes(), UTF_8);
+            if (!skipToMark(running.output())) {
+                String said = new String(running.errors().readAllBytes(), UTF_8);
                 Matcher refused = Pattern.compile("/dev/tcp/\\S+: (.*)").matcher(said);
                 throw refused.find() && !said.contains("No such file")
                         ? new IOException(refused.group(1).toLowerCase(Locale.ROOT))
                         : new Tunnel.Unavailable(said.strip());
             }
-            return new Tunnel(running.getInputStream(), running.getOutputStream(), release);
+            return new Tunnel(running.output(), running.input(), release);
         } catch (IOException | RuntimeException e) {
             Parallel.background(() -> Parallel.closeQuietly(release));
             throw e;

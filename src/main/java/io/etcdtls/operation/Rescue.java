@@ -128,7 +128,7 @@ public record Rescue(Plan plan, int round) implements Operation {
     private String allButTheAbsent(Survey survey) {
         Survey reached = survey.reached();
         String hosts = survey.nodes().stream()
-                .map(node -> " --host " + node.location().host())
+                .map(node -> " " + node.location().option())
                 .collect(Collectors.joining());
         return "\n" + reached.nodes().stream().map(Node::name).collect(Collectors.joining(" and "))
                 + " serve, and the links between them work."
@@ -221,8 +221,8 @@ public record Rescue(Plan plan, int round) implements Operation {
 
     private String rescued() {
         return "\nThe cluster is whole again: every member serves and every link works.\nAny data folders that were copied aside are on the hosts, under "
-                + plan.stateFolder() + ".\nNext: etcdtls plan --host "
-                + plan.members().get(0).host() + " --certs "
+                + plan.stateFolder() + ".\nNext: etcdtls plan "
+                + plan.members().get(0).option() + " --certs "
                 + plan.certificates().folder().folder() + " --out plan.yaml";
     }
 }

@@ -9,6 +9,7 @@ import io.etcdtls.rollout.RecordedRun;
 import io.etcdtls.rollout.RunHistory;
 import io.etcdtls.rollout.RunHosts;
 import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.MemberLocation;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.time.Duration;
@@ -90,7 +91,7 @@ public record Status(Plan plan, Survey survey, Optional<RecordedRun> run) {
 
     /** The command to run next. There is none when the cluster is as the plan wants it. */
     public Optional<String> next() {
-        return verb().map(verb -> "etcdtls " + verb + " -f " + plan.file());
+        return verb().map(verb -> "etcdtls " + verb + " -f " + plan.file() + MemberLocation.localFlag(plan.members()));
     }
 
     private Optional<String> verb() {

@@ -38,7 +38,8 @@ public final class JourneyView {
     }
 
     public static void next(Screen screen, Plan plan, Stage stage) {
-        String file = " -f " + ClientSettingsView.word(plan.file().toString());
+        String file =
+                " -f " + ClientSettingsView.word(plan.file().toString()) + MemberLocation.localFlag(plan.members());
         screen.line(
                 switch (stage) {
                     case FINISH_RUN, REPAIR, MIGRATE -> "\nNext: etcdtls status" + file;
@@ -57,11 +58,15 @@ public final class JourneyView {
     /** Guided mode finds the cluster before it trusts a plan, so it needs the plan's way in as options. */
     private static String guided(Plan plan) {
         Plan.Connection way = plan.connection();
+        String local = MemberLocation.localFlag(plan.members());
         BiFunction<String, Optional<?>, String> option =
                 (name, value) -> value.map(given -> " --" + name + " " + ClientSettingsView.word(given.toString()))
                         .orElse("");
         return "etcdtls migrate"
-                + option.apply("host", plan.members().stream().findFirst().map(MemberLocation::host))
+                + (local.isEmpty()
+                        ? option.apply(
+                                "host", plan.members().stream().findFirst().map(MemberLocation::host))
+                        : local)
                 + option.apply("out", Optional.of(plan.file()).filter(file -> !file.equals(DEFAULT_PLAN)))
                 + option.apply("ssh-config", way.sshConfig())
                 + option.apply("sudo-password-file", way.sudoPasswordFile())

@@ -2,6 +2,8 @@ package io.etcdtls.report;
 
 import io.etcdtls.audit.Audit;
 import io.etcdtls.report.JsonDocument.PlanDocument;
+import io.etcdtls.survey.MemberLocation;
+import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.nio.file.Path;
 
@@ -16,12 +18,15 @@ public final class PlanView {
         }
         AuditView.cluster(outputs.out(), survey);
         AuditView.findings(outputs.err(), AuditView.notable(audit));
+        String local = MemberLocation.localFlag(
+                survey.nodes().stream().map(Node::location).toList());
         outputs.out()
                 .line("Wrote " + file
                         + (audit.failed()
                                 ? ", but migrate will refuse it until the errors above are fixed."
                                 : adopted
                                         ? ". The cluster is on TLS already. Next: etcdtls certs expiry -f " + file
-                                        : ". Next: etcdtls migrate -f " + file + " --dry-run"));
+                                                + local
+                                        : ". Next: etcdtls migrate -f " + file + local + " --dry-run"));
     }
 }

@@ -5,10 +5,8 @@ import io.etcdtls.host.Host;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.host.Script;
+import io.etcdtls.host.ThisMachine;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -37,8 +35,9 @@ public final class Lock implements AutoCloseable {
 
     public Lock(List<HostStore> stores, String command) {
         this.stores = stores;
-        String text = "etcdtls " + command + " by " + System.getProperty("user.name") + "@" + machineName() + " (pid "
-                + ProcessHandle.current().pid() + ") since " + Instant.now().truncatedTo(ChronoUnit.SECONDS);
+        String text = "etcdtls " + command + " by " + System.getProperty("user.name") + "@" + ThisMachine.name()
+                + " (pid " + ProcessHandle.current().pid() + ") since "
+                + Instant.now().truncatedTo(ChronoUnit.SECONDS);
         this.holder = text.replaceAll("[^ -~]", "?");
         this.beating = heart.scheduleWithFixedDelay(
                 () -> held.forEach(store -> Parallel.background(() -> beat(store))),
@@ -82,7 +81,10 @@ public final class Lock implements AutoCloseable {
     }
 
     private boolean lock(Host.InPlace shell, HostStore store, String mode) throws IOException {
-        Output output = shell.run(Script.resource(Lock.class, "lock.sh", store.folder(), token, holder, mode));
+        String parent = store.member().host().isLocal()
+                ? Long.toString(ProcessHandle.current().pid())
+                : "";
+        Output output = shell.run(Script.resource(Lock.class, "lock.sh", store.folder(), token, holder, mode, parent));
         output.checked();
         if (!output.rows("held").isEmpty()) {
             throw Failure.refused(
@@ -100,18 +102,6 @@ public final class Lock implements AutoCloseable {
         } catch (IOException e) {
             // The loop notices a lost host by itself, and decides what that means.
             store.member().disconnect();
-        }
-    }
-
-    private static String machineName() {
-        try {
-            // Java's own lookup asks DNS, which can take seconds.
-            Path kernel = Path.of("/proc/sys/kernel/hostname");
-            return Files.exists(kernel)
-                    ? Files.readString(kernel).strip()
-                    : InetAddress.getLocalHost().getHostName();
-        } catch (IOException e) {
-            return "unknown";
         }
     }
 

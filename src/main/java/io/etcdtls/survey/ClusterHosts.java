@@ -13,7 +13,6 @@ import io.etcdtls.etcd.Probes;
 import io.etcdtls.host.Connector;
 import io.etcdtls.host.Host;
 import io.etcdtls.host.Parallel;
-import io.etcdtls.host.SshConfig;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -237,10 +236,10 @@ public final class ClusterHosts implements AutoCloseable {
                         member.peerUrls().stream(), member.clientUrls().stream().filter(url -> !url.loopback()))
                 .filter(url -> url.network() && !url.wildcard())
                 .map(url -> url.loopback() ? known : user + url.host())
-                .filter(SshConfig::isDestination)
+                .filter(MemberLocation::isHost)
                 .toList());
         if (member.name().matches("\\w[\\w.-]*")) {
-            boolean first = connector.resolve(member.name()).configured()
+            boolean first = connector.configured(member.name())
                     || found.stream()
                             .anyMatch(seen -> seen.location()
                                     .host()

@@ -1,4 +1,5 @@
-# FOLDER TOKEN HOLDER MODE: takes the lock on descriptor 9 of the shell, which ends with the SSH connection.
+# FOLDER TOKEN HOLDER MODE PARENT: takes the lock on descriptor 9 of the shell, which ends with its connection.
+# PARENT is the pid of etcdtls if it runs on this host. Otherwise the shell's sshd stands for it.
 # MODE is "peek" to do nothing on a host that no run has touched, "take", or "retake" after a reconnect.
 [ "$4" != peek ] || [ -e "$1/lock" ] || return 0
 mkdir -p "$1" && : >>"$1/lock" || return 1
@@ -30,8 +31,8 @@ if [ "$4" = retake ] && read -r token _ _ holder <"$1/holder" && [ "$token" != "
   exec 9>&-
   return 0
 fi
-daemon=$$
-while read -r name <"/proc/$daemon/comm" && [ "${name#sshd}" = "$name" ] && [ "$daemon" -gt 1 ]; do
+daemon=${5:-$$}
+while [ -z "$5" ] && read -r name <"/proc/$daemon/comm" && [ "${name#sshd}" = "$name" ] && [ "$daemon" -gt 1 ]; do
   while read -r field parent _; do [ "$field" != PPid: ] || break; done <"/proc/$daemon/status"
   daemon=$parent
 done
