@@ -89,11 +89,11 @@ public record HostView(
                         file -> file.content().isEmpty() && seen(file).content().equals(FileState.FOLDER));
     }
 
-    /** Whether any file or folder that the step changes is as the step leaves it. */
+    /** Whether any file or folder that the step writes or removes is as the step leaves it. */
     public boolean showsTraceOf(Step step) {
-        return step.after().files().stream()
-                .anyMatch(file ->
-                        !file.content().isEmpty() && !step.before().files().contains(file) && file.metBy(seen(file)));
+        return problem.isEmpty()
+                && step.after().files().stream()
+                        .anyMatch(file -> !step.before().files().contains(file) && file.metBy(seen(file)));
     }
 
     private FileState seen(FileState file) {

@@ -2,8 +2,11 @@ package io.etcdtls.plan;
 
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * One member's move from one state to another. Its undo is the same move backwards.
@@ -72,6 +75,24 @@ public record Step(
 
     public MemberState target(boolean forward) {
         return forward ? after : before;
+    }
+
+    /**
+     * The places in its states' file lists, in the order to change them. Backwards, files go before their folders. A
+     * drop-in names other files, so whichever way the step goes, it comes last and goes first.
+     */
+    public List<Integer> fileOrder(boolean forward) {
+        List<FileState> target = target(forward).files();
+        List<FileState> other = target(!forward).files();
+        return IntStream.range(0, target.size())
+                .mapToObj(place -> forward ? place : target.size() - 1 - place)
+                .sorted(Comparator.comparingInt(
+                        place -> !target.get(place).path().endsWith("etcdtls.conf")
+                                ? 0
+                                : Boolean.compare(
+                                        target.get(place).holdsFile(),
+                                        other.get(place).holdsFile())))
+                .toList();
     }
 
     public boolean movesUrls() {

@@ -17,7 +17,6 @@ import io.etcdtls.survey.MemberRuntime;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,7 +42,7 @@ final class Applier {
         MemberState other = step.target(!apply.forward());
         List<List<String>> files = new ArrayList<>();
         List<String> changed = new ArrayList<>();
-        for (int i = 0; i < target.files().size(); i++) {
+        for (int i : step.fileOrder(apply.forward())) {
             FileState file = target.files().get(i);
             String written = member.deployment().standIns().getOrDefault(file.path(), file.path());
             files.add(List.of(written, file.content(), other.files().get(i).content(), file.mode(), file.owner()));
@@ -51,10 +50,7 @@ final class Applier {
                 changed.add(file.path());
             }
         }
-        // Backwards, the drop-in goes before the file that it names, and files before their folders.
-        if (!apply.forward()) {
-            Collections.reverse(files);
-        }
+
         String note = member.runtime()
                 .process()
                 .filter(process -> apply.restart())

@@ -13,8 +13,6 @@ import io.etcdtls.plan.Step;
 import io.etcdtls.rollout.ClusterDriver;
 import io.etcdtls.survey.Intent;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -133,10 +131,9 @@ final class ModelDriver implements ClusterDriver {
         if (apply.restart() && run.kind() != Intent.Kind.RESCUE) {
             judge.aboutToRestart(member, reached);
         }
-        List<FileState> files = new ArrayList<>(step.target(apply.forward()).files());
-        if (!apply.forward()) {
-            Collections.reverse(files);
-        }
+        List<FileState> files = step.fileOrder(apply.forward()).stream()
+                .map(step.target(apply.forward()).files()::get)
+                .toList();
         // Files under a running member turn at once, through one link.
         int count = !cut
                 ? files.size()

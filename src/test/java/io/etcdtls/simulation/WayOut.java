@@ -46,7 +46,13 @@ final class WayOut {
 
     /** At once, or after the operator has given a member that joined what the refusal asks for. */
     private static boolean succeeds(Trial trial, Command command) {
-        if (trial.run(command).equals(DONE)) {
+        boolean blind = trial.cluster.members().stream().noneMatch(member -> member.running);
+        Optional<Exit> exit = trial.run(command);
+        // With no member to ask, a change of membership shows only once one is back. The message says to go on.
+        if (exit.equals(DONE)
+                || (blind
+                        && exit.equals(Optional.of(Exit.STOPPED))
+                        && trial.run(command).equals(DONE))) {
             return true;
         }
         List<Finding> named = trial.refusal.findings().stream()
