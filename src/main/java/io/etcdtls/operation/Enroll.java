@@ -131,7 +131,7 @@ public record Enroll(Plan saved, MemberLocation host) implements Operation {
             throw Failure.refused(
                     saved.file().toString(),
                     "This cluster is not on TLS throughout.",
-                    "Run etcdtls migrate -f " + saved.file() + " first.");
+                    "Run etcdtls migrate " + saved.options() + " first.");
         }
         return member;
     }

@@ -28,7 +28,7 @@ public final class Export {
             throw Failure.refused(
                     plan.file().toString(),
                     "A run is unfinished, so the members' settings are not yet the ones to keep.",
-                    "Finish it with \"etcdtls resume -f " + plan.file() + "\", or roll it back.");
+                    "Finish it with \"etcdtls resume " + plan.options() + "\", or roll it back.");
         }
         Map<Path, HostFile> files = new TreeMap<>();
         for (Node node : cluster.survey().nodes()) {

@@ -46,7 +46,7 @@ public record Handover(Plan plan) implements Operation {
                                 .settings()
                                 .where(Side.PEER.listen(), node.location().host()),
                         "Without our drop-in, your files " + String.join(", ", lacking.values()) + ".",
-                        "Install the files that this writes: etcdtls export -f " + plan.file() + " --out DIR"));
+                        "Install the files that this writes: etcdtls export " + plan.options() + " --out DIR"));
             }
         }
         Audit audit = new Audit(findings);
@@ -63,8 +63,8 @@ public record Handover(Plan plan) implements Operation {
         if (run.map(RunSummary::finished).orElse(true)) {
             session.reporter.result(
                     (run.isPresent() ? "\nDone, with no restart." : "Nothing to do: no member has a drop-in of ours.")
-                            + " Your own files give etcd its settings.\nThe certificates stay where they are, and this still renews them: etcdtls rotate -f "
-                            + plan.file());
+                            + " Your own files give etcd its settings.\nThe certificates stay where they are, and this still renews them: etcdtls rotate "
+                            + plan.options());
         }
         return Optional.empty();
     }

@@ -30,7 +30,7 @@ public record Resume(Plan plan) implements Operation {
                 session.unfinished().or(() -> session.history().begunOnly().filter(RecordedRun::reversible));
         if (open.isEmpty()) {
             session.reporter.result(
-                    "No run is unfinished. etcdtls status -f " + plan.file() + " shows where the cluster stands.");
+                    "No run is unfinished. etcdtls status " + plan.options() + " shows where the cluster stands.");
             return new Proposal.Stop(Exit.DONE);
         }
         RecordedRun run = open.get();

@@ -80,7 +80,7 @@ public record Revert(Plan plan, boolean settled) implements Operation {
             session.reporter.result((run.isPresent() || settled
                             ? "\nDone. The cluster is on plain HTTP."
                             : "Nothing to do: the cluster is on plain HTTP.")
-                    + "\nTo go to TLS again: etcdtls migrate -f " + plan.file());
+                    + "\nTo go to TLS again: etcdtls migrate " + plan.options());
         }
         return Optional.empty();
     }

@@ -46,7 +46,7 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
             throw Failure.refused(
                     plan.file().toString(),
                     "This cluster does not use TLS yet.",
-                    "Run etcdtls migrate -f " + plan.file() + " first.");
+                    "Run etcdtls migrate " + plan.options() + " first.");
         }
         if (supplied.isEmpty()) {
             // A renewal under the CA that the hosts sign with does not go by the plan's.
@@ -140,7 +140,7 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
                     dropOldCa
                             ? "Nothing says which CA should stay: ca.pem does not exist."
                             : "There is no CA here to sign with: ca.pem does not exist.",
-                    "Name certificates with --certs. \"etcdtls certs issue -f " + plan.file()
+                    "Name certificates with --certs. \"etcdtls certs issue " + plan.options()
                             + " --out DIR\" makes them under a new CA, and with --csr asks your own.");
         }
     }

@@ -106,8 +106,8 @@ public final class Session implements AutoCloseable {
         return Failure.refused(
                 plan.file().toString(),
                 "The " + unfinished.title() + " is unfinished.",
-                "Finish it with \"etcdtls resume -f " + plan.file() + "\", or undo it with \"etcdtls rollback -f "
-                        + plan.file() + "\".");
+                "Finish it with \"etcdtls resume " + plan.options() + "\", or undo it with \"etcdtls rollback "
+                        + plan.options() + "\".");
     }
 
     @Override

@@ -160,6 +160,11 @@ public record Plan(
                 stop);
     }
 
+    /** How a command that we suggest names this plan. */
+    public String options() {
+        return "-f " + file + MemberLocation.localFlag(members);
+    }
+
     public Path journal() {
         return file.resolveSibling(file.getFileName() + ".journal");
     }

@@ -9,7 +9,6 @@ import io.etcdtls.plan.Plan;
 import io.etcdtls.report.JsonEvent.OutcomeEvent;
 import io.etcdtls.rollout.Rollout;
 import io.etcdtls.survey.Intent;
-import io.etcdtls.survey.MemberLocation;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -77,9 +76,9 @@ final class EndView {
             return;
         }
         if (progress.forward()) {
-            screen.line("To go on:  etcdtls resume -f " + plan.file() + MemberLocation.localFlag(plan.members()));
+            screen.line("To go on:  etcdtls resume " + plan.options());
         }
-        screen.line("To undo:   etcdtls rollback -f " + plan.file() + MemberLocation.localFlag(plan.members()));
+        screen.line("To undo:   etcdtls rollback " + plan.options());
     }
 
     static List<List<String>> standing(Run run, Progress progress) {

@@ -16,6 +16,6 @@ public final class ExportView {
         }
         written.forEach(path -> outputs.out().line(path.toString()));
         outputs.err().paragraph("", "\nInstall these on the hosts. etcd needs no restart for them. Then run:");
-        outputs.err().line("  etcdtls handover -f " + plan.file());
+        outputs.err().line("  etcdtls handover " + plan.options());
     }
 }

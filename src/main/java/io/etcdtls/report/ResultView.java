@@ -35,7 +35,7 @@ final class ResultView {
                     "",
                     "The members trust both CAs. Give every client " + folder.path("ca", "")
                             + " and a pair from the new CA. Then finish with:");
-            out.line("  etcdtls rotate -f " + plan.file() + " --drop-old-ca");
+            out.line("  etcdtls rotate " + plan.options() + " --drop-old-ca");
         }
     }
 
