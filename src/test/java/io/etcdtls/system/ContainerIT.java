@@ -52,8 +52,9 @@ class ContainerIT {
             desk.adopt("docker.yaml");
             desk.edit("plaintext: keep", "plaintext: close\ncanary: 1s");
 
+            // The witness tries plaintext whenever a member restarts, so it stays away from the canary.
+            desk.run("migrate").expect(0);
             try (Witness witness = Witness.switching(lab, desk.pki())) {
-                desk.run("migrate", "--ignore-check", "plaintext-client").expect(0);
                 lab.assertMutualTls(desk.pki());
                 assertKeysAreOnlyFor(lab, 1, 0);
                 assertKeysAreOnlyFor(lab, 2, 1002);
