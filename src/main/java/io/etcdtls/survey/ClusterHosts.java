@@ -223,7 +223,6 @@ public final class ClusterHosts implements AutoCloseable {
         return named.get(0);
     }
 
-    /** Tries the member's addresses and its name. A loopback address means the host that we know already. */
     private Found search(Member member) {
         String known = found.stream()
                 .filter(seen -> seen.live().isPresent())
@@ -231,21 +230,8 @@ public final class ClusterHosts implements AutoCloseable {
                 .orElse(found.get(0))
                 .location()
                 .host();
-        String user = known.contains("@") ? known.substring(0, known.lastIndexOf('@') + 1) : "";
-        List<String> hosts = new ArrayList<>(Stream.concat(
-                        member.peerUrls().stream(), member.clientUrls().stream().filter(url -> !url.loopback()))
-                .filter(url -> url.network() && !url.wildcard())
-                .map(url -> url.loopback() ? known : user + url.host())
-                .filter(MemberLocation::isHost)
-                .toList());
-        if (member.name().matches("\\w[\\w.-]*")) {
-            boolean first = connector.configured(member.name())
-                    || found.stream()
-                            .anyMatch(seen -> seen.location()
-                                    .host()
-                                    .equals(user + seen.location().name()));
-            hosts.add(first ? 0 : hosts.size(), user + member.name());
-        }
+        List<String> hosts = new ArrayList<>(HostGuesses.of(
+                member, known, found.stream().map(Found::location).toList(), connector));
         Optional.ofNullable(containerHosts.get(member.name())).ifPresent(host -> hosts.add(0, host));
         List<Found> failures = new ArrayList<>();
         for (String host : hosts.stream().distinct().toList()) {
