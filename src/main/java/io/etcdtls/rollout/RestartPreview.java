@@ -7,10 +7,14 @@ import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.deployment.NotInControl;
 import io.etcdtls.deployment.Settings;
+import io.etcdtls.deployment.SourceText;
+import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.migration.ForeignEdit;
+import io.etcdtls.plan.MemberState;
 import io.etcdtls.survey.MemberRuntime;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -18,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -41,8 +46,11 @@ public record RestartPreview(MemberRuntime runtime, List<ForeignEdit> foreignEdi
             Optional<EtcdProcess> process,
             FilesAtState files,
             Optional<Map<String, String>> noted) {
-        Deployment next =
-                surveyed.reread(files, process.map(EtcdProcess::command).or(surveyed::command));
+        Deployment next = surveyed.reread(
+                files,
+                process.map(EtcdProcess::command)
+                        .or(surveyed::command)
+                        .map(command -> withoutUnset(command, files.state())));
         Settings fromFiles = surveyed.reread(files, Optional.empty()).settings();
         Map<String, String> baseline = baseline(fromFiles);
         Map<String, String> ours = files.state().settings();
@@ -69,9 +77,8 @@ public record RestartPreview(MemberRuntime runtime, List<ForeignEdit> foreignEdi
                 key,
                 next.settings().where(key, "removed from " + surveyed.settings().where(key, place)))));
         next.problems().stream()
-                .filter(problem -> problem.kind() != ConfigProblem.Kind.IGNORED
-                        && surveyed.problems().stream()
-                                .noneMatch(known -> known.message().equals(problem.message())))
+                .filter(problem ->
+                        problem.kind() != ConfigProblem.Kind.IGNORED && isNew(problem, surveyed, ours.keySet()))
                 .forEach(problem ->
                         edits.add(new ForeignEdit("a line that may keep etcd from starting", problem.where())));
         if (next.command().isEmpty() && surveyed.command().isPresent()) {
@@ -92,6 +99,28 @@ public record RestartPreview(MemberRuntime runtime, List<ForeignEdit> foreignEdi
         } catch (NotInControl e) {
             return Optional.of(Failure.reason(e));
         }
+    }
+
+    /** A deployment may fill gaps from the process, whose variables also hold what the run put into the files. */
+    private static StartCommand withoutUnset(StartCommand command, MemberState state) {
+        Map<String, SourceText> variables = new HashMap<>(command.variables());
+        state.settings().forEach((key, value) -> {
+            if (value.isEmpty()) {
+                variables.remove(Settings.variable(key));
+            }
+        });
+        return new StartCommand(command.arguments(), variables);
+    }
+
+    /** A flag beside its variable is known by the flag, since our edit moves the variable. Old releases allow it. */
+    private static boolean isNew(ConfigProblem problem, Deployment surveyed, Set<String> ours) {
+        UnaryOperator<String> essence =
+                message -> problem.kind() == ConfigProblem.Kind.CONFLICT ? message.split(" ", 2)[0] : message;
+        return Stream.concat(
+                        surveyed.problems().stream().map(ConfigProblem::message),
+                        ours.stream().map(key -> "--" + key))
+                .map(essence)
+                .noneMatch(essence.apply(problem.message())::equals);
     }
 
     /** /proc does not show what a config file held, so the process can be asked only while that file is older. */

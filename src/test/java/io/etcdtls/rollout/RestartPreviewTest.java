@@ -19,10 +19,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** /proc does not show what a config file held when etcd read it, so there the host's baseline has to tell. */
+/** What a restart would apply, where the process alone cannot tell. */
 class RestartPreviewTest {
     private static final String CONFIG = "/etc/etcd.yml";
     private static final Instant STARTED = Instant.parse("2026-01-01T00:00:00Z");
@@ -39,18 +40,7 @@ class RestartPreviewTest {
             })
     void aConfigFileThatWasSavedAfterTheStartIsComparedWithTheBaseline(String lines, String edited) {
         Deployment surveyed = Deployments.read(StartedBy.service("etcd"), files(ORIGINAL), Optional.empty());
-        Run run = new Run("", Intent.Kind.MIGRATE, new Membership("", List.of()), List.of(), false, List.of());
-
-        RestartPreview preview = RestartPreview.of(
-                surveyed,
-                surveyed.command().map(command -> MemoryHosts.process(command, STARTED)),
-                new FilesAtState(
-                        files(lines.replace("; ", "\n")),
-                        run,
-                        "m1",
-                        new MemberState(List.of(), List.of(), Map.of()),
-                        HostFile::absent),
-                Optional.of(RestartPreview.baseline(surveyed)));
+        RestartPreview preview = preview(surveyed, files(lines.replace("; ", "\n")), Map.of());
 
         assertThat(preview.foreignEdits())
                 .extracting(ForeignEdit::setting)
@@ -75,5 +65,43 @@ class RestartPreviewTest {
                         List.of(),
                         ""));
         return path -> files.getOrDefault(path, HostFile.absent(path));
+    }
+
+    @Test
+    void anUndoDoesNotInheritTheRunsVariablesFromTheProcess() {
+        StartedBy init = StartedBy.command("true", "/env");
+        Deployment migrated = Deployments.read(
+                init, MemoryHosts.files(Map.of("/env", "ETCD_NAME=m1\nETCD_CERT_FILE=/c\n")), Optional.empty());
+
+        RestartPreview preview =
+                preview(migrated, MemoryHosts.files(Map.of("/env", "ETCD_NAME=m1\n")), Map.of("cert-file", ""));
+
+        assertThat(preview.foreignEdits()).isEmpty();
+        assertThat(preview.runtime().settings().tlsPaths()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"/moved, ETCD_NAME=m1, 0", "/env, ETCD_NAME=m1~ETCD_DATA_DIR=/d, 1"})
+    void onlyANewConflictIsSomebodysEdit(String file, String variables, int edits) {
+        String unit = "/etc/systemd/system/etcd.service";
+        String service = "[Service]\nExecStart=/bin/etcd --name=m1 --data-dir=/d\nEnvironmentFile=";
+        Deployment surveyed =
+                MemoryHosts.deployment(MemoryHosts.files(Map.of(unit, service + "/env", "/env", "ETCD_NAME=m1")));
+
+        assertThat(preview(
+                                surveyed,
+                                MemoryHosts.files(Map.of(unit, service + file, file, variables.replace('~', '\n'))),
+                                Map.of())
+                        .foreignEdits())
+                .hasSize(edits);
+    }
+
+    private static RestartPreview preview(Deployment surveyed, HostFiles now, Map<String, String> settings) {
+        Run run = new Run("", Intent.Kind.MIGRATE, new Membership("", List.of()), List.of(), false, List.of());
+        return RestartPreview.of(
+                surveyed,
+                surveyed.command().map(command -> MemoryHosts.process(command, STARTED)),
+                new FilesAtState(now, run, "m1", new MemberState(List.of(), List.of(), settings), HostFile::absent),
+                Optional.of(RestartPreview.baseline(surveyed)));
     }
 }
