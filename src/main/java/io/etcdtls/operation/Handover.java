@@ -31,6 +31,12 @@ public record Handover(Plan plan) implements Operation {
                 .audit(survey)
                 .only(FindingFilter.AGAINST_A_HANDOVER)
                 .findings());
+        // Installing an export dates a config file anew, and there we remove nothing.
+        findings.removeIf(finding -> finding.id() == FindingId.CONFIG_PENDING
+                && survey.node(finding.member())
+                        .filter(node ->
+                                OperatorFiles.of(node.deployment()).ours().isEmpty())
+                        .isPresent());
         // Not one of the audit's checks, so that --ignore-check cannot lower it: the next restart would lose TLS.
         for (Node node : survey.readable()) {
             OperatorFiles theirs = OperatorFiles.of(node.deployment());
