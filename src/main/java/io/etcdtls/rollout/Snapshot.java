@@ -50,7 +50,12 @@ public final class Snapshot {
         Path file = file(folder, runId, v3);
         Path partial = file.resolveSibling(file.getFileName() + ".part");
         long bytes = node.health().databaseBytes();
-        GitIgnore.snapshots(folder);
+        try {
+            GitIgnore.snapshots(folder);
+        } catch (Failure failure) {
+            // Like any other snapshot that cannot be written, this is a refusal.
+            throw Failure.refused(failure.where(), failure.problem(), failure.remedy());
+        }
         try {
             long free = Files.getFileStore(Files.createDirectories(folder.toAbsolutePath()))
                     .getUsableSpace();
