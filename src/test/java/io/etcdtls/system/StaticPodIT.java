@@ -69,10 +69,6 @@ class StaticPodIT {
             desk.plan("--allow-downtime", "--plaintext", "close", "--canary", "2s");
             List<String> before = lab.fingerprint();
 
-            lab.must(1, "cp " + MANIFEST + " " + MANIFEST + ".bak");
-            desk.assertRefused("etcd.yaml.bak defines the same pod");
-            lab.must(1, "rm " + MANIFEST + ".bak");
-
             killWithTheManifestOut(desk, 1);
             desk.assertRollsBackTo(before);
 
@@ -93,6 +89,10 @@ class StaticPodIT {
             assertThat(Desk.words(desk.run("migrate").expect(5)))
                     .contains("a plaintext client was rejected, from 10.77.0.11");
             lab.assertUnchanged(before);
+
+            // This comes last: when the copy is removed, the kubelet takes the pod down with it for a while.
+            lab.must(1, "cp " + MANIFEST + " " + MANIFEST + ".bak");
+            desk.assertRefused("etcd.yaml.bak defines the same pod");
         }
     }
 
