@@ -15,7 +15,8 @@ class LocalIT {
     private static final String AS_OPS = """
             cd /home/ops
             export JAVA_HOME=/opt/jdk XDG_CACHE_HOME=/dev/null HOME=/home/ops
-            etcdtls() { exec setpriv --reuid ops --regid ops --init-groups /opt/etcdtls/bin/etcdtls "$@" </dev/null; }
+            # Tests that run as a background job inherit SIGINT as ignored.
+            etcdtls() { exec env --default-signal=INT setpriv --reuid ops --regid ops --init-groups /opt/etcdtls/bin/etcdtls "$@" </dev/null; }
             """;
 
     @Test
