@@ -48,7 +48,7 @@ public final class HistoryFromHosts {
                     && !view.running()
                     && (furthest.containsKey(step.member())
                             ? turnedBack && view.holds(step.before()) && followsTracedStages(run, index, furthest)
-                            : index == 0 || furthest.containsValue(index - 1));
+                            : comesNext(run, index, furthest, registered));
             // A host that cannot be seen may be as far as the others allow. That is put right once it can be seen.
             boolean unseen = !view.problem().isEmpty()
                     && registered
@@ -133,6 +133,22 @@ public final class HistoryFromHosts {
                     && (view.holds(step.before()) || view.holds(step.after()))
                     && allowed.getOrDefault(step.member(), List.of()).stream().noneMatch(view::holds);
         });
+    }
+
+    /** A member that has left the cluster shows no trace, so its steps are no gap. */
+    private static boolean comesNext(
+            Run run, int index, Map<String, Integer> furthest, Optional<Membership> registered) {
+        return IntStream.range(0, index)
+                .filter(earlier -> furthest.containsValue(earlier)
+                        || registered
+                                .map(list -> list.withId(
+                                                run.memberId(run.step(earlier).member()))
+                                        .isPresent())
+                                .orElse(true))
+                .boxed()
+                .max(Comparator.naturalOrder())
+                .map(furthest::containsValue)
+                .orElse(true);
     }
 
     private static boolean followsTracedStages(Run run, int index, Map<String, Integer> furthest) {
