@@ -90,8 +90,8 @@ class StaticPodIT {
                     .contains("a plaintext client was rejected, from 10.77.0.11");
             lab.assertUnchanged(before);
 
-            // This comes last: when the copy is removed, the kubelet takes the pod down with it for a while.
-            lab.must(1, "cp " + MANIFEST + " " + MANIFEST + ".bak");
+            // A kubelet that sees the copy replaces the pod with it, at a moment of its own. So it is frozen first.
+            lab.must(1, "systemctl kill --kill-whom=main -s STOP kubelet; cp " + MANIFEST + " " + MANIFEST + ".bak");
             desk.assertRefused("etcd.yaml.bak defines the same pod");
         }
     }
