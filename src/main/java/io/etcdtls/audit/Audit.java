@@ -12,12 +12,16 @@ import java.util.function.Predicate;
 public record Audit(List<Finding> findings) {
     private static final List<Check> CHECKS = List.of(
             new HostCheck(),
+            new AccessCheck(),
             new DeploymentCheck(),
             new AutoTlsCheck(),
             new MembershipCheck(),
             new QuorumCheck(),
             new LinkCheck(),
             new ConfigCheck(),
+            new StartupCheck(),
+            new StartFailureCheck(),
+            new V2DataCheck(),
             new UrlCheck(),
             new PlaintextCheck(),
             new ProbeCheck(),

@@ -8,49 +8,30 @@ import io.etcdtls.deployment.Setting;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
-import java.util.Map;
 import java.util.function.Consumer;
 
 /** Would a restart bring back the same etcd? */
 final class ConfigCheck implements Check {
-    private static final Map<String, Feature> REMOVED = Map.of(
-            "(peer-)?ca-file",
-            Feature.CA_FILE_FLAGS,
-            "debug|log-output|log-package-levels",
-            Feature.OLD_LOG_FLAGS,
-            "enable-v2|proxy(-.*)?|experimental-enable-v2v3",
-            Feature.V2_API,
-            "discovery|discovery-proxy|max-snapshots",
-            Feature.V2_DISCOVERY,
-            "experimental-.*",
-            Feature.EXPERIMENTAL_FLAGS);
 
     @Override
     public void run(Survey survey, Consumer<Finding> sink) {
         for (Node node : survey.nodes()) {
+            if (node.hidden()) {
+                continue;
+            }
             Report report = new Report(node.name(), sink);
             node.deployment().problems().forEach(problem -> problem(node, problem, report));
             pending(node, report);
-            node.settings()
-                    .all()
-                    .forEach((key, setting) -> REMOVED.forEach((pattern, feature) -> {
-                        if (key.matches(pattern)
-                                && node.version().isPresent()
-                                && node.has(Feature.GRPC)
-                                && !node.has(feature)) {
-                            boolean fatal = setting.layer() == Setting.Layer.FLAG;
-                            report.errorIf(
-                                    fatal,
-                                    FindingId.CONFIG_REMOVED,
-                                    setting.where(),
-                                    "etcd " + node.version().get() + " no longer has " + key
-                                            + (fatal ? ", and will not start with this flag." : ", and ignores it."),
-                                    key.endsWith("ca-file")
-                                            ? "Use " + key.replace("ca-file", "trusted-ca-file") + " with "
-                                                    + key.replace("ca-file", "client-cert-auth") + "."
-                                            : "Remove it.");
-                        }
-                    }));
+            Setting config = node.settings().all().get("config-file");
+            if (config != null
+                    && config.layer() == Setting.Layer.VARIABLE
+                    && !node.has(Feature.READS_CONFIG_FILE_VARIABLE)) {
+                report.error(
+                        FindingId.CONFIG_IGNORED,
+                        config.where(),
+                        "Before 3.4 etcd ignores ETCD_CONFIG_FILE, so it does not run with what that file says.",
+                        "Pass --config-file.");
+            }
             if (node.settings().enabled("force-new-cluster")
                     || node.deployment().settings().enabled("force-new-cluster")) {
                 report.error(
@@ -118,17 +99,25 @@ final class ConfigCheck implements Check {
                         remedy);
             }
         }
-        // /proc does not show what a config file held, so only its time can tell.
-        if (files.has("config-file")
-                && node.files()
-                        .get(process.hostPath(files.value("config-file")))
-                        .modified()
-                        .isAfter(process.started().plusMillis(100))) {
+        if (configFileChanged(node)) {
             report.error(
                     FindingId.CONFIG_PENDING,
                     files.value("config-file"),
                     "This config file was changed after etcd started.",
                     remedy);
         }
+    }
+
+    /** /proc does not show what a config file held, so only its time can tell. */
+    static boolean configFileChanged(Node node) {
+        Settings files = node.deployment().settings();
+        return files.has("config-file")
+                && node.runtime()
+                        .process()
+                        .filter(process -> node.files()
+                                .get(process.hostPath(files.value("config-file")))
+                                .modified()
+                                .isAfter(process.started().plusMillis(100)))
+                        .isPresent();
     }
 }

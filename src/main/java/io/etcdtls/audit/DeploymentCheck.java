@@ -20,8 +20,9 @@ import java.util.stream.Stream;
 final class DeploymentCheck implements Check {
     @Override
     public void run(Survey survey, Consumer<Finding> sink) {
-        for (Node node :
-                survey.nodes().stream().filter(node -> node.problem().isEmpty()).toList()) {
+        for (Node node : survey.nodes().stream()
+                .filter(node -> node.problem().isEmpty() && !node.hidden())
+                .toList()) {
             Report report = new Report(node.name(), sink);
             if (!node.readable()) {
                 if (node.deployment().problems().isEmpty()) {

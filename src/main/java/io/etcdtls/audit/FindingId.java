@@ -6,6 +6,7 @@ import java.util.Locale;
 /** Every kind of finding. Scripts depend on these names, and docs/findings.md explains each. */
 public enum FindingId {
     HOST_UNREACHABLE,
+    HOST_ACCESS,
     HOST_TOOLS,
     DEPLOYMENT_UNSUPPORTED,
     DEPENDENT_UNIT,
@@ -57,6 +58,8 @@ public enum FindingId {
     DISK_SPACE,
     JOIN_SELF_ONLY,
     DISCOVERY_URL,
+    SNAPSHOT_V2,
+    START_FAILURE,
     LOG_TLS;
 
     public String id() {

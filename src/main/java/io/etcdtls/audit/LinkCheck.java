@@ -11,19 +11,23 @@ final class LinkCheck implements Check {
     public void run(Survey survey, Consumer<Finding> sink) {
         for (Link link : survey.links()) {
             boolean stopped = survey.node(link.to())
-                    .filter(node ->
-                            node.problem().isEmpty() && node.runtime().process().isEmpty())
+                    .filter(node -> node.problem().isEmpty() && !node.runs())
                     .isPresent();
             // A stopped container has no network to dial from, and its host may not know its peers' names.
-            boolean noNetwork = survey.node(link.from())
-                            .filter(node -> node.runtime().process().isEmpty())
-                            .isPresent()
-                    && survey.node(link.to())
-                            .flatMap(node -> node.runtime().process())
-                            .filter(EtcdProcess::ownNetwork)
-                            .isPresent();
-            if (!link.works() && !stopped && !noNetwork) {
-                boolean unknown = link.state() == Link.State.UNKNOWN;
+            boolean noNetwork =
+                    survey.node(link.from()).filter(node -> !node.runs()).isPresent()
+                            && survey.node(link.to())
+                                    .flatMap(node -> node.runtime().process())
+                                    .filter(EtcdProcess::ownNetwork)
+                                    .isPresent();
+            boolean unknown = link.state() == Link.State.UNKNOWN;
+            // AccessCheck names what could not be probed for want of root.
+            boolean excused = unknown
+                    && survey.nodes().stream()
+                            .anyMatch(node -> node.runtime().withoutRoot().isPresent()
+                                    && (node.name().equals(link.from())
+                                            || link.from().isEmpty()));
+            if (!link.works() && !stopped && !noNetwork && !excused) {
                 new Report(link.from(), sink)
                         .error(
                                 FindingId.PEER_LINK,

@@ -109,7 +109,7 @@ final class MembershipCheck implements Check {
                 && !settings.has("discovery-srv")
                 && Set.of(settings.name()).containsAll(settings.initialCluster().keySet())) {
             report.errorIf(
-                    node.runtime().process().isEmpty(),
+                    !node.runs(),
                     FindingId.JOIN_SELF_ONLY,
                     node.where("initial-cluster-state"),
                     "This member is told to join an existing cluster, but initial-cluster lists no other member to ask. With an empty data folder it cannot start.",

@@ -14,26 +14,22 @@ import io.etcdtls.pki.Verifier;
 import io.etcdtls.survey.AutoTls;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
-import java.util.Collection;
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Will every other member accept this one, both as a listener and as a caller? */
 final class PeerCertificateCheck implements Check {
+    /** A peer's trust, and the usages that it would ask for. */
+    private record Judge(Verifier verifier, Set<Usage> usages, String remark) {}
+
     @Override
     public void run(Survey survey, Consumer<Finding> sink) {
-        // Members mostly share CAs and a clock, so each distinct verdict is asked for once.
-        Set<Verifier> verifiers = new LinkedHashSet<>();
-        for (Node node : survey.readable()) {
-            List<Certificate> authorities = survey.credentials(node, Side.PEER).authorities();
-            if (!authorities.isEmpty() && survey.live()) {
-                verifiers.add(node.verifier(authorities));
-            }
-        }
         for (Node node : survey.readable()) {
             Report report = new Report(node.name(), sink);
             Credentials credentials = survey.credentials(node, Side.PEER);
@@ -46,7 +42,7 @@ final class PeerCertificateCheck implements Check {
                             .pair()
                             .equals(node.runtime().credentials(Side.PEER).pair()));
             dialling.ifPresent(pair -> pair.defects().forEach(defect -> report.defect(true, defect, "")));
-            Collection<Verifier> judges = survey.live() ? verifiers : offlineJudges(survey, node);
+            List<Judge> judges = judges(survey, node);
             credentials.pair().filter(pair -> pair.leaf().isPresent()).ifPresent(pair -> {
                 judge(node, pair, dialling.isPresent() ? Set.of(Usage.SERVER) : Set.of(Usage.values()), judges, report);
                 Names.check(
@@ -58,43 +54,74 @@ final class PeerCertificateCheck implements Check {
         }
     }
 
-    /** Copies may come from many clusters, so only the members that this one lists have a say. */
-    private static List<Verifier> offlineJudges(Survey survey, Node node) {
-        Set<String> listed = node.settings().initialCluster().keySet();
-        return survey.nodes().stream()
-                .filter(other -> other.location().equals(node.location())
-                        || (listed.contains(other.name())
-                                && other.settings()
-                                        .value("initial-cluster")
-                                        .equals(node.settings().value("initial-cluster"))))
-                .map(other -> survey.credentials(other, Side.PEER).authorities())
-                .filter(authorities -> !authorities.isEmpty())
-                .distinct()
-                .map(node::verifier)
-                .toList();
+    /** Members mostly share CAs and a clock, so each distinct verdict is asked for once. */
+    private static List<Judge> judges(Survey survey, Node node) {
+        List<Judge> judges = new ArrayList<>();
+        for (Node other : survey.readable()) {
+            boolean itself = other.location().equals(node.location());
+            // Copies may come from many clusters, so only the members that this one lists have a say.
+            if (!survey.live()
+                    && !itself
+                    && !(node.settings().initialCluster().containsKey(other.name())
+                            && other.settings()
+                                    .value("initial-cluster")
+                                    .equals(node.settings().value("initial-cluster")))) {
+                continue;
+            }
+            Credentials future = survey.credentials(other, Side.PEER);
+            if (!future.authorities().isEmpty()) {
+                judges.add(new Judge(other.verifier(future.authorities()), Set.of(Usage.values()), ""));
+            } else if (future.trust().isEmpty() && !itself && !survey.toSecure(other, Side.PEER)) {
+                other.runtime()
+                        .systemCas()
+                        .ifPresent(store -> judges.add(new Judge(
+                                other.verifier(store),
+                                asksForCertificate(survey, other) ? Set.of(Usage.values()) : Set.of(Usage.SERVER),
+                                other.name() + " has no peer CA file, so it trusts only its system's store.")));
+            }
+        }
+        return judges.stream().distinct().toList();
     }
 
-    private static void judge(Node node, Pair pair, Set<Usage> usages, Collection<Verifier> judges, Report report) {
+    private static boolean asksForCertificate(Survey survey, Node node) {
+        return survey.credentials(node, Side.PEER).trust().isPresent()
+                || survey.toSecure(node, Side.PEER)
+                || node.settings().enabled(Side.PEER.certAuth());
+    }
+
+    private static void judge(Node node, Pair pair, Set<Usage> usages, List<Judge> judges, Report report) {
         String where = pair.certificate().where();
-        List<Defect> defects = judges.isEmpty()
-                ? node.verifier(List.of()).judgeAlone(where, pair.chain(), usages)
-                : judges.stream()
-                        .flatMap(judge -> judge.judge(where, pair.chain(), usages).stream())
-                        .toList();
-        defects.forEach(defect -> report.defect(
+        if (judges.isEmpty()) {
+            node.verifier(List.of())
+                    .judgeAlone(where, pair.chain(), usages)
+                    .forEach(defect -> report(node, defect, "", report));
+        }
+        for (Judge judge : judges) {
+            Set<Usage> asked = usages.stream().filter(judge.usages::contains).collect(Collectors.toSet());
+            if (!asked.isEmpty()) {
+                judge.verifier
+                        .judge(where, pair.chain(), asked)
+                        .forEach(defect -> report(node, defect, judge.remark, report));
+            }
+        }
+    }
+
+    private static void report(Node node, Defect defect, String remark, Report report) {
+        report.defect(
                 true,
                 defect,
                 defect.kind() == Defect.Kind.USAGE
                         ? node.name() + " both listens for its peers and dials them with it, and they would reject it."
-                        : ""));
+                        : remark);
     }
 
     private static void sources(Survey survey, Node node, Optional<Pair> pair, Report report) {
         Optional<Certificate> leaf = pair.flatMap(Pair::leaf);
         for (Node peer : survey.live() ? survey.readable() : List.<Node>of()) {
             boolean checks = peer.has(Feature.CHECKS_PEER_SOURCE_ADDRESS)
-                    && !peer.settings().enabled("peer-skip-client-san-verification")
-                    && !peer.settings().enabled("experimental-peer-skip-client-san-verification");
+                    && asksForCertificate(survey, peer)
+                    && Stream.of("peer-skip-client-san-verification", "experimental-peer-skip-client-san-verification")
+                            .noneMatch(key -> peer.reads(key) && peer.settings().enabled(key));
             if (!checks || peer.location().equals(node.location())) {
                 continue;
             }
@@ -116,6 +143,7 @@ final class PeerCertificateCheck implements Check {
                                     + ". etcd checks a caller's address against its certificate.",
                             "Reissue it with IP:" + source + ", or correct the route.");
                 } else if (leaf.isEmpty()
+                        && pair.map(files -> files.certificate().seen()).orElse(true)
                         && node.publicUrls(Side.PEER).stream()
                                 .allMatch(own -> Addresses.literal(own.host()).isPresent()
                                         && !Addresses.canonical(own.host()).equals(source))) {

@@ -23,7 +23,9 @@ final class QuorumCheck implements Check {
                         + list.quorum() + ".")
                 .orElse("");
         for (Node node : survey.nodes()) {
-            if (node.problem().isEmpty() && !node.health().serving()) {
+            boolean unseen =
+                    node.health().unknown() && node.runtime().withoutRoot().isPresent();
+            if (node.problem().isEmpty() && !node.health().serving() && !unseen) {
                 String problem = node.health().problem();
                 new Report(node.name(), sink)
                         .error(

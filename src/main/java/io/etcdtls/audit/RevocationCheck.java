@@ -17,11 +17,14 @@ final class RevocationCheck implements Check.PerNode {
         for (Side side : Side.values()) {
             String key = side.label() + "-crl-file";
             // etcd opens the list only for a TLS connection.
-            if (!node.settings().has(key) || !(survey.inUse(node, side) || survey.toSecure(node, side))) {
+            if (!node.reads(key) || !(survey.inUse(node, side) || survey.toSecure(node, side))) {
                 continue;
             }
             String path = node.settings().value(key);
             HostFile file = node.fileSeenAt(path);
+            if (file.denied()) {
+                continue;
+            }
             Optional<RevocationList> list = RevocationList.parse(file.content());
             if (list.isEmpty()) {
                 report.errorIf(

@@ -9,19 +9,14 @@ import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Can etcd load its TLS files, and do its other TLS settings fit them? */
 final class TlsFileCheck implements Check.PerNode {
     private static final Duration SOON = Duration.ofDays(30);
-    private static final Pattern CIPHER = Pattern.compile(
-            "TLS_(AES_(128_GCM_SHA256|256_GCM_SHA384)|CHACHA20_POLY1305_SHA256|(RSA|ECDHE_RSA|ECDHE_ECDSA)_WITH_"
-                    + "(RC4_128_SHA|3DES_EDE_CBC_SHA|AES_128_CBC_SHA(256)?|AES_256_CBC_SHA|AES_128_GCM_SHA256|AES_256_GCM_SHA384|CHACHA20_POLY1305(_SHA256)?))");
 
     @Override
     public void run(Survey survey, Node node, Report report) {
@@ -53,9 +48,13 @@ final class TlsFileCheck implements Check.PerNode {
                                 pair.certificate().where(),
                                 "This certificate, or a CA above it, expires on " + end + ".",
                                 "Renew it with etcdtls rotate."));
-                ciphers(node, pair, report);
+                CipherSuites.judgeFit(node, pair, report);
                 compare(survey, node, side, pair, report);
             });
+            future.trust()
+                    .ifPresent(file -> node.verifier(List.of())
+                            .unreadable(file.where(), file.certificates())
+                            .forEach(defect -> report.defect(true, defect, "etcd will not start with this CA file.")));
             allowedNames(survey, node, side, report);
             node.runtime()
                     .process()
@@ -108,43 +107,21 @@ final class TlsFileCheck implements Check.PerNode {
         }
     }
 
-    private static void ciphers(Node node, Pair pair, Report report) {
-        List<String> suites = Arrays.stream(
-                        node.settings().value("cipher-suites").split(","))
-                .map(String::strip)
-                .filter(suite -> !suite.isEmpty())
-                .toList();
-        String where = node.where("cipher-suites");
-        suites.stream()
-                .filter(suite -> !CIPHER.matcher(suite).matches())
-                .forEach(suite -> report.error(
-                        FindingId.CIPHER_SUITES,
-                        where,
-                        "Go has no cipher suite " + suite + ", so etcd will not start with TLS.",
-                        "Use Go's names for them."));
-        if (!suites.isEmpty() && pair.key().key().isPresent()) {
-            String kind = pair.key().key().get().isRsa() ? "RSA" : "ECDSA";
-            if (suites.stream().noneMatch(suite -> suite.startsWith("TLS_ECDHE_" + kind))) {
-                report.error(
-                        FindingId.CIPHER_SUITES,
-                        where,
-                        "None of these cipher suites fits the " + kind + " key of "
-                                + pair.certificate().where() + ".",
-                        "Add TLS_ECDHE_" + kind + "_WITH_AES_128_GCM_SHA256.");
-            } else if (suites.stream().noneMatch(suite -> suite.matches("TLS_ECDHE_.*_AES_128_GCM_SHA256"))) {
-                report.error(
-                        FindingId.CIPHER_SUITES,
-                        where,
-                        "HTTP/2 needs an ECDHE suite with AES_128_GCM_SHA256, and this list has none.",
-                        "Add TLS_ECDHE_" + kind + "_WITH_AES_128_GCM_SHA256.");
-            }
-        }
-    }
-
     private static void allowedNames(Survey survey, Node node, Side side, Report report) {
+        String names = side.label() + "-cert-allowed-cn";
+        if (node.reads(names)
+                && node.reads(side.label() + "-cert-allowed-hostname")
+                && survey.credentials(node, side).pair().isPresent()) {
+            report.error(
+                    FindingId.CONFIG_MALFORMED,
+                    node.where(names),
+                    names + " and " + side.label()
+                            + "-cert-allowed-hostname are set together, so etcd will not start with TLS.",
+                    "Keep only one of the two.");
+        }
         for (String key : Stream.of("-cert-allowed-cn", "-cert-allowed-hostname")
                 .map(suffix -> side.label() + suffix)
-                .filter(node.settings()::has)
+                .filter(node::reads)
                 .toList()) {
             List<String> allowed = List.of(node.settings().value(key).split(","));
             Stream<Pair> callers = side == Side.CLIENT

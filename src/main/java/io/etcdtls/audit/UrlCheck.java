@@ -4,9 +4,11 @@ import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.deployment.Setting;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
+import io.etcdtls.survey.WithoutRoot;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -15,16 +17,8 @@ final class UrlCheck implements Check.PerNode {
     @Override
     public void run(Survey survey, Node node, Report report) {
         node.settings().all().forEach((key, setting) -> {
-            try {
-                if (key.endsWith("-urls") && !setting.value().contains(SourceText.UNKNOWN)) {
-                    Url.parseList(setting.value());
-                }
-            } catch (IllegalArgumentException e) {
-                report.error(
-                        FindingId.URL_INVALID,
-                        setting.where(),
-                        key + " is malformed: " + e.getMessage() + ".",
-                        "Correct it. In an environment file a trailing comment is part of the value, and docker keeps quotes too.");
+            if (key.endsWith("-urls") && node.reads(key) && !setting.value().contains(SourceText.UNKNOWN)) {
+                parses(key, setting, report);
             }
         });
         for (Side side : Side.values()) {
@@ -45,6 +39,21 @@ final class UrlCheck implements Check.PerNode {
                                 + node.settings().value(Side.PEER.advertise())
                                 + ". Only the registered URL counts after the first start.",
                         "Make the two agree."));
+    }
+
+    /** Reports a list of URLs that is malformed. */
+    static boolean parses(String key, Setting setting, Report report) {
+        try {
+            Url.parseList(setting.value());
+            return true;
+        } catch (IllegalArgumentException e) {
+            report.error(
+                    FindingId.URL_INVALID,
+                    setting.where(),
+                    key + " is malformed: " + e.getMessage() + ".",
+                    "Correct it. In an environment file a trailing comment is part of the value, and docker keeps quotes too.");
+            return false;
+        }
     }
 
     private static boolean loopbackOnly(Survey survey, Node node, Side side, List<Url> listeners, Report report) {
@@ -80,8 +89,11 @@ final class UrlCheck implements Check.PerNode {
 
     private static void compare(Survey survey, Node node, Side side, List<Url> listeners, Report report) {
         // A published port leads to a listener with another address, and maybe another number.
-        boolean published =
-                node.runtime().process().filter(EtcdProcess::ownNetwork).isPresent();
+        boolean published = node.runtime()
+                        .process()
+                        .filter(EtcdProcess::ownNetwork)
+                        .isPresent()
+                || node.runtime().withoutRoot().filter(WithoutRoot::inContainer).isPresent();
         for (Url url : node.publicUrls(side)) {
             boolean renumbered = published && listeners.stream().noneMatch(listener -> listener.port() == url.port());
             List<Url> onPort = listeners.stream()

@@ -108,6 +108,7 @@ final class AuditCommand extends BaseCommand {
     }
 
     private Survey live(Outputs outputs) {
+        connection.rootOptional = true;
         if (file != null) {
             Plan plan = PlanReader.read(file);
             try (LiveCluster cluster = connection.open(plan, List.of(), false)) {

@@ -2,6 +2,7 @@ package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.LocalFiles;
+import io.etcdtls.cluster.Transport;
 import io.etcdtls.etcd.Account;
 import io.etcdtls.host.Connector;
 import io.etcdtls.host.Secrets;
@@ -34,6 +35,13 @@ final class ConnectionOptions {
             names = "--local",
             description = "This machine is a member's host, and needs no SSH. Without --host or -f, start from it.")
     boolean local;
+
+    @Option(
+            names = "--transport",
+            paramLabel = "CLIENT",
+            description = "sshj, the default, or openssh to run your own ssh.")
+    @Nullable
+    Transport transport;
 
     @Option(names = "--ssh-config", paramLabel = "FILE", description = "Read this file in place of ~/.ssh/config.")
     @Nullable
@@ -84,6 +92,9 @@ final class ConnectionOptions {
     /** Set by the demo, which brings its own SSH server and so needs no OpenSSH. */
     SshTarget.@Nullable Resolver resolver;
 
+    /** Set by the audit, which can do without root. */
+    boolean rootOptional;
+
     private final Map<String, Optional<String>> secrets = new HashMap<>();
     private final Map<Path, String> passwords = new HashMap<>();
     private @Nullable Connector connector;
@@ -109,6 +120,7 @@ final class ConnectionOptions {
                     "Give a time such as 5s.");
         }
         return new Plan.Connection(
+                Optional.ofNullable(transport),
                 Optional.ofNullable(sshConfig),
                 Optional.ofNullable(sudoPasswordFile),
                 Optional.ofNullable(user),
@@ -144,9 +156,12 @@ final class ConnectionOptions {
             connector = new Connector(
                     resolver != null ? resolver : new SshConfig(connection.sshConfig()),
                     this::askOnce,
-                    connection.sudoPasswordFile(),
-                    dialTimeout,
-                    local);
+                    new Connector.Options(
+                            connection.transport().orElse(Transport.SSHJ),
+                            connection.sudoPasswordFile(),
+                            dialTimeout,
+                            local,
+                            rootOptional));
         }
         List<Pair> pairs = Stream.concat(
                         explicitPair(connection).stream(), folders.stream().map(CertificateFolder::client))

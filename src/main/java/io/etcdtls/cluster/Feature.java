@@ -1,7 +1,5 @@
 package io.etcdtls.cluster;
 
-import java.util.Arrays;
-
 /** The one table of what each etcd release can do. Each entry lists ranges as "from-before". */
 public enum Feature {
     SUPPORTED("2.3-3.8"),
@@ -21,11 +19,27 @@ public enum Feature {
     MEMBER_UPDATE_KEEPS_LEARNERS("3.5.31-3.6 3.6.12-"),
     GATEWAY_V3_ALPHA("3.0-3.3"),
     GATEWAY_V3_BETA("3.3-3.4"),
-    CA_FILE_FLAGS("2.0-3.4"),
     OLD_LOG_FLAGS("2.0-3.5"),
-    V2_API("2.0-3.6"),
-    V2_DISCOVERY("2.0-3.7"),
-    EXPERIMENTAL_FLAGS("3.0-3.7");
+    V2_API_BY_DEFAULT("2.0-3.4"),
+    // Go refuses them only in a program whose go.mod names 1.23 or later.
+    REFUSES_NEGATIVE_SERIALS("3.4.36-3.5 3.5.19-"),
+    READS_CONFIG_FILE_VARIABLE("3.4-"),
+    REFUSES_MALFORMED_VARIABLES("2.0-3.0 3.3-"),
+    // It logs a warning with a logger that is not there yet.
+    PANICS_ON_LEASE_CHECKPOINTS("3.4.20-3.5"),
+    DEFAULT_COMPACTION_MODE_IN_FILES("3.6-"),
+    IGNORES_VERSION_VARIABLE("3.5-"),
+    LISTENS_ON_ADDRESSES_ONLY("3.2-"),
+    ADVERTISED_URLS_NEED_A_HOST("3.4-"),
+    TAKES_AN_EMPTY_URL_LIST("3.4-"),
+    DROPS_REPEATED_URLS("3.4.28-3.5 3.5.10-"),
+    SOCKET_URLS_ARE_PATHS("3.5.13-"),
+    KNOWS_ALL_OF_GOS_SUITES("3.4.22-"),
+    COMPACTS_BY_DURATION("3.3-"),
+    REFUSES_NEGATIVE_RETENTION("3.3.23-3.4 3.4.10-"),
+    ZAP_LOGGER_ONLY("3.5-"),
+    SKIPS_THE_V2_CHECK("3.5.32-3.6 3.6.13-"),
+    V2_PROXY("2.0-3.6");
 
     private final String ranges;
 
@@ -34,11 +48,6 @@ public enum Feature {
     }
 
     boolean presentIn(Version version) {
-        return Arrays.stream(ranges.split(" "))
-                .map(range -> range.split("-", -1))
-                .anyMatch(range -> version.compareTo(Version.find(range[0]).orElseThrow()) >= 0
-                        && Version.find(range[1])
-                                .map(end -> version.compareTo(end) < 0)
-                                .orElse(true));
+        return version.within(ranges);
     }
 }

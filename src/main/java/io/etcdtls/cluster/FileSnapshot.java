@@ -2,6 +2,7 @@ package io.etcdtls.cluster;
 
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -17,6 +18,13 @@ public record FileSnapshot(Map<String, HostFile> byPath) {
     public HostFile get(String path) {
         HostFile file = byPath.get(path);
         return file != null ? file : HostFile.unreadable(path, "the survey did not read it");
+    }
+
+    public List<String> denied() {
+        return byPath.keySet().stream()
+                .filter(path -> get(path).denied())
+                .sorted()
+                .toList();
     }
 
     /** The snapshot as it would be with these files written. */

@@ -19,6 +19,8 @@ public record HostFile(
         Blob content,
         List<String> children,
         String problem) {
+    private static final String DENIED = "only root may read it";
+
     public enum Kind {
         FILE,
         FOLDER,
@@ -34,16 +36,29 @@ public record HostFile(
         return new HostFile(Kind.UNREADABLE, path, "", "", Instant.EPOCH, Blob.of(""), List.of(), problem);
     }
 
+    /** A file, or a folder on the way to it, is closed to a user who is not root. */
+    public static HostFile denied(String path) {
+        return unreadable(path, DENIED);
+    }
+
+    public boolean denied() {
+        return problem.equals(DENIED);
+    }
+
     public static HostFile file(String path, Blob content) {
         return new HostFile(Kind.FILE, path, "644", "0:0", Instant.EPOCH, content, List.of(), "");
     }
 
     public static HostFile folder(String path, List<String> children) {
+        return folder(path, "755", "0:0", children);
+    }
+
+    public static HostFile folder(String path, String mode, String owner, List<String> children) {
         return new HostFile(
                 Kind.FOLDER,
                 path,
-                "755",
-                "0:0",
+                mode,
+                owner,
                 Instant.EPOCH,
                 Blob.of(""),
                 children.stream().sorted().toList(),
@@ -52,6 +67,23 @@ public record HostFile(
 
     public static String parent(String path) {
         return path.lastIndexOf('/') <= 0 ? "/" : path.substring(0, path.lastIndexOf('/'));
+    }
+
+    /** A path as a process in that folder means it. With no folder known, a relative one stays as it is. */
+    public static String resolve(String folder, String path) {
+        if (folder.isEmpty() || path.isEmpty() || path.startsWith("/")) {
+            return path;
+        }
+        String resolved =
+                folder.length() > 1 && folder.endsWith("/") ? folder.substring(0, folder.length() - 1) : folder;
+        for (String part : path.split("/")) {
+            if (part.equals("..")) {
+                resolved = parent(resolved);
+            } else if (!part.isEmpty() && !part.equals(".")) {
+                resolved = (resolved.equals("/") ? "" : resolved) + "/" + part;
+            }
+        }
+        return resolved;
     }
 
     public static String name(String path) {

@@ -10,6 +10,7 @@ import java.security.KeyPairGenerator;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.sshd.common.config.keys.PublicKeyEntry;
 import org.apache.sshd.common.keyprovider.KeyPairProvider;
@@ -54,15 +55,24 @@ final class DemoSshServer implements AutoCloseable {
         return new SshTarget(
                 alias,
                 "127.0.0.1",
-                server.getPort(),
-                "demo",
-                "demo",
-                List.of(folder.resolve("id_rsa")),
-                true,
-                Optional.empty(),
-                List.of(folder.resolve("known_hosts")),
-                Optional.empty(),
+                Map.of(
+                        "port",
+                        List.of(Integer.toString(server.getPort())),
+                        "user",
+                        List.of("demo"),
+                        "hostkeyalias",
+                        List.of("demo"),
+                        "identityfile",
+                        List.of(literal("id_rsa")),
+                        "identityagent",
+                        List.of("none"),
+                        "userknownhostsfile",
+                        List.of(literal("known_hosts"))),
                 Optional.empty());
+    }
+
+    private String literal(String file) {
+        return folder.resolve(file).toString().replace("%", "%%");
     }
 
     @Override

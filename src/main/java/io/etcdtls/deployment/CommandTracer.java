@@ -23,6 +23,7 @@ public final class CommandTracer {
     private final RecordedFiles files;
     private final List<ConfigProblem> problems = new ArrayList<>();
     private Optional<Container> container = Optional.empty();
+    private String workingFolder = "";
     private String tlsFolder = "/etc/etcdtls";
     private final Map<String, Map<String, SourceText>> pipes = new HashMap<>();
     private int filesRead;
@@ -43,6 +44,15 @@ public final class CommandTracer {
     /** From here on, paths are the container's. */
     public void enter(Container entered) {
         container = Optional.of(entered);
+        workingFolder = "";
+    }
+
+    /** From here on, relative paths start there. An empty folder changes nothing. */
+    public void changeTo(String folder) {
+        String next = HostFile.resolve(workingFolder, folder);
+        workingFolder = folder.isEmpty()
+                ? workingFolder
+                : next.startsWith("/") && !next.contains(SourceText.UNKNOWN) ? next : "";
     }
 
     /** The variables that a script's {@code <(env)} prints, if this path stands for one. */
@@ -69,6 +79,7 @@ public final class CommandTracer {
                 settings,
                 problems.stream().distinct().toList(),
                 container,
+                workingFolder,
                 tlsFolder,
                 files.read(),
                 files.paths());
@@ -80,7 +91,8 @@ public final class CommandTracer {
     }
 
     private HostFile seenByProcess(String path) {
-        return files.get(container.map(inside -> inside.hostPath(path)).orElse(path));
+        String absolute = HostFile.resolve(workingFolder, path);
+        return files.get(container.map(inside -> inside.hostPath(absolute)).orElse(absolute));
     }
 
     Optional<String> read(String path, int depth) {
@@ -104,12 +116,14 @@ public final class CommandTracer {
         List<SourceText> rest = call.arguments().subList(1, call.arguments().size());
         String name = HostFile.name(program.text());
         Optional<Container> outside = container;
+        String folderOutside = workingFolder;
         for (DeploymentKind kind : Deployments.KINDS) {
             Optional<StartCommand> inner = kind.unwrap(call, this);
             if (inner.isPresent()) {
                 Optional<StartCommand> etcd = follow(inner.get(), depth + 1);
                 // A script may run another container first, and goes on outside it.
                 container = etcd.isPresent() ? container : outside;
+                workingFolder = etcd.isPresent() ? workingFolder : folderOutside;
                 return etcd;
             }
         }
@@ -134,7 +148,7 @@ public final class CommandTracer {
                     depth + 1);
         }
         Optional<String> script =
-                program.text().startsWith("/") && !program.text().matches("/(usr/)?s?bin/(?!.*etcd).*")
+                program.text().contains("/") && !program.text().matches("/(usr/)?s?bin/(?!.*etcd).*")
                         ? read(program.text(), depth)
                         : Optional.empty();
         if (script.filter(text -> text.lines().findFirst().orElse("").matches("#!.*\\b(ba|da|a|k|z)?sh\\b.*"))

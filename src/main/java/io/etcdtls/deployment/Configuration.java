@@ -10,6 +10,7 @@ import java.util.Optional;
  * What a host's files say about one etcd. Every kind of deployment reads one with a {@link CommandTracer}.
  *
  * @param command empty when the files do not lead to etcd
+ * @param workingFolder where a relative path starts, as etcd sees it, or empty if no file tells
  * @param files every file that was read
  * @param paths those files, and the places where a file would have counted
  */
@@ -18,6 +19,7 @@ public record Configuration(
         Settings settings,
         List<ConfigProblem> problems,
         Optional<Container> container,
+        String workingFolder,
         String tlsFolder,
         FileSnapshot files,
         List<String> paths) {

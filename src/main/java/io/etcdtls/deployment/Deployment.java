@@ -1,6 +1,7 @@
 package io.etcdtls.deployment;
 
 import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Version;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.host.RemoteFiles;
@@ -45,6 +46,14 @@ public interface Deployment {
         return reread(configuration().files()::get, Optional.empty()).settings();
     }
 
+    /** Every setting that etcd would parse, as it is written. */
+    default List<WrittenSetting> written() {
+        return command()
+                .map(call -> SettingsReader.written(
+                        call, settings(), path -> configuration().files().get(hostPath(path))))
+                .orElse(List.of());
+    }
+
     default List<ConfigProblem> problems() {
         return configuration().problems();
     }
@@ -84,17 +93,19 @@ public interface Deployment {
 
     /** Where the host keeps what the process sees at this path. No file is at the answer if nothing is mounted there. */
     default String hostPath(String path) {
+        String absolute = HostFile.resolve(configuration().workingFolder(), path);
         return configuration()
                 .container()
-                .map(container -> container.hostPath(path))
-                .orElse(path);
+                .map(container -> container.hostPath(absolute))
+                .orElse(absolute);
     }
 
     /** Whether etcd sees a copy that is made when it starts, so that new content cannot reach it without a restart. */
     default boolean copiedAtStart(String path) {
         return configuration()
                 .container()
-                .filter(container -> container.pins(path))
+                .filter(container ->
+                        container.pins(HostFile.resolve(configuration().workingFolder(), path)))
                 .isPresent();
     }
 
@@ -118,9 +129,23 @@ public interface Deployment {
         return "";
     }
 
+    /** The groups that the deployment gives that user, beside those that the host lists for it. */
+    default List<String> groups() {
+        return List.of();
+    }
+
+    /** The files that it was read from, and that only root may read. */
+    default List<String> deniedFiles() {
+        return configuration().files().denied();
+    }
+
     /** Those of etcd's paths that the host's own users and permissions decide on. */
     default List<String> openedOnHost(List<String> paths) {
-        return configuration().container().isPresent() ? List.of() : paths;
+        return configuration().container().isPresent()
+                ? List.of()
+                : paths.stream()
+                        .map(path -> HostFile.resolve(configuration().workingFolder(), path))
+                        .toList();
     }
 
     /** Throws if another program writes this member's settings and certificates, and would undo any change to them. */
@@ -196,6 +221,11 @@ public interface Deployment {
     /** Prints etcd's output since a time in epoch seconds or, given none, its recent lines. Empty when nothing keeps it. */
     default Optional<Script> log(Optional<String> since) {
         return Optional.empty();
+    }
+
+    /** Prints etcd's last lines, however old they are. */
+    default Optional<Script> lastLines() {
+        return log(Optional.empty());
     }
 
     /** The setting that keeps this output of etcd's, named as in log-outputs, from reaching {@link #log}. */

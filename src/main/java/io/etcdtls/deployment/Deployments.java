@@ -97,7 +97,10 @@ public final class Deployments {
         return deployment
                 .configuration()
                 .container()
-                .filter(container -> !found.exists() && deployment.command().isPresent() && !container.mounted(path))
+                .filter(container -> !found.exists()
+                        && deployment.command().isPresent()
+                        && !container.mounted(
+                                HostFile.resolve(deployment.configuration().workingFolder(), path)))
                 .map(container -> HostFile.unreadable(
                         path, HostFile.parent(path) + " is not mounted in the " + container.label()))
                 .orElse(found);

@@ -109,7 +109,7 @@ public record Editor(Deployment deployment, String folder) {
                 String value = change.getValue();
                 text = YamlEdit.set(
                         text,
-                        SettingsReader.configPath(change.getKey()),
+                        ConfigFile.keys(change.getKey()),
                         value.matches("true|false") ? value : Yaml.quote(value));
             }
         } catch (Yaml.Malformed e) {

@@ -1,5 +1,6 @@
 package io.etcdtls.deployment;
 
+import io.etcdtls.cluster.HostFile;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Script;
@@ -83,7 +84,11 @@ public record EtcdProcess(
                             started,
                             row.get(2),
                             unit,
-                            row.get(3).equals("own"),
+                            // Without root, only its control group tells that it is in a container.
+                            row.get(3).equals("own")
+                                    || (row.get(3).equals("hidden")
+                                            && !containerId(Output.decode(row.get(9)))
+                                                    .isEmpty()),
                             Output.decode(row.get(5)).strip(),
                             new StartCommand(arguments, variables),
                             containerId(Output.decode(row.get(9))),
@@ -120,7 +125,7 @@ public record EtcdProcess(
 
     /** Where the host finds a path that this process names. */
     public String hostPath(String path) {
-        String absolute = path.startsWith("/") ? path : workingFolder.replaceAll("/$", "") + "/" + path;
+        String absolute = HostFile.resolve(workingFolder.isEmpty() ? "/" : workingFolder, path);
         return ownRoot ? "/proc/" + pid + "/root" + absolute : absolute;
     }
 }

@@ -39,7 +39,7 @@ public record Settings(Map<String, Setting> all) {
     }
 
     public boolean enabled(String key) {
-        return value(key).matches("(?i)1|t|true|yes|on");
+        return value(key).matches("(?i)1|t|true|y|yes|on");
     }
 
     public String where(String key, String otherwise) {
@@ -128,6 +128,16 @@ public record Settings(Map<String, Setting> all) {
                 .filter(key -> !value(key).equals(other.value(key))
                         && !(value(key) + other.value(key)).contains(SourceText.UNKNOWN))
                 .toList();
+    }
+
+    /** Without the settings that this release does not read. */
+    public Settings readBy(Version version) {
+        Map<String, Setting> read = new HashMap<>(all);
+        read.entrySet()
+                .removeIf(entry -> KnownSettings.form(
+                                entry.getKey(), entry.getValue().layer(), version)
+                        .isEmpty());
+        return new Settings(read);
     }
 
     public Settings with(Map<String, String> changes) {

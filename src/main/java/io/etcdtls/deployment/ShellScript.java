@@ -2,6 +2,7 @@ package io.etcdtls.deployment;
 
 import static java.util.stream.Collectors.joining;
 
+import io.etcdtls.cluster.HostFile;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -78,6 +79,11 @@ final class ShellScript {
                                                 : rest.stream().skip(2))
                                         .map(SourceText::text)
                                         .collect(joining("\n")))));
+            case "cd", "pushd" ->
+                tracer.changeTo(
+                        rest.isEmpty()
+                                ? SourceText.UNKNOWN
+                                : rest.get(rest.size() - 1).text());
             case "unset" -> rest.forEach(word -> variables.remove(word.text()));
             case "set" ->
                 rest.stream()
@@ -229,6 +235,10 @@ final class ShellScript {
                     ? Expansion.substitute(
                             PLAIN_VARIABLE, otherwise, name -> name == null ? "" : value(name.replaceAll("[{}]", "")))
                     : SourceText.UNKNOWN;
+        }
+        // Scripts find their own folder this way, to name their files from there.
+        if (cursor.skip("\\(?dirname (-- )?\"?\\$(0|\\{0}|\\{BASH_SOURCE(\\[0])?})\"?[)`]|\\{0%/\\*}")) {
+            return value("0").contains("/") ? HostFile.parent(value("0")) : ".";
         }
         if (opener == '`') {
             cursor.skip("[^`]*+`?");

@@ -8,11 +8,13 @@ import java.util.Map;
  *
  * @param line the line of its key, or its own when it has none
  * @param start where the value begins in the text, in code points
+ * @param quoted whether a scalar is text whatever it looks like
  * @param repeated keys that this mapping has more than once; the last one counts
  */
 public record Yaml(
         Kind kind,
         String text,
+        boolean quoted,
         Map<String, Yaml> fields,
         List<Yaml> items,
         int line,
@@ -20,7 +22,7 @@ public record Yaml(
         int end,
         List<String> repeated) {
     public static final int MAX_DEPTH = 64;
-    public static final Yaml NOTHING = new Yaml(Kind.NULL, "", Map.of(), List.of(), 0, 0, 0, List.of());
+    public static final Yaml NOTHING = new Yaml(Kind.NULL, "", false, Map.of(), List.of(), 0, 0, 0, List.of());
 
     public enum Kind {
         NULL,

@@ -94,6 +94,7 @@ final class YamlReader {
             return new Yaml(
                     anchored.kind(),
                     anchored.text(),
+                    anchored.quoted(),
                     anchored.fields(),
                     anchored.items(),
                     line,
@@ -114,6 +115,7 @@ final class YamlReader {
             value = new Yaml(
                     Yaml.Kind.LIST,
                     "",
+                    false,
                     Map.of(),
                     items,
                     line,
@@ -125,6 +127,7 @@ final class YamlReader {
             value = new Yaml(
                     empty ? Yaml.Kind.NULL : Yaml.Kind.SCALAR,
                     empty ? "" : ((ScalarNode) node).getValue(),
+                    !((ScalarNode) node).isPlain(),
                     Map.of(),
                     List.of(),
                     line,
@@ -157,6 +160,7 @@ final class YamlReader {
         return new Yaml(
                 Yaml.Kind.MAPPING,
                 "",
+                false,
                 Collections.unmodifiableMap(fields),
                 List.of(),
                 line,

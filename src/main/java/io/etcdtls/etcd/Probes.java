@@ -95,6 +95,14 @@ public final class Probes {
         return new Membership(response.headers().getOrDefault("x-etcd-cluster-id", ""), members);
     }
 
+    /** How many keys and folders the v2 store has at its top level. */
+    public static int v2Entries(Endpoint client, Duration deadline) throws IOException {
+        return Json.parse(client.get("/v2/keys/", deadline).checkedBody())
+                .path("node")
+                .path("nodes")
+                .size();
+    }
+
     public static Optional<Version> version(Endpoint endpoint, Duration deadline) throws IOException {
         return Version.find(endpoint.get("/version", deadline).checkedBody());
     }

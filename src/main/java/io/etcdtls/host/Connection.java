@@ -20,6 +20,17 @@ interface Connection extends AutoCloseable {
         }
     }
 
+    /** A connection from the host failed, and the transport does not tell whether the host forbids it. */
+    final class Unexplained extends IOException {
+        private static final long serialVersionUID = 1L;
+        final boolean othersWorked;
+
+        Unexplained(boolean othersWorked) {
+            super("the connection failed");
+            this.othersWorked = othersWorked;
+        }
+    }
+
     /** Starts a shell's command line, with no terminal. */
     Command start(String commandLine) throws IOException;
 

@@ -35,20 +35,24 @@ public final class FolderFiles implements HostFiles {
             if (!Files.exists(local)) {
                 return HostFile.absent(path);
             }
+            Map<String, Object> unix = Files.readAttributes(local, "unix:mode,uid,gid");
+            String mode = Integer.toOctalString((Integer) unix.getOrDefault("mode", 0) & 07777);
+            String owner = unix.get("uid") + ":" + unix.get("gid");
             if (Files.isDirectory(local)) {
                 try (Stream<Path> children = Files.list(local)) {
                     return HostFile.folder(
                             real,
+                            mode,
+                            owner,
                             children.map(child -> String.valueOf(child.getFileName()))
                                     .toList());
                 }
             }
-            Map<String, Object> unix = Files.readAttributes(local, "unix:mode,uid,gid");
             return new HostFile(
                     HostFile.Kind.FILE,
                     real,
-                    Integer.toOctalString((Integer) unix.getOrDefault("mode", 0) & 07777),
-                    unix.get("uid") + ":" + unix.get("gid"),
+                    mode,
+                    owner,
                     Files.getLastModifiedTime(local).toInstant(),
                     LocalFiles.read(local),
                     List.of(),

@@ -27,7 +27,8 @@ public final class Host implements Dialer, AutoCloseable {
 
     private final Connector connector;
     private final Route route;
-    private final boolean sudo;
+    private volatile boolean sudo;
+    private volatile Optional<Failure> withoutRoot = Optional.empty();
     private final AtomicReference<@Nullable Line> line = new AtomicReference<>();
     private volatile Greeting greeting = shell -> {};
     private volatile boolean closed;
@@ -41,6 +42,11 @@ public final class Host implements Dialer, AutoCloseable {
 
     public String alias() {
         return route.alias();
+    }
+
+    /** Why its commands run as the SSH user, although root was wanted. */
+    public Optional<Failure> withoutRoot() {
+        return withoutRoot;
     }
 
     /** Whether its shell is a child of this process. */
@@ -198,13 +204,24 @@ public final class Host implements Dialer, AutoCloseable {
                 }
                 return new Line(connection, shell, new Tunnels(connection), password);
             } catch (RootShell.Denied e) {
-                boolean mayAsk = password.isEmpty() && Failure.reason(e).matches("(?i).*(passw|authentication).*");
-                password = mayAsk ? connector.sudoPassword() : Optional.empty();
+                boolean tried = password.isPresent();
+                password = !tried && Failure.reason(e).matches("(?i).*(passw|authentication).*")
+                        ? connector.sudoPassword()
+                        : Optional.empty();
                 if (password.isEmpty()) {
-                    throw Failure.refused(
+                    Failure denied = Failure.refused(
                             alias(),
-                            "The user " + route.user() + " cannot become root with sudo: " + Failure.reason(e) + ".",
+                            "The user " + route.user() + " cannot become root with sudo: "
+                                    + Failure.reason(e).replaceFirst("\\.$", "") + ".",
                             "Allow that user sudo, pass its password with --sudo-password-file, or log in as root.");
+                    // Whoever gave a password meant to be root, and would not want a lesser audit for a typing error.
+                    if (!connector.rootOptional()
+                            || !sudo
+                            || (tried && Failure.reason(e).contains("password"))) {
+                        throw denied;
+                    }
+                    withoutRoot = Optional.of(denied);
+                    sudo = false;
                 }
             }
         }

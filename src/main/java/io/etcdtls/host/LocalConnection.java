@@ -12,7 +12,6 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import picocli.CommandLine.Command;
 
 /** This machine, with no SSH. Commands are our children, and their input ends when we do. */
@@ -21,8 +20,7 @@ final class LocalConnection implements Connection {
     private static final Set<String> INHERITED = Set.of("PATH", "HOME", "USER", "LOGNAME");
 
     private final Duration timeout;
-    private final Set<AutoCloseable> parts = ConcurrentHashMap.newKeySet();
-    private volatile boolean closed;
+    private final Parts parts = new Parts();
 
     LocalConnection(Duration timeout) {
         this.timeout = timeout;
@@ -33,13 +31,7 @@ final class LocalConnection implements Connection {
         // In a session of its own, neither Ctrl-C nor a closed terminal stops it in the middle of a step.
         ProcessBuilder builder = new ProcessBuilder("setsid", "/bin/sh", "-c", commandLine).directory(new File("/"));
         builder.environment().keySet().retainAll(INHERITED);
-        Process process = builder.start();
-        return new Command(process.getOutputStream(), process.getInputStream(), process.getErrorStream(), own(() -> {
-            // Closing the input waits for a write that is under way.
-            Parallel.background(() -> Parallel.closeQuietly(process.getOutputStream()));
-            Parallel.background(() -> Parallel.closeQuietly(process.getInputStream()));
-            Parallel.background(() -> Parallel.closeQuietly(process.getErrorStream()));
-        }));
+        return parts.command(builder.start(), () -> {});
     }
 
     @Override
@@ -50,7 +42,7 @@ final class LocalConnection implements Connection {
             try {
                 socket.setTcpNoDelay(true);
                 socket.connect(new InetSocketAddress(address, port), (int) timeout.toMillis());
-                return Optional.of(new Tunnel(socket.getInputStream(), socket.getOutputStream(), own(socket)));
+                return Optional.of(new Tunnel(socket.getInputStream(), socket.getOutputStream(), parts.own(socket)));
             } catch (IOException e) {
                 socket.close();
                 last = e;
@@ -59,20 +51,9 @@ final class LocalConnection implements Connection {
         throw new IOException(Failure.reason(last).toLowerCase(Locale.ROOT));
     }
 
-    private AutoCloseable own(AutoCloseable part) {
-        parts.add(part);
-        if (closed) {
-            close();
-        }
-        return () -> {
-            parts.remove(part);
-            part.close();
-        };
-    }
-
     @Override
     public boolean isOpen() {
-        return !closed;
+        return !parts.closed();
     }
 
     @Override
@@ -82,7 +63,6 @@ final class LocalConnection implements Connection {
 
     @Override
     public void close() {
-        closed = true;
-        parts.forEach(Parallel::closeQuietly);
+        parts.close();
     }
 }

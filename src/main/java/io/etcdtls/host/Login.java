@@ -1,149 +1,140 @@
 package io.etcdtls.host;
 
-import static java.util.stream.Collectors.joining;
-
 import com.hierynomus.sshj.userauth.agent.AgentIdentity;
 import com.hierynomus.sshj.userauth.agent.AgentProxy;
-import com.hierynomus.sshj.userauth.agent.AuthAgent;
 import com.hierynomus.sshj.userauth.agent.UnixSocketAgentConnection;
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.cluster.LocalFiles;
+import io.etcdtls.cluster.Transport;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.KeyPair;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import net.schmizz.sshj.SSHClient;
 import net.schmizz.sshj.userauth.UserAuthException;
-import net.schmizz.sshj.userauth.keyprovider.KeyProvider;
-import net.schmizz.sshj.userauth.method.AuthMethod;
-import net.schmizz.sshj.userauth.method.AuthPublickey;
-import net.schmizz.sshj.userauth.password.PasswordFinder;
-import net.schmizz.sshj.userauth.password.Resource;
 
-/** Authenticates with the agent, then with key files. An encrypted key is unlocked once for all hosts. */
+/** Logs in to one host. A server allows few tries, so what the configuration names for it goes first. */
 final class Login {
-    private final Secrets secrets;
-    private final Map<Path, KeyProvider> keys = new HashMap<>();
-    private final Map<Path, String> unusable = new HashMap<>();
+    private record Offer(SshKey key, KeyOffer.Signer signer, boolean agent) {}
 
-    Login(Secrets secrets) {
-        this.secrets = secrets;
+    private final KeyFiles keyFiles;
+    private final SSHClient client;
+    private final SshTarget target;
+    private final List<Path> identities;
+    private final List<SshKey> certificates;
+    private final Set<Blob> tried = new HashSet<>();
+
+    Login(KeyFiles keyFiles, SSHClient client, SshTarget target) {
+        this.keyFiles = keyFiles;
+        this.client = client;
+        this.target = target;
+        this.identities = target.paths("identityfile");
+        List<Path> named = target.paths("certificatefile");
+        this.certificates = (named.isEmpty()
+                        ? identities.stream().map(file -> Path.of(file + "-cert.pub"))
+                        : named.stream())
+                .flatMap(file -> SshKey.in(file).stream())
+                .filter(key -> key.certificate().isPresent())
+                .toList();
     }
 
     /** Keys that need a passphrase come last, so that nobody is asked for one that the host does not need. */
-    void authenticate(SSHClient client, SshTarget target) throws IOException {
-        if (withAgent(client, target)) {
-            return;
-        }
-        List<Path> files =
-                target.identities().stream().filter(Files::isRegularFile).toList();
-        for (boolean mayAsk : List.of(false, true)) {
-            for (Path file : files) {
-                if (mayAsk && !problem(file).isPresent()) {
-                    continue;
-                }
-                Optional<KeyProvider> key = load(client, file, mayAsk);
-                if (key.isPresent() && accepted(client, target, new AuthPublickey(key.get()))) {
-                    return;
-                }
+    void authenticate() throws IOException {
+        List<Path> files = identities.stream().filter(Files::isRegularFile).toList();
+        try {
+            if (withAgent()
+                    || withFiles(files, false)
+                    || withFiles(
+                            files.stream()
+                                    .filter(file -> keyFiles.problem(file).isPresent())
+                                    .toList(),
+                            true)) {
+                return;
             }
+        } catch (IOException | IllegalStateException e) {
+            if (tried.size() < 2) {
+                throw e;
+            }
+            // The server has hung up on us, as it does after MaxAuthTries.
         }
-        String tried = files.stream()
-                .map(file -> file + problem(file).map(why -> " (" + why + ")").orElse(""))
-                .collect(joining(", "));
+        String listed = files.stream()
+                .map(file -> file
+                        + keyFiles.problem(file).map(why -> " (" + why + ")").orElse(""))
+                .collect(Collectors.joining(", "));
         throw Failure.refused(
                 target.alias(),
-                "SSH accepted no key for the user " + target.user() + ". Key files tried: "
-                        + (tried.isEmpty() ? "none" : tried) + ".",
-                "Make \"ssh " + target.alias()
-                        + "\" work with a key: set User and IdentityFile in ~/.ssh/config, or use ssh-add.");
+                "SSH accepted no key for the user " + target.user() + ", of " + tried.size()
+                        + " offered. Key files tried: " + (listed.isEmpty() ? "none" : listed) + ".",
+                "Set User and IdentityFile in ~/.ssh/config, or use ssh-add. " + Transport.advice(target.alias()));
     }
 
-    private boolean withAgent(SSHClient client, SshTarget target) throws IOException {
+    private boolean withAgent() throws IOException {
         if (target.agentSocket().isEmpty()) {
             return false;
         }
         try (AgentProxy agent = new AgentProxy(
                 new UnixSocketAgentConnection(target.agentSocket().get()))) {
+            List<Offer> named = new ArrayList<>();
+            List<Offer> others = new ArrayList<>();
             for (AgentIdentity identity : Parallel.within(Duration.ofSeconds(5), agent::getIdentities)) {
-                if ((!target.identitiesOnly() || isNamed(identity, target))
-                        && accepted(client, target, new AuthAgent(agent, identity))) {
-                    return true;
-                }
+                SshKey held = new SshKey(identity.getPublicKey(), Blob.of(identity.getKeyBlob()));
+                List<Offer> offers = offers(held, KeyOffer.with(agent, held), true);
+                (offers.size() > 1 || identities.stream().anyMatch(file -> KeyFiles.names(file, held)) ? named : others)
+                        .addAll(offers);
             }
+            return accepted(named) || (!target.enabled("identitiesonly") && accepted(others));
         } catch (IOException e) {
             // A stale agent socket is common, and OpenSSH also goes on to the key files.
             if (!client.isConnected()) {
                 throw e;
             }
+            return false;
         }
-        return false;
     }
 
-    private static boolean isNamed(AgentIdentity identity, SshTarget target) throws IOException {
-        for (Path file : target.identities()) {
-            Path listed = file.toString().endsWith(".pub") ? file : Path.of(file + ".pub");
-            if (Files.isRegularFile(listed)
-                    && LocalFiles.read(listed)
-                            .text()
-                            .contains(Blob.of(identity.getKeyBlob()).base64())) {
+    private boolean withFiles(List<Path> files, boolean mayAsk) throws IOException {
+        for (Path file : files) {
+            Optional<KeyPair> pair = keyFiles.load(client, file, mayAsk);
+            if (pair.isPresent()
+                    && accepted(offers(
+                            SshKey.of(pair.get().getPublic()),
+                            KeyOffer.with(pair.get().getPrivate()),
+                            false))) {
                 return true;
             }
         }
         return false;
     }
 
-    private static boolean accepted(SSHClient client, SshTarget target, AuthMethod method) throws IOException {
-        try {
-            client.auth(target.user(), method);
-            return true;
-        } catch (UserAuthException e) {
-            return false;
-        }
+    /** A key's certificates, and then the key. A certificate for some other key is stale, and is left out. */
+    private List<Offer> offers(SshKey key, KeyOffer.Signer signer, boolean agent) {
+        return Stream.concat(
+                        certificates.stream()
+                                .filter(certificate -> certificate.plain().same(key)),
+                        Stream.of(key))
+                .map(offered -> new Offer(offered, signer, agent))
+                .toList();
     }
 
-    private synchronized Optional<String> problem(Path file) {
-        return Optional.ofNullable(unusable.get(file));
-    }
-
-    private synchronized Optional<KeyProvider> load(SSHClient client, Path file, boolean mayAsk) {
-        if (!keys.containsKey(file)) {
-            Passphrase passphrase =
-                    new Passphrase(() -> mayAsk ? secrets.ask("Passphrase for " + file + ": ") : Optional.empty());
+    private boolean accepted(List<Offer> offers) throws IOException {
+        for (Offer offer : offers) {
             try {
-                KeyProvider key = client.loadKeys(file.toString(), passphrase);
-                key.getPrivate();
-                keys.put(file, key);
-            } catch (IOException | RuntimeException e) {
-                unusable.put(file, passphrase.wanted ? "encrypted, and no passphrase opened it" : Failure.reason(e));
+                if (tried.add(offer.key.encoded())) {
+                    client.auth(target.user(), new KeyOffer(offer.key, offer.signer, offer.agent));
+                    return true;
+                }
+            } catch (UserAuthException e) {
+                // The next may do.
             }
         }
-        return Optional.ofNullable(keys.get(file));
-    }
-
-    private static final class Passphrase implements PasswordFinder {
-        private final Supplier<Optional<String>> source;
-        private boolean wanted;
-
-        Passphrase(Supplier<Optional<String>> source) {
-            this.source = source;
-        }
-
-        @Override
-        public char[] reqPassword(Resource<?> resource) {
-            wanted = true;
-            return source.get().orElseThrow().toCharArray();
-        }
-
-        @Override
-        public boolean shouldRetry(Resource<?> resource) {
-            return false;
-        }
+        return false;
     }
 }

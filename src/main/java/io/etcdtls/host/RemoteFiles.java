@@ -87,6 +87,7 @@ public final class RemoteFiles implements HostFiles {
                     reals.add(real);
                 }
                 case "folder" -> seen.putIfAbsent(path, HostFile.folder(real, fields(row)));
+                case "denied" -> seen.putIfAbsent(path, HostFile.denied(path));
                 case "null" -> seen.putIfAbsent(path, HostFile.file("/dev/null", Blob.of("")));
                 default -> seen.putIfAbsent(path, HostFile.unreadable(real, "it is not a readable regular file"));
             }

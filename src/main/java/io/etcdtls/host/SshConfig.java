@@ -1,12 +1,9 @@
 package io.etcdtls.host;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.etcdtls.cluster.Failure;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -14,13 +11,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Resolves a host with {@code ssh -G}, so that Include, Match and every default mean what they mean to OpenSSH. */
 public final class SshConfig implements SshTarget.Resolver {
@@ -30,7 +24,6 @@ public final class SshConfig implements SshTarget.Resolver {
 
     private final Optional<Path> file;
     private final Map<String, SshTarget> resolved = new ConcurrentHashMap<>();
-    private final String home = System.getProperty("user.home");
 
     public SshConfig(Optional<Path> file) {
         this.file = file;
@@ -65,85 +58,60 @@ public final class SshConfig implements SshTarget.Resolver {
         return target;
     }
 
-    private SshTarget resolve(String alias, List<String> through, int depth) {
-        Matcher parts = DESTINATION.matcher(alias);
-        if (!parts.matches() || depth > MAX_JUMPS) {
-            throw Failure.invalid(
-                    alias,
-                    depth > MAX_JUMPS
-                            ? "Its ProxyJump settings go round in a circle."
-                            : "This is not an SSH destination.",
-                    "Give [USER@]HOST[:PORT], or a name from ~/.ssh/config.");
-        }
-        String host = host(parts);
-        Map<String, List<String>> options = ask(alias, host, parts.group(1), parts.group(5));
-        Function<String, Optional<String>> option =
-                key -> options.getOrDefault(key, List.of()).stream().findFirst().filter(value -> !value.equals("none"));
-        String hostName = option.apply("hostname").orElse(host);
-        String user = option.apply("user").orElse("");
-        String port = option.apply("port").orElse("22");
-        UnaryOperator<String> expand = text -> text.replaceFirst("^~/", "%d/")
-                .replace("%h", hostName)
-                .replace("%r", user)
-                .replace("%p", port)
-                .replace("%n", host)
-                .replace("%u", System.getProperty("user.name"))
-                .replace("%d", home)
-                .replace("%%", "%");
-        List<String> hops = through.isEmpty()
-                ? option.apply("proxyjump")
-                        .map(list -> List.of(list.split(",")))
-                        .orElse(List.of())
-                : through;
-        String agent =
-                options.getOrDefault("identityagent", List.of("SSH_AUTH_SOCK")).get(0);
-        return new SshTarget(
-                alias,
-                hostName,
-                Integer.parseInt(port),
-                user,
-                option.apply("hostkeyalias").orElse(port.equals("22") ? hostName : "[" + hostName + "]:" + port),
-                options.getOrDefault("identityfile", List.of()).stream()
-                        .map(expand)
-                        .map(Path::of)
-                        .toList(),
-                option.apply("identitiesonly").filter("yes"::equals).isPresent(),
-                agent.matches("SSH_AUTH_SOCK|\\$\\w+")
-                        ? Optional.ofNullable(System.getenv(agent.replace("$", "")))
-                        : option.apply("identityagent").map(expand),
-                Stream.of("userknownhostsfile", "globalknownhostsfile")
-                        .flatMap(key -> option.apply(key).stream())
-                        .flatMap(list -> Arrays.stream(list.split(" (?=[/~%])")))
-                        .map(expand)
-                        .map(Path::of)
-                        .toList(),
-                hops.isEmpty()
-                        ? Optional.empty()
-                        : Optional.of(resolve(hops.get(hops.size() - 1), hops.subList(0, hops.size() - 1), depth + 1)),
-                option.apply("proxycommand").map(expand));
+    @Override
+    public List<String> sshArguments(String alias) {
+        Matcher parts = parse(alias);
+        List<String> arguments = new ArrayList<>();
+        file.ifPresent(path -> arguments.addAll(List.of("-F", path.toString())));
+        arguments.addAll(parts.group(1) == null ? List.of() : List.of("-l", parts.group(1)));
+        arguments.addAll(parts.group(5) == null ? List.of() : List.of("-p", parts.group(5)));
+        arguments.addAll(List.of("--", host(parts)));
+        return arguments;
     }
 
-    private Map<String, List<String>> ask(String alias, String host, @Nullable String user, @Nullable String port) {
-        List<String> command = new ArrayList<>(List.of("ssh", "-G", "-T"));
-        file.ifPresent(path -> command.addAll(List.of("-F", path.toString())));
-        command.addAll(user == null ? List.of() : List.of("-l", user));
-        command.addAll(port == null ? List.of() : List.of("-p", port));
-        command.addAll(List.of("--", host));
+    private static Matcher parse(String alias) {
+        Matcher parts = DESTINATION.matcher(alias);
+        if (!parts.matches()) {
+            throw Failure.invalid(
+                    alias, "This is not an SSH destination.", "Give [USER@]HOST[:PORT], or a name from ~/.ssh/config.");
+        }
+        return parts;
+    }
+
+    private SshTarget resolve(String alias, List<String> through, int depth) {
+        if (depth > MAX_JUMPS) {
+            throw Failure.invalid(
+                    alias, "Its ProxyJump settings go round in a circle.", "Correct them in ~/.ssh/config.");
+        }
+        String host = host(parse(alias));
+        Map<String, List<String>> options = ask(alias, host);
+        List<String> hops = through.isEmpty()
+                ? options.getOrDefault("proxyjump", List.of()).stream()
+                        .filter(list -> !list.equals("none"))
+                        .flatMap(list -> Arrays.stream(list.split(",")))
+                        .toList()
+                : through;
+        return new SshTarget(
+                alias,
+                host,
+                options,
+                hops.isEmpty()
+                        ? Optional.empty()
+                        : Optional.of(resolve(hops.get(hops.size() - 1), hops.subList(0, hops.size() - 1), depth + 1)));
+    }
+
+    private Map<String, List<String>> ask(String alias, String host) {
         try {
-            Process ssh = new ProcessBuilder(command).redirectErrorStream(true).start();
-            try {
-                String printed = Parallel.within(Duration.ofSeconds(20), () -> {
-                    String text = new String(ssh.getInputStream().readAllBytes(), UTF_8);
-                    return new Output(ssh.waitFor(), text, text).checked();
-                });
-                return printed.lines()
-                        .map(line -> line.split(" ", 2))
-                        .filter(pair -> pair.length == 2)
-                        .collect(Collectors.groupingBy(
-                                pair -> pair[0], Collectors.mapping(pair -> pair[1], Collectors.toList())));
-            } finally {
-                ssh.destroy();
-            }
+            return SshTools.run(
+                            Stream.concat(Stream.of("ssh", "-G", "-T"), sshArguments(alias).stream())
+                                    .toList(),
+                            "")
+                    .checked()
+                    .lines()
+                    .map(line -> line.split(" ", 2))
+                    .filter(pair -> pair.length == 2)
+                    .collect(Collectors.groupingBy(
+                            pair -> pair[0], Collectors.mapping(pair -> pair[1], Collectors.toList())));
         } catch (IOException e) {
             throw Failure.invalid(
                     alias,

@@ -30,13 +30,29 @@ final class Tunnels {
 
     Tunnel open(String host, int port) throws IOException {
         if (forwarding) {
-            Optional<Tunnel> direct = connection.dial(host, port);
+            Optional<Tunnel> direct;
+            try {
+                direct = connection.dial(host, port);
+            } catch (Connection.Unexplained e) {
+                return secondOpinion(host, port, e);
+            }
             if (direct.isPresent()) {
                 return direct.get();
             }
             forwarding = false;
         }
         return relay(host, port);
+    }
+
+    /** The relay either gives the reason, or gets through and so shows that forwarding is forbidden. */
+    private Tunnel secondOpinion(String host, int port, Connection.Unexplained failure) throws IOException {
+        try {
+            Tunnel relayed = relay(host, port);
+            forwarding = failure.othersWorked;
+            return relayed;
+        } catch (Tunnel.Unavailable e) {
+            throw failure.othersWorked ? failure : e;
+        }
     }
 
     /** The output of a command, after whatever the login shell printed first. */

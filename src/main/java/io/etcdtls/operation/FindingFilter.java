@@ -30,6 +30,7 @@ public enum FindingFilter implements Predicate<Finding> {
             FindingId.PROXY_ENVIRONMENT,
             FindingId.CONFIG_CONFLICT,
             FindingId.CONFIG_MALFORMED,
+            FindingId.CONFIG_REMOVED,
             FindingId.CONFIG_UNSAFE,
             FindingId.MEMBER_DUPLICATE,
             FindingId.MEMBER_FOREIGN,

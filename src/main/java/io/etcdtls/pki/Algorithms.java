@@ -3,15 +3,21 @@ package io.etcdtls.pki;
 import io.etcdtls.cluster.Failure;
 import java.io.IOException;
 import java.security.cert.CertificateException;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.bouncycastle.asn1.edec.EdECObjectIdentifiers;
+import org.bouncycastle.asn1.nist.NISTObjectIdentifiers;
 import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
 import org.bouncycastle.asn1.pkcs.RSAPublicKey;
+import org.bouncycastle.asn1.pkcs.RSASSAPSSparams;
 import org.bouncycastle.asn1.sec.SECObjectIdentifiers;
+import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
+import org.bouncycastle.cert.X509CertificateHolder;
 import org.bouncycastle.operator.DefaultAlgorithmNameFinder;
 
 /** The keys, signatures and extensions that Go refuses. */
@@ -25,10 +31,18 @@ final class Algorithms {
             Extension.nameConstraints,
             Extension.extendedKeyUsage,
             Extension.certificatePolicies,
-            Extension.cRLDistributionPoints,
-            Extension.policyConstraints,
-            Extension.policyMappings,
-            Extension.inhibitAnyPolicy);
+            Extension.cRLDistributionPoints);
+    private static final Set<Object> POLICIES =
+            Set.of(Extension.policyConstraints, Extension.policyMappings, Extension.inhibitAnyPolicy);
+    private static final Set<Object> HINTS =
+            Set.of(Extension.subjectKeyIdentifier, Extension.authorityKeyIdentifier, Extension.authorityInfoAccess);
+    private static final Map<Object, Integer> PSS_SALT_BYTES = Map.of(
+            NISTObjectIdentifiers.id_sha256,
+            32,
+            NISTObjectIdentifiers.id_sha384,
+            48,
+            NISTObjectIdentifiers.id_sha512,
+            64);
 
     private Algorithms() {}
 
@@ -36,16 +50,70 @@ final class Algorithms {
     static Optional<String> problem(Certificate certificate, boolean anchor, GoRelease go) {
         return keyProblem(certificate, go)
                 .or(() -> anchor ? Optional.empty() : signatureProblem(certificate, go))
-                .or(() -> {
-                    if (certificate.holder().getSerialNumber().signum() < 0 && go.refusesNegativeSerials()) {
-                        return Optional.of("has a negative serial number");
-                    }
-                    Set<?> critical = certificate.holder().getCriticalExtensionOIDs();
-                    return critical.stream()
-                            .filter(id -> !UNDERSTOOD.contains(id))
-                            .findFirst()
-                            .map(id -> "marks the extension " + id + " as critical");
-                });
+                .or(() -> unparsable(certificate, go))
+                .or(() -> unhandled(certificate, go));
+    }
+
+    /** What keeps Go from reading a certificate at all. That ends a handshake, or etcd's start, even if no path needs it. */
+    static Optional<String> unparsable(Certificate certificate, GoRelease go) {
+        X509CertificateHolder holder = certificate.holder();
+        if (holder.getSerialNumber().signum() < 0 && go.refusesNegativeSerials()) {
+            return Optional.of("has a negative serial number");
+        }
+        SubjectPublicKeyInfo key = holder.getSubjectPublicKeyInfo();
+        if (key.getAlgorithm().getAlgorithm().equals(X9ObjectIdentifiers.id_ecPublicKey)
+                && !SECObjectIdentifiers.secp224r1.equals(key.getAlgorithm().getParameters())) {
+            Optional<String> curve = keyProblem(certificate, go);
+            if (curve.isPresent()) {
+                return curve;
+            }
+        }
+        return critical(certificate)
+                .filter(id -> go.refusesCriticalHints() && HINTS.contains(id))
+                .findFirst()
+                .map(Algorithms::marks)
+                .or(() -> NameLimits.malformed(certificate, go));
+    }
+
+    private static Optional<String> unhandled(Certificate certificate, GoRelease go) {
+        return critical(certificate)
+                .filter(id -> !UNDERSTOOD.contains(id)
+                        && !HINTS.contains(id)
+                        && !(go.checksPolicies() && POLICIES.contains(id)))
+                .findFirst()
+                .map(Algorithms::marks)
+                .or(() -> NameLimits.unhandled(certificate));
+    }
+
+    private static Stream<?> critical(Certificate certificate) {
+        Set<?> critical = certificate.holder().getCriticalExtensionOIDs();
+        return critical.stream();
+    }
+
+    private static String marks(Object extension) {
+        return "marks the extension " + extension + " as critical";
+    }
+
+    /** Go knows three parameter sets: one SHA-2 digest throughout, and a salt as long as it. */
+    private static Optional<String> pssProblem(Certificate certificate) {
+        RSASSAPSSparams pss = RSASSAPSSparams.getInstance(
+                certificate.holder().getSignatureAlgorithm().getParameters());
+        if (pss == null) {
+            return Optional.of("is signed with RSA-PSS without parameters");
+        }
+        Object digest = pss.getHashAlgorithm().getAlgorithm();
+        Integer salt = PSS_SALT_BYTES.get(digest);
+        if (salt == null
+                || !digest.equals(AlgorithmIdentifier.getInstance(
+                                pss.getMaskGenAlgorithm().getParameters())
+                        .getAlgorithm())) {
+            return Optional.of(
+                    "is signed with RSA-PSS that does not use one of SHA-256, SHA-384 and SHA-512 throughout");
+        }
+        return pss.getSaltLength().intValue() == salt
+                ? Optional.empty()
+                : Optional.of(
+                        "is signed with RSA-PSS and a salt of " + pss.getSaltLength() + " bytes in place of " + salt);
     }
 
     static Optional<String> keyProblem(Certificate certificate, GoRelease go) {
@@ -65,6 +133,10 @@ final class Algorithms {
         }
         if (algorithm.equals(X9ObjectIdentifiers.id_ecPublicKey)) {
             Object curve = key.getAlgorithm().getParameters();
+            byte[] point = key.getPublicKeyData().getBytes();
+            if (point.length > 0 && point[0] != 4) {
+                return Optional.of("has its key in compressed form");
+            }
             return curve != null && CURVES.contains(curve)
                     ? Optional.empty()
                     : Optional.of("has a key that is not on a curve named P-256, P-384 or P-521");
@@ -82,7 +154,10 @@ final class Algorithms {
         } catch (CertificateException e) {
             return Optional.of("is malformed (" + Failure.reason(e) + ")");
         }
-        boolean accepted = name.matches("SHA(256|384|512)with(RSA|ECDSA)|RSASSA-PSS|Ed25519")
+        if (name.equals("RSASSA-PSS")) {
+            return pssProblem(certificate);
+        }
+        boolean accepted = name.matches("SHA(256|384|512)with(RSA|ECDSA)|Ed25519")
                 || (name.matches("SHA1with(RSA|ECDSA)") && !go.refusesSha1());
         return accepted ? Optional.empty() : Optional.of("is signed with " + name);
     }

@@ -34,6 +34,7 @@ import org.bouncycastle.asn1.x509.GeneralNames;
 import org.bouncycastle.asn1.x509.KeyPurposeId;
 import org.bouncycastle.asn1.x509.KeyUsage;
 import org.bouncycastle.asn1.x509.NameConstraints;
+import org.bouncycastle.asn1.x509.PolicyConstraints;
 import org.bouncycastle.asn1.x509.Time;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +55,7 @@ public final class Certificate {
     private final @Nullable BasicConstraints constraints;
     private final @Nullable KeyUsage keyUsage;
     private final @Nullable NameConstraints nameConstraints;
+    private final boolean requiresPolicy;
     private final Map<Certificate, Boolean> signers = new ConcurrentHashMap<>();
 
     public Certificate(byte[] encoded) throws IOException {
@@ -69,6 +71,7 @@ public final class Certificate {
             keyUsage = KeyUsage.fromExtensions(holder.getExtensions());
             Extension limits = holder.getExtension(Extension.nameConstraints);
             nameConstraints = limits == null ? null : NameConstraints.getInstance(limits.getParsedValue());
+            requiresPolicy = PolicyConstraints.fromExtensions(holder.getExtensions()) != null;
             GeneralNames names = GeneralNames.fromExtensions(holder.getExtensions(), Extension.subjectAlternativeName);
             for (GeneralName name : names == null ? new GeneralName[0] : names.getNames()) {
                 if (name.getTagNo() == GeneralName.dNSName) {
@@ -179,6 +182,15 @@ public final class Certificate {
     public boolean maySign() {
         boolean authority = constraints == null ? holder.getVersionNumber() < 3 : constraints.isCA();
         return authority && (keyUsage == null || keyUsage.hasUsages(KeyUsage.keyCertSign));
+    }
+
+    /** Go lets a certificate without extensions sign only if it is itself trusted. */
+    boolean mayBeIntermediate() {
+        return constraints != null && maySign();
+    }
+
+    boolean constrainsPolicies() {
+        return requiresPolicy;
     }
 
     public boolean selfIssued() {

@@ -23,7 +23,7 @@ public record Credentials(Optional<Pair> pair, Optional<PemFile> trust) {
     /** What keeps etcd from loading these files. */
     public List<Defect> defects() {
         List<Defect> defects = new ArrayList<>(pair.map(Pair::defects).orElse(List.of()));
-        trust.ifPresent(file -> {
+        trust.filter(PemFile::seen).ifPresent(file -> {
             if (file.certificates().isEmpty()) {
                 defects.add(new Defect(
                         file.present() ? Defect.Kind.CHAIN : Defect.Kind.MISSING,

@@ -26,22 +26,22 @@ public record Pair(PemFile certificate, PemFile key) {
     /** What keeps etcd from loading the two files as a pair. */
     public List<Defect> defects() {
         List<Defect> defects = new ArrayList<>();
-        if (chain().isEmpty()) {
+        if (chain().isEmpty() && certificate.seen()) {
             defects.add(new Defect(
                     certificate.present() ? Defect.Kind.CHAIN : Defect.Kind.MISSING,
                     certificate.where(),
                     "This certificate file cannot be used: " + certificate.certificateProblem() + ".",
                     "Put a PEM certificate there, followed by any intermediates."));
         }
-        if (key.key().isEmpty()) {
+        if (key.key().isEmpty() && key.seen()) {
             defects.add(new Defect(
                     key.present() ? Defect.Kind.KEY : Defect.Kind.MISSING,
                     key.where(),
                     "This key file cannot be used: " + key.keyProblem() + ".",
                     "Put the unencrypted PEM key of " + certificate.where() + " there."));
-        } else if (leaf().isPresent()
+        } else if (usable()
                 && Algorithms.keyProblem(chain().get(0), GoRelease.NEWEST).isEmpty()
-                && !key.key().get().matches(chain().get(0))) {
+                && !key.key().orElseThrow().matches(chain().get(0))) {
             boolean misordered = chain().stream().anyMatch(key.key().get()::matches);
             defects.add(new Defect(
                     Defect.Kind.KEY,

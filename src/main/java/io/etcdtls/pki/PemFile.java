@@ -30,6 +30,7 @@ public final class PemFile {
     private String certificateProblem = "";
     private String keyProblem = "";
     private boolean present = true;
+    private boolean seen = true;
 
     private PemFile(String where) {
         this.where = where;
@@ -72,6 +73,22 @@ public final class PemFile {
         file.certificateProblem = reason;
         file.keyProblem = reason;
         return file;
+    }
+
+    /** A file that we may not read, which says nothing against it. */
+    public static PemFile unseen(String where) {
+        PemFile file = unreadable(where, "only root may read it");
+        file.seen = false;
+        return file;
+    }
+
+    public boolean seen() {
+        return seen;
+    }
+
+    /** For the system's store, in which Go skips what it cannot read. */
+    public List<Certificate> soundCertificates() {
+        return List.copyOf(certificates);
     }
 
     static String encode(String label, byte[] der) {

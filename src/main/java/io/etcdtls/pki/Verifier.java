@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.bouncycastle.asn1.x509.Extension;
 
 /** One party's verdict on a chain that it is shown: its trusted CAs, its clock and its Go release. */
 public record Verifier(List<Certificate> authorities, Instant now, GoRelease go) {
@@ -22,6 +23,21 @@ public record Verifier(List<Certificate> authorities, Instant now, GoRelease go)
 
     /** Empty when at least one path to a trusted CA is sound for every usage. */
     public List<Defect> judge(String where, List<Certificate> chain, Set<Usage> usages) {
+        List<Defect> defects = judgeBestPath(where, chain, usages);
+        return defects.isEmpty() ? unreadable(where, chain) : defects;
+    }
+
+    /** Go reads every certificate of a file, also one that no path needs. */
+    public List<Defect> unreadable(String where, List<Certificate> certificates) {
+        return certificates.stream()
+                .flatMap(certificate -> Algorithms.unparsable(certificate, go)
+                        .map(problem ->
+                                algorithm(where, "The certificate " + certificate.subject() + " in this file", problem))
+                        .stream())
+                .toList();
+    }
+
+    private List<Defect> judgeBestPath(String where, List<Certificate> chain, Set<Usage> usages) {
         List<List<Certificate>> paths = paths(chain);
         if (!paths.isEmpty()) {
             return paths.stream()
@@ -127,7 +143,7 @@ public record Verifier(List<Certificate> authorities, Instant now, GoRelease go)
                                 + "; certs-templates/ has the profile."));
             }
             if (depth > 0) {
-                authorityProblem(certificate, path.get(0), depth)
+                authorityProblem(path, depth)
                         .ifPresent(problem -> defects.add(new Defect(
                                 Defect.Kind.CHAIN,
                                 where,
@@ -135,17 +151,47 @@ public record Verifier(List<Certificate> authorities, Instant now, GoRelease go)
                                 "Issue the certificate from a CA that may sign it.")));
             }
         }
+        if (anchored && go.checksPolicies() && !hasPolicy(path)) {
+            defects.add(new Defect(
+                    Defect.Kind.CHAIN,
+                    where,
+                    "A CA above this certificate requires a certificate policy, and none holds along the whole path.",
+                    "Reissue it with that CA's policy."));
+        }
         return defects;
     }
 
-    private static Optional<String> authorityProblem(Certificate authority, Certificate leaf, int depth) {
+    private static boolean hasPolicy(List<Certificate> path) {
+        try {
+            return path.stream().noneMatch(Certificate::constrainsPolicies) || Policies.satisfied(path);
+        } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+            // Go cannot read such an extension either.
+            return false;
+        }
+    }
+
+    private Optional<String> authorityProblem(List<Certificate> path, int depth) {
+        Certificate authority = path.get(depth);
+        if (depth < path.size() - 1 && authority.maySign() && !authority.mayBeIntermediate()) {
+            return Optional.of("is of version 1, and so lacks the CA:TRUE that Go asks of an intermediate");
+        }
         if (!authority.maySign()) {
             return Optional.of("may not sign certificates: it lacks CA:TRUE or keyCertSign");
         }
         if (depth - 1 > authority.maxPathLength()) {
             return Optional.of("allows at most " + authority.maxPathLength() + " intermediates below it");
         }
-        List<String> forbidden = NameLimits.forbidden(authority, leaf);
+        Certificate leaf = path.get(0);
+        if (go.fallsBackToCommonName()
+                && authority.nameConstraints().isPresent()
+                && leaf.holder().getExtension(Extension.subjectAlternativeName) == null
+                && leaf.commonName().matches("[\\w*.:-]+")) {
+            return Optional.of(
+                    "has name constraints, and this Go release cannot apply them to a certificate without SANs");
+        }
+        List<String> forbidden = path.subList(0, go.constrainsIntermediates() ? depth : 1).stream()
+                .flatMap(below -> NameLimits.forbidden(authority, below).stream())
+                .toList();
         return forbidden.isEmpty()
                 ? Optional.empty()
                 : Optional.of("has name constraints that rule out " + String.join(", ", forbidden));

@@ -2,6 +2,7 @@ package io.etcdtls.plan;
 
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Stop;
+import io.etcdtls.cluster.Transport;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.SignCommand;
 import io.etcdtls.survey.MemberLocation;
@@ -47,6 +48,7 @@ public record Plan(
 
     /** How to reach hosts and etcd. It names the files that hold secrets, never the secrets. */
     public record Connection(
+            Optional<Transport> transport,
             Optional<Path> sshConfig,
             Optional<Path> sudoPasswordFile,
             Optional<String> user,
@@ -63,11 +65,13 @@ public record Plan(
                 Optional.empty(),
                 Optional.empty(),
                 Optional.empty(),
+                Optional.empty(),
                 false);
 
         /** These settings, with the other's where one is missing. */
         public Connection or(Connection other) {
             return new Connection(
+                    transport.or(other::transport),
                     sshConfig.or(other::sshConfig),
                     sudoPasswordFile.or(other::sudoPasswordFile),
                     user.or(other::user),

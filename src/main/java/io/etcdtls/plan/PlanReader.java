@@ -5,6 +5,7 @@ import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Stop;
+import io.etcdtls.cluster.Transport;
 import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.deployment.Yaml;
 import io.etcdtls.pki.CertificateFolder;
@@ -47,7 +48,7 @@ public final class PlanReader {
                     Stream.of("folder", "issue", "sign-command", "on-hosts"), CertificateFolder.ROLES.stream())
             .toList();
     static final List<String> HOST_KEYS =
-            List.of("ssh-config", "sudo", "sudo-password-file", "tls-folder", "state-folder");
+            List.of("transport", "ssh-config", "sudo", "sudo-password-file", "tls-folder", "state-folder");
     static final List<String> ETCD_KEYS = List.of("user", "password-file", "cacert", "cert", "key", "api");
 
     private PlanReader() {}
@@ -96,6 +97,9 @@ public final class PlanReader {
                 hosts.hostPath("tls-folder"),
                 state.isEmpty() ? Plan.DEFAULT_STATE_FOLDER : state,
                 new Plan.Connection(
+                        Optional.of(Transport.OPENSSH)
+                                .filter(other -> hosts.choice("transport", "sshj", other.label())
+                                        .equals(other.label())),
                         hosts.path("ssh-config"),
                         hosts.path("sudo-password-file"),
                         user(etcd),

@@ -4,6 +4,7 @@ import io.etcdtls.cluster.Durations;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Stop;
+import io.etcdtls.cluster.Transport;
 import io.etcdtls.deployment.Yaml;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.survey.MemberLocation;
@@ -67,6 +68,13 @@ public final class PlanWriter {
         line("snapshot-folder", snapshots.equals(".") ? "" : snapshots);
         Plan.Connection connection = plan.connection();
         section("hosts", () -> {
+            line(
+                    "  transport",
+                    connection
+                            .transport()
+                            .filter(chosen -> chosen != Transport.SSHJ)
+                            .map(Transport::label)
+                            .orElse(""));
             path("  ssh-config", connection.sshConfig());
             path("  sudo-password-file", connection.sudoPasswordFile());
             text.append(plan.members().stream().allMatch(MemberLocation::sudo) ? "" : "  sudo: false\n");

@@ -173,7 +173,10 @@ public final class ClusterHosts implements AutoCloseable {
             boolean slowStart =
                     health.problem().contains("no answer") && member.version().isPresent();
             return new Found(
-                    member.location(), Optional.of(member), Optional.empty(), slowStart ? member.health() : health);
+                    named(member.location(), health),
+                    Optional.of(member),
+                    Optional.empty(),
+                    slowStart ? member.health() : health);
         } catch (IOException | UncheckedIOException | Failure e) {
             host.close();
             return Found.missing(
@@ -185,6 +188,15 @@ public final class ClusterHosts implements AutoCloseable {
                                     "The host could not be examined: " + Failure.reason(e) + ".",
                                     "Check the connection, and try again."));
         }
+    }
+
+    /** Where its files are closed to us, a member may still tell its name. */
+    private static MemberLocation named(MemberLocation location, Health health) {
+        return health.membership()
+                .filter(list -> location.name().isEmpty())
+                .flatMap(list -> list.withId(health.memberId()))
+                .map(member -> location.found(member.name(), location.startedBy()))
+                .orElse(location);
     }
 
     /** Several processes on a host are fine, so long as it is clear which cluster is meant. */
@@ -270,7 +282,9 @@ public final class ClusterHosts implements AutoCloseable {
     private Optional<Membership> askPeerPort(LiveMember member) {
         for (Url url : member.runtime().settings().listeners(Side.PEER)) {
             try {
-                if (url.network() && member.runtime().process().isPresent()) {
+                if (url.network()
+                        && (member.runtime().process().isPresent()
+                                || member.runtime().withoutRoot().isPresent())) {
                     return Optional.of(Probes.membership(member.endpoint(Side.PEER, url), access.dialTimeout()));
                 }
             } catch (IOException e) {

@@ -34,18 +34,22 @@ public record HostFacts(
         List<String> hostNames) {
 
     public static HostFacts unknown(Instant now) {
+        return ofCopy(now, "", Set.of(), GoRelease.NEWEST);
+    }
+
+    static HostFacts ofCopy(Instant now, String user, Set<String> unreadable, GoRelease go) {
         return new HostFacts(
                 now,
-                "",
+                user,
                 OptionalLong.empty(),
                 Map.of(),
                 Map.of(),
-                Set.of(),
+                unreadable,
                 List.of(),
                 List.of(),
                 List.of(),
                 false,
-                GoRelease.NEWEST,
+                go,
                 List.of());
     }
 

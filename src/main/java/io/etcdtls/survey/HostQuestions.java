@@ -197,7 +197,7 @@ final class HostQuestions {
                             output.rows("unreadable").stream()
                                     .map(row -> paths.get(Integer.parseInt(row.get(0))))
                                     .collect(Collectors.toSet()),
-                            goRelease(member, survey));
+                            goRelease(member, survey).in(member.version()));
             return node.with(facts).reading(member.files(), tlsFolder);
         } catch (IOException e) {
             throw Failure.refused(
@@ -210,9 +210,10 @@ final class HostQuestions {
     /** /metrics is large, so it is read only for a certificate that Go releases disagree about. */
     private static GoRelease goRelease(LiveMember member, Survey survey) {
         boolean matters = survey.readable().stream()
-                .flatMap(node -> Arrays.stream(Side.values())
-                        .map(side -> survey.credentials(node, side).chain()))
-                .anyMatch(GoRelease::mattersFor);
+                .flatMap(node -> Arrays.stream(Side.values()).map(side -> survey.credentials(node, side)))
+                .anyMatch(files -> !files.chain().isEmpty()
+                        && GoRelease.mattersFor(Stream.concat(files.chain().stream(), files.authorities().stream())
+                                .toList()));
         try {
             String metrics = matters
                     ? member.httpEndpoint().get("/metrics", member.deadline()).body()
@@ -221,7 +222,7 @@ final class HostQuestions {
                     .matcher(metrics)
                     .results()
                     .findFirst()
-                    .map(found -> new GoRelease(Integer.parseInt(found.group(1))))
+                    .map(found -> new GoRelease(Integer.parseInt(found.group(1)), true))
                     .orElse(GoRelease.NEWEST);
         } catch (IOException e) {
             return GoRelease.NEWEST;

@@ -37,11 +37,18 @@ final class HostScan {
         List<LiveMember> found = new ArrayList<>();
         BiConsumer<Optional<EtcdProcess>, Deployment> add = (process, deployment) -> {
             files.fallBackOn(deployment.standIns());
-            MemberRuntime runtime = MemberRuntime.of(process, deployment, files);
-            boolean known = process.isPresent()
+            // Without root, /proc shows neither a process's variables nor its files.
+            MemberRuntime runtime = host.withoutRoot()
+                    .map(cause -> MemberRuntime.of(Optional.empty(), deployment, files)
+                            .seen(new WithoutRoot(
+                                    cause,
+                                    process.isPresent(),
+                                    process.filter(EtcdProcess::ownRoot).isPresent())))
+                    .orElseGet(() -> MemberRuntime.of(process, deployment, files));
+            boolean known = runtime.process().isPresent()
                     || (deployment.settings().has("name")
                             && !deployment.settings().name().contains(SourceText.UNKNOWN))
-                    || location.name().isEmpty();
+                    || (location.name().isEmpty() && deployment.deniedFiles().isEmpty());
             found.add(new LiveMember(
                     location.found(known ? runtime.settings().name() : location.name(), deployment.startedBy()),
                     host,

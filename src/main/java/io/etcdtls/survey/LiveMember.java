@@ -23,6 +23,7 @@ import io.etcdtls.host.Parallel;
 import io.etcdtls.host.RemoteFiles;
 import io.etcdtls.host.Script;
 import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.GoRelease;
 import io.etcdtls.pki.TlsClient;
 import io.etcdtls.pki.Verifier;
@@ -137,9 +138,7 @@ public final class LiveMember implements AutoCloseable {
             Optional<EtcdProcess> process = EtcdProcess.parse(output).stream()
                     .filter(found -> owns(found, fresh))
                     .findFirst();
-            MemberRuntime seen = process.isPresent()
-                    ? MemberRuntime.of(process, deployment, fresh)
-                    : new MemberRuntime(process, runtime.settings(), runtime.credentials(), runtime.peerDialPair());
+            MemberRuntime seen = process.isPresent() ? MemberRuntime.of(process, deployment, fresh) : runtime.stopped();
             if (!process.map(EtcdProcess::identity).equals(runtime.process().map(EtcdProcess::identity))) {
                 disconnect();
             }
@@ -158,13 +157,15 @@ public final class LiveMember implements AutoCloseable {
     }
 
     public Health health() {
-        if (runtime.process().isEmpty()) {
+        if (runtime.process().isEmpty() && runtime.withoutRoot().isEmpty()) {
             return Health.STOPPED;
         }
         try {
             return call(Api::health);
         } catch (IOException e) {
-            if (Probes.showsDown(e)) {
+            // Without root we may have knocked at the wrong port, or outside its container.
+            if (Probes.showsDown(e)
+                    && runtime.withoutRoot().filter(WithoutRoot::running).isEmpty()) {
                 return Health.down(Probes.explain(e));
             }
             return ports().metrics().stream().anyMatch(port -> Probes.admitsNoLeader(port, access.dialTimeout()))
@@ -205,7 +206,11 @@ public final class LiveMember implements AutoCloseable {
             PasswordGuard.check(
                     host,
                     endpoint,
-                    runtime.process().orElseThrow(() -> new IOException("etcd is not running")),
+                    runtime.process()
+                            .orElseThrow(() -> new IOException(
+                                    runtime.withoutRoot().isPresent()
+                                            ? "the password was not sent, since only root can tell who listens"
+                                            : "etcd is not running")),
                     deployment,
                     !location.pidFile().isEmpty());
         }
@@ -236,8 +241,17 @@ public final class LiveMember implements AutoCloseable {
      * @param expected the leaf that the peer must show, if a particular one is expected
      */
     public Link probe(Member peer, Optional<Certificate> expected) {
-        Verifier verifier =
-                new Verifier(runtime.credentials(Side.PEER).authorities(), Instant.now(), GoRelease.LENIENT);
+        Credentials own = runtime.credentials(Side.PEER);
+        boolean closed = runtime.dialPair().filter(pair -> !pair.usable()).isPresent()
+                || own.trust().filter(file -> !file.seen()).isPresent();
+        if (runtime.withoutRoot()
+                .filter(limit -> limit.inContainer()
+                        || !deployment.deniedFiles().isEmpty()
+                        || (closed && peer.peerUrls().stream().anyMatch(Url::secure)))
+                .isPresent()) {
+            return new Link(name(), peer.label(), Link.State.UNKNOWN, "only root can dial as this member does");
+        }
+        Verifier verifier = new Verifier(runtime.peerAuthorities(), Instant.now(), GoRelease.LENIENT);
         List<Link> links =
                 Parallel.map(peer.peerUrls().stream().filter(Url::network).toList(), url -> {
                     TlsClient.ServerCheck check = chain -> {

@@ -23,6 +23,9 @@ public final class MemberLog {
     /** The journal is written a moment after the event. */
     public static final Duration LAG = Duration.ofMillis(200);
 
+    /** What every release logs once it has started. */
+    public static final String READY = "ready to serve client requests";
+
     private static final int MAX_LINES = 20_000;
     private static final Pattern JSON_FIELD =
             Pattern.compile("\"(msg|remote-addr|error|remote-peer-id|path)\":\"((?:[^\"\\\\]++|\\\\.)*+)\"");
@@ -64,10 +67,14 @@ public final class MemberLog {
                     position.map(bytes -> "+" + (Long.parseLong(bytes) + 1)).orElse("100000"),
                     file.get());
         } else {
-            member.deployment().log(position).ifPresent(script::then);
+            (position.isEmpty() && member.runtime().process().isEmpty()
+                            ? member.deployment().lastLines()
+                            : member.deployment().log(position))
+                    .ifPresent(script::then);
         }
         return script.add(
-                ":; } 2>/dev/null | grep -v '\"level\":\"\\(info\\|debug\\)\"' | head -n {} | base64 -w0; echo",
+                ":; } 2>/dev/null | sed -e {} -e '/\"level\":\"info\"/d' -e '/\"level\":\"debug\"/d' | head -n {} | base64 -w0; echo",
+                "/" + READY + "/b",
                 MAX_LINES);
     }
 

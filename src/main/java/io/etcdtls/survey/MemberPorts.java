@@ -71,7 +71,9 @@ record MemberPorts(Dialer host, MemberRuntime runtime, Access access) {
     Endpoint endpoint(Side side, Url listener) {
         Credentials own = runtime.credentials(side);
         Verifier verifier = new Verifier(
-                Stream.concat(access.authorities().stream(), own.authorities().stream())
+                Stream.concat(
+                                access.authorities().stream(),
+                                (side == Side.PEER ? runtime.peerAuthorities() : own.authorities()).stream())
                         .toList(),
                 Instant.now(),
                 GoRelease.NEWEST);

@@ -6,6 +6,7 @@ import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.Deployments;
 import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.deployment.Settings;
+import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
@@ -19,14 +20,20 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
-/** A member's process and what it runs with. For a member that is down, what it would start with. */
+/**
+ * A member's process and what it runs with. For a member that is down, what it would start with.
+ *
+ * @param systemCas the host's own store, where that judges its peers
+ */
 public record MemberRuntime(
         Optional<EtcdProcess> process,
         Settings settings,
         Map<Side, Credentials> credentials,
-        Optional<Pair> peerDialPair) {
-    public static final MemberRuntime NONE =
-            new MemberRuntime(Optional.empty(), Settings.NONE, Map.of(), Optional.empty());
+        Optional<Pair> peerDialPair,
+        Optional<List<Certificate>> systemCas,
+        Optional<WithoutRoot> withoutRoot) {
+    public static final MemberRuntime NONE = new MemberRuntime(
+            Optional.empty(), Settings.NONE, Map.of(), Optional.empty(), Optional.empty(), Optional.empty());
 
     public static MemberRuntime of(Optional<EtcdProcess> process, Deployment deployment, HostFiles files) {
         Settings settings = process.map(running -> running.settings(files, deployment.settings()))
@@ -64,7 +71,31 @@ public record MemberRuntime(
                 selfMade.isEmpty()
                         ? pair.apply("peer-client-cert-file", "peer-client-key-file")
                         : Optional.of(new Pair(selfMade.get(0), selfMade.get(1)))
-                                .filter(Pair::usable));
+                                .filter(Pair::usable),
+                SystemCas.apply(settings)
+                        ? SystemCas.read(
+                                process.map(EtcdProcess::command)
+                                        .or(deployment::command)
+                                        .map(StartCommand::variables)
+                                        .orElse(Map.of()),
+                                files,
+                                onHost)
+                        : Optional.empty(),
+                Optional.empty());
+    }
+
+    /** What it last ran with, now that its process is gone. */
+    MemberRuntime stopped() {
+        return new MemberRuntime(Optional.empty(), settings, credentials, peerDialPair, systemCas, withoutRoot);
+    }
+
+    MemberRuntime seen(WithoutRoot limit) {
+        return new MemberRuntime(process, settings, credentials, peerDialPair, systemCas, Optional.of(limit));
+    }
+
+    /** Whom it trusts when it dials a peer. */
+    public List<Certificate> peerAuthorities() {
+        return systemCas.orElse(credentials(Side.PEER).authorities());
     }
 
     /** What its peer port should show, by its files. */
@@ -75,7 +106,9 @@ public record MemberRuntime(
     }
 
     public static PemFile pem(String where, HostFile entry) {
-        return entry.isFile() ? PemFile.onHost(where, entry.content()) : PemFile.unreadable(where, entry.problem());
+        return entry.isFile()
+                ? PemFile.onHost(where, entry.content())
+                : entry.denied() ? PemFile.unseen(where) : PemFile.unreadable(where, entry.problem());
     }
 
     public Credentials credentials(Side side) {

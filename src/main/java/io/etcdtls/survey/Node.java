@@ -12,6 +12,8 @@ import io.etcdtls.cluster.Version;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.Deployments;
 import io.etcdtls.deployment.Editor;
+import io.etcdtls.deployment.KnownSettings;
+import io.etcdtls.deployment.Setting;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.pki.Certificate;
@@ -67,7 +69,42 @@ public record Node(
     public boolean readable() {
         return runtime.process().isPresent()
                 || (deployment.command().isPresent()
+                        && !hidden()
                         && !(settings().has("config-file") && settings().all().size() == 1));
+    }
+
+    /** Whether its settings are in a file that only root may read, and we are not root. */
+    public boolean hidden() {
+        return runtime.withoutRoot().isPresent()
+                && (deployment.command().isEmpty() || !deployment.deniedFiles().isEmpty());
+    }
+
+    /** The files of its settings and certificates that were closed to us. */
+    public List<String> deniedFiles() {
+        return Stream.concat(
+                        deployment.deniedFiles().stream(),
+                        Stream.concat(settings().tlsPaths().stream(), settings().revocationLists().stream())
+                                .filter(path -> fileSeenAt(path).denied()))
+                .distinct()
+                .toList();
+    }
+
+    /** Whether it has a process. Without root that may show only by its answers. */
+    public boolean runs() {
+        return runtime.process().isPresent()
+                || health.serving()
+                || runtime.withoutRoot().filter(WithoutRoot::running).isPresent();
+    }
+
+    /** Whether the setting is set, in a place where its release looks for it. */
+    public boolean reads(String key) {
+        Setting setting = settings().all().get(key);
+        return setting != null
+                && !setting.value().isEmpty()
+                && version.filter(known -> known.has(Feature.SUPPORTED))
+                        .map(known ->
+                                KnownSettings.form(key, setting.layer(), known).isPresent())
+                        .orElse(true);
     }
 
     public boolean has(Feature feature) {

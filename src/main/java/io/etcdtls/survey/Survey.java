@@ -13,7 +13,11 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Everything that was seen, and what is intended. */
+/**
+ * Everything that was seen, and what is intended.
+ *
+ * @param v2Data a sentence on the v2 store, if it holds keys or may
+ */
 public record Survey(
         boolean live,
         List<Node> nodes,
@@ -21,6 +25,7 @@ public record Survey(
         List<Link> links,
         List<String> alarms,
         List<String> patroniScopes,
+        Optional<String> v2Data,
         Optional<Api.Rights> rights,
         Optional<Intent> intent) {
 
@@ -129,7 +134,7 @@ public record Survey(
     }
 
     public Survey intending(Optional<Intent> wanted) {
-        return new Survey(live, nodes, membership, links, alarms, patroniScopes, rights, wanted);
+        return new Survey(live, nodes, membership, links, alarms, patroniScopes, v2Data, rights, wanted);
     }
 
     /** Without the hosts that could not be examined, and the links to them. The member list stays whole. */
@@ -139,10 +144,10 @@ public record Survey(
         List<Link> between = links.stream()
                 .filter(link -> examined.stream().anyMatch(node -> node.name().equals(link.to())))
                 .toList();
-        return new Survey(live, examined, membership, between, alarms, patroniScopes, rights, intent);
+        return new Survey(live, examined, membership, between, alarms, patroniScopes, v2Data, rights, intent);
     }
 
     Survey with(List<Node> updated) {
-        return new Survey(live, updated, membership, links, alarms, patroniScopes, rights, intent);
+        return new Survey(live, updated, membership, links, alarms, patroniScopes, v2Data, rights, intent);
     }
 }

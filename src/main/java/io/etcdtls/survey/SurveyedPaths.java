@@ -31,6 +31,9 @@ final class SurveyedPaths {
                                         folder.files().stream(), deployment.editedFiles(folder.path()).stream())))
                 .flatMap(path -> Stream.iterate(path, up -> !up.equals("/"), HostFile::parent))
                 .forEach(paths::add);
+        if (runtime.process().isEmpty()) {
+            paths.add(deployment.hostPath(deployment.settings().dataFolder()));
+        }
         deployment.keptCertificates().ifPresent(kept -> paths.addAll(kept.paths()));
         return paths.stream().distinct().toList();
     }

@@ -21,6 +21,7 @@ show() { # /proc/PID
   done <"$folder/cgroup"
   root=own
   [ ! "$folder/root/etc" -ef /etc ] || root=host
+  [ $root = host ] || [ -e "$folder/root" ] || root=hidden
   printf 'process %s %s %s %s %s ' "${folder#/proc/}" "$1" "$uid:$gid" $root "$group"
   readlink "$folder/cwd" | base64 -w0
   printf ' '

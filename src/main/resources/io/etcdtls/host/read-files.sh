@@ -6,11 +6,19 @@ shift
 for path; do
   case $path in *.d) for child in "$path"/*.conf; do set -- "$@" "$child"; done ;; esac
 done
+closed() { # Whether this user, who is not root, is kept from a path that may exist.
+  above=$1
+  while [ -n "$above" ] && [ ! -e "$above" ]; do above=${above%/*}; done
+  if [ "$above" = "$1" ]; then [ ! -r "$1" ]; else [ -d "$above" ] && [ ! -x "$above" ]; fi
+}
+root=false
+[ ! -O / ] || root=true
 printf 'files '
 {
   for path; do
     shift
-    if [ -d "$path" ]; then kind=folder
+    if ! $root && closed "$path"; then kind=denied
+    elif [ -d "$path" ]; then kind=folder
     elif [ -f "$path" ] && [ -r "$path" ]; then kind=file && set -- "$@" "$path"
     elif [ "$path" -ef /dev/null ]; then kind=null
     elif [ -e "$path" ]; then kind=other

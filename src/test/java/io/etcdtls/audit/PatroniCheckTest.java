@@ -85,7 +85,15 @@ class PatroniCheckTest {
         List<Node> nodes = OfflineSurvey.of(names.stream().map(root::resolve).toList(), Version.find(version))
                 .nodes();
         return new Survey(
-                true, nodes, Optional.empty(), List.of(), List.of(), scopes, Optional.empty(), Optional.empty());
+                true,
+                nodes,
+                Optional.empty(),
+                List.of(),
+                List.of(),
+                scopes,
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty());
     }
 
     private static List<Finding> findings(Survey survey) {

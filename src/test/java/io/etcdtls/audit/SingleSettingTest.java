@@ -24,7 +24,7 @@ class SingleSettingTest {
             3.7.0  | DAEMON_ARGS=--experimental-initial-corrupt-check | error config-removed
             3.5.16 | ETCD_FORCE_NEW_CLUSTER=true | error config-unsafe
             3.5.16 | ETCD_FORCE_NEW_CLUSTER=false |
-            3.5.16 | ETCD_DISCOVERY=https://discovery.example.test/1 | warning discovery-url
+            3.5.16 | ETCD_INITIAL_CLUSTER=;ETCD_DISCOVERY=https://discovery.example.test/1 | warning discovery-url
             3.5.16 | ETCD_CIPHER_SUITES=TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256 |
             3.5.16 | ETCD_CIPHER_SUITES=TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256 | error cipher-suites
             3.5.16 | ETCD_CIPHER_SUITES=TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384 | error cipher-suites

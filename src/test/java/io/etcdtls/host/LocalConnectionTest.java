@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Transport;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -27,7 +28,10 @@ class LocalConnectionTest {
         SshTarget.Resolver missing = alias -> {
             throw Failure.invalid(alias, "There is no ssh.", "Install it.");
         };
-        return new Connector(missing, prompt -> Optional.empty(), Optional.empty(), PATIENCE, local);
+        return new Connector(
+                missing,
+                prompt -> Optional.empty(),
+                new Connector.Options(Transport.SSHJ, Optional.empty(), PATIENCE, local, false));
     }
 
     @Test

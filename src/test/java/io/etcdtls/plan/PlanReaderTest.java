@@ -72,6 +72,7 @@ class PlanReaderTest {
                         "/opt/tls",
                         "/opt/state",
                         new Plan.Connection(
+                                Optional.empty(),
                                 beside.apply("ssh"),
                                 beside.apply("sudo"),
                                 Optional.of("root"),

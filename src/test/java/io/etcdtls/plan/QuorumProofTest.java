@@ -65,6 +65,7 @@ class QuorumProofTest {
                 List.of(),
                 List.of(),
                 Optional.empty(),
+                Optional.empty(),
                 Optional.empty());
 
         assertThat(QuorumProof.of(survey)).isEqualTo(expected);

@@ -54,6 +54,7 @@ final class ModelConnection implements ConnectedCluster {
                 List.of(),
                 List.of(),
                 Optional.empty(),
+                Optional.empty(),
                 Optional.empty());
     }
 

@@ -123,6 +123,8 @@ record ServiceReader(
             inside = inside.mounting(mount.getValue(), mount.getKey().target());
         }
         tracer.enter(inside);
+        tracer.changeTo(image.workingFolder());
+        service.text("working_dir").ifPresent(folder -> tracer.changeTo(folder.text()));
         try {
             return tracer.follow(image.start(
                     service.words("entrypoint"),

@@ -62,6 +62,8 @@ final class RunCommand {
         Container container = mounts.into(
                 new Container(engine.text() + " container", image.name().text(), Map.of(), Optional.of(run)));
         tracer.enter(container);
+        tracer.changeTo(image.workingFolder());
+        tracer.changeTo(run.value("--workdir"));
         WrapperScript.reportOutdatedCopy(engine, tracer);
 
         Map<String, SourceText> variables = new HashMap<>();

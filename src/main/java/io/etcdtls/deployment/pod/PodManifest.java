@@ -54,6 +54,7 @@ final class PodManifest {
         // Each container has a tracer of its own, and each depends on the manifest.
         ManifestFolder.read(tracer.files(), path);
         tracer.enter(mounts(pod));
+        tracer.changeTo(pod.container().at("workingDir").text());
         Map<String, SourceText> variables = variables(pod.container(), path);
         List<SourceText> command = Stream.of("command", "args")
                 .flatMap(key -> pod.container().at(key).items().stream())

@@ -7,6 +7,7 @@ import io.etcdtls.deployment.ConfigProblem;
 import io.etcdtls.deployment.HostSpecifiers;
 import io.etcdtls.deployment.OwnFile;
 import io.etcdtls.deployment.SourceText;
+import io.etcdtls.deployment.systemd.DropInFolders;
 import io.etcdtls.deployment.systemd.UnitFile;
 import io.etcdtls.host.HostFiles;
 import java.util.LinkedHashMap;
@@ -76,12 +77,12 @@ record QuadletFile(String path, Map<String, String> texts, Optional<String> drop
                 .flatMap(Version::find)
                 .map(version -> version.major() >= FIRST_WITH_DROP_INS);
         String name = HostFile.name(path);
-        SortedMap<String, String> dropIns = UnitFile.dropIns(
+        SortedMap<String, String> dropIns = DropInFolders.dropIns(
                 files,
                 Stream.concat(FOLDERS.stream(), Stream.of(HostFile.parent(path)))
                         .distinct()
                         .toList(),
-                name);
+                List.of(name));
         Map<String, String> texts = new LinkedHashMap<>();
         texts.put(path, files.get(path).content().text());
         for (String dropIn : dropIns.values()) {

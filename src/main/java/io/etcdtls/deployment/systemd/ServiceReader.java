@@ -54,6 +54,7 @@ public final class ServiceReader {
             return new SystemdService(
                     name,
                     "",
+                    List.of(),
                     DropIn.path(name, List.of()),
                     List.of(),
                     Sandbox.NONE,
@@ -73,6 +74,7 @@ public final class ServiceReader {
         String name = unit.name();
         Sandbox sandbox = Sandbox.of(unit);
         enterOwnRoot(unit, sandbox);
+        tracer.changeTo(unit.last("WorkingDirectory").orElse("/").replaceFirst("^-", ""));
         if (Stream.of(
                         "LoadCredential",
                         "LoadCredentialEncrypted",
@@ -114,6 +116,12 @@ public final class ServiceReader {
         return new SystemdService(
                 name,
                 unit.last("User").orElse("root"),
+                Stream.concat(
+                                unit.last("Group").stream(),
+                                unit.all("SupplementaryGroups").stream()
+                                        .flatMap(line ->
+                                                Arrays.stream(line.text().split("\\s+"))))
+                        .toList(),
                 DropIn.path(name, unit.dropIns()),
                 starts.stream().map(SourceText::text).toList(),
                 sandbox,

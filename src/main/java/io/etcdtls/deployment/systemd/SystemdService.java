@@ -25,6 +25,7 @@ import java.util.stream.Stream;
 public record SystemdService(
         String unit,
         String user,
+        List<String> groups,
         String dropIn,
         List<String> starts,
         Sandbox sandbox,
@@ -175,6 +176,11 @@ public record SystemdService(
                 "journalctl -q --no-pager -a -o cat -u {} {}",
                 unit,
                 since.map(seconds -> List.of("--since=@" + seconds)).orElse(List.of("--since=-15min", "-n", "300"))));
+    }
+
+    @Override
+    public Optional<Script> lastLines() {
+        return Optional.of(Script.of("journalctl -q --no-pager -a -o cat -u {} -n 600", unit));
     }
 
     @Override

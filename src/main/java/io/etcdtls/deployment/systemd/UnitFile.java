@@ -9,7 +9,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -18,22 +17,29 @@ public record UnitFile(String name, List<Directive> directives, List<String> dro
     /** Highest precedence first. */
     static final List<String> FOLDERS = List.of(
             "/etc/systemd/system.control",
+            "/run/systemd/system.control",
             "/run/systemd/transient",
+            "/run/systemd/generator.early",
             "/etc/systemd/system",
+            "/etc/systemd/system.attached",
             "/run/systemd/system",
+            "/run/systemd/system.attached",
             "/run/systemd/generator",
             "/usr/local/lib/systemd/system",
             "/usr/lib/systemd/system",
-            "/lib/systemd/system");
+            "/lib/systemd/system",
+            "/run/systemd/generator.late");
 
     static final String YES = "(?i:yes|y|true|t|on|1)";
 
     public record Directive(String key, SourceText value) {}
 
     static List<String> paths(String name) {
-        return FOLDERS.stream()
-                .flatMap(folder -> Stream.concat(Stream.of(name, template(name)), dropInFolders(name).stream())
-                        .map(file -> folder + "/" + file))
+        return Stream.concat(
+                        FOLDERS.stream()
+                                .flatMap(folder ->
+                                        Stream.of(folder, folder + "/" + name, folder + "/" + template(name))),
+                        DropInFolders.places(FOLDERS, List.of(name)).stream())
                 .distinct()
                 .toList();
     }
@@ -55,27 +61,10 @@ public record UnitFile(String name, List<Directive> directives, List<String> dro
     /** A unit whose main file has, or would have once it is generated, these directives. */
     public static UnitFile withDropIns(
             HostFiles files, String name, String fragment, List<Directive> own, Consumer<ConfigProblem> problems) {
-        SortedMap<String, String> dropIns = dropIns(files, FOLDERS, name);
+        SortedMap<String, String> dropIns = DropInFolders.dropIns(files, FOLDERS, DropInFolders.names(files, name));
         List<Directive> directives = new ArrayList<>(own);
         directives.addAll(read(files, dropIns.values(), problems));
         return new UnitFile(name, directives, List.copyOf(dropIns.keySet()), new Specifiers(files, name, fragment));
-    }
-
-    /** By name, which is the order that they apply in. Of two with one name only the higher folder's counts. */
-    public static SortedMap<String, String> dropIns(HostFiles files, List<String> folders, String name) {
-        List<String> places = folders.stream()
-                .flatMap(folder -> dropInFolders(name).stream().map(place -> folder + "/" + place))
-                .toList();
-        files.prefetch(places);
-        SortedMap<String, String> dropIns = new TreeMap<>();
-        for (String path : places) {
-            for (String child : files.get(path).children()) {
-                if (child.endsWith(".conf") && !child.startsWith(".")) {
-                    dropIns.putIfAbsent(child, path + "/" + child);
-                }
-            }
-        }
-        return dropIns;
     }
 
     private static List<Directive> read(HostFiles files, Collection<String> paths, Consumer<ConfigProblem> problems) {
@@ -153,16 +142,6 @@ public record UnitFile(String name, List<Directive> directives, List<String> dro
 
     public static String template(String name) {
         return name.replaceFirst("@.*(\\.\\w+)$", "@$1");
-    }
-
-    private static List<String> dropInFolders(String name) {
-        String type = name.substring(name.lastIndexOf('.') + 1);
-        List<String> folders = new ArrayList<>(List.of(name + ".d", template(name) + ".d"));
-        for (int dash = name.split("@", -1)[0].lastIndexOf('-'); dash > 0; dash = name.lastIndexOf('-', dash - 1)) {
-            folders.add(name.substring(0, dash + 1) + "." + type + ".d");
-        }
-        folders.add(type + ".d");
-        return folders.stream().distinct().toList();
     }
 
     /** The values of a list setting, which an empty assignment resets. */

@@ -1,0 +1,70 @@
+package io.etcdtls.audit;
+
+import io.etcdtls.cluster.Feature;
+import io.etcdtls.deployment.SourceText;
+import io.etcdtls.pki.Pair;
+import io.etcdtls.survey.Node;
+import java.util.Arrays;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Whether Go knows the suites in cipher-suites, and whether they fit the key and HTTP/2. */
+final class CipherSuites {
+    private static final String KEY = "cipher-suites";
+    private static final Pattern IN_EVERY_RELEASE = Pattern.compile(
+            "TLS_(RSA|ECDHE_RSA|ECDHE_ECDSA)_WITH_(RC4_128_SHA|AES_128_CBC_SHA(256)?|AES_256_CBC_SHA|AES_128_GCM_SHA256|AES_256_GCM_SHA384)"
+                    + "|TLS_(ECDHE_)?RSA_WITH_3DES_EDE_CBC_SHA|TLS_ECDHE_(RSA|ECDSA)_WITH_CHACHA20_POLY1305");
+    private static final Pattern LATER = Pattern.compile(
+            "TLS_(AES_128_GCM_SHA256|AES_256_GCM_SHA384|(ECDHE_(RSA|ECDSA)_WITH_)?CHACHA20_POLY1305_SHA256)");
+
+    private CipherSuites() {}
+
+    /** etcd checks these with or without TLS, and does not trim them. */
+    static void judgeNames(Startup startup) {
+        startup.given(KEY).filter(list -> !list.isEmpty()).ifPresent(list -> {
+            Arrays.stream(list.split(",", -1))
+                    .filter(suite -> !IN_EVERY_RELEASE.matcher(suite).matches()
+                            && !(startup.has(Feature.KNOWS_ALL_OF_GOS_SUITES)
+                                    && LATER.matcher(suite).matches()))
+                    .forEach(suite -> startup.refuse(
+                            FindingId.CIPHER_SUITES,
+                            KEY,
+                            "This release has no cipher suite " + GoValues.shown(suite),
+                            "Use Go's names for them, with no spaces or quotes between."));
+            if (startup.settings().value("tls-min-version").equals("TLS1.3")) {
+                startup.refuse(
+                        FindingId.CIPHER_SUITES,
+                        KEY,
+                        "cipher-suites is set beside a tls-min-version of TLS1.3, whose suites cannot be chosen",
+                        "Remove cipher-suites.");
+            }
+        });
+    }
+
+    static void judgeFit(Node node, Pair pair, Check.Report report) {
+        if (!node.reads(KEY)
+                || node.settings().value(KEY).contains(SourceText.UNKNOWN)
+                || pair.key().key().isEmpty()) {
+            return;
+        }
+        List<String> suites = Arrays.stream(node.settings().value(KEY).split(","))
+                .map(String::strip)
+                .toList();
+        String kind = pair.key().key().get().isRsa() ? "RSA" : "ECDSA";
+        String remedy = "Add TLS_ECDHE_" + kind + "_WITH_AES_128_GCM_SHA256.";
+        if (suites.stream().noneMatch(suite -> suite.startsWith("TLS_ECDHE_" + kind))) {
+            report.error(
+                    FindingId.CIPHER_SUITES,
+                    node.where(KEY),
+                    "None of these cipher suites fits the " + kind + " key of "
+                            + pair.certificate().where() + ".",
+                    remedy);
+        } else if (suites.stream().noneMatch(suite -> suite.matches("TLS_ECDHE_.*_AES_128_GCM_SHA256"))) {
+            report.error(
+                    FindingId.CIPHER_SUITES,
+                    node.where(KEY),
+                    "HTTP/2 needs an ECDHE suite with AES_128_GCM_SHA256, and this list has none.",
+                    remedy);
+        }
+    }
+}

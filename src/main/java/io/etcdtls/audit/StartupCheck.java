@@ -1,0 +1,93 @@
+package io.etcdtls.audit;
+
+import io.etcdtls.cluster.Feature;
+import io.etcdtls.cluster.HostFile;
+import io.etcdtls.cluster.Version;
+import io.etcdtls.deployment.Settings;
+import io.etcdtls.deployment.WrittenSetting;
+import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Would etcd start with what its files say? The rules are those of its own start-up, release by release. */
+final class StartupCheck implements Check {
+    private static final List<Version> LINES = Stream.of("3.5", "3.3", "3.7")
+            .map(line -> Version.find(line).orElseThrow())
+            .toList();
+
+    @Override
+    public void run(Survey survey, Consumer<Finding> sink) {
+        for (Node node : survey.readable()) {
+            if (node.deployment().command().isEmpty()) {
+                continue;
+            }
+            List<Version> releases = node.version().map(List::of).orElse(LINES);
+            if (!releases.get(0).has(Feature.SUPPORTED)) {
+                continue;
+            }
+            List<List<Finding>> verdicts = releases.stream()
+                    .map(release -> judge(survey, node, release))
+                    .toList();
+            for (Finding finding : verdicts.get(0)) {
+                boolean certain = verdicts.stream()
+                        .allMatch(others -> others.stream()
+                                .anyMatch(
+                                        other -> other.error() && other.where().equals(finding.where())));
+                if (!finding.error() || certain) {
+                    sink.accept(finding);
+                } else {
+                    new Report(node.name(), sink)
+                            .warning(
+                                    finding.id(),
+                                    finding.where(),
+                                    finding.message() + " Other releases take it, and this member's is not known.",
+                                    finding.remedy());
+                }
+            }
+        }
+    }
+
+    private static List<Finding> judge(Survey survey, Node node, Version release) {
+        List<Finding> findings = new ArrayList<>();
+        Report report = new Report(node.name(), findings::add);
+        Startup startup =
+                new Startup(node.deployment().settings().readBy(release), release.latest(), node.where("name"), report);
+        List<WrittenSetting> written = node.deployment().written();
+        written.forEach(setting -> SettingNames.ignored(setting, release, report));
+        if (!runsWithItsFiles(node)) {
+            written.forEach(setting -> SettingNames.refused(setting, release, report));
+            written.forEach(setting -> SettingForms.judge(setting, release.latest(), report));
+            SettingRules.judge(startup);
+            ListenerRules.judge(startup);
+            LogRules.judge(startup);
+            CipherSuites.judgeNames(startup);
+        }
+        BootstrapRules.judge(startup, startsEmpty(survey, node));
+        return findings;
+    }
+
+    /** Then etcd itself has accepted them, and a vendor's build may well take what upstream's does not. */
+    private static boolean runsWithItsFiles(Node node) {
+        Settings files = node.deployment().settings();
+        return node.runtime().process().isPresent()
+                && node.health().serving()
+                && node.settings().all().keySet().equals(files.all().keySet())
+                && node.settings().differences(files).isEmpty()
+                && !ConfigCheck.configFileChanged(node);
+    }
+
+    /** A copy of a host seldom includes the data folder, so there only one that is present and empty counts. */
+    private static boolean startsEmpty(Survey survey, Node node) {
+        HostFile data = node.files()
+                .get(node.deployment().hostPath(node.deployment().settings().dataFolder()));
+        return !node.runs()
+                && !survey.intends(Intent.Kind.ENROLL)
+                && (data.kind() == HostFile.Kind.FOLDER
+                        ? !data.children().contains("member")
+                        : survey.live() && !data.exists());
+    }
+}

@@ -1,0 +1,84 @@
+package io.etcdtls.deployment.systemd;
+
+import io.etcdtls.cluster.HostFile;
+import io.etcdtls.host.HostFiles;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Where systemd looks for a unit's drop-ins. */
+public final class DropInFolders {
+    private DropInFolders() {}
+
+    /** The drop-ins by name, which is the order that they apply in. Of two with one name only the first found counts. */
+    public static SortedMap<String, String> dropIns(HostFiles files, List<String> folders, List<String> names) {
+        List<String> places = places(folders, names);
+        files.prefetch(places);
+        SortedMap<String, String> dropIns = new TreeMap<>();
+        for (String path : places) {
+            for (String child : files.get(path).children()) {
+                if (child.endsWith(".conf") && !child.startsWith(".")) {
+                    dropIns.putIfAbsent(child, path + "/" + child);
+                }
+            }
+        }
+        return dropIns;
+    }
+
+    /** Those of the unit's own name, then of its aliases, and last those for every unit of its type. */
+    static List<String> places(List<String> folders, List<String> names) {
+        String type = names.get(0).substring(names.get(0).lastIndexOf('.') + 1);
+        return Stream.concat(
+                        names.stream()
+                                .flatMap(name -> folders.stream()
+                                        .flatMap(folder ->
+                                                forName(name, type).stream().map(place -> folder + "/" + place))),
+                        folders.stream().map(folder -> folder + "/" + type + ".d"))
+                .distinct()
+                .toList();
+    }
+
+    private static List<String> forName(String name, String type) {
+        List<String> places = new ArrayList<>(List.of(name + ".d", UnitFile.template(name) + ".d"));
+        for (int dash = name.split("@", -1)[0].lastIndexOf('-'); dash > 0; dash = name.lastIndexOf('-', dash - 1)) {
+            places.add(name.substring(0, dash + 1) + "." + type + ".d");
+        }
+        return places;
+    }
+
+    /** The unit's name and its aliases. An alias is a link to its file, and matters only if it has drop-ins. */
+    static List<String> names(HostFiles files, String unit) {
+        Map<String, Set<String>> listed = new LinkedHashMap<>();
+        UnitFile.FOLDERS.forEach(
+                folder -> listed.put(folder, Set.copyOf(files.get(folder).children())));
+        String instance = unit.contains("@") ? unit.substring(unit.indexOf('@')) : "@.service";
+        Map<String, String> links = new TreeMap<>();
+        listed.values().stream()
+                .flatMap(Set::stream)
+                .filter(child -> child.endsWith(".service.d") && child.contains("@") == unit.contains("@"))
+                .map(child -> child.substring(0, child.length() - ".d".length()).replace("@.service", instance))
+                .filter(name -> !name.equals(unit) && (!name.contains("@") || name.endsWith(instance)))
+                .forEach(name -> Stream.of(name, UnitFile.template(name))
+                        .flatMap(file -> listed.keySet().stream()
+                                .filter(folder ->
+                                        listed.getOrDefault(folder, Set.of()).contains(file))
+                                .map(folder -> folder + "/" + file))
+                        .findFirst()
+                        .ifPresent(path -> links.put(name, path)));
+        files.prefetch(links.values());
+        Set<String> targets = new HashSet<>(List.of(unit, UnitFile.template(unit)));
+        return Stream.concat(
+                        Stream.of(unit),
+                        links.entrySet().stream()
+                                .filter(link -> targets.contains(
+                                        HostFile.name(files.get(link.getValue()).realPath())))
+                                .map(Map.Entry::getKey))
+                .toList();
+    }
+}
