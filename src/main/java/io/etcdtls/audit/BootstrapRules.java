@@ -1,5 +1,6 @@
 package io.etcdtls.audit;
 
+import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Settings;
@@ -32,12 +33,8 @@ final class BootstrapRules {
                     String.join(" and ", sources) + " are set together",
                     "Keep only one. A member with data needs none of them.");
         }
-        if (settings.has("discovery-token") != settings.has("discovery-endpoints")) {
-            startup.refuse(
-                    settings.has("discovery-token") ? "discovery-token" : "discovery-endpoints",
-                    "Only one of discovery-token and discovery-endpoints is set",
-                    "Set both, or neither.");
-        }
+
+        discovery(startup);
         boolean known = Stream.of(CLUSTER, "name", Side.PEER.advertise())
                 .noneMatch(key -> settings.value(key).contains(SourceText.UNKNOWN));
         if (known && sources.stream().allMatch(CLUSTER::equals)) {
@@ -53,6 +50,30 @@ final class BootstrapRules {
                                                             ? ", so with no data etcd will not start."
                                                             : ". That is harmless while it has its data, but without it etcd will not start."),
                                             "List every member in initial-cluster as NAME=URL, and this one with its initial-advertise-peer-urls."));
+        }
+    }
+
+    private static void discovery(Startup startup) {
+        Settings settings = startup.settings();
+        if (settings.has("discovery-token") != settings.has("discovery-endpoints")) {
+            startup.refuse(
+                    settings.has("discovery-token") ? "discovery-token" : "discovery-endpoints",
+                    "Only one of discovery-token and discovery-endpoints is set",
+                    "Set both, or neither.");
+        }
+        if (startup.has(Feature.REFUSES_EMPTY_DISCOVERY_ENDPOINTS)
+                && settings.has("discovery-endpoints")
+                && Stream.of(settings.value("discovery-endpoints").split(",", -1))
+                        .anyMatch(String::isBlank)) {
+            startup.refuse("discovery-endpoints", "discovery-endpoints has an empty entry", "Remove the spare comma.");
+        }
+        if (settings.has("discovery-proxy")
+                && Stream.of("endpoints", "token", "cert", "key", "cacert", "user", "password")
+                        .anyMatch(key -> settings.has("discovery-" + key))) {
+            startup.refuse(
+                    "discovery-proxy",
+                    "discovery-proxy, of v2 discovery, is set beside a setting of v3 discovery",
+                    "Remove discovery-proxy.");
         }
     }
 

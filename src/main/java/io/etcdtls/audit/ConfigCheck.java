@@ -3,7 +3,6 @@ package io.etcdtls.audit;
 import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.HostFile;
 import io.etcdtls.deployment.ConfigProblem;
-import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.deployment.Setting;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.survey.Node;
@@ -82,7 +81,6 @@ final class ConfigCheck implements Check {
                     "The files give " + key + " another value than the running process has" + values + ".",
                     remedy);
         }
-        EtcdProcess process = node.runtime().process().get();
         for (String path : node.settings().tlsPaths()) {
             String source = node.deployment().hostPath(path);
             HostFile copy = node.fileSeenAt(path);

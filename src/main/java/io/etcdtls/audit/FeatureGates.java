@@ -40,7 +40,8 @@ final class FeatureGates {
                                 old,
                                 old + " is set beside its feature gate " + gate,
                                 "Keep only the gate.");
-                    } else if (gate != null) {
+                    }
+                    if (gate != null) {
                         gates.put(gate, settings.enabled(old));
                     }
                 });

@@ -16,6 +16,16 @@ final class StartFailureCheck implements Check {
     private static final String REPLACE =
             "Replace the member: etcdctl member remove, empty its data folder, member add, and start it with initial-cluster-state=existing.";
     private static final List<Meaning> MEANINGS = List.of(
+            // First, since a setting's name may have a word such as "corrupt", and must not cost a member its data.
+            new Meaning(
+                    "flag provided but not defined|flag needs an argument|invalid (boolean )?value .* for |conflicting environment"
+                            + "|cannot set --|cannot specify both flags|error unmarshaling JSON|error converting YAML",
+                    "It refuses one of its settings.",
+                    "Correct the setting that the line names."),
+            new Meaning(
+                    "couldn't find local name|but missing from --initial|--initial-cluster must include",
+                    "It has no data, and its initial-cluster does not fit its name or its advertised peer URLs.",
+                    "If it should have data, check data-dir and its mount. Otherwise correct initial-cluster."),
             new Meaning(
                     "has already been bootstrapped",
                     "Its data is gone, and the cluster knows the member already.",
@@ -67,7 +77,7 @@ final class StartFailureCheck implements Check {
                     "A file, folder or user that it needs is missing.",
                     "Restore it, or correct the setting."),
             new Meaning(
-                    "flag|invalid .*value|environment variable|unmarshal|error setting up",
+                    "flag|invalid .*value|environment variable|error setting up",
                     "It refuses one of its settings.",
                     "Correct the setting that the line names."),
             new Meaning("oom-kill|out of memory", "It ran out of memory.", "Raise its memory limit."));
@@ -89,22 +99,26 @@ final class StartFailureCheck implements Check {
                             .isBefore(node.facts().clock()))
                     .isPresent();
             if (!node.health().serving() && !settled) {
-                lastWords(node.facts().log()).map(MemberLog::shorten).ifPresent(line -> {
-                    Meaning meaning = MEANINGS.stream()
-                            .filter(known ->
-                                    Pattern.compile(known.pattern).matcher(line).find())
-                            .findFirst()
-                            .orElse(OTHER);
-                    // The error is the one about quorum, which a script may have lowered. This is its explanation.
-                    new Report(node.name(), sink)
-                            .warning(
-                                    FindingId.START_FAILURE,
-                                    "its log",
-                                    ("etcd ended. " + meaning.cause).strip() + " It logged: " + line,
-                                    meaning.remedy);
-                });
+                explain(node.name(), node.facts().log(), sink);
             }
         }
+    }
+
+    static void explain(String member, List<String> log, Consumer<Finding> sink) {
+        lastWords(log).map(MemberLog::shorten).ifPresent(line -> {
+            Meaning meaning = MEANINGS.stream()
+                    .filter(known ->
+                            Pattern.compile(known.pattern).matcher(line).find())
+                    .findFirst()
+                    .orElse(OTHER);
+            // The error is the one about quorum, which a script may have lowered. This is its explanation.
+            new Report(member, sink)
+                    .warning(
+                            FindingId.START_FAILURE,
+                            "its log",
+                            ("etcd ended. " + meaning.cause).strip() + " It logged: " + line,
+                            meaning.remedy);
+        });
     }
 
     /** The last fatal line since the member last served. */

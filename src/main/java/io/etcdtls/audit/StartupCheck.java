@@ -60,7 +60,7 @@ final class StartupCheck implements Check {
         written.forEach(setting -> SettingNames.ignored(setting, release, report));
         if (!runsWithItsFiles(node)) {
             written.forEach(setting -> SettingNames.refused(setting, release, report));
-            written.forEach(setting -> SettingForms.judge(setting, release.latest(), report));
+            written.forEach(setting -> SettingForms.judge(setting.readBy(release.latest()), release.latest(), report));
             SettingRules.judge(startup);
             ListenerRules.judge(startup);
             LogRules.judge(startup);

@@ -39,6 +39,9 @@ public enum Feature {
     REFUSES_NEGATIVE_RETENTION("3.3.23-3.4 3.4.10-"),
     ZAP_LOGGER_ONLY("3.5-"),
     SKIPS_THE_V2_CHECK("3.5.32-3.6 3.6.13-"),
+    REFUSES_EMPTY_DISCOVERY_ENDPOINTS("3.6.1-"),
+    // Its YAML library reads 2e6 as text.
+    EXPONENTS_NEED_A_SIGN("3.2-3.4.19"),
     V2_PROXY("2.0-3.6");
 
     private final String ranges;

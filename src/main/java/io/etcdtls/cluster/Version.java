@@ -39,7 +39,7 @@ public record Version(int major, int minor, int patch, boolean exact) implements
         return feature.presentIn(this);
     }
 
-    /** @param ranges each as "from-before" or "from-", with spaces or commas between them */
+    /** Each range is "from-before" or "from-", with spaces or commas between them. */
     public boolean within(String ranges) {
         for (String range : ranges.replace(',', ' ').split(" ")) {
             String[] ends = range.split("-", -1);

@@ -1,5 +1,7 @@
 package io.etcdtls.deployment;
 
+import io.etcdtls.cluster.Feature;
+import io.etcdtls.cluster.Version;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -41,6 +43,15 @@ public record WrittenSetting(String key, Setting setting, Type type) {
                                 ? Type.BOOLEAN
                                 : NUMBER.matcher(node.text()).matches() ? Type.NUMBER : Type.TEXT;
         };
+    }
+
+    /** With the type that this release's parser gives it. */
+    public WrittenSetting readBy(Version release) {
+        return type == Type.NUMBER
+                        && release.has(Feature.EXPONENTS_NEED_A_SIGN)
+                        && setting.value().matches("[-+]?\\d[\\d_.]*[eE]\\d+")
+                ? new WrittenSetting(key, setting, Type.TEXT)
+                : this;
     }
 
     /** Its name as the operator wrote it. */

@@ -27,8 +27,8 @@ public final class MemberLog {
     public static final String READY = "ready to serve client requests";
 
     private static final int MAX_LINES = 20_000;
-    private static final Pattern JSON_FIELD =
-            Pattern.compile("\"(msg|remote-addr|error|remote-peer-id|path)\":\"((?:[^\"\\\\]++|\\\\.)*+)\"");
+    private static final Pattern JSON_FIELD = Pattern.compile(
+            "\"(msg|remote-addr|error|remote-peer-id|path|environment-variable)\":\"((?:[^\"\\\\]++|\\\\.)*+)\"");
     private static final Pattern TROUBLE = Pattern.compile(
             "\"level\":\"(error|fatal|panic)\"| [CE] \\| |rejected connection|x509:|tls:|panic:|FATAL: |fatal error: |Failed |failed with|Control process exited|No space left|error verifying flags|flag provided but not defined");
 

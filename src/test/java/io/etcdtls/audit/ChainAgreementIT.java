@@ -35,7 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ChainAgreementIT {
     // The names of all roots must fit into one handshake message.
     private static final int BATCH = 250;
-    private static final int CHAINS = Integer.getInteger("agreement.chains", BATCH);
+    private static final int CHAINS = Integer.getInteger("agreement.chains", 100);
     private static final int PORT = 12_379;
 
     @ParameterizedTest

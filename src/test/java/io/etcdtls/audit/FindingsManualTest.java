@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 
 class FindingsManualTest {
     private static final Path PAGE = Path.of("docs/findings.md");
-    private static final Pattern ROW = Pattern.compile("(?m)^\\| `([a-z-]+)` \\| [^|]+ \\| [^|]+ \\|$");
+    private static final Pattern ROW = Pattern.compile("(?m)^\\| `([a-z0-9-]+)` \\| [^|]+ \\| [^|]+ \\|$");
 
     @Test
     void everyFindingHasOneRowWithACauseAndARemedy() throws IOException {

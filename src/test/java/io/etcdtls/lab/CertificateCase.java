@@ -12,6 +12,7 @@ public enum CertificateCase {
     ED25519("ok"),
     SEC1_WITH_PARAMETERS("ok"),
     P384("ok"),
+    PSS("ok"),
     SERVER_ONLY("cert-usage"),
     CLIENT_ONLY("cert-usage"),
     INTERMEDIATE_SERVER_ONLY("cert-usage"),
@@ -27,7 +28,11 @@ public enum CertificateCase {
     INTERMEDIATE_NOT_A_CA("cert-chain"),
     ADDRESS_EXCLUDED("cert-chain"),
     PATH_TOO_LONG("cert-chain"),
+    VERSION_1_ISSUER("cert-chain"),
+    URI_NOT_PERMITTED("cert-chain"),
     SHA1("cert-algorithm"),
+    PSS_ODD_SALT("cert-algorithm"),
+    DIRECTORY_CONSTRAINT("cert-algorithm"),
     SECP256K1("cert-algorithm"),
     UNKNOWN_CRITICAL_EXTENSION("cert-algorithm"),
     KEY_MISMATCH("cert-key"),
@@ -58,6 +63,7 @@ public enum CertificateCase {
             case ED25519 -> m2.key(KeyKind.ED25519).issue();
             case SEC1_WITH_PARAMETERS -> withParameters(pki.convertKey("m2", "ec"));
             case P384 -> m2.key(KeyKind.P384).issue();
+            case PSS -> through(mid.key(KeyKind.RSA_2048), m2.pss("digest"));
             case SERVER_ONLY -> m2.usage("serverAuth").issue();
             case CLIENT_ONLY -> m2.usage("clientAuth").issue();
             case INTERMEDIATE_SERVER_ONLY -> through(mid.usage("serverAuth"));
@@ -81,6 +87,14 @@ public enum CertificateCase {
                         .issue();
                 yield through(mid.issuer("top")).append("m2", "top").remove("top");
             }
+            case VERSION_1_ISSUER -> through(mid.version1());
+            case URI_NOT_PERMITTED ->
+                through(
+                        mid.extension("nameConstraints", "critical,permitted;URI:.example.org"),
+                        m2.names("DNS:m2", "IP:" + Host.address(2), "URI:spiffe://example.com/m2"));
+            case PSS_ODD_SALT -> through(mid.key(KeyKind.RSA_2048), m2.pss("20"));
+            case DIRECTORY_CONSTRAINT ->
+                through(mid.extension("nameConstraints", "critical,permitted;dirName:name\n[name]\nCN = m2"));
             case SHA1 -> m2.digest("sha1").issue();
             case SECP256K1 -> m2.key(KeyKind.SECP256K1).issue();
             case UNKNOWN_CRITICAL_EXTENSION ->
@@ -94,7 +108,16 @@ public enum CertificateCase {
     }
 
     private static OpensslPki through(CertificateRequest mid) {
-        return mid.issue().member(2).issuer("mid").issue().append("m2", "mid").remove("mid");
+        return signed(mid.issue().member(2));
+    }
+
+    private static OpensslPki through(CertificateRequest mid, CertificateRequest m2) {
+        mid.issue();
+        return signed(m2);
+    }
+
+    private static OpensslPki signed(CertificateRequest m2) {
+        return m2.issuer("mid").issue().append("m2", "mid").remove("mid");
     }
 
     /** As "openssl ecparam -genkey" writes a key. */

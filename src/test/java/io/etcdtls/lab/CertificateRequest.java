@@ -38,6 +38,8 @@ public final class CertificateRequest {
     private String issuer = "ca";
     private KeyKind key = KeyKind.P256;
     private String digest = "sha256";
+    private List<String> padding = List.of();
+    private boolean version1;
     private Instant notBefore = Instant.now().minus(Duration.ofHours(1));
     private Instant notAfter = Instant.now().plus(Duration.ofDays(365));
 
@@ -86,6 +88,18 @@ public final class CertificateRequest {
         return this;
     }
 
+    /** Has an RSA issuer sign with PSS. The salt is a number of bytes, or "digest". */
+    public CertificateRequest pss(String salt) {
+        padding = List.of("-sigopt", "rsa_padding_mode:pss", "-sigopt", "rsa_pss_saltlen:" + salt);
+        return this;
+    }
+
+    /** Leaves every extension out, so that OpenSSL 3.0 writes version 1. */
+    public CertificateRequest version1() {
+        version1 = true;
+        return this;
+    }
+
     public CertificateRequest valid(Instant from, Instant until) {
         notBefore = from;
         notAfter = until;
@@ -101,7 +115,8 @@ public final class CertificateRequest {
     /** Writes NAME.pem and NAME-key.pem. */
     public OpensslPki issue() {
         Path scratch = pki.folder().resolve(".issuing");
-        StringBuilder config = new StringBuilder(CONFIG);
+        StringBuilder config =
+                new StringBuilder(version1 ? CONFIG.replace("x509_extensions = extensions", "") : CONFIG);
         extensions.forEach((extension, value) ->
                 config.append(extension).append(" = ").append(value).append('\n'));
         try {
@@ -131,6 +146,7 @@ public final class CertificateRequest {
                         ? List.of("-selfsign")
                         : List.of("-cert", pki.cert(issuer).toString()));
         args.addAll(List.of("-keyfile", pki.key(issuer).toString(), "-md", digest));
+        args.addAll(padding);
         args.addAll(List.of("-startdate", DATE.format(notBefore), "-enddate", DATE.format(notAfter)));
         args.addAll(List.of("-in", ".issuing/csr", "-out", pki.cert(name).toString()));
         return args;

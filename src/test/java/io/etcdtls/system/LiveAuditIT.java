@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.etcdtls.lab.Findings;
 import io.etcdtls.lab.Lab;
 import io.etcdtls.lab.OpensslPki;
+import io.etcdtls.lab.Result;
 import io.etcdtls.lab.Site;
 import io.etcdtls.lab.Tool;
 import java.nio.file.Files;
@@ -36,22 +37,41 @@ class LiveAuditIT {
 
     @Test
     void theAuditGoesOnWhateverIsDown() {
-        OpensslPki.sound(folder, 3);
-        try (Lab lab = Lab.builder().start()) {
+        try (Site site = new Site(
+                Lab.builder()
+                        .settings((n, settings) -> settings.put("enable-v2", "true"))
+                        .start(),
+                folder)) {
+            Lab lab = site.lab();
+            site.planWithSuppliedCertificates();
+            assertThat(audit().expect(0).out()).doesNotContain("snapshot-v2");
+            lab.must(1, "ETCDCTL_API=2 etcdctl set /network/config 1");
+            assertThat(audit().expect(0).out()).contains("snapshot-v2");
+
+            withoutSudo(site);
+
             lab.must(1, "echo ETCD_SNAPSHOT_COUNT=5000 >>/etc/default/etcd");
             lab.must(2, "systemctl stop ssh");
-            assertThat(errors(folder))
+            assertThat(errors(site.pki()))
                     .contains("config-pending m1")
                     .anyMatch(error -> error.startsWith("host-unreachable"));
             lab.must(2, "systemctl start ssh");
 
-            lab.must(3, "systemctl stop etcd");
-            assertThat(errors(folder)).contains("quorum m3");
+            lab.must(3, """
+                    systemctl stop etcd
+                    head -c 32768 /dev/zero >$(find /var/lib/etcd -name db)
+                    ! systemctl start etcd && systemctl stop etcd && journalctl --sync
+                    """);
+            Result damaged = audit().expect(3);
+            assertThat(Findings.errors(damaged)).contains("quorum m3");
+            assertThat(damaged.out()).contains("start-failure", "Its data is damaged", "invalid database");
 
             lab.must(2, "systemctl stop etcd");
             lab.must(1, "systemctl stop etcd");
             lab.must(2, "echo HTTPS_PROXY=http://127.0.0.1:3128 >>/etc/default/etcd");
-            assertThat(errors(folder)).contains("proxy-environment m2").anyMatch(error -> error.startsWith("quorum"));
+            assertThat(errors(site.pki()))
+                    .contains("proxy-environment m2")
+                    .anyMatch(error -> error.startsWith("quorum"));
         }
     }
 
@@ -69,11 +89,40 @@ class LiveAuditIT {
                 .start()) {
             lab.must(2, "chmod 600 /etc/tls/m2-key.pem");
 
-            assertThat(Findings.errors(
-                            Tool.run("audit", "--host", "m1", "-o", "json").expect(3)))
+            assertThat(Findings.errors(audit().expect(3)))
                     .filteredOn(error -> error.startsWith("cert-unreadable"))
                     .containsOnly("cert-unreadable m2");
         }
+    }
+
+    private static void withoutSudo(Site site) {
+        Lab lab = site.lab();
+        for (int n = 1; n <= 3; n++) {
+            lab.must(n, "mv /etc/sudoers.d/ops /root/");
+        }
+        assertThat(Findings.all(audit().expect(0)))
+                .filteredOn(finding -> !finding.matches("plaintext-open.*|snapshot-v2"))
+                .containsOnly("host-access m1", "host-access m2", "host-access m3");
+        List<Long> pids = site.pids();
+        assertThat(site.run("migrate").expect(3).words()).contains("sudo");
+        assertThat(site.pids()).isEqualTo(pids);
+
+        // m1 is the way in, and m2 is found through the member list.
+        lab.must(1, "chmod 600 /etc/default/etcd");
+        lab.must(2, "chmod 600 /etc/default/etcd");
+        Result closed = audit().expect(3);
+        assertThat(Findings.errors(closed)).as(closed.out()).containsOnly("host-access m1", "host-access m2");
+        assertThat(closed.out()).contains("its settings are unknown", "/etc/default/etcd");
+        assertThat(Findings.all(closed))
+                .contains("plaintext-open m3")
+                .allMatch(finding -> finding.matches("(host-access|plaintext-open|snapshot-v2).*"));
+        for (int n = 1; n <= 3; n++) {
+            lab.must(n, "mv /root/ops /etc/sudoers.d/");
+        }
+    }
+
+    private static Result audit() {
+        return Tool.run("audit", "--host", "m1", "-o", "json");
     }
 
     private static void assertRefused(Site site, String... expected) {
