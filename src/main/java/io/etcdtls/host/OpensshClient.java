@@ -30,7 +30,8 @@ final class OpensshClient {
             "ControlPersist=no",
             "ClearAllForwardings=yes",
             "RemoteCommand=none",
-            "LogLevel=ERROR",
+            // Below this level ssh ends in silence when no algorithm is agreed on, or the host hangs up.
+            "LogLevel=INFO",
             "PermitLocalCommand=yes",
             "LocalCommand=echo " + READY);
 
@@ -53,8 +54,9 @@ final class OpensshClient {
         try {
             return master(target, true);
         } catch (Failure e) {
-            if (!e.problem().contains("Permission denied")
-                    || (System.console() == null && System.getenv("SSH_ASKPASS") == null)) {
+            // Where a newer Java has a console with no terminal, the second try only fails again.
+            boolean canAsk = Optional.ofNullable(System.console()).isPresent() || System.getenv("SSH_ASKPASS") != null;
+            if (!canAsk || !e.problem().contains("Permission denied")) {
                 throw e;
             }
             // ssh may have a question for the operator, and asks it on the terminal, so one host goes at a time.

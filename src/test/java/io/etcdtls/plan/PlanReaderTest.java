@@ -11,6 +11,7 @@ import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Stop;
+import io.etcdtls.cluster.Transport;
 import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.deployment.Yaml;
 import io.etcdtls.pki.CertificateFolder;
@@ -103,6 +104,20 @@ class PlanReaderTest {
         assertThat(read(PlanWriter.write(changed, Map.of()).getBytes(UTF_8)).stop())
                 .isEqualTo(Stop.GRACEFUL);
         assertThat(read(SMALL.getBytes(UTF_8)).stop()).isEqualTo(Stop.AUTO);
+    }
+
+    @Test
+    void theTransportSurvivesARewrite() throws IOException {
+        Plan plan = read((SMALL + "hosts:\n  transport: openssh\n").getBytes(UTF_8));
+
+        assertThat(read(PlanWriter.write(plan, Map.of()).getBytes(UTF_8))
+                        .connection()
+                        .transport())
+                .contains(Transport.OPENSSH);
+        assertThat(PlanWriter.write(read(SMALL.getBytes(UTF_8)), Map.of())).doesNotContain("transport");
+        assertThatThrownBy(() -> read((SMALL + "hosts:\n  transport: putty\n").getBytes(UTF_8)))
+                .isInstanceOfSatisfying(
+                        Failure.class, e -> assertThat(e.problem() + e.remedy()).contains("sshj", "openssh"));
     }
 
     @Test

@@ -17,6 +17,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Every host is awkward in its own way, and none has Python, Perl, curl or OpenSSL. m1 takes root with an RSA key on
@@ -87,7 +89,8 @@ class SshIT {
     }
 
     @Test
-    void migratesAndRollsBackWithEtcdsPortsFirewalled() {
+    void migratesOverOpensshAndRollsBackOverSshjWithEtcdsPortsFirewalled() throws IOException {
+        Path config = lab.sshFolder().resolve("config");
         List<String> before = lab.fingerprint();
         try (Running agent = Tool.start(Path.of("ssh-agent"), Map.of(), "-D", "-a", folder + "/agent")) {
             Desk.await("the agent listens", () -> Files.exists(folder.resolve("agent")));
@@ -97,27 +100,41 @@ class SshIT {
                     .expect(0);
             behindFirewall(() -> {
                 desk.plan(
-                        "--plaintext", "close", "--canary", "200ms", "--sudo-password-file", folder + "/sudo.password");
+                        "--transport",
+                        "openssh",
+                        "--plaintext",
+                        "close",
+                        "--canary",
+                        "200ms",
+                        "--sudo-password-file",
+                        folder + "/sudo.password");
+                // Only the plan names the transport, and sshj has no such key exchange.
+                desk.shell("echo 'KexAlgorithms sntrup761x25519-sha512@openssh.com' >>" + config)
+                        .expect(0);
                 desk.run("migrate").expect(0);
             });
             lab.assertMutualTls(desk.pki());
             assertThat(desk.shell("grep -rlF '$ecret' .").out()).isEqualTo("./sudo.password\n");
-            behindFirewall(() -> desk.run("rollback").expect(0));
+            Files.writeString(config, CONFIG);
+            behindFirewall(() -> desk.run("rollback", "--transport", "sshj").expect(0));
             agent.kill();
+        } finally {
+            Files.writeString(config, CONFIG);
         }
         lab.assertUnchanged(before);
     }
 
-    @Test
-    void aTerminalIsAskedForThePassphraseAndTheSudoPassword() {
-        Result session = desk.shell("tool=" + Tool.LAUNCHER + "\n" + """
+    @ParameterizedTest
+    @ValueSource(strings = {"sshj", "openssh"})
+    void aTerminalIsAskedForThePassphraseAndTheSudoPassword(String transport) {
+        Result session = desk.shell("tool=" + Tool.LAUNCHER + " transport=" + transport + "\n" + """
                 answer() { timeout 120 sh -c "until grep -qs '$1' typescript; do sleep 0.1; done"; echo "$2"; }
-                { answer 'Passphrase for' 'open sesame'; answer 'sudo password' "$(<sudo.password)"; } |
-                  SSH_AUTH_SOCK= script -qfec "$tool audit --host m3" typescript
+                { answer 'assphrase for' 'open sesame'; answer 'sudo password' "$(<sudo.password)"; } |
+                  SSH_AUTH_SOCK= script -qfec "$tool audit --host m3 --transport $transport" typescript
                 rm typescript
                 """);
         assertThat(session.expect(0).out())
-                .containsOnlyOnce("Passphrase for")
+                .containsOnlyOnce("assphrase for")
                 .containsOnlyOnce("sudo password")
                 .contains("m1", "m2")
                 .doesNotContain("sesame", "$ecret");
@@ -128,7 +145,7 @@ class SshIT {
         String wrong =
                 Files.writeString(folder.resolve("wrong.password"), "guess\n").toString();
         assertThat(Desk.words(Tool.run("audit", "--host", "m1").expect(3)))
-                .contains("--sudo-password-file", "encrypted, and no passphrase opened it");
+                .contains("host-access", "--sudo-password-file", "encrypted, and no passphrase opened it");
         assertThat(Desk.words(Tool.run("audit", "--host", "m2", "--sudo-password-file", wrong)
                         .expect(3)))
                 .contains("sudo did not accept the password");
