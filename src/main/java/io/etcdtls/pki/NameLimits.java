@@ -107,7 +107,9 @@ final class NameLimits {
         int type = GeneralName.uniformResourceIdentifier;
         Matcher parts = URI_HOST.matcher(uri);
         String host = parts.lookingAt() ? parts.group(1) : "";
-        return host.isEmpty() || host.startsWith("[") || Addresses.literal(host).isPresent()
+        return (host.isEmpty()
+                        || host.startsWith("[")
+                        || Addresses.literal(host).isPresent())
                 ? !bases(limits.getPermittedSubtrees(), type).isEmpty()
                         || !bases(limits.getExcludedSubtrees(), type).isEmpty()
                 : forbids(limits, type, base -> inDomain(host, text(base)));
