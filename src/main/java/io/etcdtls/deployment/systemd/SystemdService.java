@@ -143,13 +143,18 @@ public record SystemdService(
         }
         if (activation.restart()) {
             // Without quorum the unit stays "activating", hence the timeout.
-            script.add("wait")
-                    .then(Script.resource(
-                            SystemdService.class,
-                            "restart.sh",
-                            unit,
-                            RESTART_WAIT_SECONDS,
-                            activation.quorum() ? List.of() : List.of("--no-block")));
+            script.add("wait");
+            activation
+                    .process()
+                    .filter(process -> !kill && !process.ownRoot())
+                    .ifPresent(process ->
+                            script.then(Script.resource(SystemdService.class, "end-drained.sh", process.pid())));
+            script.then(Script.resource(
+                    SystemdService.class,
+                    "restart.sh",
+                    unit,
+                    RESTART_WAIT_SECONDS,
+                    activation.quorum() ? List.of() : List.of("--no-block")));
         }
         if (kill) {
             // Later stops are the operator's, and graceful again.
