@@ -12,6 +12,8 @@ import java.util.function.Supplier;
 /** Reaches hosts: over SSH, directly or through a jump host or proxy command, and this machine with none. */
 public final class Connector {
     /**
+     * How every host is reached.
+     *
      * @param local whether this machine is a member's host, to be reached with no SSH
      * @param rootOptional whether a host that denies sudo is still of use, as it is to an audit
      */

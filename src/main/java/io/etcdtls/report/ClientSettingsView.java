@@ -56,11 +56,6 @@ public final class ClientSettingsView {
                 .toList();
     }
 
-    /** As one word of a shell command. */
-    static String word(String text) {
-        return text.matches("[\\w@%+=:,./-]+") ? text : Script.quote(text);
-    }
-
     /** The advertised hosts, on the port that serves TLS. */
     private static List<Url> endpoints(ConnectedCluster.RunningMember member) {
         Settings settings = member.settings();
@@ -93,15 +88,15 @@ public final class ClientSettingsView {
                         .mapToObj(i -> names.get(i)
                                 + quote.apply(path.apply(List.of("ca", "client-cert", "client-key")
                                         .get(i))));
-        String all = word(String.join(",", endpoints));
+        String all = Script.word(String.join(",", endpoints));
         out.line(Screen.tone(Screen.Tone.STRONG, "\netcdctl"));
         out.line("  etcdctl --endpoints=" + all + " \\");
-        files.apply(List.of("--cacert=", "--cert=", "--key="), ClientSettingsView::word)
+        files.apply(List.of("--cacert=", "--cert=", "--key="), Script::word)
                 .forEach(flag -> out.line("    " + flag + " \\"));
         out.line("    endpoint health");
         out.line(Screen.tone(Screen.Tone.STRONG, "kube-apiserver"));
         out.line("  --etcd-servers=" + all);
-        files.apply(List.of("--etcd-cafile=", "--etcd-certfile=", "--etcd-keyfile="), ClientSettingsView::word)
+        files.apply(List.of("--etcd-cafile=", "--etcd-certfile=", "--etcd-keyfile="), Script::word)
                 .forEach(flag -> out.line("  " + flag));
         out.line(Screen.tone(Screen.Tone.STRONG, "Patroni")
                 + (rbac && mutual ? " (under RBAC its certificate must have no common name)" : ""));

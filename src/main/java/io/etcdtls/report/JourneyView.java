@@ -1,6 +1,7 @@
 package io.etcdtls.report;
 
 import io.etcdtls.cluster.Durations;
+import io.etcdtls.host.Script;
 import io.etcdtls.operation.ClientChange;
 import io.etcdtls.operation.Closing;
 import io.etcdtls.operation.ConnectedCluster;
@@ -38,8 +39,7 @@ public final class JourneyView {
     }
 
     public static void next(Screen screen, Plan plan, Stage stage) {
-        String file =
-                " -f " + ClientSettingsView.word(plan.file().toString()) + MemberLocation.localFlag(plan.members());
+        String file = " -f " + Script.word(plan.file().toString()) + MemberLocation.localFlag(plan.members());
         screen.line(
                 switch (stage) {
                     case FINISH_RUN, REPAIR, MIGRATE -> "\nNext: etcdtls status" + file;
@@ -60,7 +60,7 @@ public final class JourneyView {
         Plan.Connection way = plan.connection();
         String local = MemberLocation.localFlag(plan.members());
         BiFunction<String, Optional<?>, String> option =
-                (name, value) -> value.map(given -> " --" + name + " " + ClientSettingsView.word(given.toString()))
+                (name, value) -> value.map(given -> " --" + name + " " + Script.word(given.toString()))
                         .orElse("");
         return "etcdtls migrate"
                 + (local.isEmpty()
