@@ -53,6 +53,9 @@ public final class Main {
     public static void main(String[] arguments) {
         // gRPC and Netty log stack traces for dropped connections, which the gate expects and explains itself.
         System.setProperty("java.util.logging.config.file", "/dev/null");
+        // The JVM would generate a class for each reflective call that is made sixteen times, which never pays in a
+        // run.
+        System.setProperty("sun.reflect.inflationThreshold", "1000000");
         // picocli would search the class path for Groovy, and for converters that no option needs.
         System.setProperty("picocli.disable.closures", "true");
         System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");

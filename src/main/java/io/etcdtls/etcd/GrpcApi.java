@@ -15,7 +15,6 @@ import io.etcd.jetcd.api.MoveLeaderRequest;
 import io.etcd.jetcd.api.RangeRequest;
 import io.etcd.jetcd.api.RangeResponse;
 import io.etcd.jetcd.api.SnapshotRequest;
-import io.etcd.jetcd.api.SnapshotResponse;
 import io.etcd.jetcd.api.StatusRequest;
 import io.etcd.jetcd.api.StatusResponse;
 import io.etcdtls.cluster.Failure;
@@ -26,14 +25,12 @@ import io.etcdtls.cluster.Url;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.host.Tunnel;
 import io.etcdtls.pki.TlsClient;
-import io.grpc.StatusRuntimeException;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * The v3 API, through jetcd's stubs. Its Client is not used: that retries, waits without a deadline, and opens a new
@@ -193,24 +190,20 @@ public final class GrpcApi implements Api {
                         .build());
     }
 
-    /** Streams the database, followed by its SHA-256. */
-    public void snapshot(OutputStream out, Duration limit) throws IOException {
-        boolean begun = false;
+    @Override
+    public void snapshot(SnapshotSink sink, Duration limit) throws IOException {
+        AtomicBoolean begun = new AtomicBoolean();
         for (int attempt = 1; ; attempt++) {
             try {
-                Iterator<SnapshotResponse> parts = MaintenanceGrpc.newBlockingStub(calls.channel())
-                        .withDeadlineAfter(limit)
-                        .snapshot(SnapshotRequest.getDefaultInstance());
-                while (parts.hasNext()) {
-                    begun = true;
-                    parts.next().getBlob().writeTo(out);
-                }
+                calls.stream(MaintenanceGrpc.getSnapshotMethod(), SnapshotRequest.getDefaultInstance(), limit, part -> {
+                    begun.set(true);
+                    sink.write(part.getBlob().asReadOnlyByteBuffer(), part.getRemainingBytes());
+                });
                 return;
-            } catch (StatusRuntimeException e) {
+            } catch (IOException e) {
                 // etcd looks at the token only when the stream opens.
-                IOException failure = calls.failure(e);
-                if (begun || !calls.loggedInAgain(failure, attempt)) {
-                    throw failure;
+                if (begun.get() || !calls.loggedInAgain(e, attempt)) {
+                    throw e;
                 }
             }
         }

@@ -11,10 +11,13 @@ import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import io.grpc.stub.ClientCalls;
 import io.grpc.stub.MetadataUtils;
+import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.regex.Pattern;
@@ -24,6 +27,10 @@ final class GrpcCalls implements AutoCloseable {
     /** A call that is under way. Awaiting it gives the answer. */
     interface Pending<A> {
         A await() throws IOException;
+    }
+
+    interface Receiver<A> {
+        void receive(A part) throws IOException;
     }
 
     // etcd gives these before it acts on a request, so sending it again cannot apply it twice.
@@ -75,10 +82,6 @@ final class GrpcCalls implements AutoCloseable {
         }
     }
 
-    Channel channel() {
-        return channel;
-    }
-
     /** Logs in again if the failure says that the token has expired. Returns whether to repeat the call. */
     boolean loggedInAgain(IOException failure, int attempt) throws IOException {
         if (account.isEmpty() || attempt > MAX_LOGINS || !says(failure, TOKEN_EXPIRED)) {
@@ -104,7 +107,7 @@ final class GrpcCalls implements AutoCloseable {
 
     private <Q, A> Pending<A> send(Channel through, MethodDescriptor<Q, A> method, Q request) {
         Future<A> answer = ClientCalls.futureUnaryCall(through.newCall(method, options()), request);
-        return () -> await(answer);
+        return () -> await(answer, deadline);
     }
 
     <Q, A> Pending<A> start(MethodDescriptor<Q, A> method, Q request) {
@@ -131,21 +134,52 @@ final class GrpcCalls implements AutoCloseable {
         return start(method, request).await();
     }
 
-    private <A> A await(Future<A> answer) throws IOException {
+    /** Each part is taken on the connection's thread, which spares a hand-over for each and holds the sender back. */
+    <Q, A> void stream(MethodDescriptor<Q, A> method, Q request, Duration limit, Receiver<A> receiver)
+            throws IOException {
+        CompletableFuture<Boolean> ended = new CompletableFuture<>();
+        ClientCalls.asyncServerStreamingCall(
+                channel.newCall(
+                        method, CallOptions.DEFAULT.withDeadlineAfter(limit).withExecutor(Runnable::run)),
+                request,
+                new StreamObserver<A>() {
+                    @Override
+                    public void onNext(A part) {
+                        try {
+                            receiver.receive(part);
+                        } catch (IOException e) {
+                            throw new UncheckedIOException(e);
+                        }
+                    }
+
+                    @Override
+                    public void onError(Throwable failure) {
+                        ended.completeExceptionally(failure);
+                    }
+
+                    @Override
+                    public void onCompleted() {
+                        ended.complete(true);
+                    }
+                });
+        await(ended, limit);
+    }
+
+    private <A> A await(Future<A> answer, Duration limit) throws IOException {
         try {
             return answer.get();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("interrupted");
         } catch (ExecutionException e) {
-            throw failure(e);
+            throw failure(e, limit);
         }
     }
 
-    IOException failure(Exception thrown) {
+    private static IOException failure(Exception thrown, Duration limit) {
         Status status = Status.fromThrowable(thrown);
         if (status.getCode() == Status.Code.DEADLINE_EXCEEDED) {
-            return new InterruptedIOException("no answer within " + Durations.format(deadline));
+            return new InterruptedIOException("no answer within " + Durations.format(limit));
         }
         return new IOException(
                 status.getCause() == null

@@ -56,7 +56,7 @@ final class TunnelChannel implements AutoCloseable {
                 .eventLoopGroup(LOOP)
                 .withOption(ChannelOption.SO_KEEPALIVE, null)
                 // Left to itself the window grows through a long snapshot, and the heap with it.
-                .flowControlWindow(1 << 20)
+                .flowControlWindow(2 << 20)
                 .overrideAuthority("etcd")
                 .disableRetry();
         if (tls.isPresent()) {
@@ -80,6 +80,8 @@ final class TunnelChannel implements AutoCloseable {
                 .syncUninterruptibly()
                 .channel();
         channel = builder.build();
+        // The handshake starts now, and not with the first call.
+        channel.getState(true);
     }
 
     ManagedChannel channel() {
@@ -98,16 +100,17 @@ final class TunnelChannel implements AutoCloseable {
         @Override
         public void channelActive(ChannelHandlerContext context) {
             Parallel.background(() -> {
-                byte[] buffer = new byte[32768];
+                byte[] buffer = new byte[1 << 17];
                 try {
                     InputStream in = tunnel.getInputStream();
                     for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
-                        context.writeAndFlush(Unpooled.copiedBuffer(buffer, 0, count))
-                                .awaitUninterruptibly();
+                        var unused =
+                                context.writeAndFlush(Unpooled.copiedBuffer(buffer, 0, count), context.voidPromise());
                     }
                 } catch (IOException e) {
                     tunnel.close();
                 }
+                context.writeAndFlush(Unpooled.EMPTY_BUFFER).awaitUninterruptibly();
                 context.close().awaitUninterruptibly();
             });
         }

@@ -85,6 +85,11 @@ public final class V2Api implements Api {
         throw new IOException("the v2 API cannot hand leadership over");
     }
 
+    @Override
+    public void snapshot(SnapshotSink sink, Duration limit) throws IOException {
+        throw new IOException("the v2 API has no snapshot");
+    }
+
     private Endpoint.Response get(String path) throws IOException {
         return endpoint.request("GET", path, headers, "", deadline);
     }

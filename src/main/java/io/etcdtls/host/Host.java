@@ -30,6 +30,7 @@ public final class Host implements Dialer, AutoCloseable {
     private volatile boolean sudo;
     private volatile Optional<Failure> withoutRoot = Optional.empty();
     private final AtomicReference<@Nullable Line> line = new AtomicReference<>();
+    private final EarlyTunnels early = new EarlyTunnels();
     private volatile Greeting greeting = shell -> {};
     private volatile boolean closed;
     private @Nullable Lease lease;
@@ -47,6 +48,20 @@ public final class Host implements Dialer, AutoCloseable {
     /** Why its commands run as the SSH user, although root was wanted. */
     public Optional<Failure> withoutRoot() {
         return withoutRoot;
+    }
+
+    /** Another connection to this host, if that would carry bulk faster. One keeps the cipher that it began with. */
+    public Optional<Host> faster() {
+        Line current = line.get();
+        if (!NativeCrypto.active() || current == null || !(current.connection() instanceof SshjConnection)) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(connector.connect(alias(), sudo));
+        } catch (Failure e) {
+            // A server may allow one connection only, and the first will do.
+            return Optional.empty();
+        }
     }
 
     /** Whether its shell is a child of this process. */
@@ -74,14 +89,14 @@ public final class Host implements Dialer, AutoCloseable {
     }
 
     /** Runs a script that reads the given lines from its input. They reach no command line and no log of sudo's. */
-    public synchronized Output runWithSecrets(Script script, List<String> lines) throws IOException {
+    public synchronized Output runWithSecrets(Script script, List<String> lines, Duration deadline) throws IOException {
         Line current = reopen();
         if (lines.isEmpty() || !current.shell().inputRecorded()) {
             // printf is built into the shell.
-            return run(current, Script.of("printf '%s\\n' {} |", lines).then(script), SCRIPT_DEADLINE);
+            return run(current, Script.of("printf '%s\\n' {} |", lines).then(script), deadline);
         }
         try (SecretPipe pipe = new SecretPipe(current.tunnels(), lines)) {
-            return run(current, Script.of("exec <{}", pipe.path()).then(script), SCRIPT_DEADLINE);
+            return run(current, Script.of("exec <{}", pipe.path()).then(script), deadline);
         }
     }
 
@@ -115,6 +130,18 @@ public final class Host implements Dialer, AutoCloseable {
 
     @Override
     public Tunnel dial(Url url) throws IOException {
+        Optional<Tunnel> ready = early.take(url);
+        return ready.isPresent() ? ready.get() : dialNow(url);
+    }
+
+    /** Opens a connection for the next {@link #dial} of that address. Running the result closes it if none came. */
+    public Runnable dialAhead(Url url) {
+        Line current = line.get();
+        // Relays are few, and one that waited unused could hold up another that is needed.
+        return current != null && current.tunnels().forwards() ? early.open(url, this::dialNow) : () -> {};
+    }
+
+    private Tunnel dialNow(Url url) throws IOException {
         return tunnel(current -> current.tunnels().open(url.host().replace("%25", "%"), url.port()));
     }
 

@@ -3,6 +3,7 @@ package io.etcdtls.host;
 import com.hierynomus.sshj.key.KeyAlgorithm;
 import com.hierynomus.sshj.key.KeyAlgorithms;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import net.schmizz.sshj.Config;
@@ -50,7 +51,10 @@ final class SshAlgorithms {
                 name -> name.equals("ext-info-c") || target.allows("kexalgorithms", name)));
         config.setKeyAlgorithms(allowed(ALL.getKeyAlgorithms(), name -> target.allows("hostkeyalgorithms", name)));
         config.setMACFactories(allowed(ALL.getMACFactories(), name -> target.allows("macs", name)));
-        config.setCipherFactories(allowed(ALL.getCipherFactories(), name -> target.allows("ciphers", name)));
+        // AES-GCM is by far the fastest in native code, and the slowest without.
+        config.setCipherFactories(allowed(ALL.getCipherFactories(), name -> target.allows("ciphers", name)).stream()
+                .sorted(Comparator.comparing(cipher -> cipher.getName().contains("-gcm@") != NativeCrypto.active()))
+                .toList());
         // sshj would compare the principals with "localhost". HostKeys checks the certificate in its place.
         config.setVerifyHostKeyCertificates(false);
         return config;

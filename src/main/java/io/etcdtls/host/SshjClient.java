@@ -2,6 +2,7 @@ package io.etcdtls.host;
 
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Transport;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -103,7 +104,8 @@ final class SshjClient {
             socket.setTcpNoDelay(true);
             handshake(() -> {
                 socket.connect(new InetSocketAddress(target.hostName(), target.port()), (int) timeout.toMillis());
-                client.connectVia(socket.getInputStream(), socket.getOutputStream());
+                // sshj reads each packet's length and its body apart.
+                client.connectVia(new BufferedInputStream(socket.getInputStream(), 1 << 17), socket.getOutputStream());
             });
         }
     }

@@ -28,6 +28,10 @@ final class Tunnels {
         this.connection = connection;
     }
 
+    boolean forwards() {
+        return forwarding;
+    }
+
     Tunnel open(String host, int port) throws IOException {
         if (forwarding) {
             Optional<Tunnel> direct;

@@ -14,11 +14,11 @@ import io.etcdtls.plan.Step;
 import io.etcdtls.rollout.RecordedRun;
 import io.etcdtls.rollout.Rollout;
 import io.etcdtls.rollout.RunStart;
+import io.etcdtls.rollout.SnapshotOrder;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Stops;
 import io.etcdtls.survey.Survey;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -164,12 +164,13 @@ public final class Lifecycle {
         recorder.begin(start);
         operation.begun(session);
         // Without quorum there is no snapshot to take, and a rescue copies each data folder aside in its place.
-        Optional<Path> snapshotFolder = Optional.of(plan.snapshotFolder())
-                .filter(folder -> start.run().kind() != Intent.Kind.RESCUE
+        Optional<SnapshotOrder> snapshot = Optional.of(
+                        new SnapshotOrder(plan.snapshotFolder(), plan.hostSnapshotFolder(), reporter::snapshotReceived))
+                .filter(order -> start.run().kind() != Intent.Kind.RESCUE
                         || proposal.survey().leader().isPresent());
         try {
             session.hosts
-                    .prepare(start, schedule.contents(), proposal.survey(), snapshotFolder)
+                    .prepare(start, schedule.contents(), proposal.survey(), snapshot)
                     .ifPresent(reporter::snapshotTaken);
         } catch (Failure failure) {
             recorder.abandon(start, failure.problem());

@@ -82,7 +82,10 @@ public interface Reporter {
     /** Steps that are about to run, and that nobody has been asked about. */
     default void announced(Schedule schedule) {}
 
-    default void snapshotTaken(Path file) {}
+    default void snapshotReceived(long bytes, long total) {}
+
+    /** One that stays on a host is named as HOST:PATH. */
+    default void snapshotTaken(String file) {}
 
     /**
      * The loop is about to start.

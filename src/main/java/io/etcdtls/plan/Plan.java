@@ -15,6 +15,7 @@ import java.util.Optional;
  * A plan file. Paths on the operator's machine are already resolved against the plan's folder.
  *
  * @param tlsFolder where files go on the hosts, or empty for the usual place
+ * @param hostSnapshotFolder where the snapshot stays on a member's host, or empty to bring it here
  */
 public record Plan(
         Path file,
@@ -29,7 +30,8 @@ public record Plan(
         String tlsFolder,
         String stateFolder,
         Connection connection,
-        Stop stop) {
+        Stop stop,
+        String hostSnapshotFolder) {
     public static final int VERSION = 1;
     public static final Duration DEFAULT_CANARY = Duration.ofSeconds(10);
     public static final String DEFAULT_STATE_FOLDER = "/var/lib/etcdtls";
@@ -83,7 +85,7 @@ public record Plan(
         }
     }
 
-    /** A new plan. Only its file can say another way to stop. */
+    /** A new plan. Only its file can say another way to stop, or keep the snapshot on a host. */
     public Plan(
             Path file,
             String clusterId,
@@ -110,7 +112,8 @@ public record Plan(
                 tlsFolder,
                 stateFolder,
                 connection,
-                Stop.AUTO);
+                Stop.AUTO,
+                "");
     }
 
     public Plan with(List<MemberLocation> others) {
@@ -127,7 +130,8 @@ public record Plan(
                 tlsFolder,
                 stateFolder,
                 connection,
-                stop);
+                stop,
+                hostSnapshotFolder);
     }
 
     public Plan with(Certificates other) {
@@ -144,7 +148,8 @@ public record Plan(
                 tlsFolder,
                 stateFolder,
                 connection,
-                stop);
+                stop,
+                hostSnapshotFolder);
     }
 
     public Plan with(Goal other, boolean downtime) {
@@ -161,7 +166,8 @@ public record Plan(
                 tlsFolder,
                 stateFolder,
                 connection,
-                stop);
+                stop,
+                hostSnapshotFolder);
     }
 
     /** How a command that we suggest names this plan. */

@@ -47,8 +47,8 @@ public final class PlanReader {
     static final List<String> CERTIFICATE_KEYS = Stream.concat(
                     Stream.of("folder", "issue", "sign-command", "on-hosts"), CertificateFolder.ROLES.stream())
             .toList();
-    static final List<String> HOST_KEYS =
-            List.of("transport", "ssh-config", "sudo", "sudo-password-file", "tls-folder", "state-folder");
+    static final List<String> HOST_KEYS = List.of(
+            "transport", "ssh-config", "sudo", "sudo-password-file", "tls-folder", "state-folder", "snapshot-folder");
     static final List<String> ETCD_KEYS = List.of("user", "password-file", "cacert", "cert", "key", "api");
 
     private PlanReader() {}
@@ -108,7 +108,8 @@ public final class PlanReader {
                         etcd.path("cert"),
                         etcd.path("key"),
                         etcd.choice("api", "auto", "v2").equals("v2")),
-                Stop.valueOf(plan.choice("stop", "auto", "graceful", "kill").toUpperCase(Locale.ROOT)));
+                Stop.valueOf(plan.choice("stop", "auto", "graceful", "kill").toUpperCase(Locale.ROOT)),
+                hosts.hostPath("snapshot-folder"));
     }
 
     private static Yaml root(Path file, String text) {

@@ -79,6 +79,7 @@ public final class PlanWriter {
             path("  sudo-password-file", connection.sudoPasswordFile());
             text.append(plan.members().stream().allMatch(MemberLocation::sudo) ? "" : "  sudo: false\n");
             line("  tls-folder", plan.tlsFolder());
+            line("  snapshot-folder", plan.hostSnapshotFolder());
             line("  state-folder", plan.stateFolder().equals(Plan.DEFAULT_STATE_FOLDER) ? "" : plan.stateFolder());
         });
         section("etcd", () -> {

@@ -30,6 +30,7 @@ public final class TerminalReporter implements Reporter {
     private final Optional<Dialogue> dialogue;
     private final StopRequests stops;
     private Optional<RunView> view = Optional.empty();
+    private volatile Optional<SnapshotBar> bar = Optional.empty();
 
     public TerminalReporter(Outputs outputs, HtmlReport page, Optional<Dialogue> dialogue, StopRequests stops) {
         this.outputs = outputs;
@@ -138,6 +139,7 @@ public final class TerminalReporter implements Reporter {
 
     @Override
     public void failed(Failure failure) {
+        clearBar();
         view.ifPresent(RunView::close);
         page.failed(failure);
         outputs.failure(failure);
@@ -171,10 +173,24 @@ public final class TerminalReporter implements Reporter {
     }
 
     @Override
-    public void snapshotTaken(Path file) {
-        outputs.changes().wrote(file);
+    public void snapshotReceived(long bytes, long total) {
+        if (bar.isEmpty()) {
+            bar = Optional.of(new SnapshotBar(System.err::print, Screen.capableTerminal(), System::nanoTime));
+        }
+        bar.ifPresent(shown -> shown.show(bytes, total));
+    }
+
+    private void clearBar() {
+        bar.ifPresent(SnapshotBar::clear);
+        bar = Optional.empty();
+    }
+
+    @Override
+    public void snapshotTaken(String file) {
+        clearBar();
+        outputs.changes().wrote(Path.of(file));
         outputs.err().line("Snapshot verified: " + file);
-        outputs.event(new SnapshotEvent(file.toString()));
+        outputs.event(new SnapshotEvent(file));
     }
 
     @Override

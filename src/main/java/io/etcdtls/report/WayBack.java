@@ -70,6 +70,11 @@ final class WayBack {
     private static Optional<String> snapshot(Plan plan, Optional<Run> run, boolean dryRun) {
         Path folder = plan.snapshotFolder().toAbsolutePath().normalize();
         String lastResort = ". Restoring it is the last resort, since every later write is lost: see docs/recovery.md.";
+        if (!plan.hostSnapshotFolder().isEmpty()) {
+            return Optional.of("The plan keeps each run's snapshot on a member's host, as " + plan.hostSnapshotFolder()
+                            + "/snapshot-" + run.map(Run::id).orElse("RUN") + ".db" + lastResort)
+                    .filter(text -> dryRun || run.isPresent());
+        }
         if (run.isEmpty()) {
             return Optional.of("While the cluster has quorum, a run saves a verified snapshot in " + folder
                             + " before its first change" + lastResort)

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.host.Host;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Script;
 import io.etcdtls.migration.Ending;
@@ -60,7 +61,8 @@ public record HostStore(LiveMember member, String folder) {
                             digests.stream()
                                     .map(digest ->
                                             requireNonNull(contents.get(digest)).base64())
-                                    .toList())
+                                    .toList(),
+                            Host.SCRIPT_DEADLINE)
                     .checked();
         } catch (IOException e) {
             throw Failure.refused(

@@ -59,20 +59,25 @@ public final class LiveHosts implements RunHosts {
     }
 
     @Override
-    public Optional<Path> prepare(
-            RunStart start, Map<String, Blob> contents, Survey survey, Optional<Path> snapshotFolder) {
+    public Optional<String> prepare(
+            RunStart start, Map<String, Blob> contents, Survey survey, Optional<SnapshotOrder> snapshot) {
         CompletableFuture<RunStart> staged = Parallel.start(() -> {
             Parallel.each(stores.values(), store -> store.stage(start, contents));
             return start;
         });
-        Optional<Path> snapshot = Optional.empty();
+        if (snapshot.filter(order -> !order.hostFolder().isEmpty()).isPresent()) {
+            // A host runs one script at a time, and nothing could take this snapshot back if staging failed.
+            Parallel.await(staged);
+        }
         try {
-            snapshot = snapshotFolder.map(folder ->
-                    Snapshot.take(survey, clusterHosts, folder, start.run().id()));
-            return snapshot;
+            return snapshot.map(order ->
+                    Snapshot.take(survey, clusterHosts, order, start.run().id()));
         } finally {
             // Also when the snapshot fails, or a record could reach a host after the note that ends its run.
-            awaitStaging(staged, snapshot);
+            awaitStaging(
+                    staged,
+                    snapshot.flatMap(
+                            order -> Snapshot.of(order.folder(), start.run().id())));
         }
     }
 

@@ -26,6 +26,8 @@ import io.etcdtls.survey.Node;
 import io.etcdtls.survey.ServedLeaves;
 import io.etcdtls.survey.Surveyor;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +54,44 @@ final class Observer {
     }
 
     Observation observe(Action.Look look) {
+        List<Runnable> early = look.links() ? dialAhead(run.step(look.step()), look.restartAhead()) : List.of();
+        try {
+            return ask(look);
+        } finally {
+            early.forEach(Runnable::run);
+        }
+    }
+
+    /** The probes need the view of the host for what to show and to expect, but not for where to dial. */
+    private List<Runnable> dialAhead(Step step, boolean beforeRestart) {
+        List<Runnable> early = new ArrayList<>();
+        stores.forEach((name, store) -> early.add(store.member()
+                .dialAhead(membership.members().stream()
+                        .filter(peer -> peer.started() && !peer.name().equals(name) && stores.containsKey(peer.name()))
+                        .flatMap(peer -> peer.peerUrls().stream())
+                        .toList())));
+        LiveMember focus = store(step.member()).member();
+        // Its port is probed once for each scheme, and after a restart its API has to connect again.
+        List<Url> listeners = focus.runtime()
+                .settings()
+                .with(beforeRestart ? Map.of() : step.after().settings())
+                .listeners(Side.CLIENT);
+        List<Url> ports = new ArrayList<>(
+                firstOfEachScheme(listeners).stream().map(Url::local).toList());
+        if (!beforeRestart && !ports.isEmpty() && !focus.connected()) {
+            ports.add(ports.get(0));
+        }
+        early.add(focus.dialAhead(ports));
+        return early;
+    }
+
+    private static Collection<Url> firstOfEachScheme(List<Url> listeners) {
+        Map<String, Url> byScheme = new TreeMap<>();
+        listeners.stream().filter(Url::network).forEach(url -> byScheme.putIfAbsent(url.scheme(), url));
+        return byScheme.values();
+    }
+
+    private Observation ask(Action.Look look) {
         Step step = run.step(look.step());
         if (step.guard() == Step.Guard.NONE) {
             // Without quorum every question to etcd would only run into its deadline.
@@ -88,9 +128,16 @@ final class Observer {
                                         ServedLeaves.faults(focus, look.forward() ? step.serves() : Map.of()).stream())
                                 .toList()
                         : List.of());
-        String asked = leader;
-        CompletableFuture<Optional<List<String>>> alarms =
-                Parallel.start(() -> asked.isEmpty() || asked.equals(step.member()) ? Optional.empty() : alarms(asked));
+        // Alarms go through raft, so any member that serves has the leader's answer, and none has to wait for the
+        // other.
+        Optional<String> asked = Stream.concat(Stream.of(leader), stores.keySet().stream())
+                .filter(name -> !name.equals(step.member())
+                        && membership.voters().stream()
+                                .anyMatch(voter -> voter.name().equals(name))
+                        && stores.containsKey(name)
+                        && store(name).member().connected())
+                .findFirst();
+        CompletableFuture<Optional<List<String>>> alarms = Parallel.start(() -> asked.flatMap(this::alarms));
         // After a restart the member's port may have changed. Between a hand-over and a restart it has not.
         boolean viewFirst = look.links() || step.guard() != Step.Guard.FULL;
         Parallel.each(stores.keySet(), name -> {
@@ -194,10 +241,8 @@ final class Observer {
 
     /** One new connection for each scheme of the client port. Over TLS it must show the certificate on its disk. */
     private static List<String> portFaults(LiveMember member, Step step) {
-        Map<String, Url> byScheme = new TreeMap<>();
-        member.httpListeners().stream().filter(Url::network).forEach(url -> byScheme.putIfAbsent(url.scheme(), url));
         List<Certificate> installed = member.runtime().credentials(Side.CLIENT).chain();
-        return Parallel.map(byScheme.values(), url -> {
+        return Parallel.map(firstOfEachScheme(member.httpListeners()), url -> {
                     Endpoint strict = member.endpoint(Side.CLIENT, url)
                             .checking(chain -> installed.isEmpty()
                                             || installed.get(0).equals(chain.get(0))

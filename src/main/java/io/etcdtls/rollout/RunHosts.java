@@ -9,7 +9,6 @@ import io.etcdtls.migration.Run;
 import io.etcdtls.plan.MemberState;
 import io.etcdtls.survey.Stops;
 import io.etcdtls.survey.Survey;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,9 +33,10 @@ public interface RunHosts extends AutoCloseable {
 
     /**
      * Puts the record of the run, and both sides of every step, on the hosts. Beside that it takes a snapshot, if it is
-     * given a folder, and returns the file.
+     * asked for one, and returns where that is.
      */
-    Optional<Path> prepare(RunStart start, Map<String, Blob> contents, Survey survey, Optional<Path> snapshotFolder);
+    Optional<String> prepare(
+            RunStart start, Map<String, Blob> contents, Survey survey, Optional<SnapshotOrder> snapshot);
 
     /** Adds the turning back or the end of a run to the hosts' records. A host that misses it can be told by looking. */
     void note(Run run, Event event);

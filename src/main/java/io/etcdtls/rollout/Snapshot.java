@@ -2,11 +2,13 @@ package io.etcdtls.rollout;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.GitIgnore;
+import io.etcdtls.etcd.Api;
 import io.etcdtls.etcd.GrpcApi;
+import io.etcdtls.host.Host;
+import io.etcdtls.host.NativeCrypto;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.host.Script;
 import io.etcdtls.host.Tunnel;
@@ -24,7 +26,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.Optional;
@@ -34,12 +35,19 @@ import java.util.zip.GZIPInputStream;
 
 /** Streams a backup to the operator's machine and verifies it. It holds the user's secrets, so its mode is 0600. */
 public final class Snapshot {
-    private static final int DIGEST_BYTES = 32;
+
     private static final long SPARE_BYTES = 16L << 20;
+
+    // It may share a disk with etcd, which needs room for its log at each restart.
+    private static final long HOST_SPARE_BYTES = 256L << 20;
+
+    // Below this, loading the native library and logging in again take longer than they save.
+    private static final long BULK_BYTES = 4L << 20;
 
     private Snapshot() {}
 
-    public static Path take(Survey survey, ClusterHosts clusterHosts, Path folder, String runId) {
+    /** Returns the file, as HOST:PATH if it stays on a host. */
+    static String take(Survey survey, ClusterHosts clusterHosts, SnapshotOrder order, String runId) {
         // A follower, to spare the leader. It has just served a linearizable read, so it is up to date.
         Node node = survey.nodes().stream()
                 .filter(candidate -> candidate.health().serving()
@@ -47,9 +55,30 @@ public final class Snapshot {
                 .min(Comparator.comparing(candidate -> candidate.health().leader()))
                 .orElseThrow(() -> Failure.refused("snapshot", "No member serves.", "Run etcdtls audit."));
         boolean v3 = node.has(Feature.GRPC);
-        Path file = file(folder, runId, v3);
-        Path partial = file.resolveSibling(file.getFileName() + ".part");
         long bytes = node.health().databaseBytes();
+        Duration limit = Duration.ofSeconds(v3 ? 60 + (bytes >> 18) : 1800);
+        LiveMember member = clusterHosts.member(node.name());
+        // An etcd 2 keeps all its data in memory, so its archive is small enough for any line.
+        if (order.hostFolder().isEmpty() || !v3) {
+            return bring(member, order, file(order.folder(), runId, v3), v3, bytes, limit)
+                    .toString();
+        }
+        String file = file(Path.of(order.hostFolder()), runId, true).toString();
+        try {
+            HostSnapshot.save(member, file, bytes + HOST_SPARE_BYTES, limit);
+            return node.location().host() + ":" + file;
+        } catch (IOException e) {
+            throw Failure.refused(
+                    node.location().host() + ":" + file,
+                    "The snapshot on " + node.name() + " failed: " + Failure.reason(e) + ".",
+                    "Remove the cause; under RBAC it needs --user. Or remove snapshot-folder under hosts in the plan.");
+        }
+    }
+
+    private static Path bring(
+            LiveMember member, SnapshotOrder order, Path file, boolean v3, long bytes, Duration limit) {
+        Path folder = order.folder();
+        Path partial = file.resolveSibling(file.getFileName() + ".part");
         try {
             GitIgnore.snapshots(folder);
         } catch (Failure failure) {
@@ -68,14 +97,24 @@ public final class Snapshot {
                         partial,
                         Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE),
                         PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")))) {
-                    download(
-                            clusterHosts.member(node.name()),
-                            v3,
-                            Channels.newOutputStream(channel),
-                            Duration.ofSeconds(v3 ? 60 + (bytes >> 18) : 1800));
-                    channel.force(true);
+                    if (v3 && bytes > BULK_BYTES) {
+                        try (NativeCrypto unused = new NativeCrypto();
+                                Host second = member.host().faster().orElse(null)) {
+                            try (GrpcApi api = member.streamingApi(second == null ? member.host() : second)) {
+                                stream(api, partial, channel, limit, order.watcher());
+                            }
+                        }
+                    } else if (v3) {
+                        // The connection that is open already spares two round trips, and a small stream holds nothing
+                        // up.
+                        member.call(api -> stream(api, partial, channel, limit, order.watcher()));
+                    } else {
+                        archive(member, channel, limit);
+                    }
                 }
-                verify(partial, v3);
+                if (!v3) {
+                    verifyArchive(partial);
+                }
                 return Files.move(partial, file);
             } finally {
                 Files.deleteIfExists(partial);
@@ -83,7 +122,7 @@ public final class Snapshot {
         } catch (IOException e) {
             throw Failure.refused(
                     file.toString(),
-                    "The snapshot from " + node.name() + " failed: " + Failure.reason(e) + ".",
+                    "The snapshot from " + member.name() + " failed: " + Failure.reason(e) + ".",
                     "Remove the cause, or set snapshot-folder in the plan.");
         }
     }
@@ -100,14 +139,29 @@ public final class Snapshot {
         return folder.resolve("snapshot-" + runId + (v3 ? ".db" : ".tar.gz"));
     }
 
-    /** etcd 2 has no snapshot call, so its data folder is archived. tar's status 1 only says that the log grew meanwhile. */
-    private static void download(LiveMember member, boolean v3, OutputStream out, Duration limit) throws IOException {
-        if (v3) {
-            try (GrpcApi api = member.streamingApi()) {
-                api.snapshot(out, limit);
-            }
-            return;
+    private static Path stream(Api api, Path file, FileChannel channel, Duration limit, SnapshotOrder.Watcher watcher)
+            throws IOException {
+        SnapshotChecksum checksum = new SnapshotChecksum(file);
+        try {
+            api.snapshot(
+                    (part, remaining) -> {
+                        while (part.hasRemaining()) {
+                            channel.write(part);
+                        }
+                        long received = channel.position();
+                        watcher.received(received, received + remaining);
+                    },
+                    limit);
+        } finally {
+            checksum.complete();
         }
+        channel.force(true);
+        checksum.require();
+        return file;
+    }
+
+    /** etcd 2 has no snapshot call, so its data folder is archived. tar's status 1 only says that the log grew meanwhile. */
+    private static void archive(LiveMember member, FileChannel channel, Duration limit) throws IOException {
         String data = member.runtime()
                 .process()
                 .orElseThrow()
@@ -115,37 +169,25 @@ public final class Snapshot {
         try (Tunnel archive = member.host()
                 .download(Script.of(
                         "(tar -C {} -czf - member; [ $? -le 1 ] && echo && echo complete) 2>/dev/null", data))) {
-            Parallel.within(limit, () -> archive.getInputStream().transferTo(out));
+            Parallel.within(limit, () -> archive.getInputStream().transferTo(Channels.newOutputStream(channel)));
         }
+        channel.force(true);
     }
 
     /** Reads back what reached the disk. */
-    static void verify(Path file, boolean v3) throws IOException {
+    private static void verifyArchive(Path file) throws IOException {
         long size = Files.size(file);
-        if (!v3) {
-            try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
-                ByteBuffer end = ByteBuffer.allocate("\ncomplete\n".length());
-                if (size <= end.capacity()
-                        || channel.read(end, size - end.capacity()) < 0
-                        || !new String(end.array(), UTF_8).equals("\ncomplete\n")) {
-                    throw new IOException("tar could not read the data folder");
-                }
-                channel.truncate(size - end.capacity());
+        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            ByteBuffer end = ByteBuffer.allocate("\ncomplete\n".length());
+            if (size <= end.capacity()
+                    || channel.read(end, size - end.capacity()) < 0
+                    || !new String(end.array(), UTF_8).equals("\ncomplete\n")) {
+                throw new IOException("tar could not read the data folder");
             }
-            try (InputStream in = new GZIPInputStream(Files.newInputStream(file))) {
-                in.transferTo(OutputStream.nullOutputStream());
-            }
-            return;
+            channel.truncate(size - end.capacity());
         }
-        MessageDigest digest = Blob.newSha256();
-        try (InputStream in = Files.newInputStream(file)) {
-            byte[] buffer = new byte[1 << 16];
-            for (long left = size - DIGEST_BYTES; left > 0; left -= buffer.length) {
-                digest.update(buffer, 0, in.readNBytes(buffer, 0, (int) Math.min(left, buffer.length)));
-            }
-            if (size <= DIGEST_BYTES || !MessageDigest.isEqual(digest.digest(), in.readNBytes(DIGEST_BYTES))) {
-                throw new IOException("its checksum does not match");
-            }
+        try (InputStream in = new GZIPInputStream(Files.newInputStream(file))) {
+            in.transferTo(OutputStream.nullOutputStream());
         }
     }
 }

@@ -1,6 +1,5 @@
 package io.etcdtls.survey;
 
-import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Health;
 import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Member;
@@ -9,34 +8,27 @@ import io.etcdtls.cluster.Url;
 import io.etcdtls.cluster.Version;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.etcd.Account;
 import io.etcdtls.etcd.Api;
 import io.etcdtls.etcd.Endpoint;
 import io.etcdtls.etcd.GrpcApi;
 import io.etcdtls.etcd.Probes;
-import io.etcdtls.etcd.V2Api;
 import io.etcdtls.host.Dialer;
 import io.etcdtls.host.Host;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.host.NetworkNamespace;
 import io.etcdtls.host.Output;
-import io.etcdtls.host.Parallel;
 import io.etcdtls.host.RemoteFiles;
 import io.etcdtls.host.Script;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
-import io.etcdtls.pki.GoRelease;
-import io.etcdtls.pki.TlsClient;
-import io.etcdtls.pki.Verifier;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** A member that we are connected to. It follows the process across restarts, and so across a change of scheme. */
 public final class LiveMember implements AutoCloseable {
@@ -47,16 +39,13 @@ public final class LiveMember implements AutoCloseable {
     /** A fresh look at the host, with what the caller's own script printed. */
     public record Look(MemberRuntime runtime, HostFiles files, Output output) {}
 
-    private static final Version V2 = new Version(2, 3, 0);
-
     private final MemberLocation location;
     private final Host host;
     private final Deployment deployment;
     private final RemoteFiles files;
     private final Access access;
     private volatile MemberRuntime runtime;
-    private volatile Optional<Version> version = Optional.empty();
-    private @Nullable Api api;
+    private final MemberApi api;
 
     LiveMember(
             MemberLocation location,
@@ -71,6 +60,17 @@ public final class LiveMember implements AutoCloseable {
         this.files = files;
         this.runtime = runtime;
         this.access = access;
+        this.api = new MemberApi(access, new MemberApi.Ports() {
+            @Override
+            public Endpoint http() throws IOException {
+                return httpEndpoint();
+            }
+
+            @Override
+            public Endpoint forLogin(boolean grpc) throws IOException {
+                return guarded(grpc ? ports().grpc() : httpEndpoint());
+            }
+        });
     }
 
     public MemberLocation location() {
@@ -87,7 +87,28 @@ public final class LiveMember implements AutoCloseable {
 
     /** Dials from where the member dials, which is also where its listeners are. */
     public Dialer dialer() {
-        return network().<Dialer>map(inside -> inside).orElse(host);
+        return dialer(host);
+    }
+
+    private Dialer dialer(Host through) {
+        return network()
+                .<Dialer>map(inside -> new NetworkNamespace(through, inside.pid(), inside.startTicks()))
+                .orElse(through);
+    }
+
+    /**
+     * Opens connections from its host that are about to be needed. Running the result closes those that were not. A
+     * container's network ends with its process, and a password goes only where the listener was checked before the dial.
+     */
+    public Runnable dialAhead(List<Url> urls) {
+        if (network().isPresent()
+                || runtime.process().isEmpty()
+                || access.account().isPresent()) {
+            return () -> {};
+        }
+        List<Runnable> opened =
+                urls.stream().filter(Url::network).map(host::dialAhead).toList();
+        return () -> opened.forEach(Runnable::run);
     }
 
     /** Present while it runs in a network of its own, as behind published ports. */
@@ -111,7 +132,7 @@ public final class LiveMember implements AutoCloseable {
     }
 
     public Optional<Version> version() {
-        return access.v2() ? Optional.of(V2) : version;
+        return api.version();
     }
 
     public Duration deadline() {
@@ -177,31 +198,35 @@ public final class LiveMember implements AutoCloseable {
     /** A connection that failed once is not used again. */
     public <T> T call(Call<T> call) throws IOException {
         try {
-            return call.on(connect());
+            return call.on(api.connect());
         } catch (IOException e) {
             disconnect();
             throw e;
         }
     }
 
-    private synchronized Api connect() throws IOException {
-        if (api == null) {
-            if (version().isEmpty()) {
-                version = Probes.version(httpEndpoint(), access.commandTimeout());
-            }
-            api = version().orElse(Node.ASSUMED).has(Feature.GRPC)
-                    ? streamingApi()
-                    : new V2Api(forLogin(httpEndpoint()), access.account(), access.commandTimeout());
-        }
-        return api;
+    /**
+     * A connection of its own, so that a long stream delays no other call.
+     *
+     * @param through this member's host, by any connection
+     */
+    public GrpcApi streamingApi(Host through) throws IOException {
+        return new GrpcApi(
+                guarded(new MemberPorts(dialer(through), runtime, access).grpc()),
+                access.account(),
+                access.commandTimeout());
     }
 
-    /** A connection of its own, so that a long stream delays no other call. */
-    public GrpcApi streamingApi() throws IOException {
-        return new GrpcApi(forLogin(ports().grpc()), access.account(), access.commandTimeout());
+    /** Its gRPC port, once it is safe to send the password there. */
+    public Endpoint loginEndpoint() throws IOException {
+        return guarded(ports().grpc());
     }
 
-    private Endpoint forLogin(Endpoint endpoint) throws IOException {
+    public Optional<Account> account() {
+        return access.account();
+    }
+
+    private Endpoint guarded(Endpoint endpoint) throws IOException {
         if (access.account().isPresent()) {
             PasswordGuard.check(
                     host,
@@ -235,11 +260,7 @@ public final class LiveMember implements AutoCloseable {
         return ports().endpoint(side, listener);
     }
 
-    /**
-     * Dials every URL of a peer as this member would: from its network, with its pair, trusting its CAs.
-     *
-     * @param expected the leaf that the peer must show, if a particular one is expected
-     */
+    /** Whether a new connection from this member to that one works. See {@link PeerProbe}. */
     public Link probe(Member peer, Optional<Certificate> expected) {
         Credentials own = runtime.credentials(Side.PEER);
         boolean closed = runtime.dialPair().filter(pair -> !pair.usable()).isPresent()
@@ -251,38 +272,20 @@ public final class LiveMember implements AutoCloseable {
                 .isPresent()) {
             return new Link(name(), peer.label(), Link.State.UNKNOWN, "only root can dial as this member does");
         }
-        Verifier verifier = new Verifier(runtime.peerAuthorities(), Instant.now(), GoRelease.LENIENT);
-        List<Link> links =
-                Parallel.map(peer.peerUrls().stream().filter(Url::network).toList(), url -> {
-                    TlsClient.ServerCheck check = chain -> {
-                        if (expected.isPresent() && !expected.get().equals(chain.get(0))) {
-                            return Optional.of("it still serves another certificate than the one on its disk");
-                        }
-                        return AutoTls.applies(runtime.settings(), Side.PEER)
-                                ? Optional.empty()
-                                : TlsClient.verifying(verifier, url.host()).refuse(chain);
-                    };
-                    return Probes.link(
-                            name(),
-                            peer.label(),
-                            new Endpoint(dialer(), url, runtime.dialPair(), check),
-                            access.dialTimeout());
-                });
-        return links.stream()
-                .max(Comparator.comparing(Link::state))
-                .orElse(new Link(name(), peer.label(), Link.State.UNKNOWN, "it has no peer URL on TCP"));
+        return new PeerProbe(name(), dialer(), runtime, access.dialTimeout()).to(peer, expected);
+    }
+
+    public boolean connected() {
+        return api.connected();
     }
 
     void learn(Optional<Version> found) {
-        version = version.or(() -> found);
+        api.learn(found);
     }
 
     /** Also before a restart: etcd waits for open connections when it stops. */
-    public synchronized void disconnect() {
-        if (api != null) {
-            api.close();
-            api = null;
-        }
+    public void disconnect() {
+        api.disconnect();
     }
 
     @Override

@@ -4,7 +4,11 @@
 limit=$1
 shift
 for path; do
-  case $path in *.d) for child in "$path"/*.conf; do set -- "$@" "$child"; done ;; esac
+  case $path in
+    *.d) for child in "$path"/*.conf; do [ ! -e "$child" ] || set -- "$@" "$child"; done ;;
+    # A unit with drop-ins may be an alias, and is asked for next.
+    */systemd/system) for child in "$path"/*.service.d; do set -- "$@" "${child%.d}"; done ;;
+  esac
 done
 closed() { # Whether this user, who is not root, is kept from a path that may exist.
   above=$1
@@ -28,7 +32,9 @@ printf 'files '
     [ ! -L "$path" ] || real=$(readlink -f "$path")
     printf '%s\0' $kind "$path" "$real"
     [ $kind = folder ] || continue
-    for child in "$path"/*; do
+    # Of the hundreds of units, only the services are of interest.
+    case $path in */lib/systemd/system) pattern='*.service*' ;; *) pattern='*' ;; esac
+    for child in "$path"/$pattern; do
       if [ -e "$child" ] || [ -L "$child" ]; then printf '%s\0' "${child##*/}"; fi
     done
     printf '\0'

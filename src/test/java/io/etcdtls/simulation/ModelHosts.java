@@ -15,9 +15,9 @@ import io.etcdtls.rollout.HostRecord;
 import io.etcdtls.rollout.RestartPreview;
 import io.etcdtls.rollout.RunHosts;
 import io.etcdtls.rollout.RunStart;
+import io.etcdtls.rollout.SnapshotOrder;
 import io.etcdtls.survey.Stops;
 import io.etcdtls.survey.Survey;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,8 +38,8 @@ record ModelHosts(Trial trial, List<ModelMember> reached) implements RunHosts {
     }
 
     @Override
-    public Optional<Path> prepare(
-            RunStart start, Map<String, Blob> contents, Survey survey, Optional<Path> snapshotFolder) {
+    public Optional<String> prepare(
+            RunStart start, Map<String, Blob> contents, Survey survey, Optional<SnapshotOrder> snapshot) {
         Disks.keep(contents);
         for (ModelMember member : reached) {
             if (trial.random.nextBoolean()) {
@@ -51,7 +51,7 @@ record ModelHosts(Trial trial, List<ModelMember> reached) implements RunHosts {
         if (trial.faults.strikes(Fault.Kind.SNAPSHOT_FAILS, trial.faults.commands)) {
             throw Failure.refused("snapshot", "The disk is full.", "Make room.");
         }
-        return snapshotFolder;
+        return snapshot.map(order -> order.folder().toString());
     }
 
     @Override

@@ -4,7 +4,6 @@ import io.etcdtls.cluster.HostFile;
 import io.etcdtls.host.HostFiles;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -54,20 +53,17 @@ public final class DropInFolders {
 
     /** The unit's name and its aliases. An alias is a link to its file, and matters only if it has drop-ins. */
     static List<String> names(HostFiles files, String unit) {
-        Map<String, Set<String>> listed = new LinkedHashMap<>();
-        UnitFile.FOLDERS.forEach(
-                folder -> listed.put(folder, Set.copyOf(files.get(folder).children())));
+
         String instance = unit.contains("@") ? unit.substring(unit.indexOf('@')) : "@.service";
         Map<String, String> links = new TreeMap<>();
-        listed.values().stream()
-                .flatMap(Set::stream)
+        UnitFile.FOLDERS.stream()
+                .flatMap(folder -> files.get(folder).children().stream())
                 .filter(child -> child.endsWith(".service.d") && child.contains("@") == unit.contains("@"))
                 .map(child -> child.substring(0, child.length() - ".d".length()).replace("@.service", instance))
                 .filter(name -> !name.equals(unit) && (!name.contains("@") || name.endsWith(instance)))
                 .forEach(name -> Stream.of(name, UnitFile.template(name))
-                        .flatMap(file -> listed.keySet().stream()
-                                .filter(folder ->
-                                        listed.getOrDefault(folder, Set.of()).contains(file))
+                        .flatMap(file -> UnitFile.FOLDERS.stream()
+                                .filter(folder -> files.get(folder).children().contains(file))
                                 .map(folder -> folder + "/" + file))
                         .findFirst()
                         .ifPresent(path -> links.put(name, path)));

@@ -17,6 +17,10 @@ import java.util.stream.Stream;
 
 /** Finds the systemd services that start etcd. */
 public final class SystemdKind implements DeploymentKind {
+    // What most units name. Reading these with the unit spares a round trip.
+    private static final List<String> USUALLY_NAMED = List.of(
+            "/etc/default/etcd", "/etc/etcd/etcd.conf", "/etc/etcd.env", "/usr/bin/etcd", "/usr/local/bin/etcd");
+
     @Override
     public Optional<Deployment> named(StartedBy startedBy, HostFiles files, Optional<StartCommand> running) {
         return service(startedBy.unit(), files, running);
@@ -33,10 +37,11 @@ public final class SystemdKind implements DeploymentKind {
 
     @Override
     public List<String> likelyPaths(StartedBy startedBy) {
-        if (startedBy.equals(StartedBy.UNKNOWN)) {
-            return UnitFile.paths("etcd.service");
-        }
-        return startedBy.unit().isEmpty() ? List.of() : UnitFile.paths(startedBy.unit());
+        String unit = startedBy.equals(StartedBy.UNKNOWN) ? "etcd.service" : startedBy.unit();
+        return unit.isEmpty()
+                ? List.of()
+                : Stream.concat(UnitFile.paths(unit).stream(), USUALLY_NAMED.stream())
+                        .toList();
     }
 
     @Override
