@@ -22,6 +22,7 @@ public final class Benchmark {
         parts.put("kinds", () -> Kinds.compare(runs));
         parts.put("delay", () -> Migrations.fromAfar(runs));
         parts.put("memory", () -> Migrations.withData(runs));
+        parts.put("snapshot", () -> Snapshots.compare(runs));
         parts.put("audit", () -> Audits.live(runs));
         parts.put("offline", () -> Audits.offline(runs));
         List<String> wanted = arguments.length == 0 ? List.copyOf(parts.keySet()) : List.of(arguments);

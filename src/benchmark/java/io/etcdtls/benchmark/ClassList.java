@@ -28,6 +28,8 @@ final class ClassList {
                 Lab lab = Lab.builder()
                         .layout(Layout.DEBIAN, Layout.FLAGS, Layout.SNAP)
                         .start()) {
+            // Enough for the snapshot to take its fast way.
+            lab.fill(5);
             String plan = work.path("plan.yaml").toString();
             String loaded = work.path("loaded").toString();
             List<List<String>> commands = List.of(

@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 /** An operator's folder, from which commands are run and timed. */
 final class Workplace implements AutoCloseable {
     private final Path folder;
+    private String lastOutput = "";
 
     Workplace() throws IOException {
         folder = Files.createTempDirectory("etcdtls-benchmark");
@@ -47,6 +48,7 @@ final class Workplace implements AutoCloseable {
         if (!exits.contains(result.exit())) {
             throw new AssertionError(command + ": " + result);
         }
+        lastOutput = result.out();
         double[] fields = Arrays.stream(Files.readString(path("time")).strip().split(" "))
                 .mapToDouble(Double::parseDouble)
                 .toArray();
@@ -55,6 +57,11 @@ final class Workplace implements AutoCloseable {
         figures.put("CPU seconds", Math.rint(100 * (fields[1] + fields[2])) / 100);
         figures.put("peak MB", Math.rint(fields[3] * 1024 / 1e6));
         return figures;
+    }
+
+    /** What the command that was last measured printed. */
+    String lastOutput() {
+        return lastOutput;
     }
 
     static List<String> etcdtls(Object... arguments) {
