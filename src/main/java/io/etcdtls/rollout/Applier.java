@@ -42,12 +42,16 @@ final class Applier {
         MemberState other = step.target(!apply.forward());
         List<List<String>> files = new ArrayList<>();
         List<String> changed = new ArrayList<>();
+        List<String> removedFolders = new ArrayList<>();
         for (int i : step.fileOrder(apply.forward())) {
             FileState file = target.files().get(i);
             String written = member.deployment().standIns().getOrDefault(file.path(), file.path());
             files.add(List.of(written, file.content(), other.files().get(i).content(), file.mode(), file.owner()));
             if (!file.content().equals(other.files().get(i).content())) {
                 changed.add(file.path());
+            }
+            if (file.content().isEmpty() && other.files().get(i).content().equals(FileState.FOLDER)) {
+                removedFolders.add(written);
             }
         }
 
@@ -89,6 +93,10 @@ final class Applier {
                 // Without quorum no lease is renewed anyway, and the data folder has only just been copied.
                 kill && step.guard() != Step.Guard.NONE);
         Script script = MemberLog.position(member).then(member.deployment().apply(write, activation));
+        if (apply.restart() && !removedFolders.isEmpty()) {
+            // Until the restart has ended it, a container that keeps failing makes the source of its mount anew.
+            script.add("status=$?; rmdir -- {} 2>/dev/null; exit $status", removedFolders);
+        }
         if (apply.restart()) {
             member.disconnect();
         }

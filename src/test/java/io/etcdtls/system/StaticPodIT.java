@@ -76,6 +76,12 @@ class StaticPodIT {
             lab.must(
                     1,
                     "systemd-run -q -u squatter perl -MIO::Socket::INET -e 'my $s = IO::Socket::INET->new(LocalAddr => q(127.0.0.1:2381)); sleep'");
+            // The runtime makes a missing mount source when it retries the container. Here it always does, at the
+            // worst moment: the undo has removed the folder, and the failing pod is not yet gone.
+            lab.must(
+                    1,
+                    "systemd-run -q -u retry sh -c 'until [ -d /etc/etcdtls/m1 ]; do sleep 0.1; done;"
+                            + " while [ -d /etc/etcdtls ]; do sleep 0.1; done; mkdir -p /etc/etcdtls/m1'");
             assertThat(Desk.words(desk.run("migrate").expect(5)))
                     .contains("m1 did not start", "address already in use");
             lab.must(1, "systemctl stop squatter");
