@@ -1,7 +1,6 @@
 package io.etcdtls.host;
 
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.cluster.Transport;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -11,7 +10,6 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * How to log in to one host.
@@ -113,13 +111,13 @@ public record SshTarget(String alias, String host, Map<String, List<String>> opt
                 throw Failure.refused(
                         alias,
                         "The SSH configuration uses " + token + " in " + text + ", and it has no value.",
-                        token.startsWith("$") ? "Set that variable." : Transport.advice(alias));
+                        "Set that variable.");
             }
             return Matcher.quoteReplacement(value);
         });
     }
 
-    private @Nullable String token(char letter) {
+    private String token(char letter) {
         return switch (letter) {
             case '%' -> "%";
             case 'd' -> System.getProperty("user.home");
@@ -133,7 +131,8 @@ public record SshTarget(String alias, String host, Map<String, List<String>> opt
             case 'p' -> Integer.toString(port());
             case 'r' -> user();
             case 'u' -> System.getProperty("user.name");
-            default -> null;
+            // ssh -G has expanded some paths already, and a sign that is left belongs to the name.
+            default -> "%" + letter;
         };
     }
 
