@@ -17,6 +17,7 @@ import io.etcdtls.report.JsonEvent.SnapshotEvent;
 import io.etcdtls.rollout.Operator;
 import io.etcdtls.survey.ClientList;
 import io.etcdtls.survey.Survey;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -188,7 +189,7 @@ public final class TerminalReporter implements Reporter {
     @Override
     public void snapshotTaken(String file) {
         clearBar();
-        outputs.changes().wrote(Path.of(file));
+        Optional.of(Path.of(file)).filter(Files::exists).ifPresent(outputs.changes()::wrote);
         outputs.err().line("Snapshot verified: " + file);
         outputs.event(new SnapshotEvent(file));
     }

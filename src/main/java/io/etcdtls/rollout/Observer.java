@@ -54,7 +54,7 @@ final class Observer {
     }
 
     Observation observe(Action.Look look) {
-        List<Runnable> early = look.links() ? dialAhead(run.step(look.step()), look.restartAhead()) : List.of();
+        List<Runnable> early = look.links() ? dialAhead(look) : List.of();
         try {
             return ask(look);
         } finally {
@@ -63,7 +63,9 @@ final class Observer {
     }
 
     /** The probes need the view of the host for what to show and to expect, but not for where to dial. */
-    private List<Runnable> dialAhead(Step step, boolean beforeRestart) {
+    private List<Runnable> dialAhead(Action.Look look) {
+        Step step = run.step(look.step());
+        boolean beforeRestart = look.restartAhead();
         List<Runnable> early = new ArrayList<>();
         stores.forEach((name, store) -> early.add(store.member()
                 .dialAhead(membership.members().stream()
@@ -74,7 +76,7 @@ final class Observer {
         // Its port is probed once for each scheme, and after a restart its API has to connect again.
         List<Url> listeners = focus.runtime()
                 .settings()
-                .with(beforeRestart ? Map.of() : step.after().settings())
+                .with(beforeRestart ? Map.of() : step.target(look.forward()).settings())
                 .listeners(Side.CLIENT);
         List<Url> ports = new ArrayList<>(
                 firstOfEachScheme(listeners).stream().map(Url::local).toList());
