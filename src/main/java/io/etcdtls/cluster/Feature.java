@@ -20,6 +20,7 @@ public enum Feature {
     GATEWAY_V3_ALPHA("3.0-3.3"),
     GATEWAY_V3_BETA("3.3-3.4"),
     OLD_LOG_FLAGS("2.0-3.5"),
+    V2_STORE("2.0-3.6"),
     V2_API_BY_DEFAULT("2.0-3.4"),
     // Go refuses them only in a program whose go.mod names 1.23 or later.
     REFUSES_NEGATIVE_SERIALS("3.4.36-3.5 3.5.19-"),

@@ -61,16 +61,21 @@ public final class MemberLog {
     public static Script read(LiveMember member, Settings settings, Optional<String> position) {
         Script script = Script.of("printf 'log '; {");
         Optional<String> file = file(member.location(), member.deployment(), settings);
+        boolean ended = position.isEmpty() && member.runtime().process().isEmpty();
         if (file.isPresent()) {
             script.add(
                     "tail -c {} {}",
                     position.map(bytes -> "+" + (Long.parseLong(bytes) + 1)).orElse("100000"),
                     file.get());
+            // etcd refuses a setting before it opens that file. Earlier starts are left out, as the file has their
+            // outcome.
+            member.deployment()
+                    .lastLines()
+                    .filter(lines -> ended)
+                    .ifPresent(lines ->
+                            script.add("echo; {").then(lines).add("} | sed -n -E '/^Start(ing|ed) /h; //!H; ${x;p;}'"));
         } else {
-            (position.isEmpty() && member.runtime().process().isEmpty()
-                            ? member.deployment().lastLines()
-                            : member.deployment().log(position))
-                    .ifPresent(script::then);
+            (ended ? member.deployment().lastLines() : member.deployment().log(position)).ifPresent(script::then);
         }
         return script.add(
                 ":; } 2>/dev/null | sed -e {} -e '/\"level\":\"info\"/d' -e '/\"level\":\"debug\"/d' | head -n {} | base64 -w0; echo",

@@ -1,17 +1,13 @@
 package io.etcdtls.survey;
 
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.FileSnapshot;
 import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.cluster.Version;
-import io.etcdtls.deployment.Settings;
 import io.etcdtls.etcd.Api;
-import io.etcdtls.etcd.Probes;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.pki.Certificate;
@@ -48,7 +44,10 @@ public final class Surveyor {
         CompletableFuture<Optional<List<String>>> alarms = Parallel.start(() -> ask(serving, Api::alarms));
         CompletableFuture<Optional<Api.Rights>> rights = Parallel.start(() -> ask(serving, Api::rights));
         CompletableFuture<Optional<List<String>>> patroni = Parallel.start(() -> ask(serving, Surveyor::patroniScopes));
-        CompletableFuture<Optional<String>> v2 = Parallel.start(() -> v2Data(clusterHosts.found()));
+        CompletableFuture<Optional<String>> v2 = Parallel.start(() -> V2Store.describe(clusterHosts.found().stream()
+                .filter(seen -> seen.health().serving())
+                .flatMap(seen -> seen.live().stream())
+                .toList()));
         List<Node> nodes =
                 SourceAddresses.asSeen(Parallel.map(clusterHosts.found(), seen -> node(seen, members)), this::live);
         return new Survey(
@@ -113,36 +112,6 @@ public final class Surveyor {
                 .map(parts -> parts[2])
                 .distinct()
                 .toList();
-    }
-
-    /** Every member has the v2 store, and any that serves that API can tell. The backup of an etcd 2 holds it. */
-    private static Optional<String> v2Data(List<ClusterHosts.Found> found) {
-        return found.stream()
-                .filter(seen -> seen.health().serving())
-                .flatMap(seen -> seen.live().stream())
-                .filter(member -> {
-                    Version version = member.version().orElse(Node.ASSUMED);
-                    Settings settings = member.runtime().settings().readBy(version);
-                    // With v2v3 that API is only another way into the v3 store.
-                    return version.has(Feature.GRPC)
-                            && !settings.has("experimental-enable-v2v3")
-                            && (settings.has("enable-v2")
-                                    ? settings.enabled("enable-v2")
-                                    : version.has(Feature.V2_API_BY_DEFAULT));
-                })
-                .findFirst()
-                .flatMap(member -> {
-                    try {
-                        int count = Probes.v2Entries(member.httpEndpoint(), member.deadline());
-                        return count == 0
-                                ? Optional.empty()
-                                : Optional.of("The v2 store holds keys, in " + count
-                                        + (count == 1 ? " entry" : " entries") + " at its top level.");
-                    } catch (IOException e) {
-                        return Optional.of("The v2 API is on, and does not tell whether it holds keys: "
-                                + Probes.explain(e) + ".");
-                    }
-                });
     }
 
     private static <T> Optional<T> ask(Optional<LiveMember> member, LiveMember.Call<T> call) {

@@ -76,7 +76,7 @@ class LiveAuditIT {
     }
 
     @Test
-    void aKeyThatTheServiceUserCannotReadIsAnError() {
+    void whatOnlyAHostsFilesShowIsFound() {
         try (Lab lab = Lab.builder()
                 .customize((n, root) -> {
                     OpensslPki pki = OpensslPki.sound(root.resolve("etc/tls"), 3);
@@ -87,6 +87,20 @@ class LiveAuditIT {
                     settings.put("peer-key-file", "/etc/tls/m" + n + "-key.pem");
                 })
                 .start()) {
+            assertThat(audit().out()).doesNotContain("snapshot-v2");
+            lab.must(1, """
+    echo ETCD_ENABLE_V2=true >>/etc/default/etcd && systemctl restart etcd && ETCDCTL_API=2 etcdctl --no-sync set /a 1 &&
+      sed -i /ENABLE_V2/d /etc/default/etcd && systemctl restart etcd
+    """);
+            assertThat(audit().out()).contains("snapshot-v2", "traces of v2 keys");
+
+            // The log file says that it served, and only the journal why it no longer starts.
+            lab.must(3, """
+    echo ETCD_LOG_OUTPUTS=/var/lib/etcd/etcd.log >>/etc/default/etcd && systemctl restart etcd &&
+      echo ETCD_MAX_WALS=many >>/etc/default/etcd && ! systemctl restart etcd && systemctl stop etcd && journalctl --sync
+    """);
+            assertThat(audit().out()).contains("start-failure", "invalid value");
+
             lab.must(2, "chmod 600 /etc/tls/m2-key.pem");
 
             assertThat(Findings.errors(audit().expect(3)))

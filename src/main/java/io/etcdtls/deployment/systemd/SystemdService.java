@@ -185,7 +185,12 @@ public record SystemdService(
 
     @Override
     public Optional<Script> lastLines() {
-        return Optional.of(Script.of("journalctl -q --no-pager -a -o cat -u {} -n 600", unit));
+        Script script = Script.of("journalctl -q --no-pager -a -o cat -u {} -n 600", unit);
+        divertsLog("stderr")
+                .map(line -> line.text().split(":", 2))
+                .filter(parts -> parts.length == 2 && parts[0].matches(".*=(append|file|truncate)"))
+                .ifPresent(parts -> script.add("tail -c 100000 -- {}", parts[1]));
+        return Optional.of(script);
     }
 
     @Override
