@@ -23,6 +23,10 @@ public enum CommandText {
     public String withoutFlags(String text, Set<String> keys) {
         String result = text;
         for (String key : keys) {
+            // A plan tries every key on every variable, and compiling the pattern costs far more than this.
+            if (!result.contains(key)) {
+                continue;
+            }
             String flag = "--?" + Pattern.quote(key);
             boolean onOff = key.matches(".*(client-cert-auth|auto-tls)");
             String rest = onOff ? "(?:=" + value + ")?" : "(?:=|" + SPACE + ")" + value;
