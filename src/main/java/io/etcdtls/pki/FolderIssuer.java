@@ -1,17 +1,14 @@
 package io.etcdtls.pki;
 
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.cluster.Side;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Fills a certificate folder. It adds what is missing and never replaces a file. */
@@ -37,7 +34,7 @@ public final class FolderIssuer {
     private final CertificateFolder folder;
     private final Issuer issuer;
     private final boolean dryRun;
-    private final List<Path> written = new ArrayList<>();
+    private final NewFiles files;
 
     public FolderIssuer(CertificateFolder folder, Issuer issuer) {
         this(folder, issuer, false);
@@ -47,6 +44,7 @@ public final class FolderIssuer {
         this.folder = folder;
         this.issuer = issuer;
         this.dryRun = dryRun;
+        this.files = new NewFiles(folder);
     }
 
     /** Saves nothing until all of the work has succeeded. A dry run saves nothing at all, and asks no outside CA. */
@@ -67,15 +65,15 @@ public final class FolderIssuer {
     }
 
     public List<Path> written() {
-        return List.copyOf(written);
+        return files.written();
     }
 
     /** A new folder gets a peer CA of its own, so that no application's certificate passes as a peer. */
     public void issueMembers(List<Names> members) {
         members.forEach(names -> requireOwnName(names.member()));
         if (isNew()) {
-            write("peer-ca", () -> issuer.authority("etcd peer CA"));
-            write("ca", () -> issuer.authority("etcd CA"));
+            files.pair("peer-ca", () -> issuer.authority("etcd peer CA"));
+            files.pair("ca", () -> issuer.authority("etcd CA"));
         }
         members.forEach(names -> issueMember(names, Map.of()));
         issueOperator(Optional.empty());
@@ -95,9 +93,9 @@ public final class FolderIssuer {
         // A peer port that has a pair of its own may have another profile too.
         if (folder.store().exists(folder.path("peer-ca", "")) || (peer.isPresent() && !peer.equals(server))) {
             Issuer.Subject subject = new Issuer.Subject("peer", names.member(), names.peer(), peer, false);
-            write(file + "-peer", () -> leaf(names.member(), subject, Side.PEER, names.peer()));
+            files.pair(file + "-peer", () -> leaf(names.member(), subject, Side.PEER, names.peer()));
         }
-        write(file, () -> server(names, server));
+        files.pair(file, () -> server(names, server));
     }
 
     /** One name outside a CA's constraints would make Go refuse the whole certificate, so an optional one is left out. */
@@ -118,7 +116,7 @@ public final class FolderIssuer {
 
     /** Under RBAC the client's common name is its user, so a renewal keeps it. */
     private void issueOperator(Optional<Certificate> present) {
-        write("client", () -> leaf("client", new Issuer.Subject("client", "", List.of(), present, false)));
+        files.pair("client", () -> leaf("client", new Issuer.Subject("client", "", List.of(), present, false)));
     }
 
     private Pair leaf(String name, Issuer.Subject subject) {
@@ -127,7 +125,7 @@ public final class FolderIssuer {
 
     private Pair leaf(String name, Issuer.Subject subject, Side side, Collection<String> needed) {
         if (folder.signer().isEmpty()) {
-            return issuer.leaf(subject, authority(side));
+            return issuer.leaf(subject, SigningCa.of(folder, side));
         }
         OutsideCa outside =
                 new OutsideCa(folder.signer().get(), folder.authority(side).certificate(), issuer);
@@ -139,7 +137,7 @@ public final class FolderIssuer {
         for (Application application : applications) {
             Certificate present = application.leaf();
             Issuer.Subject subject = new Issuer.Subject("client", "", present.names(), Optional.of(present), false);
-            write(
+            files.pair(
                     application.name(),
                     () -> folder.signer().isPresent()
                             ? leaf(application.name(), subject)
@@ -157,9 +155,10 @@ public final class FolderIssuer {
     public void issueSuccessors(List<Successor> successors) {
         successors.forEach(successor -> requireOwnName(successor.member()));
         if (isNew()) {
-            write("ca", () -> issuer.authority("etcd-ca"));
+            files.pair("ca", () -> issuer.authority("etcd-ca"));
         }
-        successors.forEach(successor -> write(file(successor), () -> leaf(successor.member(), successor.subject())));
+        successors.forEach(
+                successor -> files.pair(file(successor), () -> leaf(successor.member(), successor.subject())));
         issueOperator(Optional.empty());
     }
 
@@ -171,12 +170,11 @@ public final class FolderIssuer {
     public void issueSuccessors(List<Successor> successors, Pair signer, Optional<Certificate> client) {
         successors.forEach(successor -> requireOwnName(successor.member()));
         if (!folder.store().exists(folder.path("ca", ""))) {
-            folder.store().write(folder.path("ca", ""), Certificate.pem(signer.chain()), false);
-            written.add(folder.path("ca", ""));
+            files.authority("ca", signer.chain());
         }
-        successors.forEach(successor -> write(file(successor), () -> issuer.leaf(successor.subject(), signer)));
+        successors.forEach(successor -> files.pair(file(successor), () -> issuer.leaf(successor.subject(), signer)));
         if (client.isPresent()) {
-            write("client", () -> issuer.leaf(new Issuer.Subject("client", "", List.of(), client, false), signer));
+            files.pair("client", () -> issuer.leaf(new Issuer.Subject("client", "", List.of(), client, false), signer));
         }
     }
 
@@ -206,11 +204,9 @@ public final class FolderIssuer {
                 .map(command -> new OutsideCa(command, source.authority(side).certificate(), issuer)
                         .trusted()
                         .certificates())
-                .orElseGet(
-                        () -> new FolderIssuer(source, issuer).authority(side).chain());
+                .orElseGet(() -> SigningCa.of(source, side).chain());
         if (!folder.has(role, "")) {
-            folder.store().write(folder.path(role, ""), Certificate.pem(chain), false);
-            written.add(folder.path(role, ""));
+            files.authority(role, chain);
             if (folder.signer().isEmpty()) {
                 folder.store().link(folder.authorityKey(side), source.authorityKey(side));
             }
@@ -249,16 +245,12 @@ public final class FolderIssuer {
         if (requestOnly) {
             request(file, subject);
         } else {
-            write(file, () -> leaf(name, subject));
+            files.pair(file, () -> leaf(name, subject));
         }
     }
 
     private void request(String name, Issuer.Subject subject) {
-        Path key = folder.folder().resolve(name + "-key.pem");
-        if (!folder.store().exists(key)) {
-            Issuer.Request request = issuer.request(subject);
-            save(key, request.keyPem(), folder.folder().resolve(name + ".csr"), request.requestPem());
-        }
+        files.request(name, () -> issuer.request(subject));
     }
 
     private static void requireOwnName(String name) {
@@ -268,50 +260,5 @@ public final class FolderIssuer {
                     "Files of this name have another meaning in a certificate folder.",
                     "Choose another name, or supply certificates and give their paths in the plan.");
         }
-    }
-
-    private Pair authority(Side side) {
-        Pair authority = folder.authority(side);
-        if (!authority.certificate().present() && !authority.key().present()) {
-            throw Failure.invalid(
-                    folder.folder().toString(),
-                    "There is no CA here to sign with: ca.pem does not exist.",
-                    "Name the folder that holds the cluster's ca.pem and ca-key.pem. Or make a CA with certs issue --host HOST, or ask your own CA with --csr.");
-        }
-        if (!authority.key().present() && Files.isSymbolicLink(folder.authorityKey(side))) {
-            throw Failure.invalid(
-                    folder.authorityKey(side).toString(),
-                    "This is a link to the CA's key in an earlier folder, and the key cannot be read there: "
-                            + authority.key().keyProblem() + ".",
-                    "Put that folder back, or put the key in the link's place.");
-        }
-        for (Defect defect : authority.defects()) {
-            throw Failure.invalid(
-                    defect.where(),
-                    defect.message() + " So nothing can be issued in this folder.",
-                    "Issue into an empty folder, or ask your own CA with --sign-command or certs issue --csr.");
-        }
-        return authority;
-    }
-
-    private void write(String name, Supplier<Pair> make) {
-        Path certificate = folder.folder().resolve(name + ".pem");
-        Path key = folder.folder().resolve(name + "-key.pem");
-        if (!folder.store().exists(certificate) && !folder.store().exists(key)) {
-            Pair pair = make.get();
-            save(key, pair.key().key().orElseThrow().pem(), certificate, Certificate.pem(pair.chain()));
-        }
-    }
-
-    /** Both or neither, since a key alone would never be replaced or completed. */
-    private void save(Path key, String keyText, Path other, String otherText) {
-        folder.store().write(key, keyText, true);
-        try {
-            folder.store().write(other, otherText, false);
-        } catch (Failure failure) {
-            LocalFiles.discard(key);
-            throw failure;
-        }
-        written.addAll(List.of(key, other));
     }
 }

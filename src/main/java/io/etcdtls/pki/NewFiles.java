@@ -1,0 +1,57 @@
+package io.etcdtls.pki;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.LocalFiles;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Saves what is issued into a certificate folder, and lists it. A pair or a request is made only if it is missing. */
+final class NewFiles {
+    private final CertificateFolder folder;
+    private final List<Path> written = new ArrayList<>();
+
+    NewFiles(CertificateFolder folder) {
+        this.folder = folder;
+    }
+
+    List<Path> written() {
+        return List.copyOf(written);
+    }
+
+    /** A CA's certificate without its key. */
+    void authority(String role, List<Certificate> chain) {
+        folder.store().write(folder.path(role, ""), Certificate.pem(chain), false);
+        written.add(folder.path(role, ""));
+    }
+
+    void pair(String name, Supplier<Pair> make) {
+        Path certificate = folder.folder().resolve(name + ".pem");
+        Path key = folder.folder().resolve(name + "-key.pem");
+        if (!folder.store().exists(certificate) && !folder.store().exists(key)) {
+            Pair pair = make.get();
+            save(key, pair.key().key().orElseThrow().pem(), certificate, Certificate.pem(pair.chain()));
+        }
+    }
+
+    void request(String name, Supplier<Issuer.Request> make) {
+        Path key = folder.folder().resolve(name + "-key.pem");
+        if (!folder.store().exists(key)) {
+            Issuer.Request request = make.get();
+            save(key, request.keyPem(), folder.folder().resolve(name + ".csr"), request.requestPem());
+        }
+    }
+
+    /** Both or neither, since a key alone would never be replaced or completed. */
+    private void save(Path key, String keyText, Path other, String otherText) {
+        folder.store().write(key, keyText, true);
+        try {
+            folder.store().write(other, otherText, false);
+        } catch (Failure failure) {
+            LocalFiles.discard(key);
+            throw failure;
+        }
+        written.addAll(List.of(key, other));
+    }
+}
