@@ -14,6 +14,7 @@ public record Audit(List<Finding> findings) {
             new HostCheck(),
             new AccessCheck(),
             new DeploymentCheck(),
+            new DataFolderCheck(),
             new AutoTlsCheck(),
             new MembershipCheck(),
             new QuorumCheck(),

@@ -36,7 +36,7 @@ final class DependentCheck implements Check.PerNode {
     }
 
     /** New leaves under the CAs that a member has need no restart, and a renewal must not be held up for nothing. */
-    private static boolean onlySwapsLeaves(Survey survey, Node node) {
+    static boolean onlySwapsLeaves(Survey survey, Node node) {
         return survey.intends(Intent.Kind.ROTATE)
                 && !survey.intent().orElseThrow().onHosts()
                 && node.has(Feature.RELOADS_LEAF_PAIRS)

@@ -1,7 +1,9 @@
 package io.etcdtls.audit;
 
+import io.etcdtls.cluster.Stop;
 import io.etcdtls.survey.Stops;
 import io.etcdtls.survey.Survey;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Says whether Patroni has to be paused. {@link Stops} has the reason. */
@@ -10,10 +12,19 @@ final class PatroniCheck implements Check {
     public void run(Survey survey, Consumer<Finding> sink) {
         Stops stops = Stops.of(survey);
         Report report = new Report("", sink);
-        String seen = survey.patroniScopes().isEmpty()
+        String seen = survey.patroni().scopes().isEmpty()
                 ? "The plan says \"stop: kill\". "
-                : "Patroni holds a leader lock here, for " + String.join(", ", survey.patroniScopes()) + ". ";
-        if (!stops.obstacles().isEmpty()) {
+                : "Patroni holds a leader lock here, for "
+                        + String.join(", ", survey.patroni().scopes()) + ". ";
+        Optional<String> unreadable = survey.patroni().unreadable();
+        if (unreadable.isPresent() && stops.asked() != Stop.KILL) {
+            report.warning(
+                    FindingId.PATRONI_PAUSE,
+                    "/service/",
+                    "Whether Patroni uses this cluster is unknown, because the keys cannot be read: " + unreadable.get()
+                            + ". Members are stopped gracefully, which can make Patroni restart the primary.",
+                    "Give a user or certificate that may read /service/. Or, if Patroni runs here, pause it for the run.");
+        } else if (!stops.obstacles().isEmpty()) {
             report.warning(
                     FindingId.PATRONI_PAUSE,
                     "/service/",

@@ -4,7 +4,7 @@ import java.util.Locale;
 
 /** How a member's process is ended for a restart. */
 public enum Stop {
-    /** As {@link #KILL} on a cluster where Patroni is seen, and otherwise as {@link #GRACEFUL}. */
+    /** As {@link #KILL} where Patroni is proved to gain by it. Otherwise gracefully, cut short once etcd has closed its stores. */
     AUTO,
     /** As its deployment always does it. */
     GRACEFUL,

@@ -1,5 +1,6 @@
 package io.etcdtls.deployment;
 
+import io.etcdtls.cluster.Stop;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -12,7 +13,7 @@ import java.util.Optional;
  * @param stateFolder the member's own folder on the host, for anything that the restart has to keep
  * @param deadline how long the restart may take
  * @param process the one that a restart has to end
- * @param kill whether it is ended with SIGKILL; only where {@link Deployment#obstacleToKill} is empty
+ * @param stop how it is ended; {@link Stop#KILL} only where {@link Deployment#obstacleToKill} is empty
  */
 public record Activation(
         List<String> changed,
@@ -21,9 +22,9 @@ public record Activation(
         String stateFolder,
         Duration deadline,
         Optional<EtcdProcess> process,
-        boolean kill) {
+        Stop stop) {
     /** For a member that does not run. */
     public Activation(List<String> changed, boolean restart, boolean quorum, String stateFolder, Duration deadline) {
-        this(changed, restart, quorum, stateFolder, deadline, Optional.empty(), false);
+        this(changed, restart, quorum, stateFolder, deadline, Optional.empty(), Stop.GRACEFUL);
     }
 }

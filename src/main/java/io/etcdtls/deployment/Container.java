@@ -54,6 +54,15 @@ public record Container(String label, String image, Map<String, String> mounts, 
         return !hostPath(path).startsWith(IMAGE);
     }
 
+    /** Whether something mounted at the target holds this path, with no deeper mount in between. */
+    public boolean shows(String target, String path) {
+        String folder = target.replaceFirst("/*$", "/");
+        return (path + "/").startsWith(folder)
+                && mounts.keySet().stream()
+                        .noneMatch(
+                                inside -> inside.length() >= folder.length() && (path + "/").startsWith(inside + "/"));
+    }
+
     /** A mount of one file holds on to it, so the container never sees a file that replaces it. Nor can a file be replaced whose place on the host is not known. */
     boolean pins(String path) {
         return mounts.containsKey(path) || !mounted(path) || hostPath(path).contains(SourceText.UNKNOWN);

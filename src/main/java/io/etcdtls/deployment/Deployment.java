@@ -100,6 +100,21 @@ public interface Deployment {
                 .orElse(absolute);
     }
 
+    /** Where a relative path starts, as etcd sees it, or empty if no file tells. */
+    default String workingFolder() {
+        return configuration().workingFolder();
+    }
+
+    /** Whether {@link #hostPath} gives the very file that a process of this deployment should see at this absolute path. */
+    default boolean knowsHostPath(EtcdProcess process, String path) {
+        return configuration()
+                        .container()
+                        .map(container -> container.mounted(path))
+                        .orElse(!process.ownRoot())
+                && hides(path).isEmpty()
+                && !hostPath(path).contains(SourceText.UNKNOWN);
+    }
+
     /** Whether etcd sees a copy that is made when it starts, so that new content cannot reach it without a restart. */
     default boolean copiedAtStart(String path) {
         return configuration()
@@ -150,6 +165,11 @@ public interface Deployment {
 
     /** Throws if another program writes this member's settings and certificates, and would undo any change to them. */
     default void requireNoOwner() throws NotInControl {}
+
+    /** Why a restart would throw away what etcd keeps at this absolute path, such as "it is on no volume". Empty if it lasts. */
+    default Optional<String> discards(String path) {
+        return Optional.empty();
+    }
 
     /** Throws unless both an edit and a restart are possible. */
     void requireControl() throws NotInControl;

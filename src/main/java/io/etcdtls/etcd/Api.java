@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /** One member's API. Every call has a deadline. One that failed may still have applied, so it is repeated only after an expired token. */
 public interface Api extends AutoCloseable {
@@ -24,9 +25,14 @@ public interface Api extends AutoCloseable {
 
     Rights rights() throws IOException;
 
-    /** The first keys below a folder of the v3 store, or none if they cannot be read. */
-    default List<String> keysBelow(String folder) {
+    /** Every key below a folder of the v3 store. etcd 2 has no such store. */
+    default List<String> keysBelow(String folder) throws IOException {
         return List.of();
+    }
+
+    /** The value of a key in the v3 store, if a lease holds that key. */
+    default Optional<String> leasedValue(String key) throws IOException {
+        return Optional.empty();
     }
 
     void updatePeerUrls(String memberId, List<Url> urls) throws IOException;

@@ -7,6 +7,7 @@ import io.etcd.jetcd.api.AuthRoleListRequest;
 import io.etcd.jetcd.api.AuthenticateRequest;
 import io.etcd.jetcd.api.ClusterGrpc;
 import io.etcd.jetcd.api.KVGrpc;
+import io.etcd.jetcd.api.KeyValue;
 import io.etcd.jetcd.api.MaintenanceGrpc;
 import io.etcd.jetcd.api.MemberListRequest;
 import io.etcd.jetcd.api.MemberListResponse;
@@ -37,6 +38,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * connection for each status call, and a gate can have none of those.
  */
 public final class GrpcApi implements Api {
+    private static final int KEYS_PER_PAGE = 2000;
+
     private final GrpcCalls calls;
 
     public GrpcApi(Endpoint endpoint, Optional<Account> account, Duration deadline) throws IOException {
@@ -130,21 +133,38 @@ public final class GrpcApi implements Api {
     }
 
     @Override
-    public List<String> keysBelow(String folder) {
-        RangeRequest names = RangeRequest.newBuilder()
+    public List<String> keysBelow(String folder) throws IOException {
+        RangeRequest.Builder page = RangeRequest.newBuilder()
                 .setKey(ByteString.copyFromUtf8(folder + "/"))
                 .setRangeEnd(ByteString.copyFromUtf8(folder + "0"))
                 .setKeysOnly(true)
-                .setLimit(1000)
-                .build();
-        try {
-            return calls.call(KVGrpc.getRangeMethod(), names).getKvsList().stream()
-                    .map(pair -> pair.getKey().toStringUtf8())
-                    .toList();
-        } catch (IOException e) {
-            // A failed call would end the connection, under the other questions that share it.
-            return List.of();
-        }
+                .setLimit(KEYS_PER_PAGE);
+        List<String> keys = new ArrayList<>();
+        RangeResponse answer;
+        do {
+            answer = calls.call(KVGrpc.getRangeMethod(), page.build());
+            for (KeyValue pair : answer.getKvsList()) {
+                keys.add(pair.getKey().toStringUtf8());
+                // The next page starts at the first possible key after this one.
+                page.setKey(pair.getKey().concat(ByteString.copyFrom(new byte[1])));
+            }
+        } while (answer.getMore());
+        return keys;
+    }
+
+    @Override
+    public Optional<String> leasedValue(String key) throws IOException {
+        return calls
+                .call(
+                        KVGrpc.getRangeMethod(),
+                        RangeRequest.newBuilder()
+                                .setKey(ByteString.copyFromUtf8(key))
+                                .build())
+                .getKvsList()
+                .stream()
+                .filter(pair -> pair.getLease() != 0)
+                .map(pair -> pair.getValue().toStringUtf8())
+                .findFirst();
     }
 
     /** Listing roles takes the root role, as a member update does, and changes nothing. */

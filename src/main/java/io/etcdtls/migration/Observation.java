@@ -3,6 +3,7 @@ package io.etcdtls.migration;
 import io.etcdtls.cluster.Health;
 import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Membership;
+import io.etcdtls.survey.ApiServer;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ import java.util.Set;
  * @param hosts by step
  * @param links empty when they were not probed
  * @param portFaults by member: what is wrong with its client port
+ * @param apiServers by member: this cluster's kube-apiservers on its host; looked for only around the restart of one
  */
 public record Observation(
         Map<String, Health> health,
@@ -23,7 +25,19 @@ public record Observation(
         List<String> alarms,
         Map<Integer, HostView> hosts,
         Optional<List<Link>> links,
-        Map<String, List<String>> portFaults) {
+        Map<String, List<String>> portFaults,
+        Map<String, List<ApiServer>> apiServers) {
+    /** With no kube-apiserver seen. */
+    public Observation(
+            Map<String, Health> health,
+            Set<String> unreachable,
+            List<String> alarms,
+            Map<Integer, HostView> hosts,
+            Optional<List<Link>> links,
+            Map<String, List<String>> portFaults) {
+        this(health, unreachable, alarms, hosts, links, portFaults, Map.of());
+    }
+
     public Health of(String member) {
         return health.getOrDefault(member, Health.down("it was not seen"));
     }

@@ -7,6 +7,8 @@ import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Url;
+import io.etcdtls.plan.Step;
+import io.etcdtls.survey.ApiServers;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -23,6 +25,12 @@ public final class QuorumGate implements Gate {
     @Override
     public Verdict before(Run run, Progress progress, int index, Observation seen) {
         String member = run.step(index).member();
+        if (!run.allowDowntime() && endsTheLastApiServer(run.step(index), seen)) {
+            return Verdict.waitFor(
+                    Verdict.Cause.OTHERS,
+                    "no other kube-apiserver is ready, so a restart of the one on " + member
+                            + " would take Kubernetes' API down; bring another up, or accept that with --allow-downtime");
+        }
         // Restarting a member that our step left down takes no vote away, and may be what brings quorum back.
         if (!seen.serving(member)
                 && !seen.unreachable().contains(member)
@@ -58,6 +66,15 @@ public final class QuorumGate implements Gate {
         return cluster(run, progress, seen, matters)
                 .orElseGet(
                         () -> links(run, progress, seen, link -> matters.test(link.from()) && matters.test(link.to())));
+    }
+
+    /** A kube-apiserver that has read its CA file already is left running, so its step needs no other. */
+    private static boolean endsTheLastApiServer(Step step, Observation seen) {
+        return step.apiServer()
+                .filter(url -> seen.apiServers().getOrDefault(step.member(), List.of()).stream()
+                        .noneMatch(server -> server.url().equals(url) && !server.stale()))
+                .filter(url -> !ApiServers.anotherIsReady(seen.apiServers(), step.member(), url))
+                .isPresent();
     }
 
     /** Not serving is not enough: a member that merely cannot be seen may still be the vote that quorum needs. */

@@ -1,20 +1,25 @@
 package io.etcdtls.operation;
 
+import io.etcdtls.audit.Finding;
+import io.etcdtls.audit.FindingId;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.plan.RotationPlanner;
+import io.etcdtls.plan.Step;
 import io.etcdtls.survey.ApiServer;
+import io.etcdtls.survey.ApiServers;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiPredicate;
-import java.util.stream.Stream;
 
 /** Keeps a change of CA from cutting off a kube-apiserver on a member's host, which reads its CA file only at start. */
 record ApiServerTrust(Survey survey, Map<String, List<ApiServer>> servers) {
@@ -28,9 +33,7 @@ record ApiServerTrust(Survey survey, Map<String, List<ApiServer>> servers) {
                 servers.put(
                         node.name(),
                         cluster.apiServers(node).stream()
-                                .filter(server -> server.caFile().certificates().stream()
-                                        .anyMatch(one -> Stream.concat(present.stream(), wanted.stream())
-                                                .anyMatch(one::sameKey)))
+                                .filter(server -> server.trustsAny(present) || server.trustsAny(wanted))
                                 .toList());
             }
         }
@@ -60,6 +63,49 @@ record ApiServerTrust(Survey survey, Map<String, List<ApiServer>> servers) {
                         "kube-apiserver",
                         "It reads its etcd CA file only at start, and nothing shows that it has read the new CA. Going on could cut it off from etcd.",
                         "Restart them one at a time, and run this command again. " + String.join(" ", commands)));
+    }
+
+    /** For a run that is taken up, whose steps tell whether the hosts need asking. */
+    static ApiServerTrust of(Survey survey, ConnectedCluster cluster, List<Step> steps) {
+        Map<String, List<ApiServer>> servers = new HashMap<>();
+        if (steps.stream().anyMatch(step -> step.apiServer().isPresent())) {
+            survey.readable()
+                    .forEach(node -> servers.put(
+                            node.name(),
+                            cluster.apiServers(node).stream()
+                                    .filter(server -> server.trustsAny(node.runtime()
+                                            .credentials(Side.CLIENT)
+                                            .authorities()))
+                                    .toList()));
+        }
+        return new ApiServerTrust(survey, servers);
+    }
+
+    /**
+     * An error if these steps would restart a server while no other is ready. Only the first restart can be judged
+     * now, since that server is ready again for the next. The gate asks before each.
+     */
+    Optional<Finding> downtime(List<Step> steps) {
+        Set<String> rewritten = new HashSet<>();
+        for (Step step : steps) {
+            for (ApiServer server : servers.getOrDefault(step.member(), List.of())) {
+                // A server is left running unless its CA file has changed, or an earlier step changes it.
+                if (step.apiServer().equals(Optional.of(server.url()))
+                        && (server.stale() || rewritten.contains(step.member()))) {
+                    return ApiServers.anotherIsReady(servers, step.member(), server.url())
+                            ? Optional.empty()
+                            : Optional.of(new Finding(
+                                    FindingId.API_SERVER,
+                                    Finding.Severity.ERROR,
+                                    step.member(),
+                                    "kube-apiserver at " + server.url(),
+                                    "It has to restart to read its etcd CA file, and no other kube-apiserver on a member's host is ready. Kubernetes' API would be down meanwhile.",
+                                    "Bring another one up, or accept that with --allow-downtime."));
+                }
+            }
+            rewritten.add(step.member());
+        }
+        return Optional.empty();
     }
 
     /** For a rescue, which waits for no client. */

@@ -1,6 +1,7 @@
 package io.etcdtls.operation;
 
 import io.etcdtls.audit.Audit;
+import io.etcdtls.audit.Finding;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Side;
@@ -89,6 +90,10 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
                     "cluster " + membership.clusterId(),
                     "This rotation needs restarts, and with fewer than three voters each stops the cluster for a moment.",
                     "Accept that with --allow-downtime.");
+        }
+        Optional<Finding> downtime = apiServers.downtime(schedule.steps());
+        if (downtime.isPresent() && !survey.intent().orElseThrow().allowDowntime()) {
+            return new Proposal.Refuse(new Audit(List.of(downtime.get())));
         }
         Optional<Failure> obstacle = apiServers.obstacle(!crossSigned.crossed().isEmpty());
         if (obstacle.isPresent()) {

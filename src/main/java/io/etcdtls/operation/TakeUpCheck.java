@@ -148,6 +148,12 @@ final class TakeUpCheck {
                     .notAccepted(member, restarted.contains(member) ? preview.foreignEdits() : List.of())
                     .forEach(edit -> findings.add(PendingEdits.finding(member, edit))));
         }
+        // While a member is half changed, its API server may be unready for just that reason. The gate decides then.
+        if (!progress.inFlight() && !run.allowDowntime()) {
+            ApiServerTrust.of(survey, session.cluster, steps())
+                    .downtime(steps())
+                    .ifPresent(findings::add);
+        }
         if (!restarted.isEmpty() && !run.membership().canSpareOne() && !run.allowDowntime()) {
             findings.add(new Finding(
                     FindingId.QUORUM,

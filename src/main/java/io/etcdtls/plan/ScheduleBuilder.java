@@ -13,6 +13,7 @@ import io.etcdtls.deployment.Settings;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.survey.ApiServer;
+import io.etcdtls.survey.DataLoss;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.MemberFolder;
 import io.etcdtls.survey.Node;
@@ -146,6 +147,11 @@ final class ScheduleBuilder {
 
         void force(String title, int stage, Step.Guard guard, boolean restart, Step.Canary canary) {
             MemberFiles planned = planned(node);
+            // The audit reports this too, but --ignore-check must not be a way to lose data.
+            Optional<DataLoss> loss = DataLoss.of(node);
+            if (restart && loss.isPresent()) {
+                throw Failure.refused(node.name(), loss.get().describe(), DataLoss.REMEDY);
+            }
             MemberFiles.Snapshot before = planned.snapshot();
             try {
                 if (restart) {

@@ -1,8 +1,6 @@
 package io.etcdtls.rollout;
 
 import io.etcdtls.cluster.Url;
-import io.etcdtls.etcd.Endpoint;
-import io.etcdtls.etcd.Probes;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.host.Script;
 import io.etcdtls.migration.Event;
@@ -37,12 +35,14 @@ final class ApiServerRestart {
         for (Duration waited = Duration.ZERO;
                 waited.compareTo(LIMIT) < 0;
                 waited = Duration.ofNanos(System.nanoTime() - start)) {
-            Optional<Integer> now = find(member, url).map(ApiServer::pid);
-            boolean lingers = now.isPresent() && now.equals(old);
+            Optional<ApiServer> now = find(member, url);
+            boolean lingers = now.isPresent() && now.map(ApiServer::pid).equals(old);
             if (lingers && waited.compareTo(GRACE) > 0) {
-                member.host().run(Script.of("kill -KILL {}", now.get()));
+                member.host().run(Script.of("kill -KILL {}", now.get().pid()));
             }
-            problem = now.isEmpty() ? "it is not running" : lingers ? "it does not end" : unready(member, url);
+            problem = now.isEmpty()
+                    ? "it is not running"
+                    : lingers ? "it does not end" : now.get().unready();
             if (problem.isEmpty()) {
                 return ClusterDriver.Outcome.OK;
             }
@@ -55,18 +55,5 @@ final class ApiServerRestart {
         return ApiServers.on(member).stream()
                 .filter(server -> server.inPod() && server.url().equals(url))
                 .findFirst();
-    }
-
-    /** Nothing is sent that a stranger could use, so its certificate is not checked. */
-    private static String unready(LiveMember member, Url url) {
-        try {
-            int status = new Endpoint(member.host(), url, Optional.empty(), chain -> Optional.empty())
-                    .get("/readyz", member.deadline())
-                    .status();
-            // Without anonymous access it answers 401, and it answers at all only once it has reached etcd.
-            return status == 200 || status == 401 ? "" : "/readyz answers " + status;
-        } catch (IOException e) {
-            return Probes.explain(e);
-        }
     }
 }

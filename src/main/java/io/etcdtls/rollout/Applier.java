@@ -1,5 +1,6 @@
 package io.etcdtls.rollout;
 
+import io.etcdtls.cluster.Stop;
 import io.etcdtls.deployment.Activation;
 import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.host.Host;
@@ -33,7 +34,7 @@ final class Applier {
             Run run,
             Action.Apply apply,
             Limits limits,
-            boolean kill,
+            Stop stop,
             Optional<Map<String, String>> baseline)
             throws IOException {
         Step step = run.step(apply.step());
@@ -91,7 +92,7 @@ final class Applier {
                 limits.member(),
                 member.runtime().process(),
                 // Without quorum no lease is renewed anyway, and the data folder has only just been copied.
-                kill && step.guard() != Step.Guard.NONE);
+                stop == Stop.KILL && step.guard() == Step.Guard.NONE ? Stop.GRACEFUL : stop);
         Script script = MemberLog.position(member).then(member.deployment().apply(write, activation));
         if (apply.restart() && !removedFolders.isEmpty()) {
             // Until the restart has ended it, a container that keeps failing makes the source of its mount anew.

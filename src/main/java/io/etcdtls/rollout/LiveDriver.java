@@ -13,6 +13,7 @@ import io.etcdtls.migration.Limits;
 import io.etcdtls.migration.Observation;
 import io.etcdtls.migration.Run;
 import io.etcdtls.plan.Step;
+import io.etcdtls.survey.DataLoss;
 import io.etcdtls.survey.LiveMember;
 import io.etcdtls.survey.MemberLog;
 import io.etcdtls.survey.Stops;
@@ -73,6 +74,12 @@ final class LiveDriver implements ClusterDriver {
                 return ApiServerRestart.perform(store.member(), step.apiServer().get());
             }
             if (task instanceof Action.Apply apply) {
+                // A resumed run or a rollback has not been through a planner, which refuses this.
+                Optional<DataLoss> loss =
+                        DataLoss.of(store.member().deployment(), store.member().runtime(), List.of());
+                if (apply.restart() && loss.isPresent()) {
+                    return new Outcome(Event.Type.FAILED, loss.get().describe());
+                }
                 Optional<String> before = store.member().runtime().process().map(EtcdProcess::identity);
                 if (!warm) {
                     warm = true;
@@ -84,7 +91,7 @@ final class LiveDriver implements ClusterDriver {
                         run,
                         apply,
                         limits,
-                        stops.killed().contains(step.member()),
+                        stops.of(step.member()),
                         requireNonNull(viewers.get(step.member())).baseline());
                 output.value("position").ifPresent(position -> logPositions.put(step.member(), position));
                 if (apply.restart()) {

@@ -21,6 +21,8 @@ import io.etcdtls.migration.Observation;
 import io.etcdtls.migration.Run;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.plan.Step;
+import io.etcdtls.survey.ApiServer;
+import io.etcdtls.survey.ApiServers;
 import io.etcdtls.survey.LiveMember;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.ServedLeaves;
@@ -178,7 +180,28 @@ final class Observer {
                 raised,
                 Map.copyOf(hosts),
                 valid ? Optional.of(probes) : Optional.empty(),
-                valid ? Map.of(step.member(), ports) : Map.of());
+                valid ? Map.of(step.member(), ports) : Map.of(),
+                step.apiServer().isPresent() || run.step(next).apiServer().isPresent() ? apiServers() : Map.of());
+    }
+
+    private Map<String, List<ApiServer>> apiServers() {
+        Map<String, List<ApiServer>> found = new ConcurrentHashMap<>();
+        Parallel.each(stores.keySet(), name -> {
+            LiveMember member = store(name).member();
+            List<Certificate> authorities =
+                    member.runtime().credentials(Side.CLIENT).authorities();
+            try {
+                found.put(
+                        name,
+                        ApiServers.on(member).stream()
+                                .filter(server -> server.trustsAny(authorities))
+                                .toList());
+            } catch (IOException e) {
+                // A server that cannot be seen does not count as ready.
+                found.put(name, List.of());
+            }
+        });
+        return Map.copyOf(found);
     }
 
     private HostView view(Step step, boolean forward, boolean restartAhead) {

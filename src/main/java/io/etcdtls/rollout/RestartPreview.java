@@ -12,6 +12,7 @@ import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.migration.ForeignEdit;
 import io.etcdtls.plan.MemberState;
+import io.etcdtls.survey.DataLoss;
 import io.etcdtls.survey.MemberRuntime;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -89,7 +90,13 @@ public record RestartPreview(MemberRuntime runtime, List<ForeignEdit> foreignEdi
                 .filter(reason ->
                         next.command().isPresent() && obstacle(surveyed).isEmpty())
                 .ifPresent(reason -> edits.add(new ForeignEdit("what starts etcd", reason)));
-        return new RestartPreview(MemberRuntime.of(Optional.empty(), next, files), edits, baseline);
+        MemberRuntime runtime = MemberRuntime.of(Optional.empty(), next, files);
+        // Such as a volume that somebody has taken out of the files since the survey.
+        if (DataLoss.of(surveyed, runtime, List.of()).isEmpty()) {
+            DataLoss.of(next, runtime, List.of())
+                    .ifPresent(loss -> edits.add(new ForeignEdit("what keeps " + loss.folder(), place)));
+        }
+        return new RestartPreview(runtime, edits, baseline);
     }
 
     private static Optional<String> obstacle(Deployment deployment) {

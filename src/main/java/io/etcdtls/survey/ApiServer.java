@@ -1,7 +1,9 @@
 package io.etcdtls.survey;
 
 import io.etcdtls.cluster.Url;
+import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.PemFile;
+import java.util.List;
 
 /**
  * A kube-apiserver on a member's host. It reads its client pair at each handshake, but its etcd CA file only at start.
@@ -12,12 +14,32 @@ import io.etcdtls.pki.PemFile;
  * @param caFile its etcd CA file, as it is now
  * @param sharesCaFile whether that is the very file that the member's keeper has
  * @param stale whether that file has changed since it started
+ * @param unready why it takes no requests, or empty if it does
  */
 public record ApiServer(
-        int pid, Url url, boolean inPod, String unit, PemFile caFile, boolean sharesCaFile, boolean stale) {
+        int pid,
+        Url url,
+        boolean inPod,
+        String unit,
+        PemFile caFile,
+        boolean sharesCaFile,
+        boolean stale,
+        String unready) {
+    /** One that is ready. */
+    public ApiServer(
+            int pid, Url url, boolean inPod, String unit, PemFile caFile, boolean sharesCaFile, boolean stale) {
+        this(pid, url, inPod, unit, caFile, sharesCaFile, stale, "");
+    }
+
     /** Whether a rotation both writes its CA file and can have it read. */
     public boolean restartable() {
         return inPod && sharesCaFile;
+    }
+
+    /** Whether it is a client of the cluster that has these CAs. A host may also run another cluster's. */
+    public boolean trustsAny(List<Certificate> authorities) {
+        return caFile.certificates().stream()
+                .anyMatch(one -> authorities.stream().anyMatch(one::sameKey));
     }
 
     /** What the operator runs on its host. */

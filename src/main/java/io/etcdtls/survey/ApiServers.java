@@ -3,11 +3,16 @@ package io.etcdtls.survey;
 import io.etcdtls.cluster.Addresses;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.KeptCertificates;
+import io.etcdtls.etcd.Endpoint;
+import io.etcdtls.etcd.Probes;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Script;
 import io.etcdtls.pki.PemFile;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 
 /** Finds the kube-apiservers on a member's host. */
 public final class ApiServers {
@@ -20,28 +25,54 @@ public final class ApiServers {
                 .keptCertificates()
                 .map(KeptCertificates::authority)
                 .orElse("");
-        return parse(member.host().run(Script.resource(ApiServers.class, "api-servers.sh", kept)));
+        return parse(
+                member.host().run(Script.resource(ApiServers.class, "api-servers.sh", kept)),
+                url -> unready(member, url));
     }
 
-    static List<ApiServer> parse(Output output) {
+    /** Whether Kubernetes keeps an API while the server at this URL on this member's host restarts. */
+    public static boolean anotherIsReady(Map<String, List<ApiServer>> byMember, String member, Url url) {
+        return byMember.entrySet().stream()
+                .anyMatch(host -> host.getValue().stream()
+                        .anyMatch(server -> server.unready().isEmpty()
+                                && !(host.getKey().equals(member)
+                                        && server.url().equals(url))));
+    }
+
+    static List<ApiServer> parse(Output output, Function<Url, String> unready) {
         return output.rows("api").stream()
                 .filter(row -> row.size() == 9)
                 .map(row -> {
                     String address = Output.decode(row.get(6)).strip();
                     String port = row.get(5);
+                    Url url = new Url(
+                                    "https",
+                                    Addresses.literal(address).isPresent() ? address : "127.0.0.1",
+                                    port.matches("\\d{1,5}") ? Integer.parseInt(port) : USUAL_PORT)
+                            .local();
                     return new ApiServer(
                             Integer.parseInt(row.get(0)),
-                            new Url(
-                                            "https",
-                                            Addresses.literal(address).isPresent() ? address : "127.0.0.1",
-                                            port.matches("\\d{1,5}") ? Integer.parseInt(port) : USUAL_PORT)
-                                    .local(),
+                            url,
                             row.get(1).equals("pod"),
                             Output.decode(row.get(4)).strip(),
                             PemFile.of(Output.decode(row.get(7)).strip(), Output.decode(row.get(8))),
                             row.get(2).equals("shared"),
-                            row.get(3).equals("stale"));
+                            row.get(3).equals("stale"),
+                            unready.apply(url));
                 })
                 .toList();
+    }
+
+    /** Nothing is sent that a stranger could use, so its certificate is not checked. */
+    private static String unready(LiveMember member, Url url) {
+        try {
+            int status = new Endpoint(member.host(), url, Optional.empty(), chain -> Optional.empty())
+                    .get("/readyz", member.deadline())
+                    .status();
+            // Without anonymous access it answers 401, and it answers at all only once it has reached etcd.
+            return status == 200 || status == 401 ? "" : "/readyz answers " + status;
+        } catch (IOException e) {
+            return Probes.explain(e);
+        }
     }
 }

@@ -31,7 +31,8 @@ public record HostFacts(
         List<Dependent> dependents,
         boolean gateway,
         GoRelease go,
-        List<String> hostNames) {
+        List<String> hostNames,
+        Storage storage) {
 
     public static HostFacts unknown(Instant now) {
         return ofCopy(now, "", Set.of(), GoRelease.NEWEST);
@@ -50,7 +51,8 @@ public record HostFacts(
                 List.of(),
                 false,
                 go,
-                List.of());
+                List.of(),
+                Storage.UNKNOWN);
     }
 
     public HostFacts with(Map<String, List<String>> moreLookups, Set<String> moreUnreadable, GoRelease release) {
@@ -66,7 +68,8 @@ public record HostFacts(
                 dependents,
                 gateway,
                 release,
-                hostNames);
+                hostNames,
+                storage);
     }
 
     HostFacts at(Instant now) {
@@ -82,7 +85,8 @@ public record HostFacts(
                 dependents,
                 gateway,
                 go,
-                hostNames);
+                hostNames,
+                storage);
     }
 
     HostFacts dialling(Map<String, String> from) {
@@ -98,6 +102,7 @@ public record HostFacts(
                 dependents,
                 gateway,
                 go,
-                hostNames);
+                hostNames,
+                storage);
     }
 }

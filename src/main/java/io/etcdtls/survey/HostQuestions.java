@@ -53,6 +53,7 @@ final class HostQuestions {
                 .run(new Script()
                         .then(RemoteFiles.script(unread))
                         .then(member.deployment().dependents())
+                        .then(Storage.script(member.deployment(), member.runtime()))
                         .then(Script.resource(
                                 HostQuestions.class,
                                 "facts.sh",
@@ -81,7 +82,8 @@ final class HostQuestions {
                 Dependent.parse(output),
                 Parallel.await(gateway),
                 GoRelease.NEWEST,
-                hostNames(output));
+                hostNames(output),
+                Storage.parse(output));
     }
 
     /** Only what a certificate can carry. A resolver's answer counts if it completes the kernel's name, and is no alias. */

@@ -64,7 +64,7 @@ public final class OfflineSurvey {
                 Optional.empty(),
                 List.of(),
                 List.of(),
-                List.of(),
+                Patroni.NONE,
                 Optional.empty(),
                 Optional.empty(),
                 Optional.empty());

@@ -1,6 +1,8 @@
 package io.etcdtls.survey;
 
 import io.etcdtls.cluster.Feature;
+import io.etcdtls.cluster.Member;
+import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Stop;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -17,9 +19,10 @@ import java.util.stream.Collectors;
  * <p>A stopping etcd ends its gRPC server before its JSON gateway, which then answers with an error. Patroni does not
  * retry all of those, and restarts its primary. A killed etcd answers nothing, and Patroni tries the next member.
  *
+ * @param asked what the plan says
  * @param obstacles by member, why one that should be killed is not
  */
-public record Stops(List<String> killed, Map<String, String> obstacles) {
+public record Stops(Stop asked, List<String> killed, Map<String, String> obstacles) {
     /** By the intended work, or by the default if there is none. */
     public static Stops of(Survey survey) {
         return of(survey, survey.intent().map(Intent::stop).orElse(Stop.AUTO));
@@ -28,16 +31,34 @@ public record Stops(List<String> killed, Map<String, String> obstacles) {
     public static Stops of(Survey survey, Stop stop) {
         List<String> killed = new ArrayList<>();
         Map<String, String> obstacles = new TreeMap<>();
-        if (stop == Stop.KILL || !survey.patroniScopes().isEmpty()) {
+        if (stop == Stop.KILL || !survey.patroni().scopes().isEmpty()) {
             for (Node node : survey.nodes()) {
-                (stop == Stop.GRACEFUL ? Optional.of("the plan says \"stop: graceful\"") : obstacle(node))
+                // A learner renews no lease, so Patroni does not notice how it stops.
+                if (stop != Stop.KILL && node.member().filter(Member::learner).isPresent()) {
+                    continue;
+                }
+                obstacle(survey, node, stop)
                         .ifPresentOrElse(reason -> obstacles.put(node.name(), reason), () -> killed.add(node.name()));
             }
         }
-        return new Stops(List.copyOf(killed), Collections.unmodifiableMap(obstacles));
+        return new Stops(stop, List.copyOf(killed), Collections.unmodifiableMap(obstacles));
     }
 
-    private static Optional<String> obstacle(Node node) {
+    /** How this member is stopped. Only "stop: auto" lets a graceful stop be cut short. */
+    public Stop of(String member) {
+        return killed.contains(member) ? Stop.KILL : asked == Stop.AUTO ? Stop.AUTO : Stop.GRACEFUL;
+    }
+
+    private static Optional<String> obstacle(Survey survey, Node node, Stop stop) {
+        if (stop == Stop.GRACEFUL) {
+            return Optional.of("the plan says \"stop: graceful\"");
+        }
+        // A kill only sends Patroni on to the next member, which needs quorum to renew a lease.
+        boolean quorumStays = survey.membership().map(Membership::canSpareOne).orElse(survey.voters() >= 3);
+        if (stop == Stop.AUTO && !quorumStays) {
+            return Optional.of(
+                    "with fewer than three voters no member serves during a restart, so a kill gains nothing");
+        }
         // An unknown release is not assumed to be a safe one.
         if (node.version()
                 .filter(version -> version.has(Feature.SURVIVES_A_KILL))

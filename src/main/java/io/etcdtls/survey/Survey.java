@@ -24,7 +24,7 @@ public record Survey(
         Optional<Membership> membership,
         List<Link> links,
         List<String> alarms,
-        List<String> patroniScopes,
+        Patroni patroni,
         Optional<String> v2Data,
         Optional<Api.Rights> rights,
         Optional<Intent> intent) {
@@ -134,7 +134,7 @@ public record Survey(
     }
 
     public Survey intending(Optional<Intent> wanted) {
-        return new Survey(live, nodes, membership, links, alarms, patroniScopes, v2Data, rights, wanted);
+        return new Survey(live, nodes, membership, links, alarms, patroni, v2Data, rights, wanted);
     }
 
     /** Without the hosts that could not be examined, and the links to them. The member list stays whole. */
@@ -144,10 +144,10 @@ public record Survey(
         List<Link> between = links.stream()
                 .filter(link -> examined.stream().anyMatch(node -> node.name().equals(link.to())))
                 .toList();
-        return new Survey(live, examined, membership, between, alarms, patroniScopes, v2Data, rights, intent);
+        return new Survey(live, examined, membership, between, alarms, patroni, v2Data, rights, intent);
     }
 
     Survey with(List<Node> updated) {
-        return new Survey(live, updated, membership, links, alarms, patroniScopes, v2Data, rights, intent);
+        return new Survey(live, updated, membership, links, alarms, patroni, v2Data, rights, intent);
     }
 }

@@ -43,7 +43,10 @@ public final class Surveyor {
                 .findFirst();
         CompletableFuture<Optional<List<String>>> alarms = Parallel.start(() -> ask(serving, Api::alarms));
         CompletableFuture<Optional<Api.Rights>> rights = Parallel.start(() -> ask(serving, Api::rights));
-        CompletableFuture<Optional<List<String>>> patroni = Parallel.start(() -> ask(serving, Surveyor::patroniScopes));
+        CompletableFuture<Patroni> patroni = Parallel.start(() -> serving.isEmpty()
+                ? Patroni.NONE
+                : ask(serving, Patroni::find)
+                        .orElse(new Patroni(List.of(), Optional.of("the member cannot be reached"))));
         CompletableFuture<Optional<String>> v2 = Parallel.start(() -> V2Store.describe(clusterHosts.found().stream()
                 .filter(seen -> seen.health().serving())
                 .flatMap(seen -> seen.live().stream())
@@ -56,7 +59,7 @@ public final class Surveyor {
                 membership,
                 Parallel.await(links),
                 Parallel.await(alarms).orElse(List.of()),
-                Parallel.await(patroni).orElse(List.of()),
+                Parallel.await(patroni),
                 Parallel.await(v2),
                 Parallel.await(rights),
                 Optional.empty());
@@ -102,16 +105,6 @@ public final class Surveyor {
         return clusterHosts.members().stream()
                 .filter(member -> member.location().equals(node.location()))
                 .findFirst();
-    }
-
-    /** The Patroni clusters that have a leader key in Patroni's default namespace. */
-    private static List<String> patroniScopes(Api api) {
-        return api.keysBelow("/service").stream()
-                .map(key -> key.split("/"))
-                .filter(parts -> parts.length > 3 && parts[parts.length - 1].equals("leader"))
-                .map(parts -> parts[2])
-                .distinct()
-                .toList();
     }
 
     private static <T> Optional<T> ask(Optional<LiveMember> member, LiveMember.Call<T> call) {

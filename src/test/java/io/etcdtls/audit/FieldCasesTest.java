@@ -45,8 +45,8 @@ class FieldCasesTest {
                 - --peer-client-cert-auth=true
                 livenessProbe:
                   httpGet: {host: 127.0.0.1, path: /health, port: 2381, scheme: HTTP}
-                volumeMounts: [{name: certs, mountPath: /inside}]
-              volumes: [{name: certs, hostPath: {path: /pki}}]
+                volumeMounts: [{name: certs, mountPath: /inside}, {name: data, mountPath: /a.etcd}]
+              volumes: [{name: certs, hostPath: {path: /pki}}, {name: data, hostPath: {path: /var/lib/etcd}}]
             """;
 
     private HostCopy host;
@@ -164,7 +164,7 @@ class FieldCasesTest {
                   containers:
                   - name: etcd
                     command: [/bin/sh, -c]
-                    args: ["set -o allexport\\nsource /pki/etcd.conf\\nexec etcd"]
+                    args: ["set -o allexport\\nsource /pki/etcd.conf\\nexec etcd --data-dir /pki/data"]
                     livenessProbe: {exec: {command: [etcdctl, --endpoints, "https://198.51.100.1:2379", cluster-health]}}
                     volumeMounts: [{name: all, mountPath: /pki}]
                   volumes: [{name: all, hostPath: {path: /pki}}]

@@ -6,6 +6,7 @@ import io.etcdtls.cluster.Stop;
 import io.etcdtls.cluster.Version;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.OfflineSurvey;
+import io.etcdtls.survey.Patroni;
 import io.etcdtls.survey.Stops;
 import io.etcdtls.survey.Survey;
 import java.nio.file.Path;
@@ -71,6 +72,34 @@ class PatroniCheckTest {
     }
 
     @Test
+    void onlyAutoCutsAGracefulStopShort() {
+        Survey unsafeToKill = survey("3.5.2", List.of("shop"));
+
+        assertThat(Stops.of(unsafeToKill, Stop.AUTO).of("a")).isEqualTo(Stop.AUTO);
+        assertThat(Stops.of(unsafeToKill, Stop.KILL).of("a")).isEqualTo(Stop.GRACEFUL);
+        assertThat(Stops.of(unsafeToKill, Stop.GRACEFUL).of("a")).isEqualTo(Stop.GRACEFUL);
+    }
+
+    @Test
+    void keysThatCannotBeReadAreReportedAndNobodyIsKilled() {
+        Survey survey =
+                survey("3.5.16", new Patroni(List.of(), Optional.of("permission denied")), List.of("a", "b", "c"));
+
+        assertThat(Stops.of(survey).killed()).isEmpty();
+        assertThat(HostCopy.verdicts(findings(survey))).containsExactly("warning patroni-pause");
+        assertThat(findings(survey).get(0).message()).contains("permission denied");
+    }
+
+    @Test
+    void nobodyIsKilledWhereARestartCostsQuorumAnyway() {
+        assertThat(Stops.of(survey("3.5.16", List.of("shop"), List.of("a"))).killed())
+                .isEmpty();
+        assertThat(Stops.of(survey("3.5.16", List.of("shop"), List.of("a", "b")))
+                        .killed())
+                .isEmpty();
+    }
+
+    @Test
     void twoVotersNeedThePause() {
         assertThat(HostCopy.verdicts(findings(survey("3.5.16", List.of("shop"), List.of("a", "b")))))
                 .containsExactly("warning patroni-pause");
@@ -81,6 +110,10 @@ class PatroniCheckTest {
     }
 
     private Survey survey(String version, List<String> scopes, List<String> names) {
+        return survey(version, new Patroni(scopes, Optional.empty()), names);
+    }
+
+    private Survey survey(String version, Patroni patroni, List<String> names) {
         names.forEach(name -> new HostCopy(root.resolve(name)).debian("ETCD_NAME=" + name + "\n"));
         List<Node> nodes = OfflineSurvey.of(names.stream().map(root::resolve).toList(), Version.find(version))
                 .nodes();
@@ -90,7 +123,7 @@ class PatroniCheckTest {
                 Optional.empty(),
                 List.of(),
                 List.of(),
-                scopes,
+                patroni,
                 Optional.empty(),
                 Optional.empty(),
                 Optional.empty());

@@ -2,6 +2,7 @@ package io.etcdtls.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdtls.survey.Patroni;
 import io.etcdtls.survey.Survey;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,7 +33,7 @@ class V2DataCheckTest {
                                 Optional.empty(),
                                 List.of(),
                                 List.of(),
-                                List.of(),
+                                Patroni.NONE,
                                 v2Data,
                                 Optional.empty(),
                                 Optional.empty()),

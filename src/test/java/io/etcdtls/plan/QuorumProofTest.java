@@ -10,6 +10,7 @@ import io.etcdtls.cluster.Membership;
 import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.survey.MemoryHosts;
 import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Patroni;
 import io.etcdtls.survey.Survey;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -63,7 +64,7 @@ class QuorumProofTest {
                 Optional.of(new Membership("c", members)),
                 links,
                 List.of(),
-                List.of(),
+                Patroni.NONE,
                 Optional.empty(),
                 Optional.empty(),
                 Optional.empty());

@@ -14,6 +14,7 @@ import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.MemberLocation;
 import io.etcdtls.survey.MemoryHosts;
 import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Patroni;
 import io.etcdtls.survey.Survey;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -52,7 +53,7 @@ final class ModelConnection implements ConnectedCluster {
                 Optional.of(list).filter(known -> listed),
                 listed ? cluster.probe(reached) : List.of(),
                 List.of(),
-                List.of(),
+                Patroni.NONE,
                 Optional.empty(),
                 Optional.empty(),
                 Optional.empty());

@@ -53,6 +53,25 @@ class DeploymentIT {
             assertThat(lab.must(1, tied)).isEqualTo(processes);
             assertThat(lab.must(1, "systemctl list-jobs --no-legend")).doesNotContain(".service");
 
+            // No file shows that the link leads into the unit's own /tmp. Only the running process does.
+            lab.must(1, """
+                    set -e
+                    systemctl stop etcd
+                    mv /var/lib/etcd /var/lib/kept; ln -s /tmp/etcd /var/lib/etcd
+                    printf '[Service]\\nPrivateTmp=yes\\nExecStartPre=/bin/cp -a /var/lib/kept /tmp/etcd\\n' >/etc/systemd/system/etcd.service.d/tmp.conf
+                    systemctl daemon-reload; systemctl reset-failed etcd; systemctl start etcd
+                    """);
+            String process = lab.must(1, "systemctl show -P MainPID etcd");
+            assertThat(desk.run("migrate").expect(3).words()).contains("error data-folder", "PrivateTmp=yes");
+            assertThat(desk.run("migrate", "--ignore-check", "data-folder", "--ignore-check", "dependent-unit")
+                            .expect(3)
+                            .words())
+                    .contains("would lose etcd's data");
+            assertThat(lab.must(1, "systemctl show -P MainPID etcd")).isEqualTo(process);
+            lab.must(
+                    1,
+                    "rm /var/lib/etcd /etc/systemd/system/etcd.service.d/tmp.conf; mv /var/lib/kept /var/lib/etcd; systemctl daemon-reload");
+
             // With no process to ask, the name comes from the unit, and the release from its program.
             lab.must(1, """
                     set -e

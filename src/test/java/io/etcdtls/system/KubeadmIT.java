@@ -66,6 +66,13 @@ class KubeadmIT {
                 assertThat(lab.must(1, FILES)).isEqualTo(files);
 
                 Tool.run("certs", "issue", "-f", plan, "--out", next.toString()).expect(0);
+                Result refused = Tool.run("rotate", "-f", plan, "--certs", next.toString(), "--yes")
+                        .expect(3);
+                assertThat(refused.err()).contains("error api-server", "--allow-downtime");
+                assertThat(lab.must(1, FILES)).isEqualTo(files);
+                assertThat(api.pid()).isEqualTo(first);
+
+                ApiServer.inStaticPod(lab, 3).awaitReady();
                 Result rotated = Tool.run("rotate", "-f", plan, "--certs", next.toString(), "--yes")
                         .expect(0);
                 assertThat(rotated.words()).contains("key is copied to each host that has " + PKI + "/etcd/ca.key");

@@ -37,6 +37,18 @@ class PatroniIT {
             etcd3:
               hosts: 10.77.0.11:2379,10.77.0.12:2379,10.77.0.13:2379
             """;
+    // More than a page of keys before Patroni's own, among them another program's leader and members.
+    private static final String OTHER_KEYS = """
+            python3 - <<'END'
+            import base64, json, urllib.request
+            keys = ['leader'] + ['members/%d' % n for n in range(2499)]
+            text = lambda plain: base64.b64encode(plain.encode()).decode()
+            for first in range(0, len(keys), 100):
+                puts = [{'requestPut': {'key': text('/service/api/' + key), 'value': text('7')}} for key in keys[first:first + 100]]
+                urllib.request.urlopen('http://10.77.0.13:2379/v3/kv/txn', json.dumps({'success': puts}).encode())
+            END
+            """;
+
     private static final String RENEWALS = "/run/renewals";
     private static final String PATRONICTL = "timeout 100 patronictl -c /etc/patroni/config.yml ";
 
@@ -47,6 +59,7 @@ class PatroniIT {
             start(lab, 1, "the leader with the lock");
             start(lab, 2, "following a leader");
             String reign = reign(desk, "http");
+            lab.must(3, OTHER_KEYS);
 
             desk.plan("--canary", "1s");
             assertThat(Tool.run("audit", "-f", desk.planFile().toString(), "-o", "json")

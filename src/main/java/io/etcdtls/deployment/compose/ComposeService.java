@@ -89,14 +89,6 @@ record ComposeService(
         if (command().isEmpty()) {
             throw new NotInControl("the " + label() + " cannot be followed to etcd");
         }
-        String workingFolder = service.text("working_dir")
-                .map(SourceText::text)
-                .orElse(reader.image().workingFolder());
-        for (String folder : settings().has("wal-dir")
-                ? List.of(settings().dataFolder(), settings().value("wal-dir"))
-                : List.of(settings().dataFolder())) {
-            requireLasting(Syntax.path(workingFolder, folder));
-        }
         if (!guests.isEmpty()) {
             throw new NotInControl(
                     "a new container would cut " + String.join(" and ", guests) + " off, which uses its network");
@@ -114,24 +106,31 @@ record ComposeService(
         }
     }
 
-    /** A container's own files go with it, and a member that comes back without its data cannot rejoin. */
-    private void requireLasting(String data) throws NotInControl {
+    /** Compose hands a volume with no name on to the next container, unless the unit removes or renews it. */
+    @Override
+    public Optional<String> discards(String path) {
+        if (configuration
+                .container()
+                .filter(inside -> service.tmpfs().anyMatch(target -> inside.shows(target, path)))
+                .isPresent()) {
+            return Optional.of("it is on a tmpfs, which goes with the container");
+        }
         Optional<Mount> holder = mounts.stream()
-                .filter(mount -> mount.holds(data))
+                .filter(mount -> mount.holds(path))
                 .max(Comparator.comparingInt(mount -> mount.target().length()));
         if (holder.isEmpty()) {
-            throw new NotInControl(
-                    "its data in " + data
-                            + " is on no volume, and would be lost with the container that a restart replaces",
-                    "One member at a time: stop the service, copy the folder out with docker cp, mount the copy at "
-                            + data + ", and start it again.");
+            return Optional.of("it is on no volume, and goes with the container");
         }
-        String removal = holder.get().source().isEmpty() ? ".*\\b(down|rm)\\b.*" : ".*\\bdown\\b.* (-v|--volumes)\\b.*";
-        if (reader.invocation().attached() && !holder.get().bind() && hooks(removal)) {
-            throw new NotInControl(
-                    "a restart of " + unitName() + " would drop the volume that holds " + data,
-                    "Keep the data in a named volume, and take -v off the unit's \"down\".");
-        }
+        boolean dropped = holder.get().source().isEmpty()
+                ? hooks(".*\\b(down|rm)\\b.*")
+                        || reader.invocation().unit().stream()
+                                .flatMap(unit -> unit.starts().stream())
+                                .anyMatch(words ->
+                                        String.join(" ", words).matches("(?s).* (-V|--renew-anon-volumes)\\b.*"))
+                : hooks(".*\\bdown\\b.* (-v|--volumes)\\b.*");
+        return reader.invocation().attached() && !holder.get().bind() && dropped
+                ? Optional.of("a restart of " + unitName() + " would drop the volume")
+                : Optional.empty();
     }
 
     private boolean hooks(String pattern) {

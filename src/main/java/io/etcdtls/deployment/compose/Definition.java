@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 /** One service, with its layers merged as Compose merges them. */
 record Definition(Project project, List<Document.Layer> layers) {
@@ -99,6 +100,19 @@ record Definition(Project project, List<Document.Layer> layers) {
             }
         }
         return variables;
+    }
+
+    /** The places where the container has a tmpfs. */
+    Stream<String> tmpfs() {
+        return Stream.of(
+                        text("tmpfs").stream().map(SourceText::text),
+                        items("tmpfs").stream().map(item -> field(item)),
+                        items("volumes").stream()
+                                .filter(item -> field(item, "type").equals("tmpfs"))
+                                .map(item -> field(item, "target")))
+                .flatMap(targets -> targets)
+                .map(target -> target.split(":", 2)[0])
+                .filter(target -> target.startsWith("/"));
     }
 
     /** Volumes, and the secrets and configs that are files. Of two at one target the later counts. */

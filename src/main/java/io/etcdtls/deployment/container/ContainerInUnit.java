@@ -62,23 +62,23 @@ public record ContainerInUnit(SystemdService service, ContainerRun run, Containe
     }
 
     @Override
-    public void requireControl() throws NotInControl {
-        String working =
-                run.last("--workdir").map(SourceText::text).orElse(run.image().workingFolder());
-        for (String folder : List.of(settings().dataFolder(), settings().value("wal-dir"))) {
-            String path = folder.startsWith("/")
-                    ? folder
-                    : working.replaceFirst("/$", "") + "/" + folder.replaceFirst("^\\./", "");
-            // The member would come back empty, and could never join again under its id.
-            if (!folder.isEmpty()
-                    && !container().mounted(path)
-                    && run.last("--volumes-from").isEmpty()) {
-                throw new NotInControl(
-                        "etcd runs in a " + container().label() + " and keeps " + path
-                                + " on no named volume or mount, so a restart would lose its data",
-                        "Replace this member with one whose data directory is on a volume.");
-            }
+    public void requireControl() {}
+
+    @Override
+    public Optional<String> discards(String path) {
+        if (Mounts.throwaway(run.options()).anyMatch(target -> container().shows(target, path))) {
+            return Optional.of(
+                    "it is on a tmpfs, an overlay or a volume with no name, which each new container gets afresh");
         }
+        if (!container().mounted(path)) {
+            return run.last("--volumes-from").isPresent()
+                    ? Optional.empty()
+                    : Optional.of("it is on no named volume or mount, and goes with the container");
+        }
+        // Podman mounts from within the unit's sandbox. The other engines leave that to a daemon outside it.
+        return run.engine().text().equals("podman")
+                ? service.discards(hostPath(path))
+                : service.removes(hostPath(path));
     }
 
     @Override

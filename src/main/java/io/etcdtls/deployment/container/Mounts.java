@@ -8,6 +8,7 @@ import io.etcdtls.host.HostFiles;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The -v and --mount options of one container. */
 record Mounts(String engine, List<ContainerRun.Option> options, HostFiles files) {
@@ -27,6 +28,30 @@ record Mounts(String engine, List<ContainerRun.Option> options, HostFiles files)
             }
         }
         return container;
+    }
+
+    /** The places where what is written goes with the container, even inside a mount that lasts. */
+    static Stream<String> throwaway(List<ContainerRun.Option> options) {
+        return options.stream()
+                .map(option -> {
+                    String text = option.value().text();
+                    String[] parts = text.split(":", -1);
+                    return switch (option.name()) {
+                        case "--tmpfs" -> parts[0];
+                        // Podman's option O lays an overlay over the source, and drops it with the container.
+                        case "--volume" ->
+                            parts.length == 1 || parts[1].matches("[^/]*")
+                                    ? parts[0]
+                                    : text.matches(".*:.*:(?!.*upperdir=)(.*,)?O(,.*)?") ? parts[1] : "";
+                        case "--mount" ->
+                            field(text, "source|src").isEmpty()
+                                            || field(text, "type").matches("tmpfs|ramfs|image")
+                                    ? field(text, "target|destination|dest|dst")
+                                    : "";
+                        default -> "";
+                    };
+                })
+                .filter(target -> target.startsWith("/"));
     }
 
     boolean labelled() {

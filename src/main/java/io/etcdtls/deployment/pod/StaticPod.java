@@ -12,13 +12,16 @@ import io.etcdtls.deployment.SettingsChange;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.deployment.StartedBy;
+import io.etcdtls.deployment.Yaml;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.host.RemoteFiles;
 import io.etcdtls.host.Script;
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * A member that the kubelet runs from a manifest. It is changed in that manifest, and restarted by taking it away.
@@ -28,6 +31,9 @@ import java.util.Optional;
 record StaticPod(String manifest, Pod pod, Kubelet kubelet, List<String> twins, Configuration configuration)
         implements Deployment {
     static final String LABEL = "static pod";
+
+    // Every other kind of volume is made for one pod, and so is a volume that names no kind.
+    private static final String LASTING_VOLUMES = "hostPath|nfs|iscsi|fc|rbd|cephfs|glusterfs|persistentVolumeClaim";
 
     /** It is found by its manifest, so a plan says nothing. */
     @Override
@@ -99,6 +105,34 @@ record StaticPod(String manifest, Pod pod, Kubelet kubelet, List<String> twins, 
                     "no running kubelet watches " + HostFile.parent(manifest) + ", so nothing would restart the pod",
                     "Start the kubelet, with that folder as its staticPodPath.");
         }
+    }
+
+    /** A restart deletes the pod, and the next one has another uid. */
+    @Override
+    public Optional<String> discards(String path) {
+        Function<Yaml, String> target = mount -> mount.at("mountPath").text().replaceFirst("/*$", "/");
+        Optional<Yaml> mount = pod.container().at("volumeMounts").items().stream()
+                .filter(one -> (path + "/").startsWith(target.apply(one)))
+                .max(Comparator.comparingInt(one -> target.apply(one).length()));
+        if (mount.isEmpty()) {
+            return Optional.of("it is on no volume, and goes with the container");
+        }
+        String name = mount.get().at("name").text();
+        boolean lasts = pod.spec().at("volumes").items().stream()
+                .filter(volume -> volume.at("name").text().equals(name))
+                .flatMap(volume -> volume.fields().keySet().stream())
+                .anyMatch(kind -> kind.matches(LASTING_VOLUMES));
+        if (!lasts) {
+            return Optional.of("the volume \"" + name + "\" is an emptyDir or the like, and goes with the pod");
+        }
+        boolean byUid = pod.container().at("env").items().stream()
+                .filter(variable ->
+                        variable.at("valueFrom", "fieldRef", "fieldPath").text().equals("metadata.uid"))
+                .anyMatch(variable -> mount.get()
+                        .at("subPathExpr")
+                        .text()
+                        .contains("$(" + variable.at("name").text() + ")"));
+        return byUid ? Optional.of("its subPathExpr names another folder for each new pod") : Optional.empty();
     }
 
     @Override

@@ -80,6 +80,7 @@ final class PodmanRun {
             String[] parts = volume.text().split(":", 2);
             option("--volume", parts.length == 2 ? volume.with(source(parts[0]) + ":" + parts[1]) : volume);
         }
+        quadlet.values("Tmpfs").forEach(tmpfs -> option("--tmpfs", tmpfs));
         split(quadlet.values("Mount"))
                 .forEach(mount -> option(
                         "--mount",

@@ -2,6 +2,7 @@ package io.etcdtls.deployment.systemd;
 
 import io.etcdtls.deployment.SourceText;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,9 +15,10 @@ import java.util.stream.Stream;
  * @param covers places where etcd does not see what the host has
  * @param binds path inside to path on the host
  * @param credentials the path of each copy that systemd makes at the start, to the file that it copies
+ * @param removed the host's folders that the unit deletes between two runs
  */
-record Sandbox(List<Cover> covers, Map<String, String> binds, Map<String, String> credentials) {
-    static final Sandbox NONE = new Sandbox(List.of(), Map.of(), Map.of());
+record Sandbox(List<Cover> covers, Map<String, String> binds, Map<String, String> credentials, List<Cover> removed) {
+    static final Sandbox NONE = new Sandbox(List.of(), Map.of(), Map.of(), List.of());
 
     /** @param sealed whether it stays hidden even where something is bound below it */
     record Cover(String path, boolean sealed, SourceText directive) {}
@@ -41,6 +43,8 @@ record Sandbox(List<Cover> covers, Map<String, String> binds, Map<String, String
                         .forEach(path -> covers.add(new Cover(path, !line.text().endsWith("tmpfs"), line))));
         unit.directive("PrivateTmp")
                 .filter(line -> line.text().matches("PrivateTmp=(" + UnitFile.YES + "|disconnected)"))
+                .or(() -> unit.directive("DynamicUser")
+                        .filter(line -> line.text().matches("DynamicUser=" + UnitFile.YES)))
                 .ifPresent(line ->
                         Stream.of("/tmp", "/var/tmp").forEach(path -> covers.add(new Cover(path, false, line))));
         Map<String, String> binds = new HashMap<>();
@@ -62,7 +66,52 @@ record Sandbox(List<Cover> covers, Map<String, String> binds, Map<String, String
                 credentials.put(credentialsFolder(unit.name()) + "/" + parts[0], parts[1]);
             }
         }
-        return new Sandbox(List.copyOf(covers), Map.copyOf(binds), Map.copyOf(credentials));
+        return new Sandbox(List.copyOf(covers), Map.copyOf(binds), Map.copyOf(credentials), removed(unit));
+    }
+
+    private static List<Cover> removed(UnitFile unit) {
+        List<Cover> removed = new ArrayList<>();
+        // With the value "restart" the folder still goes when a start fails, which is when an undo needs it.
+        if (!unit.last("RuntimeDirectoryPreserve").orElse("").matches(UnitFile.YES)) {
+            allWords(unit, "RuntimeDirectory")
+                    .forEach(word -> Stream.of(word.text().split(":", -1))
+                            .filter(name -> !name.isEmpty())
+                            .forEach(name -> Stream.of("/run/", "/var/run/")
+                                    .forEach(run -> removed.add(new Cover(
+                                            tidy(run + name), false, word.with("RuntimeDirectory=" + word.text()))))));
+        }
+        for (String key : List.of("ExecStartPre", "ExecStop", "ExecStopPost")) {
+            unit.all(key).stream()
+                    .filter(line -> line.text().matches("[-+!]*(\\S*/)?rm( \\S+)* (-[a-zA-Z]*[rR]|--recursive).*"))
+                    .forEach(line -> Stream.of(unit.specify(line.text()).split("[\\s\"']+"))
+                            .skip(1)
+                            .filter(word -> word.startsWith("/"))
+                            .forEach(word -> removed.add(new Cover(tidy(word), false, line.with(key + "=rm")))));
+        }
+        return List.copyOf(removed);
+    }
+
+    /** The directive by which what etcd writes at this path does not outlast a restart. */
+    Optional<SourceText> discards(String path) {
+        Optional<String> bound = binds.keySet().stream()
+                .filter(inside -> within(path, inside))
+                .max(Comparator.comparingInt(String::length));
+        return covers.stream()
+                .filter(cover -> !cover.sealed()
+                        && within(path, cover.path())
+                        && bound.filter(inside -> within(inside, cover.path())).isEmpty())
+                .map(Cover::directive)
+                .findFirst()
+                .or(() -> removes(bound.map(inside -> binds.get(inside) + path.substring(inside.length()))
+                        .orElse(path)));
+    }
+
+    /** The directive that deletes this path of the host's. */
+    Optional<SourceText> removes(String path) {
+        return removed.stream()
+                .filter(cover -> within(path, cover.path()))
+                .map(Cover::directive)
+                .findFirst();
     }
 
     /** The directive that keeps etcd from the host's file at this path. */
@@ -89,15 +138,17 @@ record Sandbox(List<Cover> covers, Map<String, String> binds, Map<String, String
     }
 
     private static Stream<SourceText> words(UnitFile unit, String key) {
-        return unit.all(key).stream()
-                .flatMap(line -> {
-                    try {
-                        return UnitSyntax.split(line.text()).stream().map(word -> line.with(unit.specify(word)));
-                    } catch (IllegalArgumentException e) {
-                        // systemd drops such a line too.
-                        return Stream.empty();
-                    }
-                })
-                .filter(word -> word.text().matches("[-+]*/.*"));
+        return allWords(unit, key).filter(word -> word.text().matches("[-+]*/.*"));
+    }
+
+    private static Stream<SourceText> allWords(UnitFile unit, String key) {
+        return unit.all(key).stream().flatMap(line -> {
+            try {
+                return UnitSyntax.split(line.text()).stream().map(word -> line.with(unit.specify(word)));
+            } catch (IllegalArgumentException e) {
+                // systemd drops such a line too.
+                return Stream.empty();
+            }
+        });
     }
 }

@@ -1,6 +1,7 @@
 package io.etcdtls.deployment.systemd;
 
 import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.Stop;
 import io.etcdtls.deployment.Activation;
 import io.etcdtls.deployment.CommandText;
 import io.etcdtls.deployment.Configuration;
@@ -70,6 +71,20 @@ public record SystemdService(
     }
 
     @Override
+    public Optional<String> discards(String path) {
+        return sandbox.discards(path).map(SystemdService::emptiedBy);
+    }
+
+    /** As {@link #discards}, for a path of the host's that is opened from outside the unit's sandbox. */
+    public Optional<String> removes(String path) {
+        return sandbox.removes(path).map(SystemdService::emptiedBy);
+    }
+
+    private static String emptiedBy(SourceText directive) {
+        return directive.text() + " at " + directive.where() + " empties it";
+    }
+
+    @Override
     public Optional<SourceText> divertsLog(String output) {
         return Optional.ofNullable(logDiversions.get(output));
     }
@@ -134,7 +149,7 @@ public record SystemdService(
             // A few quick restarts would hit the start limit.
             script.add("timeout 10 systemctl reset-failed -- {} >/dev/null 2>&1 &", unit);
         }
-        boolean kill = activation.restart() && activation.kill();
+        boolean kill = activation.restart() && activation.stop() == Stop.KILL;
         if (kill) {
             script.then(Script.resource(SystemdService.class, "kill-next.sh", unit))
                     .add("[ $? = 0 ] || exit 1");
@@ -144,11 +159,12 @@ public record SystemdService(
         if (activation.restart()) {
             // Without quorum the unit stays "activating", hence the timeout.
             script.add("wait");
-            activation
-                    .process()
-                    .filter(process -> !kill && !process.ownRoot())
-                    .ifPresent(process ->
-                            script.then(Script.resource(SystemdService.class, "end-drained.sh", process.pid())));
+            if (activation.stop() == Stop.AUTO && ownStop.isEmpty()) {
+                activation
+                        .process()
+                        .filter(process -> !process.ownRoot())
+                        .ifPresent(process -> endOnceDrained(script, process));
+            }
             script.then(Script.resource(
                     SystemdService.class,
                     "restart.sh",
@@ -161,6 +177,19 @@ public record SystemdService(
             script.add("restarted=$?; timeout 60 systemctl daemon-reload && exit $restarted");
         }
         return script;
+    }
+
+    /**
+     * systemd takes SIGHUP for a clean end only of the main process. A wrapper would pass it on as exit status 129,
+     * which fails the unit and fires OnFailure=.
+     */
+    private void endOnceDrained(Script script, EtcdProcess process) {
+        script.add(
+                        "if [ \"$(timeout 10 systemctl show -p MainPID -- {})\" = {} ]; then",
+                        unit,
+                        "MainPID=" + process.pid())
+                .then(Script.resource(SystemdService.class, "end-drained.sh", process.pid()))
+                .add("fi");
     }
 
     @Override

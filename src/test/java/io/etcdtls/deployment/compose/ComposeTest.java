@@ -259,7 +259,13 @@ class ComposeTest {
     void dataOnNoVolumeIsNeverRecreated() {
         host.put(MAIN, SERVICE.replace("DIR: /data", "DIR: /database"));
 
-        assertThatThrownBy(only()::requireControl).hasMessageContaining("/database is on no volume");
+        assertThat(only().discards("/database").orElseThrow()).contains("on no volume");
+        assertThat(only().discards("/data/member")).isEmpty();
+
+        for (String tmpfs : List.of("/data/wal", "[/data/wal:size=1g]")) {
+            host.put(MAIN, SERVICE + "    tmpfs: " + tmpfs + "\n");
+            assertThat(only().discards("/data/wal").orElseThrow()).contains("tmpfs");
+        }
     }
 
     @Test
@@ -289,7 +295,7 @@ class ComposeTest {
         assertThatThrownBy(only()::requireControl).hasMessageContaining("other services");
 
         host.put(MAIN, SERVICE.replace("./data", "named"));
-        assertThatThrownBy(only()::requireControl).hasMessageContaining("would drop the volume");
+        assertThat(only().discards("/data").orElseThrow()).contains("would drop the volume");
     }
 
     @ParameterizedTest

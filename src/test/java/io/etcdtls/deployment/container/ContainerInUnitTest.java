@@ -146,13 +146,6 @@ class ContainerInUnitTest {
                 .containsOnlyKeys("/srv/e", DROP_IN);
     }
 
-    @Test
-    void dataThatARestartWouldLoseIsRefused() {
-        assertThatThrownBy(() -> migrate(unit("ExecStart=/bin/docker run -v /data etcd --data-dir /data", "/e", "")))
-                .isInstanceOf(NotInControl.class)
-                .hasMessageContaining("keeps /data on no named volume or mount");
-    }
-
     @ParameterizedTest
     @CsvSource({"-u 7, 7:0", "--user=7:8, 7:8", "-u etcd, ''", "-u 7 --userns=auto, ''"})
     void onlyAPlainNumberTellsWhoReadsTheKeys(String options, String user) {
