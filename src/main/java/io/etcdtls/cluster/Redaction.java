@@ -1,6 +1,8 @@
 package io.etcdtls.cluster;
 
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Hides passwords and tokens in text. They are known by their form, so a secret under a harmless name is missed. */
@@ -35,6 +37,18 @@ public final class Redaction {
             "(value: +[\"']?)(?!\\w+://)[^\\s:]+:\\S+(?=@)",
             "(authorization: *\\w+ +)[^\\s\"']+");
 
+    private static final List<Pattern> KEYS_AND_TOKENS = compile(
+            "(?s)()-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----.*?(?:-----END [A-Z ]{0,30}PRIVATE KEY-----|\\z)",
+            "(\\bbearer +)[^\\s\"']+",
+            // Vault's tokens, a JWT, and any long run of letters and digits, such as a line of a key.
+            "()\\b(?:hv[sbr]\\.|eyJ)[\\w.-]++",
+            "()(?<![a-z0-9+/])[a-z0-9+/]{60,}+=*",
+            "()(?<![a-z0-9])(?=[a-z]*+\\d)[a-z0-9]{20,}+");
+    private static final Pattern PUBLIC_VARIABLE =
+            Pattern.compile("PATH|HOME|(OLD)?PWD|SHELL|USER|LOGNAME|LANG|TERM|_|LC_.*|.*_(ADDR|DIR|FILE|HOME)");
+    // A shorter value would match ordinary words.
+    private static final int SHORTEST_SECRET = 8;
+
     private Redaction() {}
 
     private static List<Pattern> compile(String... patterns) {
@@ -51,6 +65,24 @@ public final class Redaction {
     /** For a host's file, log or error, before it is cut short: there, hiding too much does no harm. */
     public static String ofHostText(String text) {
         return ofMessage(hide(LIKELY, text));
+    }
+
+    /**
+     * For what a sign command says. It handles keys and takes its tokens from the environment, so a variable's value is
+     * hidden under any name, unless the variable is known to be harmless.
+     */
+    public static String ofSignerText(String text, Map<String, String> environment) {
+        List<String> values = environment.entrySet().stream()
+                .filter(variable -> !PUBLIC_VARIABLE.matcher(variable.getKey()).matches())
+                .map(variable -> variable.getValue().strip())
+                .filter(value -> value.length() >= SHORTEST_SECRET)
+                .sorted(Comparator.comparingInt(String::length).reversed())
+                .toList();
+        String hidden = text;
+        for (String value : values) {
+            hidden = hidden.replace(value, "(hidden)");
+        }
+        return ofHostText(hide(KEYS_AND_TOKENS, hidden));
     }
 
     private static String hide(List<Pattern> patterns, String text) {

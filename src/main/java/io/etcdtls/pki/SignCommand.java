@@ -105,8 +105,11 @@ public record SignCommand(String command, Path folder) {
     }
 
     private static String quoted(ByteArrayOutputStream err) {
-        String text = err.toString(UTF_8).replaceAll("[\\s\\p{Cc}]+", " ").strip();
+        // Secrets are hidden first, since the cut could take away the part by which one is known.
+        String text = Redaction.ofSignerText(err.toString(UTF_8), System.getenv())
+                .replaceAll("[\\s\\p{Cc}]+", " ")
+                .strip();
         String last = text.substring(Math.max(0, text.length() - QUOTED_CHARACTERS));
-        return text.isEmpty() ? "" : " It said: " + (last.equals(text) ? "" : "...") + Redaction.ofMessage(last);
+        return text.isEmpty() ? "" : " It said: " + (last.equals(text) ? "" : "...") + last;
     }
 }

@@ -2,6 +2,7 @@ package io.etcdtls.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -49,5 +50,22 @@ class RedactionTest {
             })
     void ourOwnSentencesStayWhole(String text) {
         assertThat(Redaction.ofMessage(text)).isEqualTo(text);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "+ curl -H X-Vault-Token: «made-up» https://ca.test/v1/pki/sign",
+                "+ sign --as «from the environment» /srv/certificates/etcd",
+                "permission denied for «hvs.made-up»",
+                "bad Bearer «abc» sent",
+                "+ login «a1b2c3d4e5f6a7b8c9d0e1f2»",
+                "read «-----BEGIN EC PRIVATE KEY-----\nMHcC\n-----END EC PRIVATE KEY-----» and failed",
+                "cut short: «-----BEGIN PRIVATE KEY-----\nMHcC»"
+            })
+    void onlyTheSecretInASignersTextIsHidden(String marked) {
+        Map<String, String> environment = Map.of("WHO", "from the environment", "VAULT_ADDR", "https://ca.test");
+        assertThat(Redaction.ofSignerText(marked.replaceAll("[«»]", ""), environment))
+                .isEqualTo(marked.replaceAll("(?s)«.*»", "(hidden)"));
     }
 }

@@ -89,6 +89,14 @@ class OutsideCaTest {
     }
 
     @Test
+    void aKeyThatAFailedSignerPrintsIsNotRepeated() throws IOException {
+        List<String> lines = Files.readAllLines(root.resolve("ca/ca-key.pem"));
+        assertThatThrownBy(() -> fill("cat ca/ca-key.pem >&2; echo sealed >&2; exit 1", false))
+                .hasMessageContaining("It said: (hidden) sealed")
+                .hasMessageNotContaining(lines.get(1));
+    }
+
+    @Test
     void aSignerThatHangsIsKilledWithItsChildren() throws Exception {
         SignCommand hanging = new SignCommand("sleep 600 & echo $! >child; wait", root);
         assertThatThrownBy(() -> hanging.run("m1", "server", "", Duration.ofSeconds(2)))
