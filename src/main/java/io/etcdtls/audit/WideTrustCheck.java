@@ -14,11 +14,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Does a CA file let in more than this cluster's members and clients? etcd accepts every certificate under a CA that it trusts. */
 final class WideTrustCheck implements Check {
     // Even a rotation on top of another needs only a few.
     private static final int BUNDLE = 10;
+    // Go reads a handshake message of up to 64 KB, and a little of that is for other things.
+    private static final int MAX_NAME_BYTES = 65_000;
     private static final Pattern GENERAL_PURPOSE = Pattern.compile(
             "(?i)root[ _-]?(ca|cert)|\\b(corp|corporate|company|enterprise|issuing)\\b|(^|,)(DC=|CN=kubernetes(-ca)?(,|$))");
     // A bare "Root CA" is what people call one that they made just now.
@@ -30,6 +33,7 @@ final class WideTrustCheck implements Check {
     public void run(Survey survey, Consumer<Finding> sink) {
         for (Node node : survey.readable()) {
             for (Side side : Side.values()) {
+                requireListable(node.runtime().credentials(side), survey.credentials(node, side), new Report("", sink));
                 String allowed = side == Side.PEER ? "peer-cert-allowed-" : "client-cert-allowed-";
                 boolean asksForNone = side == Side.CLIENT
                         && survey.intends(Intent.Kind.MIGRATE)
@@ -40,6 +44,23 @@ final class WideTrustCheck implements Check {
                     judge(survey.credentials(node, side), new Report("", sink));
                 }
             }
+        }
+    }
+
+    /** A port names every CA that it trusts in each handshake. During a rotation those are the present and the new ones. */
+    static void requireListable(Credentials present, Credentials wanted, Report report) {
+        int bytes = Stream.concat(present.authorities().stream(), wanted.authorities().stream())
+                .distinct()
+                .mapToInt(authority -> authority.subjectLength() + 2)
+                .sum();
+        if (bytes > MAX_NAME_BYTES) {
+            wanted.trust()
+                    .ifPresent(file -> report.error(
+                            FindingId.CERT_CHAIN,
+                            file.where(),
+                            "The names of the trusted CAs take " + bytes + " bytes, and a TLS handshake has room for "
+                                    + MAX_NAME_BYTES + ". Nobody could connect.",
+                            "Keep only the CA that signs for this cluster."));
         }
     }
 

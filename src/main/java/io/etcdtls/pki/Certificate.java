@@ -7,6 +7,7 @@ import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.security.GeneralSecurityException;
 import java.security.cert.CertificateException;
@@ -14,6 +15,7 @@ import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -24,7 +26,6 @@ import java.util.stream.Stream;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.ASN1OctetString;
 import org.bouncycastle.asn1.ASN1String;
-import org.bouncycastle.asn1.x500.RDN;
 import org.bouncycastle.asn1.x500.style.BCStyle;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
@@ -124,10 +125,22 @@ public final class Certificate {
     }
 
     private String part(ASN1ObjectIdentifier type) {
-        RDN[] names = holder.getSubject().getRDNs(type);
-        return names.length == 0
-                ? ""
-                : names[names.length - 1].getFirst().getValue().toString();
+        // Go takes the last one, also where it shares a part of the name with other attributes.
+        return Arrays.stream(holder.getSubject().getRDNs(type))
+                .flatMap(part -> Arrays.stream(part.getTypesAndValues()))
+                .filter(attribute -> attribute.getType().equals(type))
+                .reduce((earlier, later) -> later)
+                .map(attribute -> attribute.getValue().toString())
+                .orElse("");
+    }
+
+    /** How many bytes its subject takes in a handshake. */
+    public int subjectLength() {
+        try {
+            return holder.getSubject().getEncoded().length;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     public Instant notBefore() {

@@ -27,6 +27,11 @@ public final class TlsClient {
         Optional<String> refuse(List<Certificate> chain);
     }
 
+    static {
+        // A server lists every CA that it trusts in one message. Java stops at 32 KB, and Go goes on to 64 KB.
+        System.setProperty("jdk.tls.maxHandshakeMessageSize", String.valueOf(1 << 18));
+    }
+
     private TlsClient() {}
 
     /** Checks the chain against the real URL's host, which the tunnel hides from Java. */
