@@ -2,8 +2,9 @@ package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.operation.Exit;
+import io.etcdtls.operation.FolderOwner;
 import io.etcdtls.operation.LiveCluster;
-import io.etcdtls.operation.Successors;
+import io.etcdtls.operation.MemberIssuer;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.Issuer;
@@ -78,7 +79,7 @@ final class IssueCommand extends BaseCommand {
                         folder,
                         new Issuer(Optional.ofNullable(profiles), Instant.now()),
                         false,
-                        issuer -> issue(issuer, members))
+                        issuer -> issue(issuer, folder, members))
                 .written();
         written.forEach(outputs.changes()::wrote);
         IssueView.show(outputs, folder.folder(), written, csr);
@@ -112,23 +113,25 @@ final class IssueCommand extends BaseCommand {
         return Optional.empty();
     }
 
-    private void issueMembers(FolderIssuer issuer, Survey survey) {
-        List<FolderIssuer.Successor> successors = Successors.of(survey);
-        List<FolderIssuer.Names> names =
-                survey.readable().stream().map(survey::names).toList();
-        if (successors.isEmpty() && csr) {
-            issuer.requestMembers(names);
-        } else if (successors.isEmpty()) {
-            issuer.issueMembers(names);
-        } else if (csr) {
-            issuer.requestSuccessors(successors);
-        } else {
-            issuer.issueSuccessors(successors);
-        }
+    private void issue(FolderIssuer issuer, CertificateFolder folder, Optional<Survey> members) {
+        members.ifPresent(survey -> issueMembers(issuer, folder, survey));
+        clients.forEach(name -> issuer.client(name, noCommonName ? "" : name, csr));
     }
 
-    private void issue(FolderIssuer issuer, Optional<Survey> members) {
-        members.ifPresent(survey -> issueMembers(issuer, survey));
-        clients.forEach(name -> issuer.client(name, noCommonName ? "" : name, csr));
+    private void issueMembers(FolderIssuer issuer, CertificateFolder folder, Survey survey) {
+        MemberIssuer members = new MemberIssuer(survey, folder);
+        if (csr) {
+            members.request(issuer);
+            return;
+        }
+        if (out == null && cluster.file == null) {
+            FolderOwner.require(folder, survey);
+        }
+        // The plan's folder holds what is in use. Naming any other is how a new CA is asked for.
+        members.issue(
+                issuer,
+                cluster.plan()
+                        .filter(plan -> plan.certificates().folder().isAt(folder.folder()))
+                        .isEmpty());
     }
 }

@@ -1,10 +1,12 @@
 package io.etcdtls.cli;
 
+import io.etcdtls.cluster.Failure;
 import io.etcdtls.operation.Consent;
 import io.etcdtls.operation.Exit;
 import io.etcdtls.operation.LocalWorkspace;
 import io.etcdtls.operation.Rescue;
 import io.etcdtls.plan.Plan;
+import io.etcdtls.plan.PlanReader;
 import io.etcdtls.report.Outputs;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -16,11 +18,30 @@ import picocli.CommandLine.Option;
         name = "rescue",
         header = "Bring back a cluster that a change to TLS, or an expired certificate, has broken.",
         description =
-                "It names the cause, shows its repair, and installs sound certificates and listeners that match the registered URLs. Without quorum it copies each data folder aside first. It never forces a new cluster.",
-        footer = {"  etcdtls rescue --host m1 --host m2 --host m3 --certs pki", "  etcdtls rescue --host m1 --dry-run"})
+                "It names the cause, shows its repair, and installs sound certificates and listeners that match the registered URLs. Without quorum it copies each data folder aside first. It keeps the CA that the members trust, and never forces a new cluster.",
+        footer = {
+            "  etcdtls rescue --host m1 --host m2 --host m3 --certs pki",
+            "  etcdtls rescue -f plan.yaml --dry-run"
+        })
 final class RescueCommand extends BaseCommand {
 
-    @Option(names = "--certs", paramLabel = "DIR", description = "Sound certificates. Default: issue them into ./pki.")
+    @Option(
+            names = {"-f", "--file"},
+            paramLabel = "PLAN",
+            description = "The cluster's plan, in place of --host.")
+    @Nullable
+    Path file;
+
+    @Option(
+            names = "--new-ca",
+            description =
+                    "Replace the CA that the members trust, with that of --certs or else a new one. Clients will need new pairs.")
+    boolean newCa;
+
+    @Option(
+            names = "--certs",
+            paramLabel = "DIR",
+            description = "Sound certificates from the members' CA. Default: the plan's folder, or ./pki.")
     @Nullable
     Path certs;
 
@@ -57,14 +78,39 @@ final class RescueCommand extends BaseCommand {
     @Override
     Exit run(Outputs outputs) {
         Consent consent = confirmation.consent(outputs, dryRun);
-        Plan.Certificates certificates = signer.certificates(GoalOptions.existing(certs), Path.of("pki"));
+        if (file != null && (hosts.given() || workFolder != null)) {
+            throw Failure.invalid(
+                    "-f",
+                    "The plan names the hosts, and its journal lies beside it.",
+                    "Leave out either -f, or --host and --work-folder.");
+        }
+        Rescue rescue = file != null ? planned(PlanReader.read(file)) : unplanned();
+        return perform(newCa ? rescue.replacingTheCa() : rescue, connection, checks.waivers(), consent, outputs);
+    }
+
+    private Rescue planned(Plan plan) {
+        if (certs != null || (newCa && signer.given().isEmpty())) {
+            return Rescue.of(plan, certificates(Plan.folderOf(plan.file())));
+        }
+        Plan.Certificates own = plan.certificates()
+                .signedBy(signer.given().or(plan.certificates().folder()::signer));
+        return Rescue.of(plan.with(own), own);
+    }
+
+    private Rescue unplanned() {
         Path work = workFolder != null
                 ? workFolder
                 : Path.of(
                         System.getProperty("user.home"),
                         ".local/state/etcdtls",
                         "rescue-" + new LocalWorkspace().newRunId());
-        Rescue rescue = Rescue.of(hosts.locations(), certificates, work, connection.given());
-        return perform(rescue, connection, checks.waivers(), consent, outputs);
+        return Rescue.of(hosts.locations(), certificates(Path.of("")), work, connection.given());
+    }
+
+    /** A new CA gets a folder of its own, since pki may hold one that was dropped. */
+    private Plan.Certificates certificates(Path parent) {
+        boolean makesCa = newCa && signer.given().isEmpty();
+        return signer.certificates(
+                GoalOptions.existing(certs), parent.resolve(makesCa ? new LocalWorkspace().newFolderName() : "pki"));
     }
 }

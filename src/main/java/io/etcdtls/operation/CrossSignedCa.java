@@ -7,10 +7,14 @@ import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.PemFile;
+import io.etcdtls.pki.Usage;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +31,13 @@ public record CrossSignedCa(Map<Certificate, Certificate> crossed, boolean neede
         List<Pair> signers = Stream.concat(Stream.of(old.authority(Side.CLIENT)), Successors.signer(survey).stream())
                 .filter(signer -> signer.defects().isEmpty() && survey.intends(Intent.Kind.ROTATE))
                 .toList();
+        // It has to last as long as the leaves that it is shown with, and no longer.
+        Instant until = survey.nodes().stream()
+                .flatMap(node ->
+                        survey.credentials(node, Side.CLIENT).chain().stream().limit(1))
+                .map(Certificate::notAfter)
+                .max(Comparator.naturalOrder())
+                .orElse(Instant.EPOCH);
         boolean needed = false;
         for (Node node : survey.nodes()) {
             Credentials present = node.runtime().credentials(Side.CLIENT);
@@ -42,7 +53,10 @@ public record CrossSignedCa(Map<Certificate, Certificate> crossed, boolean neede
                         .filter(shown -> shown.sameKey(anchor.get())
                                 && !shown.issuer().equals(anchor.get().issuer())
                                 && !wanted.chain().contains(shown))
-                        .forEach(shown -> crossed.putIfAbsent(anchor.get(), shown));
+                        .findFirst()
+                        .filter(shown -> !crossed.containsKey(anchor.get()))
+                        .flatMap(shown -> renewed(shown, until, old, node))
+                        .ifPresent(renewed -> crossed.put(anchor.get(), renewed));
                 continue;
             }
             needed = true;
@@ -53,14 +67,50 @@ public record CrossSignedCa(Map<Certificate, Certificate> crossed, boolean neede
                     .findFirst()
                     .ifPresent(signer -> crossed.computeIfAbsent(
                             anchor.get(),
-                            authority -> new Issuer(Optional.empty(), Instant.now()).crossSign(authority, signer)));
+                            authority ->
+                                    new Issuer(Optional.empty(), Instant.now()).crossSign(authority, signer, until)));
         }
         return new CrossSignedCa(crossed, needed);
     }
 
+    /**
+     * Signs an earlier one again if it ends before the new leaves, or vouches for clients as those of earlier releases
+     * do. The old CA's key is looked for in the folders beside the plan's. Without it the earlier one stays until it ends.
+     */
+    private static Optional<Certificate> renewed(
+            Certificate shown, Instant until, CertificateFolder folder, Node node) {
+        Instant now = Instant.now();
+        Optional<Certificate> unexpired =
+                Optional.of(shown).filter(earlier -> earlier.notAfter().isAfter(now));
+        if (!shown.allows(Usage.CLIENT) && !shown.notAfter().isBefore(until)) {
+            return unexpired;
+        }
+        Path parent = folder.folder().toAbsolutePath().resolveSibling("");
+        return (Files.isReadable(parent) ? Leftovers.entries(parent) : List.<Path>of())
+                .stream()
+                        .map(CertificateFolder::at)
+                        .filter(beside -> !node.verifier(beside.read("ca", "").certificates().stream()
+                                        .limit(1)
+                                        .toList())
+                                .paths(List.of(shown))
+                                .isEmpty())
+                        .map(beside -> beside.authority(Side.CLIENT))
+                        .filter(signer -> signer.defects().isEmpty())
+                        // Nothing outlasts its signer, so signing again may gain nothing.
+                        .filter(signer -> shown.allows(Usage.CLIENT)
+                                || signer.chain().get(0).notAfter().isAfter(shown.notAfter()))
+                        .findFirst()
+                        .map(signer -> new Issuer(Optional.empty(), now).crossSign(shown, signer, until))
+                        .filter(again -> again.notAfter().isAfter(now))
+                        .or(() -> unexpired);
+    }
+
     Optional<String> notice() {
+        Optional<Instant> end =
+                crossed.values().stream().map(Certificate::notAfter).min(Comparator.naturalOrder());
         if (!needed) {
-            return Optional.empty();
+            return end.map(last ->
+                    "Clients that trust only the old CA keep working until " + last + ", or until it is dropped.");
         }
         return Optional.of(
                 crossed.isEmpty()

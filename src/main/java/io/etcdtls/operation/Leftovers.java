@@ -94,7 +94,9 @@ record Leftovers(Plan plan, Workspace workspace, List<RunStart> standing, List<R
             return Optional.of("no renewal of this cluster is known to have made it");
         }
         if (!entries(folder).stream()
-                .allMatch(file -> name(file).matches(".*\\.pem|\\.gitignore|" + Pattern.quote(Renewal.MARK))
+                .allMatch(file -> name(file)
+                                .matches(".*\\.pem|\\.gitignore|" + Pattern.quote(Renewal.MARK) + "|"
+                                        + Pattern.quote(FolderOwner.MARK))
                         && !Files.isDirectory(file))) {
             return Optional.of("it holds files that etcdtls did not write");
         }

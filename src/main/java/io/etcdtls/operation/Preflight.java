@@ -16,7 +16,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -35,6 +34,9 @@ public record Preflight(ConnectedCluster cluster, Rules rules, Waivers waivers, 
     public Survey migration(Plan plan, boolean dryRun) {
         Plan.Certificates certificates = plan.certificates();
         Survey survey = consider(Intent.Kind.MIGRATE, plan, certificates);
+        if (certificates.issue()) {
+            FolderOwner.require(certificates.folder(), survey);
+        }
         if (!certificates.issue()
                 || survey.readable().stream().noneMatch(node -> lacksCertificates(survey, node))
                 || audit(survey).failed()) {
@@ -66,7 +68,7 @@ public record Preflight(ConnectedCluster cluster, Rules rules, Waivers waivers, 
                         finding -> finding.id()
                                 .id()
                                 .matches(
-                                        "cert-.*|peer-source-address|peer-trust-shared|trust-too-wide|cipher-suites|gateway-cn"));
+                                        "cert-.*|peer-source-address|peer-trust-shared|trust-too-wide|cipher-suites|gateway-cn|server-cn"));
     }
 
     boolean usesTls() {
@@ -126,25 +128,14 @@ public record Preflight(ConnectedCluster cluster, Rules rules, Waivers waivers, 
 
     /** Issues what the folder lacks, with names from the live cluster. A dry run's keys stay in memory. */
     CertificateFolder issue(CertificateFolder folder, boolean dryRun) {
+        return issue(folder, dryRun, false);
+    }
 
-        Survey survey = cluster.survey();
-        List<FolderIssuer.Successor> successors = Successors.of(survey);
-        // The hosts' own CA spares their clients a new one, unless it has run out too or the folder has another.
-        Optional<Pair> signer = Successors.signer(survey, folder)
-                .filter(own -> own.leaf().orElseThrow().notAfter().isAfter(Instant.now())
-                        && (!folder.has("ca", "")
-                                || folder.read("ca", "").certificates().equals(own.chain())));
-        FolderIssuer.Filled filled =
-                FolderIssuer.fill(folder, new Issuer(Optional.empty(), Instant.now()), dryRun, issuer -> {
-                    if (successors.isEmpty()) {
-                        issuer.issueMembers(
-                                survey.readable().stream().map(survey::names).toList());
-                    } else {
-                        signer.ifPresentOrElse(
-                                own -> issuer.issueSuccessors(successors, own, Optional.empty()),
-                                () -> issuer.issueSuccessors(successors));
-                    }
-                });
+    CertificateFolder issue(CertificateFolder folder, boolean dryRun, boolean newCa) {
+        MemberIssuer members = new MemberIssuer(cluster.survey(), folder);
+        boolean borrowed = !newCa && members.hostsCa().isPresent();
+        FolderIssuer.Filled filled = FolderIssuer.fill(
+                folder, new Issuer(Optional.empty(), Instant.now()), dryRun, issuer -> members.issue(issuer, newCa));
         int certificates = filled.written().size() / 2;
         if (!dryRun && !filled.written().isEmpty()) {
             reporter.wrote(folder.folder());
@@ -152,7 +143,7 @@ public record Preflight(ConnectedCluster cluster, Rules rules, Waivers waivers, 
                     + folder.folder()
                     + (folder.signer().isPresent()
                             ? ", through the sign command."
-                            : signer.isPresent() ? ", under the hosts' own CA." : ". Keep its CA keys safe."));
+                            : borrowed ? ", under the hosts' own CA." : ". Keep its CA keys safe."));
         } else if (folder.signer().isPresent() && !filled.written().isEmpty()) {
             reporter.notice(Renewal.STAND_INS);
         }

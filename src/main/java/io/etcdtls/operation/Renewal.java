@@ -28,12 +28,15 @@ final class Renewal {
     static Plan.Certificates issue(Plan plan, Session session) {
         CertificateFolder present = plan.certificates().folder();
         CertificateFolder next = new CertificateFolder(
-                plan.file().resolveSibling("pki-" + session.workspace.newRunId().substring(0, 15)),
+                plan.file().resolveSibling(session.workspace.newFolderName()),
                 Map.of(),
                 present.store(),
                 present.signer());
         Survey survey = session.cluster.survey();
         Optional<Pair> borrowed = Successors.signer(survey, present);
+        if (borrowed.isEmpty() && plan.certificates().issue()) {
+            FolderOwner.require(present, survey);
+        }
         List<FolderIssuer.Successor> successors = Successors.of(survey);
         boolean dryRun = session.consent.dryRun();
         FolderIssuer.Filled filled =
@@ -44,7 +47,7 @@ final class Renewal {
                     } else {
                         issuer.adoptAuthorities(present);
                         if (successors.isEmpty()) {
-                            survey.readable().forEach(node -> renew(issuer, node, survey.names(node)));
+                            survey.readable().forEach(node -> renew(issuer, survey, node));
                         } else {
                             issuer.issueSuccessors(successors);
                         }
@@ -67,7 +70,8 @@ final class Renewal {
         return Successors.signer(survey, folder).orElseGet(() -> folder.authority(Side.CLIENT));
     }
 
-    private static void renew(FolderIssuer issuer, Node node, FolderIssuer.Names names) {
+    private static void renew(FolderIssuer issuer, Survey survey, Node node) {
+        FolderIssuer.Names names = survey.names(node);
         Map<Side, Certificate> present = new EnumMap<>(Side.class);
         for (Side side : Side.values()) {
             node.runtime().credentials(side).pair().flatMap(Pair::leaf).ifPresent(leaf -> present.put(side, leaf));
@@ -77,7 +81,8 @@ final class Renewal {
                         node.name(),
                         Successors.withPresent(names.server(), node, Side.CLIENT),
                         Successors.withPresent(names.peer(), node, Side.PEER),
-                        names.optional()),
+                        names.optional(),
+                        MemberIssuer.admitsPeersByName(survey)),
                 present);
     }
 }

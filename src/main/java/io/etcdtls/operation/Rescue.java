@@ -8,7 +8,9 @@ import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
+import io.etcdtls.cluster.Side;
 import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.Pair;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.QuorumProof;
 import io.etcdtls.plan.RescuePlanner;
@@ -19,6 +21,8 @@ import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,9 +32,11 @@ import java.util.stream.Stream;
 /**
  * Brings back a cluster that a change to TLS has broken.
  *
- * @param plan names the hosts to start from, and no cluster
+ * @param plan the operator's, or else one that names the hosts to start from and no cluster
+ * @param certificates what the members get, and what the operator's plan names afterwards
+ * @param newCa whether the operator has asked to replace the CA that the members trust
  */
-public record Rescue(Plan plan, int round) implements Operation {
+public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, int round) implements Operation {
     // The first round may only make the member list readable, and the second may find members that disagree on it.
     private static final int MAX_ROUNDS = 3;
     // Restarted members open their ports a moment later.
@@ -57,7 +63,27 @@ public record Rescue(Plan plan, int round) implements Operation {
                         "",
                         Plan.DEFAULT_STATE_FOLDER,
                         connection),
+                certificates,
+                false,
                 1);
+    }
+
+    /** The first round, for a cluster that has a plan. A rescue does not work towards the plan's goal. */
+    public static Rescue of(Plan saved, Plan.Certificates certificates) {
+        return new Rescue(saved.with(Goal.of(Goal.Plaintext.KEEP), true), certificates, false, 1);
+    }
+
+    public Rescue replacingTheCa() {
+        return new Rescue(plan, certificates, true, round);
+    }
+
+    @Override
+    public List<CertificateFolder> folders() {
+        return List.of(certificates.folder());
+    }
+
+    private boolean hasPlanFile() {
+        return !plan.clusterId().isEmpty();
     }
 
     @Override
@@ -140,7 +166,7 @@ public record Rescue(Plan plan, int round) implements Operation {
                                 + member.id())
                         .collect(Collectors.joining())
                 + "\nOnce every host answers: etcdtls rescue" + hosts + " --certs "
-                + plan.certificates().folder().folder();
+                + certificates.folder().folder() + (newCa ? " --new-ca" : "");
     }
 
     /** Not one of the audit's checks, so that --ignore-check cannot lower it. */
@@ -164,10 +190,15 @@ public record Rescue(Plan plan, int round) implements Operation {
 
     private Proposal repair(Session session) {
         boolean dryRun = session.consent.dryRun();
-        CertificateFolder named = plan.certificates().folder();
-        CertificateFolder folder = plan.certificates().issue() ? session.preflight.issue(named, dryRun) : named;
-        Survey survey =
-                session.preflight.consider(Intent.Kind.RESCUE, plan, new Plan.Certificates(folder, false, false));
+        CertificateFolder named = certificates.folder();
+        if (!newCa && needsRenewal(session)) {
+            Plan.Certificates renewed = Renewal.issue(plan, session);
+            return new Proposal.Delegate(new Rescue(hasPlanFile() ? plan : plan.with(renewed), renewed, false, round));
+        }
+        CertificateFolder folder = certificates.issue() ? session.preflight.issue(named, dryRun, newCa) : named;
+        Survey offered = session.preflight.consider(
+                Intent.Kind.RESCUE, plan, new Plan.Certificates(folder, false, certificates.onHosts()));
+        Survey survey = newCa ? offered : MemberTrust.kept(offered, folder);
         // A host that was reached and then lost has a part in the run, unlike one that never answered.
         survey.nodes().stream()
                 .flatMap(node -> node.problem().stream())
@@ -186,7 +217,10 @@ public record Rescue(Plan plan, int round) implements Operation {
             return new Proposal.Refuse(blocking);
         }
         KeptCompanions kept = new KeptCompanions(survey.reached(), folder, session.workspace.now());
-        Schedule schedule = session.preflight.rules().plan(kept.appliedTo(survey, Map.of()));
+        Rules rules = session.preflight.rules();
+        // During a change of CA, clients of the old one depend on the cross-signed CA that the members show.
+        Schedule schedule =
+                rules.plan(kept.appliedTo(rules.crossSign(folder, survey).appliedTo(survey), Map.of()));
         kept.notices().forEach(session.reporter::notice);
         ApiServerTrust.of(survey.reached(), session.cluster).notice().ifPresent(session.reporter::notice);
         session.reporter.result(
@@ -202,7 +236,26 @@ public record Rescue(Plan plan, int round) implements Operation {
                 session.reporter.announced(schedule);
             }
         }
-        return new Proposal.Start(survey, blocking, schedule, plan.certificates());
+        return new Proposal.Start(survey, blocking, schedule, certificates);
+    }
+
+    /** Whether the folder's own leaves have expired under a CA that can still sign. One named with --certs is taken as it is. */
+    private boolean needsRenewal(Session session) {
+        CertificateFolder folder = certificates.folder();
+        Instant now = session.workspace.now();
+        Pair authority = folder.authority(Side.CLIENT);
+        return certificates.equals(plan.certificates())
+                && (certificates.issue() || hasPlanFile())
+                && !certificates.onHosts()
+                && (folder.signer().isPresent() || authority.defects().isEmpty())
+                && Arrays.stream(Side.values())
+                        .flatMap(side -> folder.authority(side).leaf().stream())
+                        .allMatch(ca -> ca.notAfter().isAfter(now))
+                && session.cluster.survey().readable().stream()
+                        .flatMap(node -> Arrays.stream(Side.values())
+                                .flatMap(side -> folder.credentials(node.name(), side).chain().stream()
+                                        .limit(1)))
+                        .anyMatch(leaf -> leaf.notAfter().isBefore(now));
     }
 
     @Override
@@ -213,7 +266,7 @@ public record Rescue(Plan plan, int round) implements Operation {
         if (session.cluster.survey().membership().isEmpty()
                 || !session.cluster.problems().isEmpty()) {
             session.workspace.pause(BETWEEN_ROUNDS);
-            return Optional.of(new Rescue(plan, round + 1));
+            return Optional.of(new Rescue(plan, certificates, newCa, round + 1));
         }
         session.reporter.result(rescued());
         return Optional.empty();
@@ -221,8 +274,11 @@ public record Rescue(Plan plan, int round) implements Operation {
 
     private String rescued() {
         return "\nThe cluster is whole again: every member serves and every link works.\nAny data folders that were copied aside are on the hosts, under "
-                + plan.stateFolder() + ".\nNext: etcdtls plan "
-                + plan.members().get(0).option() + " --certs "
-                + plan.certificates().folder().folder() + " --out plan.yaml";
+                + plan.stateFolder() + (newCa ? ".\nEvery client needs the new CA and a pair from it" : "")
+                + ".\nNext: etcdtls "
+                + (hasPlanFile()
+                        ? "status " + plan.options()
+                        : "plan " + plan.members().get(0).option() + " --certs "
+                                + certificates.folder().folder() + " --out plan.yaml");
     }
 }

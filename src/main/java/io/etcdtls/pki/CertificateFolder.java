@@ -45,6 +45,13 @@ public record CertificateFolder(
         return store.exists(path(role, member));
     }
 
+    /** Whether issuing for members would make a new CA here. */
+    public boolean awaitsAuthority() {
+        return signer.isEmpty()
+                && !has("ca", "")
+                && (!Files.isDirectory(folder) || leafNames().isEmpty());
+    }
+
     public PemFile read(String role, String member) {
         return store.read(path(role, member));
     }

@@ -2,7 +2,6 @@ package io.etcdtls.pki;
 
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Side;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
@@ -17,9 +16,18 @@ public final class FolderIssuer {
      * The hosts that one member's two certificates name.
      *
      * @param optional those of the server's that no URL needs
+     * @param namedPeer whether peers admit it by common name. A server certificate has none, so it needs a peer pair.
      */
     public record Names(
-            String member, Collection<String> server, Collection<String> peer, Collection<String> optional) {
+            String member,
+            Collection<String> server,
+            Collection<String> peer,
+            Collection<String> optional,
+            boolean namedPeer) {
+        public Names(String member, Collection<String> server, Collection<String> peer, Collection<String> optional) {
+            this(member, server, peer, optional, false);
+        }
+
         public Names(String member, Collection<String> server, Collection<String> peer) {
             this(member, server, peer, List.of());
         }
@@ -71,7 +79,7 @@ public final class FolderIssuer {
     /** A new folder gets a peer CA of its own, so that no application's certificate passes as a peer. */
     public void issueMembers(List<Names> members) {
         members.forEach(names -> requireOwnName(names.member()));
-        if (isNew()) {
+        if (folder.awaitsAuthority()) {
             files.pair("peer-ca", () -> issuer.authority("etcd peer CA"));
             files.pair("ca", () -> issuer.authority("etcd CA"));
         }
@@ -91,7 +99,9 @@ public final class FolderIssuer {
         Optional<Certificate> server =
                 Optional.ofNullable(present.get(Side.CLIENT)).or(() -> peer);
         // A peer port that has a pair of its own may have another profile too.
-        if (folder.store().exists(folder.path("peer-ca", "")) || (peer.isPresent() && !peer.equals(server))) {
+        if (folder.store().exists(folder.path("peer-ca", ""))
+                || (peer.isPresent() && !peer.equals(server))
+                || (names.namedPeer() && !folder.has("cert", names.member()))) {
             Issuer.Subject subject = new Issuer.Subject("peer", names.member(), names.peer(), peer, false);
             files.pair(file + "-peer", () -> leaf(names.member(), subject, Side.PEER, names.peer()));
         }
@@ -109,7 +119,7 @@ public final class FolderIssuer {
                 .toList();
         return leaf(
                 names.member(),
-                new Issuer.Subject("server", names.member(), hosts, present, false),
+                new Issuer.Subject("server", "", hosts, present, false),
                 Side.CLIENT,
                 hosts.stream().filter(host -> !names.optional().contains(host)).toList());
     }
@@ -145,16 +155,10 @@ public final class FolderIssuer {
         }
     }
 
-    private boolean isNew() {
-        return folder.signer().isEmpty()
-                && !folder.store().exists(folder.path("ca", ""))
-                && (!Files.isDirectory(folder.folder()) || folder.leafNames().isEmpty());
-    }
-
     /** For hosts that have room for only one CA. A new folder gets one. */
     public void issueSuccessors(List<Successor> successors) {
         successors.forEach(successor -> requireOwnName(successor.member()));
-        if (isNew()) {
+        if (folder.awaitsAuthority()) {
             files.pair("ca", () -> issuer.authority("etcd-ca"));
         }
         successors.forEach(
@@ -213,16 +217,21 @@ public final class FolderIssuer {
         }
     }
 
-    /** One pair for both ports of each member, since an outside CA is usually one CA. */
+    /** One pair for both ports of each member where that will do, since an outside CA is usually one CA. */
     public void requestMembers(List<Names> members) {
         members.forEach(names -> requireOwnName(names.member()));
         members.forEach(names -> request(
                 folder.stem(names.member()),
                 new Issuer.Subject(
                         "server",
-                        names.member(),
+                        "",
                         Stream.concat(names.server().stream(), names.peer().stream())
                                 .toList())));
+        members.stream()
+                .filter(Names::namedPeer)
+                .forEach(names -> request(
+                        folder.stem(names.member()) + "-peer",
+                        new Issuer.Subject("peer", names.member(), names.peer())));
         request("client", new Issuer.Subject("client", "", List.of()));
     }
 

@@ -11,6 +11,7 @@ import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Date;
 import java.util.HexFormat;
@@ -18,9 +19,12 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.DERUTF8String;
 import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
+import org.bouncycastle.asn1.x500.AttributeTypeAndValue;
+import org.bouncycastle.asn1.x500.RDN;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x500.X500NameBuilder;
 import org.bouncycastle.asn1.x500.style.BCStyle;
@@ -50,7 +54,7 @@ public final class Issuer {
     /**
      * An empty common name is left out: under RBAC, etcd's JSON gateway refuses any certificate that has one.
      *
-     * @param like a certificate whose whole subject is kept, in place of the profile's and the common name
+     * @param like a certificate whose subject is kept, in place of the profile's and the common name
      * @param rsa whether the key must be RSA, whatever the profile says
      */
     public record Subject(
@@ -142,23 +146,27 @@ public final class Issuer {
         return profile(subject).usages();
     }
 
-    /** The same name and key as a CA, vouched for by another CA. */
-    public Certificate crossSign(Certificate authority, Pair signer) {
+    /**
+     * The same name and key as a CA, vouched for by another CA. It vouches for servers only, or it would make the new
+     * CA's clients good wherever else the old CA is trusted.
+     */
+    public Certificate crossSign(Certificate authority, Pair signer, Instant until) {
         List<Extension> extensions = Stream.of(
                         Extension.basicConstraints,
                         Extension.keyUsage,
-                        Extension.extendedKeyUsage,
                         Extension.nameConstraints,
                         Extension.subjectKeyIdentifier)
                 .map(authority.holder()::getExtension)
                 .filter(Objects::nonNull)
-                .toList();
+                .collect(Collectors.toCollection(ArrayList::new));
         try {
+            extensions.add(
+                    Extension.create(Extension.extendedKeyUsage, false, new ExtendedKeyUsage(Usage.SERVER.purpose())));
             return sign(
                     authority.holder().getSubject(),
                     authority.holder().getSubjectPublicKeyInfo(),
                     extensions,
-                    authority.notAfter(),
+                    until,
                     signer.leaf(),
                     signer.key().key().orElseThrow());
         } catch (IOException e) {
@@ -251,16 +259,35 @@ public final class Issuer {
         return extensions;
     }
 
+    /**
+     * A server certificate never gets a common name. The JSON gateway dials etcd with that certificate, so under RBAC a
+     * request with no password would act as the user of that name.
+     */
     private static X500Name name(Profile profile, Subject subject) {
-        if (subject.like().isPresent()) {
-            return subject.like().get().holder().getSubject();
+        boolean server = subject.profile().equals("server");
+        Optional<X500Name> kept = subject.like()
+                .map(present -> present.holder().getSubject())
+                .map(name -> server ? withoutCommonName(name) : name)
+                .filter(name -> !server || name.getRDNs().length > 0);
+        if (kept.isPresent()) {
+            return kept.get();
         }
         X500NameBuilder name = new X500NameBuilder()
                 .addRDN(BCStyle.O, text(profile.organization()))
                 .addRDN(BCStyle.OU, text(subject.profile()));
-        return subject.commonName().isEmpty()
+        return server || subject.commonName().isEmpty()
                 ? name.build()
                 : name.addRDN(BCStyle.CN, text(subject.commonName())).build();
+    }
+
+    private static X500Name withoutCommonName(X500Name name) {
+        return new X500Name(Arrays.stream(name.getRDNs())
+                .map(part -> Arrays.stream(part.getTypesAndValues())
+                        .filter(attribute -> !attribute.getType().equals(BCStyle.CN))
+                        .toArray(AttributeTypeAndValue[]::new))
+                .filter(rest -> rest.length > 0)
+                .map(RDN::new)
+                .toArray(RDN[]::new));
     }
 
     /** Given a plain string, BouncyCastle would read a leading "#" as hex. */

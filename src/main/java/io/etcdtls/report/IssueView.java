@@ -23,8 +23,10 @@ public final class IssueView {
         if (written.isEmpty()) {
             return folder + " lacks nothing, and no file is ever replaced. To renew, use etcdtls rotate.";
         }
+        boolean newCa = written.contains(folder.resolve("ca-key.pem").toString());
         return requests
                 ? "Have each NAME.csr signed into NAME.pem, add ca.pem, and run: etcdtls certs check " + folder
-                : "Keep the keys safe. A CA's key stays on this machine, unless kubeadm keeps one on the hosts.";
+                : (newCa ? "This folder has a new CA, which no cluster trusts yet. " : "")
+                        + "Keep the keys safe. A CA's key stays on this machine, unless kubeadm keeps one on the hosts.";
     }
 }

@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,7 +64,8 @@ class WideTrustTest {
         Pair ca = issuer.authority("etcd CA");
         Pair leaf = issuer.leaf(new Issuer.Subject("server", "m1", List.of("192.0.2.1")), ca);
         String chain = Certificate.pem(leaf.chain())
-                + issuer.crossSign(ca.chain().get(0), oldCa).pem();
+                + issuer.crossSign(ca.chain().get(0), oldCa, leaf.chain().get(0).notAfter())
+                        .pem();
         List<Finding> findings = new ArrayList<>();
 
         WideTrustCheck.judge(
@@ -73,6 +75,24 @@ class WideTrustTest {
                 new Check.Report("", findings::add));
 
         assertThat(findings).isEmpty();
+    }
+
+    @Test
+    void aBundleThatNoHandshakeCanListIsAnError() {
+        Issuer issuer = new Issuer(Optional.empty(), Instant.now());
+        List<Credentials> files = Stream.of("a", "b")
+                .map(letter -> new Credentials(
+                        Optional.empty(),
+                        Optional.of(PemFile.of(
+                                "ca.pem",
+                                Certificate.pem(
+                                        issuer.authority(letter.repeat(40_000)).chain())))))
+                .toList();
+        List<Finding> findings = new ArrayList<>();
+        WideTrustCheck.requireListable(files.get(0), files.get(0), new Check.Report("", findings::add));
+        assertThat(findings).isEmpty();
+        WideTrustCheck.requireListable(files.get(0), files.get(1), new Check.Report("", findings::add));
+        assertThat(HostCopy.verdicts(findings)).containsExactly("error cert-chain");
     }
 
     @Test

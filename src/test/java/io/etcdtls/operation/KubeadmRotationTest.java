@@ -264,7 +264,7 @@ class KubeadmRotationTest {
 
     private boolean accepts(List<Certificate> authorities, String stem) {
         return new Verifier(authorities, Instant.now(), GoRelease.NEWEST)
-                .accepts(host.pair(stem).chain(), Usage.CLIENT);
+                .accepts(host.pair(stem).chain(), stem.endsWith("server") ? Usage.SERVER : Usage.CLIENT);
     }
 
     private Certificate leaf(String stem) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.lab.OpensslPki;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class IssuedFolderTest {
     private static final FolderIssuer.Names M1 =
@@ -80,6 +82,33 @@ class IssuedFolderTest {
         assertThat(verifier(Side.PEER)
                         .accepts(folder().credentials("m1", Side.CLIENT).chain(), Usage.CLIENT))
                 .isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/CN=root", "/O=shop/CN=m1/CN=root", "/O=shop+CN=root"})
+    void aRenewedServerLosesItsCommonNameAndAPeerThatNeedsOneKeepsIt(String subject) {
+        OpensslPki pki = OpensslPki.sound(path.resolve("old"), 1);
+        pki.openssl("req", "-x509", "-key", "m1-key.pem", "-multivalue-rdn", "-subj", subject, "-out", "shared.pem");
+        Certificate shared = PemFile.local(pki.cert("shared")).certificates().get(0);
+        CertificateFolder next = CertificateFolder.at(path.resolve("next"));
+        FolderIssuer.fill(next, Issuer.renewing(Instant.now()), false, issuer -> {
+            issuer.adoptAuthorities(CertificateFolder.at(pki.folder()));
+            issuer.issueMember(
+                    new FolderIssuer.Names("m1", M1.server(), M1.peer(), List.of(), true),
+                    Map.of(Side.PEER, shared, Side.CLIENT, shared));
+        });
+        assertThat(next.credentials("m1", Side.CLIENT).chain().get(0).subject())
+                .doesNotContain("CN=")
+                .contains(subject.contains("shop") ? "O=shop" : "O=etcd");
+        assertThat(next.credentials("m1", Side.PEER).chain().get(0).commonName())
+                .isEqualTo("root");
+    }
+
+    @Test
+    void aNewServerHasNoCommonName() {
+        issue(M1);
+        assertThat(folder().credentials("m1", Side.CLIENT).chain().get(0).commonName())
+                .isEmpty();
     }
 
     @Test

@@ -36,7 +36,7 @@ enum Folder {
         folder.store().write(folder.path("ca", ""), Certificate.pem(authority.chain()), false);
         Issuer issuer = new Issuer(Optional.empty(), issued);
         for (int number = 1; number <= 9; number++) {
-            Pair pair = issuer.leaf(new Issuer.Subject("peer", "m" + number, List.of("192.0.2." + number)), authority);
+            Pair pair = issuer.leaf(new Issuer.Subject("server", "", List.of("192.0.2." + number)), authority);
             folder.store().write(folder.path("cert", "m" + number), Certificate.pem(pair.chain()), false);
             folder.store()
                     .write(

@@ -7,11 +7,14 @@ import io.etcdtls.lab.Lab;
 import io.etcdtls.lab.OpensslPki;
 import io.etcdtls.lab.Result;
 import io.etcdtls.lab.Tool;
+import io.etcdtls.plan.PlanReader;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,8 +40,7 @@ class RescueIT {
                             .out())
                     .contains("error cert-usage");
 
-            rescue(sound);
-
+            rescue(sound, "--new-ca");
             String plan = work.resolve("plan.yaml").toString();
             Tool.run(
                             "plan",
@@ -65,6 +67,9 @@ class RescueIT {
         Path sound = OpensslPki.sound(work.resolve("sound"), 3).folder();
         try (Lab lab = TlsLab.start(pki)) {
             lab.etcdctl("put", "before", "kept").expect(0);
+            String plan = work.resolve("plan.yaml").toString();
+            Tool.run("plan", "--host", "m1", "--certs", pki.folder().toString(), "--out", plan)
+                    .expect(0);
             for (int n = 1; n <= 3; n++) {
                 pki.member(n).valid(Duration.ofDays(-2), Duration.ofDays(-1)).issue();
                 TlsLab.install(lab.root(n), pki, n);
@@ -73,30 +78,43 @@ class RescueIT {
             assertThat(Tool.run("certs", "expiry", "--host", "m1").expect(3).out())
                     .contains("expired", "m3");
 
-            rescue(sound);
+            List<String> before = lab.fingerprint();
+            assertThat(attempt(sound).expect(3).words()).contains("do not trust that CA", "--certs", "--new-ca");
+            assertThat(lab.fingerprint()).isEqualTo(before);
 
-            lab.useTls(sound).assertMutualTls(sound);
+            // The plan's folder has the expired leaves and the CA's key, so the rescue renews them.
+            Tool.run("rescue", "-f", plan, "--yes").expect(0);
+
+            assertThat(PlanReader.read(Path.of(plan)).certificates().folder().isAt(pki.folder()))
+                    .isFalse();
+            lab.assertMutualTls(pki.folder());
             assertThat(lab.etcdctl("get", "before").expect(0).out()).contains("kept");
             assertThat(lab.must(2, "ls /var/lib/etcdtls/*/data-*/data/member")).contains("wal");
-            assertThat(rescue(sound).out()).contains("nothing to rescue");
+            assertThat(rescue(pki.folder()).out()).contains("nothing to rescue");
         }
     }
 
-    private Result rescue(Path certificates) {
-        return Tool.run(
-                        "rescue",
-                        "--host",
-                        "m1",
-                        "--host",
-                        "m2",
-                        "--host",
-                        "m3",
-                        "--certs",
-                        certificates.toString(),
-                        "--yes",
-                        "--work-folder",
-                        work.toString())
-                .expect(0);
+    private Result rescue(Path certificates, String... options) {
+        return attempt(certificates, options).expect(0);
+    }
+
+    private Result attempt(Path certificates, String... options) {
+        return Tool.run(Stream.concat(
+                        Stream.of(
+                                "rescue",
+                                "--host",
+                                "m1",
+                                "--host",
+                                "m2",
+                                "--host",
+                                "m3",
+                                "--certs",
+                                certificates.toString(),
+                                "--yes",
+                                "--work-folder",
+                                work.toString()),
+                        Stream.of(options))
+                .toArray(String[]::new));
     }
 
     private static void byHand(Lab lab, OpensslPki pki, String order) {
