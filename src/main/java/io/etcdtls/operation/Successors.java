@@ -2,6 +2,8 @@ package io.etcdtls.operation;
 
 import io.etcdtls.cluster.Side;
 import io.etcdtls.deployment.KeptCertificates;
+import io.etcdtls.etcd.Api;
+import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.Issuer;
@@ -14,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /** What to issue for a cluster whose certificates another tool keeps: each of its pairs again, with its subject. */
@@ -28,8 +31,10 @@ public final class Successors {
         List<FolderIssuer.Successor> all = new ArrayList<>();
         for (Node node : survey.readable()) {
             FolderIssuer.Names names = survey.names(node);
-            all.add(new FolderIssuer.Successor(node.name(), "", member(node, Side.CLIENT, "server", names.server())));
-            all.add(new FolderIssuer.Successor(node.name(), "-peer", member(node, Side.PEER, "peer", names.peer())));
+            all.add(new FolderIssuer.Successor(
+                    node.name(), "", member(node, Side.CLIENT, "server", serverName(survey, node), names.server())));
+            all.add(new FolderIssuer.Successor(
+                    node.name(), "-peer", member(node, Side.PEER, "peer", node.name(), names.peer())));
             node.kept()
                     .ifPresent(kept -> kept.clients()
                             .forEach((client, pair) -> all.add(new FolderIssuer.Successor(
@@ -64,12 +69,31 @@ public final class Successors {
                 .toList();
     }
 
-    private static Issuer.Subject member(Node node, Side side, String profile, Collection<String> names) {
+    /**
+     * kubeadm cannot renew a certificate that has no common name. Where the present one could be an RBAC user's, the
+     * server gets a random one that is nobody's.
+     */
+    private static String serverName(Survey survey, Node node) {
+        if (node.kept().isEmpty()) {
+            return "";
+        }
+        boolean rbac = survey.rights().filter(Api.Rights::rbac).isPresent();
+        return node.runtime()
+                .credentials(Side.CLIENT)
+                .pair()
+                .flatMap(Pair::leaf)
+                .map(Certificate::commonName)
+                .filter(name -> !rbac && !name.isEmpty() && !name.equals("root"))
+                .orElseGet(() -> "etcd-server-" + UUID.randomUUID());
+    }
+
+    private static Issuer.Subject member(
+            Node node, Side side, String profile, String commonName, Collection<String> names) {
         Optional<Pair> present = node.runtime().credentials(side).pair();
         // A list of cipher suites may allow only the kind of key that is in use.
         boolean rsa = node.settings().has("cipher-suites")
                 && present.flatMap(pair -> pair.key().key()).filter(Key::isRsa).isPresent();
         return new Issuer.Subject(
-                profile, node.name(), withPresent(names, node, side), present.flatMap(Pair::leaf), rsa);
+                profile, commonName, withPresent(names, node, side), present.flatMap(Pair::leaf), rsa);
     }
 }

@@ -260,14 +260,15 @@ public final class Issuer {
     }
 
     /**
-     * A server certificate never gets a common name. The JSON gateway dials etcd with that certificate, so under RBAC a
-     * request with no password would act as the user of that name.
+     * A server certificate does not inherit a common name. The JSON gateway dials etcd with that certificate, so under
+     * RBAC a request with no password would act as the user of that name.
      */
     private static X500Name name(Profile profile, Subject subject) {
         boolean server = subject.profile().equals("server");
         Optional<X500Name> kept = subject.like()
-                .map(present -> present.holder().getSubject())
-                .map(name -> server ? withoutCommonName(name) : name)
+                .map(present -> server && !present.commonName().equals(subject.commonName())
+                        ? withCommonName(present.holder().getSubject(), subject.commonName())
+                        : present.holder().getSubject())
                 .filter(name -> !server || name.getRDNs().length > 0);
         if (kept.isPresent()) {
             return kept.get();
@@ -275,19 +276,20 @@ public final class Issuer {
         X500NameBuilder name = new X500NameBuilder()
                 .addRDN(BCStyle.O, text(profile.organization()))
                 .addRDN(BCStyle.OU, text(subject.profile()));
-        return server || subject.commonName().isEmpty()
+        return subject.commonName().isEmpty()
                 ? name.build()
                 : name.addRDN(BCStyle.CN, text(subject.commonName())).build();
     }
 
-    private static X500Name withoutCommonName(X500Name name) {
-        return new X500Name(Arrays.stream(name.getRDNs())
+    private static X500Name withCommonName(X500Name name, String commonName) {
+        Stream<RDN> others = Arrays.stream(name.getRDNs())
                 .map(part -> Arrays.stream(part.getTypesAndValues())
                         .filter(attribute -> !attribute.getType().equals(BCStyle.CN))
                         .toArray(AttributeTypeAndValue[]::new))
                 .filter(rest -> rest.length > 0)
-                .map(RDN::new)
-                .toArray(RDN[]::new));
+                .map(RDN::new);
+        Stream<RDN> own = commonName.isEmpty() ? Stream.empty() : Stream.of(new RDN(BCStyle.CN, text(commonName)));
+        return new X500Name(Stream.concat(others, own).toArray(RDN[]::new));
     }
 
     /** Given a plain string, BouncyCastle would read a leading "#" as hex. */

@@ -12,6 +12,7 @@ import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.GoRelease;
+import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.Usage;
 import io.etcdtls.pki.Verifier;
@@ -44,6 +45,15 @@ class KubeadmRotationTest {
         host = new KubeadmHost(root);
         next = CertificateFolder.at(folder);
         new FolderIssuer(next, host.issuer).issueSuccessors(Successors.of(host.survey()));
+    }
+
+    @Test
+    void aServerThatIsNamedLikeAUserGetsAnotherNameSinceKubeadmNeedsOne() {
+        Pair root = host.issuer.leaf(new Issuer.Subject("server", "root", List.of("192.0.2.1")), host.authority);
+        host.put(KubeadmHost.PKI + "/etcd/server.crt", Certificate.pem(root.chain()));
+        Issuer.Subject server = Successors.of(host.survey()).get(0).subject();
+        assertThat(host.issuer.leaf(server, host.authority).chain().get(0).subject())
+                .matches("O=etcd,OU=server,CN=etcd-server-[-0-9a-f]+");
     }
 
     @Test

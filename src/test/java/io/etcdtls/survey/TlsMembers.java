@@ -71,7 +71,7 @@ public final class TlsMembers {
                 Optional.of(membership),
                 List.of(),
                 List.of(),
-                List.of(),
+                Patroni.NONE,
                 Optional.empty(),
                 rights,
                 Optional.empty());
