@@ -58,7 +58,7 @@ class DeploymentIT {
                     set -e
                     systemctl stop etcd
                     mv /var/lib/etcd /var/lib/kept; ln -s /tmp/etcd /var/lib/etcd
-                    printf '[Service]\\nPrivateTmp=yes\\nExecStartPre=/bin/cp -a /var/lib/kept /tmp/etcd\\n' >/etc/systemd/system/etcd.service.d/tmp.conf
+                    printf '[Service]\\nPrivateTmp=yes\\nPermissionsStartOnly=no\\nExecStartPre=/bin/cp -a /var/lib/kept /tmp/etcd\\n' >/etc/systemd/system/etcd.service.d/tmp.conf
                     systemctl daemon-reload; systemctl reset-failed etcd; systemctl start etcd
                     """);
             String process = lab.must(1, "systemctl show -P MainPID etcd");
