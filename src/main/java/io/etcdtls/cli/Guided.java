@@ -45,12 +45,12 @@ record Guided(Outputs outputs, Prompts prompts, Runnable onAgreement) implements
                     "The diffs cannot be shown there, so you are not asked to agree to them.",
                     "Run it again with the output on the terminal.");
         }
-        boolean agreed =
-                prompts.typedYesOrDiff(() -> pager().show(screen -> StepsView.review(screen, proposal.schedule())));
-        if (agreed) {
-            onAgreement.run();
-        }
-        return agreed;
+        return prompts.typedYesOrDiff(() -> pager().show(screen -> StepsView.review(screen, proposal.schedule())));
+    }
+
+    @Override
+    public void stepsBegin() {
+        onAgreement.run();
     }
 
     @Override

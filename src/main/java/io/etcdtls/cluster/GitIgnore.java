@@ -32,6 +32,10 @@ public final class GitIgnore {
                     .filter(pattern -> !present.contains(pattern))
                     .toList();
             if (!missing.isEmpty()) {
+                // git does not follow such a link, and the lines would land in a file of another kind.
+                if (Files.isSymbolicLink(file)) {
+                    throw new IOException("it is a link");
+                }
                 String end = text.contains("\r\n") ? "\r\n" : "\n";
                 Files.writeString(
                         file,

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
  * @param problem why the host could not be seen, or empty
  * @param failed the start has failed, though it may be tried again
  * @param startedWith the token of the files that the process started with, if they have been changed since
- * @param foreignEdits what else a restart would change; looked for only when one is ahead
+ * @param foreignEdits what else a restart would change; looked for only when one is ahead, or our drop-in is to go
  * @param unseen the step's certificate files in whose place the process finds other content
  */
 public record HostView(

@@ -61,6 +61,20 @@ public record Machine(Run run, Gate gate, Limits limits, Circumstances circumsta
             boolean between = !attempt.applied() && attempt.moves() + attempt.updates() > 0;
             return look(progress, index, !between && run.step(index).guard() == Step.Guard.FULL);
         }
+        // No restart of ours would show the loss: the member would drop TLS at its next one. No waiver covers that.
+        Step step = run.step(index);
+        if (progress.forward()
+                && step.uncoversOperatorFiles()
+                && !host.holds(step.after())
+                && !host.foreignEdits().isEmpty()) {
+            return new Action.End(
+                    Ending.STOPPED,
+                    "our drop-in stays on " + step.member() + ", since without it your files would change "
+                            + host.foreignEdits().stream()
+                                    .map(ForeignEdit::describe)
+                                    .collect(Collectors.joining(", "))
+                            + "; install the exported files again");
+        }
         return new StepDecision(this, progress, index, observation.orElseThrow(), host, waited).decide();
     }
 

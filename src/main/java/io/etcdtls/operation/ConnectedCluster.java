@@ -70,6 +70,9 @@ public interface ConnectedCluster extends AutoCloseable {
     /** Watches the client ports for so long, or with zero reads only who is connected. */
     ClientList clients(Duration watch);
 
+    /** Closes our connections to etcd, which another look would take for clients. The next call opens them again. */
+    default void hangUp() {}
+
     /** What would move the clients that we recognise to TLS, with pairs from this folder. */
     default List<ClientChange> changesFor(ClientList seen, CertificateFolder folder) {
         return List.of();

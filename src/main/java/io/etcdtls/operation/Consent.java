@@ -12,6 +12,9 @@ public interface Consent {
     /** Whether to go ahead with the steps of what is named, such as "migration". */
     boolean toSteps(Plan plan, Proposal.Start proposal, String what);
 
+    /** The steps that were agreed to have passed every check, and the first is about to run. */
+    default void stepsBegin() {}
+
     boolean to(String question);
 
     /** Given beforehand. */

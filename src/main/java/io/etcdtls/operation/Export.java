@@ -3,6 +3,7 @@ package io.etcdtls.operation;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.LocalFiles;
+import io.etcdtls.cluster.OutputKind;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.deployment.NotInControl;
 import io.etcdtls.deployment.OperatorFiles;
@@ -40,16 +41,29 @@ public final class Export {
                                     Path.of("/", path).normalize().toString().substring(1)),
                             file));
         }
-        files.keySet().forEach(LocalFiles::requireWritable);
+        save(files, written);
+    }
+
+    /** Writes nothing if any file is in the way. */
+    static void save(Map<Path, HostFile> files, Consumer<Path> written) {
+        files.forEach((path, file) -> {
+            LocalFiles.requireWritable(path);
+            kindOf(file).requireRoomAt(path);
+        });
         files.forEach((path, file) -> {
             // What others may not read on the host may hold a password.
-            LocalFiles.write(path, file.content().text(), (Integer.parseInt(file.mode(), 8) & 04) == 0);
+            kindOf(file).write(path, file.content().text(), (Integer.parseInt(file.mode(), 8) & 04) == 0);
             if ((Integer.parseInt(file.mode(), 8) & 0100) != 0 && !path.toFile().setExecutable(true, false)) {
                 throw Failure.invalid(
                         path.toString(), "This script cannot be made executable.", "Export to another file system.");
             }
             written.accept(path);
         });
+    }
+
+    /** An export looks just like a file that the operator wrote, so it may replace only its own exact copy. */
+    private static OutputKind kindOf(HostFile file) {
+        return new OutputKind("the export", file.content().text()::equals);
     }
 
     private static Map<String, HostFile> files(Node node) {

@@ -27,7 +27,7 @@ import java.util.Optional;
 /**
  * The one way in which a command changes a cluster:
  *
- * <pre>lock, survey, audit, plan, confirm, journal the start, snapshot, roll out, record, report</pre>
+ * <pre>lock, survey, audit, plan, confirm, look again, journal the start, snapshot, roll out, record, report</pre>
  *
  * The audit and the plan are the {@link Operation}'s. An instance serves one command.
  */
@@ -121,8 +121,9 @@ public final class Lifecycle {
         } else if (proposal instanceof Proposal.Start start) {
             return start(operation, session, start);
         } else if (proposal instanceof Proposal.TakeUp takeUp) {
-            reporter.wroteOnHosts(operation.plan().stateFolder());
-            session.hosts.takeLock(operation.command());
+            if (!lockIfStillValid(operation, session, takeUp)) {
+                return Round.last(Exit.REFUSED);
+            }
             RecordedRun recorded = recorder(operation, session).adopt(takeUp.recorded());
             return rollOut(operation, session, recorded, takeUp.present(), Map.of(), takeUp.undo());
         } else if (proposal instanceof Proposal.Refuse refuse) {
@@ -157,8 +158,10 @@ public final class Lifecycle {
             reporter.declined();
             return Round.last(Exit.REFUSED);
         }
-        reporter.wroteOnHosts(plan.stateFolder());
-        session.hosts.takeLock(operation.command());
+        if (!lockIfStillValid(operation, session, proposal)) {
+            return Round.last(Exit.REFUSED);
+        }
+        consent.stepsBegin();
         RunRecorder recorder = recorder(operation, session);
         // The journal comes first: were we killed during the snapshot, a rollback must find this run and not the last.
         recorder.begin(start);
@@ -178,6 +181,20 @@ public final class Lifecycle {
         }
         return rollOut(
                 operation, session, new RecordedRun(start, Progress.START), start.run(), schedule.contents(), false);
+    }
+
+    /**
+     * No command acts on a stale look. Time has passed only if a person was asked, so only then is the survey repeated,
+     * and before the lock, whose file a refusal would leave behind. The lock itself refuses if another run came between.
+     */
+    private boolean lockIfStillValid(Operation operation, Session session, Proposal agreed) {
+        if (consent.asks() && SecondLook.at(operation, agreed, session, opener) instanceof Proposal.Refuse refuse) {
+            reporter.refused(refuse.audit());
+            return false;
+        }
+        reporter.wroteOnHosts(operation.plan().stateFolder());
+        session.hosts.takeLock(operation.command());
+        return true;
     }
 
     private Run newRun(Session session, Proposal.Start proposal) {

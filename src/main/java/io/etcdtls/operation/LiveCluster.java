@@ -95,6 +95,11 @@ public final class LiveCluster implements ConnectedCluster {
     }
 
     @Override
+    public void hangUp() {
+        members().forEach(LiveMember::disconnect);
+    }
+
+    @Override
     public List<ClientChange> changesFor(ClientList seen, CertificateFolder folder) {
         return ClientHelp.of(members(), seen, folder);
     }

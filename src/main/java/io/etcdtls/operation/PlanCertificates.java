@@ -11,14 +11,20 @@ import io.etcdtls.rollout.RunStart;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reads and rewrites the "certificates" section of a plan file, and leaves the rest of the file as it is. */
 final class PlanCertificates {
     private static final Pattern SECTION =
             Pattern.compile("(?m)^certificates[ \\t]*:.*(?:\\R(?:[ \\t]++.*|(?=\\R[ \\t])))*");
+    // A comment starts at a # after a space, outside quotes.
+    private static final Pattern COMMENT =
+            Pattern.compile("(?:(?<!\\w)\"(?:[^\"\\\\]|\\\\.)*+\"|(?<!\\w)'[^']*+'|(?<=\\S)#|[^#])*+(#.*)");
 
     private PlanCertificates() {}
 
@@ -59,7 +65,7 @@ final class PlanCertificates {
         String text = text(plan);
         return withSigner(
                 plan,
-                replaced(text, section),
+                replaced(plan, text, section),
                 PlanReader.parse(plan.file(), text).certificates().folder().signer());
     }
 
@@ -67,7 +73,7 @@ final class PlanCertificates {
         Plan.Certificates named = PlanReader.parse(plan.file(), text).certificates();
         return named.folder().signer().equals(signer)
                 ? text
-                : replaced(text, PlanWriter.certificates(plan.with(named.signedBy(signer))));
+                : replaced(plan, text, PlanWriter.certificates(plan.with(named.signedBy(signer))));
     }
 
     private static boolean save(Plan plan, String changed) {
@@ -100,12 +106,31 @@ final class PlanCertificates {
         }
     }
 
-    private static String replaced(String text, String section) {
+    private static String replaced(Plan plan, String text, String section) {
         Matcher present = SECTION.matcher(text);
-        String lines = section.replaceAll("\\R", text.contains("\r\n") ? "\r\n" : "\n");
-        return present.find()
+        boolean found = present.find();
+        String lines = withCommentsOf(
+                        found ? present.group() : "",
+                        PlanWriter.certificates(PlanReader.parse(plan.file(), text)),
+                        section)
+                .replaceAll("\\R", text.contains("\r\n") ? "\r\n" : "\n");
+        return found
                 ? text.substring(0, present.start()) + lines + text.substring(present.end())
                 : text.stripTrailing() + "\n" + lines + "\n";
+    }
+
+    /** The operator's comments outlast the keys that they stood beside. Our own go with theirs. */
+    private static String withCommentsOf(String earlier, String asWeWriteIt, String section) {
+        List<String> kept = comments(section + "\n" + asWeWriteIt).toList();
+        return section
+                + comments(earlier)
+                        .filter(comment -> !kept.contains(comment))
+                        .map(comment -> "\n  " + comment)
+                        .collect(Collectors.joining());
+    }
+
+    private static Stream<String> comments(String section) {
+        return section.lines().map(COMMENT::matcher).filter(Matcher::matches).map(line -> line.group(1));
     }
 
     private static String text(Plan plan) {

@@ -2,6 +2,7 @@ package io.etcdtls.plan;
 
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
+import io.etcdtls.deployment.OwnFile;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -93,6 +94,16 @@ public record Step(
                                         target.get(place).holdsFile(),
                                         other.get(place).holdsFile())))
                 .toList();
+    }
+
+    /** Whether it takes our drop-in away from under a process that goes on running, as a handover does. */
+    public boolean uncoversOperatorFiles() {
+        return !restart
+                && IntStream.range(0, before.files().size())
+                        .anyMatch(place ->
+                                OwnFile.isOurs(before.files().get(place).path())
+                                        && before.files().get(place).holdsFile()
+                                        && !after.files().get(place).holdsFile());
     }
 
     public boolean movesUrls() {

@@ -2,7 +2,7 @@ package io.etcdtls.report;
 
 import io.etcdtls.audit.Audit;
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.cluster.LocalFiles;
+import io.etcdtls.cluster.OutputKind;
 import io.etcdtls.operation.Exit;
 import io.etcdtls.operation.Waivers;
 import io.etcdtls.plan.Plan;
@@ -12,9 +12,15 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** The page that --report asks for. It is told what the command sees and does, and is saved however the command ends. */
 public final class HtmlReport {
+    private static final OutputKind REPORT = new OutputKind(
+            "a report",
+            Pattern.compile("\\A\\s*<!DOCTYPE html>.{0,200}default-src 'none'.{0,50}<title>etcdtls ", Pattern.DOTALL)
+                    .asPredicate());
+
     private record Request(Path file, Invocation invocation) {}
 
     final CommandRecord seen = new CommandRecord();
@@ -36,6 +42,7 @@ public final class HtmlReport {
                     "The report cannot be written there.",
                     "Name a file in a folder that exists and that you can write to.");
         }
+        REPORT.requireRoomAt(file);
         return new HtmlReport(Optional.of(new Request(file, invocation)));
     }
 
@@ -65,7 +72,7 @@ public final class HtmlReport {
         request.ifPresent(asked -> {
             ReportPage page = new PageWriter(asked.invocation(), seen).page(exit, outputs.changes(), Instant.now());
             try {
-                LocalFiles.write(asked.file(), PageTemplate.render(page), false);
+                REPORT.write(asked.file(), PageTemplate.render(page), false);
                 outputs.changes().wrote(asked.file());
                 outputs.err().line("Report: " + asked.file());
             } catch (Failure failure) {

@@ -69,7 +69,7 @@ final class WayBack {
 
     private static Optional<String> snapshot(Plan plan, Optional<Run> run, boolean dryRun) {
         Path folder = plan.snapshotFolder().toAbsolutePath().normalize();
-        String lastResort = ". Restoring it is the last resort, since every later write is lost: see docs/recovery.md.";
+        String lastResort = ". Restoring it is the last resort, since every later write is lost: see docs/restore.md.";
         if (!plan.hostSnapshotFolder().isEmpty()) {
             return Optional.of("The plan keeps each run's snapshot on a member's host, as " + plan.hostSnapshotFolder()
                             + "/snapshot-" + run.map(Run::id).orElse("RUN") + ".db" + lastResort)

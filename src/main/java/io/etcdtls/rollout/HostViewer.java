@@ -2,11 +2,14 @@ package io.etcdtls.rollout;
 
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.deployment.OperatorFiles;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.RemoteFiles;
 import io.etcdtls.host.Script;
+import io.etcdtls.migration.ForeignEdit;
 import io.etcdtls.migration.HostView;
 import io.etcdtls.migration.Run;
 import io.etcdtls.plan.FileState;
@@ -47,7 +50,8 @@ final class HostViewer {
     HostView view(Run run, Step step, Optional<MemberState> restartInto) {
         List<String> paths = step.after().files().stream().map(FileState::path).toList();
         try {
-            LiveMember.Look look = look(run, paths, restartInto);
+            LiveMember.Look look =
+                    look(run, paths, step.uncoversOperatorFiles() ? Optional.of(step.after()) : restartInto);
             Optional<EtcdProcess> process = look.runtime().process();
             Map<String, String> settings = new HashMap<>();
             step.after()
@@ -69,11 +73,25 @@ final class HostViewer {
                             running.identity(),
                             notes(look),
                             look.output().value("link").orElse(""))),
-                    preview.map(RestartPreview::foreignEdits).orElse(List.of()),
+                    step.uncoversOperatorFiles()
+                            ? hiddenByOurFiles(look)
+                            : preview.map(RestartPreview::foreignEdits).orElse(List.of()),
                     process.map(running -> unseen(running, look, paths)).orElse(List.of()));
         } catch (IOException | UncheckedIOException e) {
             return HostView.unseen(Failure.reason(e));
         }
+    }
+
+    /** What the operator's files, as they are at this moment, would give otherwise than they do with ours. */
+    private List<ForeignEdit> hiddenByOurFiles(LiveMember.Look look) {
+        Deployment now =
+                member.deployment().reread(look.files(), member.deployment().command());
+        OperatorFiles theirs = OperatorFiles.of(now);
+        return theirs.shortOf(now.settings()).keySet().stream()
+                .map(key -> new ForeignEdit(
+                        key.isEmpty() ? "the command that starts etcd" : key,
+                        theirs.alone().settings().where(key, "missing")))
+                .toList();
     }
 
     private List<String> unseen(EtcdProcess process, LiveMember.Look look, List<String> written) {

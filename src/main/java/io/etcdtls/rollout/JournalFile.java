@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Json;
+import io.etcdtls.cluster.OutputKind;
 import io.etcdtls.migration.Event;
 import io.etcdtls.migration.Progress;
 import io.etcdtls.migration.Run;
@@ -23,6 +24,14 @@ import java.util.stream.Stream;
 
 /** The journal as an append-only file, one JSON object a line. */
 public final class JournalFile implements Journal {
+    private static final String LINE_START = "{\"version\":";
+    // Whole lines are judged when they are read. Text with no end would be taken for a line that a crash cut short, and
+    // be overwritten, so it has to begin like one of ours. A power cut can leave zeros in its place.
+    private static final OutputKind JOURNAL = new OutputKind("the journal", text -> {
+        String start = text.replace("\0", "").stripLeading();
+        return text.contains("\n") || start.startsWith(LINE_START) || LINE_START.startsWith(start);
+    });
+
     private final Path file;
 
     public JournalFile(Path file) {
@@ -34,6 +43,7 @@ public final class JournalFile implements Journal {
     public List<RecordedRun> read() {
         Map<String, RecordedRun> runs = new LinkedHashMap<>();
         int number = 0;
+        JOURNAL.requireRoomAt(file);
         try {
             String text = Files.exists(file) ? new String(Files.readAllBytes(file), UTF_8) : "";
             List<String> lines =
@@ -73,6 +83,7 @@ public final class JournalFile implements Journal {
 
     @Override
     public void begin(RunStart start, List<Event> history) {
+        JOURNAL.requireRoomAt(file);
         append(Stream.concat(
                         Stream.of(RunFormat.line(start)),
                         history.stream().map(event -> RunFormat.line(start.run().id(), event)))

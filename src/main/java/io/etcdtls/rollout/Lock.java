@@ -92,6 +92,13 @@ public final class Lock implements AutoCloseable {
                     "Another run holds this cluster: " + output.value("held").orElse("its owner is unknown") + ".",
                     "Wait for it to end. A run that was killed lets go at once, and one that lost its network after a minute.");
         }
+        // The look before the survey found no file here, so another run has made it, and what we have read is stale.
+        if (mode.equals("take") && output.value("used").isPresent()) {
+            throw Failure.refused(
+                    store.member().name(),
+                    "Another run has held this cluster since this command looked at it.",
+                    "Run the command again. If that run is unfinished, it will say so.");
+        }
         waited.compareAndSet(false, output.value("waited").isPresent());
         return output.value("locked").isPresent();
     }

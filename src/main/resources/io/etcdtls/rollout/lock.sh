@@ -2,6 +2,7 @@
 # PARENT is the pid of etcdtls if it runs on this host. Otherwise the shell's sshd stands for it.
 # MODE is "peek" to do nothing on a host that no run has touched, "take", or "retake" after a reconnect.
 [ "$4" != peek ] || [ -e "$1/lock" ] || return 0
+[ ! -e "$1/lock" ] || echo "used yes"
 mkdir -p "$1" && : >>"$1/lock" || return 1
 exec 9>>"$1/lock"
 token= shell= daemon=

@@ -41,6 +41,23 @@ class PlanCertificatesTest {
     }
 
     @Test
+    void theOperatorsCommentsOutlastARotationAndItsRollback() throws IOException {
+        String mine = Files.readString(plan.file())
+                .replaceFirst(
+                        "certificates:\n(  folder: .*)", "certificates:\n  # Ann's, see \"ticket 7\"\n$1 # not in git");
+        Files.writeString(plan.file(), mine);
+        RunStart.CertificateChange change = workspace.certificateChange(
+                plan, new Plan.Certificates(CertificateFolder.at(plan.file().resolveSibling("a #b")), false, false));
+
+        workspace.setCertificates(plan, change.after());
+        assertThat(Files.readString(plan.file()))
+                .contains("# Ann's, see \"ticket 7\"\n", "# not in git\n")
+                .doesNotContain("etcdtls issues");
+        workspace.setCertificates(plan, change.before());
+        assertThat(Files.readString(plan.file())).isEqualTo(mine);
+    }
+
+    @Test
     void aRunWithNoSideFileLeavesThePlanAlone() {
         assertThat(workspace
                         .certificateChangeOfFormat1(plan, "20261226-043026-951")

@@ -1,0 +1,107 @@
+package io.etcdtls.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdtls.operation.Consent;
+import io.etcdtls.operation.Exit;
+import io.etcdtls.operation.Lifecycle;
+import io.etcdtls.operation.Proposal;
+import io.etcdtls.operation.Waivers;
+import io.etcdtls.plan.Plan;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+
+/** The cluster changes while a person thinks about the question, and then the answer is yes. */
+class WaitingQuestionTest {
+    private int looks;
+    private int effectsAtTheAnswer;
+    private boolean began;
+
+    @Test
+    void aYesHoldsForAClusterThatIsAsItWas() {
+        assertThat(answer(Trial.after(3, 0), Command.MIGRATE, trial -> trial.pass(3_600_000)))
+                .isEqualTo(Exit.DONE);
+        assertThat(began).isTrue();
+        assertThat(answer(Trial.after(3, 0, Command.MIGRATE), Command.ROLLBACK, trial -> {}))
+                .isEqualTo(Exit.DONE);
+    }
+
+    @Test
+    void aYesDoesNotCoverWhatAnotherRunLeft() {
+        assertRefused(Trial.after(3, 0), Command.MIGRATE_AND_CLOSE, trial -> trial.run(Command.MIGRATE));
+    }
+
+    @Test
+    void certificatesThatRanOutMeanwhileAreNotInstalled() {
+        assertRefused(
+                Trial.after(3, 0, Command.MIGRATE_AND_CLOSE), Command.RENEW_BRIEFLY, trial -> trial.cluster.day = 10);
+    }
+
+    @Test
+    void aRollbackDoesNotGoByAnOldMemberList() {
+        assertRefused(
+                Trial.after(5, 0, Command.MIGRATE),
+                Command.ROLLBACK,
+                trial -> trial.cluster.hosts.get(4).listed = false);
+    }
+
+    @Test
+    void anUnattendedRunLooksOnce() {
+        assertThat(run(Trial.after(3, 0), Command.MIGRATE, new Consent.Unattended(false)))
+                .isEqualTo(Exit.DONE);
+        assertThat(looks).isEqualTo(1);
+    }
+
+    private void assertRefused(Trial trial, Command command, Consumer<Trial> meanwhile) {
+        assertThat(answer(trial, command, meanwhile)).as("%s", trial).isEqualTo(Exit.REFUSED);
+        assertThat(looks).isEqualTo(2);
+        assertThat(trial.judge.effects).isEqualTo(effectsAtTheAnswer);
+        assertThat(began).isFalse();
+    }
+
+    private Exit answer(Trial trial, Command command, Consumer<Trial> meanwhile) {
+        return run(trial, command, new Consent() {
+            @Override
+            public boolean dryRun() {
+                return false;
+            }
+
+            @Override
+            public boolean asks() {
+                return true;
+            }
+
+            @Override
+            public boolean toSteps(Plan plan, Proposal.Start proposal, String what) {
+                return to(what);
+            }
+
+            @Override
+            public void stepsBegin() {
+                began = true;
+            }
+
+            @Override
+            public boolean to(String question) {
+                meanwhile.accept(trial);
+                effectsAtTheAnswer = trial.judge.effects;
+                return true;
+            }
+        });
+    }
+
+    private Exit run(Trial trial, Command command, Consent consent) {
+        return new Lifecycle(
+                        (plan, folders, discover) -> {
+                            looks++;
+                            return new ModelConnection(trial, plan, discover);
+                        },
+                        trial.workspace,
+                        trial.rules,
+                        new Waivers(Set.of(), false),
+                        consent,
+                        trial.judge)
+                .run(command.operation.apply(trial.workspace));
+    }
+}
