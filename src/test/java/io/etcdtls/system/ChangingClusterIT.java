@@ -100,6 +100,7 @@ class ChangingClusterIT {
                 "--host=m2",
                 "--host=m3",
                 "--certs=" + sound,
+                "--new-ca",
                 "--yes",
                 "--work-folder=" + folder,
                 "--command-timeout=2s"
