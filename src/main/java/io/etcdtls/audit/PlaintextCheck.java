@@ -1,7 +1,5 @@
 package io.etcdtls.audit;
 
-import io.etcdtls.cluster.Feature;
-import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Settings;
@@ -51,19 +49,8 @@ final class PlaintextCheck implements Check.PerNode {
                         "Set " + side.caFile() + ".");
             }
         }
-        boolean shares = survey.intent()
-                .map(intent -> intent.kind() == Intent.Kind.MIGRATE
-                        && intent.goal().secures(Side.CLIENT)
-                        && intent.goal().plaintext() != Goal.Plaintext.CLOSE)
-                .orElseGet(() -> Url.schemes(settings.listeners(Side.CLIENT)).equals("both"));
-        if (shares && node.version().isPresent() && node.has(Feature.RACES_ON_A_SHARED_PORT)) {
-            new Report("", report.sink())
-                    .warning(
-                            FindingId.SHARED_PORT,
-                            "etcd " + node.version().get(),
-                            "While one port serves both schemes, this release now and then starts without plaintext gRPC. etcdtls checks its own restarts and repeats such a start; yours are not checked.",
-                            "Close plaintext soon, or upgrade to 3.4.25 or 3.5.8.");
-        }
+
+        new SparePortCheck().run(survey, node, report);
         List<Url> metrics = settings.urls("listen-metrics-urls");
         if (metrics.stream().anyMatch(Url::secure)) {
             report.warning(

@@ -1,6 +1,7 @@
 package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Goal;
 import io.etcdtls.demo.DemoCluster;
 import io.etcdtls.demo.EtcdBinary;
 import io.etcdtls.demo.WriteLoad;
@@ -83,7 +84,7 @@ final class DemoCommand extends BaseCommand {
                             usual.clusterId(),
                             usual.members(),
                             usual.certificates(),
-                            usual.goal(),
+                            new Goal(usual.goal().sides(), Goal.Plaintext.KEEP, true, false, cluster.sparePort()),
                             usual.canary(),
                             usual.settle(),
                             false,

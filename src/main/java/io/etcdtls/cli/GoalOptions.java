@@ -6,6 +6,7 @@ import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.Plan;
+import io.etcdtls.survey.FoundGoal;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.nio.file.Files;
@@ -17,11 +18,19 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** What a new plan should say. */
+/** What the command line tells a plan to say. */
 final class GoalOptions {
     enum Only {
-        PEERS,
-        CLIENTS
+        PEERS(Set.of(Side.PEER)),
+        CLIENTS(Set.of(Side.CLIENT)),
+        BOTH(Set.of(Side.values()));
+
+        @SuppressWarnings("ImmutableEnumChecker")
+        final Set<Side> sides;
+
+        Only(Set<Side> sides) {
+            this.sides = sides;
+        }
     }
 
     @Option(
@@ -34,7 +43,10 @@ final class GoalOptions {
     @Mixin
     SignerOption signer = new SignerOption();
 
-    @Option(names = "--plaintext", paramLabel = "MODE", description = "keep (the default), loopback or close.")
+    @Option(
+            names = "--plaintext",
+            paramLabel = "MODE",
+            description = "keep, loopback, close or open. Default: as it is found.")
     Goal.@Nullable Plaintext plaintext;
 
     @Option(
@@ -44,7 +56,7 @@ final class GoalOptions {
     @Nullable
     Duration canary;
 
-    @Option(names = "--only", paramLabel = "SIDE", description = "peers or clients. Default: both.")
+    @Option(names = "--only", paramLabel = "SIDE", description = "peers, clients or both, which is the default.")
     @Nullable
     Only only;
 
@@ -70,7 +82,7 @@ final class GoalOptions {
                                 .equals(plan.certificates().folder().signer()))
                 && (plaintext == null || plaintext == goal.plaintext())
                 && (canary == null || canary.equals(plan.canary()))
-                && (only == null || goal.sides().equals(Set.of(only == Only.PEERS ? Side.PEER : Side.CLIENT)))
+                && (only == null || goal.sides().equals(only.sides))
                 && !(noClientCertificates && goal.clientCertificates());
     }
 
@@ -89,24 +101,56 @@ final class GoalOptions {
     }
 
     Plan plan(Path file, Survey survey, Plan.Connection connection, boolean allowDowntime) {
-        Goal goal = new Goal(
-                only == null ? Set.of(Side.values()) : Set.of(only == Only.PEERS ? Side.PEER : Side.CLIENT),
-                plaintext == null ? Goal.Plaintext.KEEP : plaintext,
-                !noClientCertificates,
-                false,
-                Goal.DEFAULT_SPARE_PORT);
-        return new Plan(
+        return plan(file, Optional.empty(), survey, connection, allowDowntime);
+    }
+
+    /** What it was not told comes from the saved plan, or else from the cluster, and never from a default that differs. */
+    Plan plan(Path file, Optional<Plan> saved, Survey survey, Plan.Connection connection, boolean allowDowntime) {
+        Plan base = saved.orElseGet(() -> new Plan(
                 file,
                 survey.membership().map(Membership::clusterId).orElse(""),
                 survey.nodes().stream().map(Node::location).toList(),
                 signer.certificates(folder(), Plan.folderOf(file).resolve("pki")),
-                goal,
-                canary == null ? Plan.DEFAULT_CANARY : canary,
+                FoundGoal.forPlan(survey),
+                Plan.DEFAULT_CANARY,
                 Duration.ZERO,
-                allowDowntime,
+                false,
                 Plan.folderOf(file),
                 "",
                 Plan.DEFAULT_STATE_FOLDER,
-                connection);
+                connection));
+        Goal goal = base.goal();
+        return new Plan(
+                file,
+                base.clusterId(),
+                base.members(),
+                certificates(base.certificates()),
+                new Goal(
+                        only == null ? goal.sides() : only.sides,
+                        plaintext == null ? goal.plaintext() : plaintext,
+                        goal.clientCertificates() && !noClientCertificates,
+                        goal.advertiseHttps(),
+                        goal.sparePort()),
+                canary == null ? base.canary() : canary,
+                base.settle(),
+                allowDowntime || base.allowDowntime(),
+                base.snapshotFolder(),
+                base.tlsFolder(),
+                base.stateFolder(),
+                connection.or(base.connection()),
+                base.stop(),
+                base.hostSnapshotFolder());
+    }
+
+    private Plan.Certificates certificates(Plan.Certificates planned) {
+        if (certs != null && !planned.folder().isAt(certs)) {
+            return signer.certificates(folder(), certs);
+        }
+        return signer.given().isEmpty()
+                ? planned
+                : new Plan.Certificates(
+                        planned.folder().signedBy(signer.given()),
+                        planned.folder().paths().isEmpty(),
+                        planned.onHosts());
     }
 }

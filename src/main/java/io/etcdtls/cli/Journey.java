@@ -3,7 +3,6 @@ package io.etcdtls.cli;
 import io.etcdtls.audit.Audit;
 import io.etcdtls.cluster.Durations;
 import io.etcdtls.cluster.Goal;
-import io.etcdtls.operation.Adoption;
 import io.etcdtls.operation.ClientChange;
 import io.etcdtls.operation.Closing;
 import io.etcdtls.operation.Consent;
@@ -14,11 +13,13 @@ import io.etcdtls.operation.Preflight;
 import io.etcdtls.operation.Stage;
 import io.etcdtls.operation.Status;
 import io.etcdtls.plan.Plan;
+import io.etcdtls.plan.PlanEditor;
 import io.etcdtls.report.AuditView;
 import io.etcdtls.report.ClientSettingsView;
 import io.etcdtls.report.JourneyView;
 import io.etcdtls.report.Screen;
 import io.etcdtls.survey.ClientList;
+import io.etcdtls.survey.FoundGoal;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -39,16 +40,14 @@ record Journey(LiveCluster live, GoalOptions goal, CheckOptions checks, Plan.Con
         Preflight preflight = new Preflight(live, checks.waivers(), BaseCommand.reporter(guided.outputs()));
         PlanQuestions questions = new PlanQuestions(live, goal, checks, connection, guided);
         Optional<Plan> kept = saved.filter(goal::agreesWith);
-        Plan asked = goal.plan(file, live.survey(), connection, checks.allowDowntime);
-        Optional<Plan> adopted = Adoption.of(live.survey())
-                .filter(found -> saved.isEmpty() && !goal.choosesAnOutcome())
-                .map(found -> asked.with(found, asked.allowDowntime()));
-        Plan plan = saved.or(() -> adopted).orElse(asked);
+        Plan asked = goal.plan(file, saved, live.survey(), connection, checks.allowDowntime);
+        boolean adopted = FoundGoal.onTls(live.survey()) && saved.isEmpty() && !goal.choosesAnOutcome();
+        Plan plan = saved.orElse(asked);
         Status status = Status.of(plan, live, new LocalWorkspace());
         if (status.migrationUnfinished()) {
             return new Next.Run(saved.orElseGet(() -> questions.save(asked)), guided);
         }
-        Stage stage = kept.isPresent() || adopted.isPresent() ? status.stageToGuide(preflight) : Stage.MIGRATE;
+        Stage stage = kept.isPresent() || adopted ? status.stageToGuide(preflight) : Stage.MIGRATE;
         return switch (stage) {
             case FINISH_RUN -> new Next.Run(saved.orElseGet(() -> questions.save(plan)), guided);
             case REPAIR, MIGRATE ->
@@ -57,7 +56,7 @@ record Journey(LiveCluster live, GoalOptions goal, CheckOptions checks, Plan.Con
                         .<Next>map(chosen -> new Next.Run(chosen, guided))
                         .orElse(new Next.End(Exit.REFUSED));
             case MOVE_CLIENTS, OTHER_SIDE, RENEW -> {
-                if (adopted.isPresent()) {
+                if (adopted) {
                     screen.line("The cluster is on TLS already.");
                     questions.save(plan);
                 }
@@ -114,8 +113,10 @@ record Journey(LiveCluster live, GoalOptions goal, CheckOptions checks, Plan.Con
         if (plan.goal().plaintext() == Goal.Plaintext.CLOSE) {
             return new Next.Run(plan, guided);
         }
-        return new Next.Run(Closing.of(plan), new Guided(guided.outputs(), guided.prompts(), () -> {
-            Closing.record(plan);
+        Plan closing = plan.with(plan.goal().with(Goal.Plaintext.CLOSE), plan.allowDowntime());
+        PlanEditor.requireEditable(closing);
+        return new Next.Run(closing, new Guided(guided.outputs(), guided.prompts(), () -> {
+            PlanEditor.save(closing);
             guided.outputs().changes().wrote(plan.file());
             guided.outputs().text().line("Set \"plaintext: close\" in " + plan.file() + ".");
         }));

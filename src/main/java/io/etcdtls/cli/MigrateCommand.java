@@ -79,7 +79,7 @@ final class MigrateCommand extends BaseCommand {
             throw Failure.invalid(
                     "migrate",
                     "With -f, the plan says which certificates to use and what happens to plaintext.",
-                    "Edit the plan, or write it again with etcdtls plan.");
+                    "Edit the plan, or give those options to etcdtls plan.");
         }
         Waivers waivers = checks.waivers();
 
@@ -93,28 +93,19 @@ final class MigrateCommand extends BaseCommand {
 
     private Journey.Next discover(Consent consent, Outputs outputs) {
         Path target = out != null ? out : JourneyView.DEFAULT_PLAN;
-        PlanCommand.requireReplaceable(target);
-        Optional<Plan> saved =
-                Optional.of(target).filter(path -> path.toFile().length() > 0).map(PlanReader::read);
+        Optional<Plan> saved = PlanCommand.saved(target);
         CertificateFolder folder = goal.folder()
                 .or(() -> saved.map(plan -> plan.certificates().folder()))
                 .orElse(CertificateFolder.at(Plan.folderOf(target).resolve("pki")));
         try (LiveCluster live = connection.open(hosts.locations(), List.of(folder))) {
             live.requireEveryHost();
-            if (saved.isPresent()
-                    && !live.clusterIds().stream().allMatch(saved.get().clusterId()::equals)) {
-                throw Failure.invalid(
-                        target.toString(),
-                        "This is the plan of another cluster.",
-                        "Work in a folder of its own for each cluster.");
-            }
+            saved.ifPresent(plan -> PlanCommand.requireSameCluster(plan, live));
             if (consent instanceof Guided guided) {
                 return new Journey(live, goal, checks, connection.given(), guided).pickUp(target, saved);
             }
-            Plan plan = saved.filter(kept -> !goal.given())
-                    .orElseGet(() -> goal.plan(target, live.survey(), connection.given(), checks.allowDowntime));
+            Plan plan = goal.plan(target, saved, live.survey(), connection.given(), checks.allowDowntime);
             if (!dryRun
-                    && !saved.equals(Optional.of(plan))
+                    && (saved.isEmpty() || goal.given())
                     && live.survey().membership().isPresent()) {
                 PlanCommand.save(plan, live.survey(), outputs);
             }

@@ -2,33 +2,34 @@ package io.etcdtls.cli;
 
 import io.etcdtls.audit.Audit;
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.cluster.Version;
-import io.etcdtls.operation.Adoption;
 import io.etcdtls.operation.Exit;
 import io.etcdtls.operation.LiveCluster;
+import io.etcdtls.operation.LocalWorkspace;
 import io.etcdtls.operation.PlanMembers;
 import io.etcdtls.operation.Preflight;
 import io.etcdtls.operation.Waivers;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.Plan;
+import io.etcdtls.plan.PlanEditor;
 import io.etcdtls.plan.PlanReader;
 import io.etcdtls.plan.PlanWriter;
 import io.etcdtls.report.AuditView;
 import io.etcdtls.report.Outputs;
 import io.etcdtls.report.PlanView;
+import io.etcdtls.survey.FoundGoal;
 import io.etcdtls.survey.Survey;
-import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -37,7 +38,7 @@ import picocli.CommandLine.Option;
         name = "plan",
         header = "Find the cluster from one host, and write a plan for it.",
         description =
-                "It changes nothing on the hosts. Without --certs it issues certificates into pki/ beside the plan, or adopts a cluster that is on TLS already.",
+                "It changes nothing on the hosts. Without --certs it issues certificates into pki/ beside the plan, or adopts a cluster that is on TLS already. In a plan that exists, it changes only the members and what you give as options.",
         footer = {
             "  etcdtls plan --host m1 --out plan.yaml",
             "  etcdtls plan --host m1 --certs pki --plaintext close --out plan.yaml"
@@ -60,24 +61,20 @@ final class PlanCommand extends BaseCommand {
 
     @Override
     Exit run(Outputs outputs) {
-        requireReplaceable(out);
+        Optional<Plan> saved = saved(out);
         LocalFiles.requireWritable(out);
         Waivers waivers = checks.waivers();
-        Optional<Plan> saved = goal.given() || checks.allowDowntime ? Optional.empty() : readable(out);
-        if (saved.isPresent() && refresh(saved.get(), outputs)) {
-            return Exit.DONE;
-        }
-        try (LiveCluster live = connection.open(
-                hosts.locations(),
-                List.of(goal.folder()
-                        .orElse(CertificateFolder.at(Plan.folderOf(out).resolve("pki")))))) {
+        try (LiveCluster live = connect(saved)) {
+            saved.ifPresent(plan -> requireSameCluster(plan, live));
             live.requireEveryHost();
-            Plan asked = goal.plan(out, live.survey(), connection.given(), checks.allowDowntime);
-            Optional<Goal> adopted = Adoption.of(live.survey()).filter(found -> !goal.choosesAnOutcome());
-            Plan plan = adopted.map(found -> asked.with(found, asked.allowDowntime()))
-                    .orElse(asked);
+            Plan asked = goal.plan(out, saved, live.survey(), connection.given(), checks.allowDowntime);
+            Plan plan = saved.isEmpty() ? asked : asked.with(PlanMembers.refreshed(asked, live, new LocalWorkspace()));
+            if (saved.isPresent()) {
+                PlanEditor.requireEditable(plan);
+            }
             Preflight preflight = new Preflight(live, waivers, reporter(outputs));
-            Survey survey = preflight.migration(plan, false);
+            boolean membersOnly = saved.isPresent() && !goal.given();
+            Survey survey = membersOnly ? live.consider(Optional.empty()) : preflight.migration(plan, false);
             Audit audit = preflight.audit(survey);
             if (survey.membership().isEmpty()) {
                 AuditView.refuse(outputs, audit);
@@ -85,61 +82,52 @@ final class PlanCommand extends BaseCommand {
             }
             // A plan is written despite errors, since some are fixed in the plan itself. migrate checks again.
             save(plan, survey, outputs);
-            PlanView.show(outputs, out, survey, audit, adopted.isPresent());
+            if (saved.isPresent()) {
+                outputs.err()
+                        .paragraph(
+                                "",
+                                "The members in " + out
+                                        + " are up to date, and it says what you gave as options. The rest of it is kept.");
+            }
+            PlanView.show(outputs, out, survey, audit, FoundGoal.onTls(survey) && !goal.choosesAnOutcome());
             return Exit.DONE;
         }
     }
 
-    /** A plan that cannot be read is written anew, as the reader's own message advises. */
-    private static Optional<Plan> readable(Path file) {
+    private LiveCluster connect(Optional<Plan> saved) {
+        List<CertificateFolder> folders = Stream.concat(
+                        goal.folder().stream(),
+                        Stream.of(saved.map(plan -> plan.certificates().folder())
+                                .orElse(CertificateFolder.at(Plan.folderOf(out).resolve("pki")))))
+                .toList();
+        return saved.map(plan -> PlanMembers.reach(
+                        plan, hosts.locations(), from -> connection.connect(plan.connection(), folders, from, true)))
+                .orElseGet(() -> connection.open(hosts.locations(), folders));
+    }
+
+    /** The plan in a file that is about to be written. Whatever else the file holds is the operator's, and is not replaced. */
+    static Optional<Plan> saved(Path file) {
+        if (!Files.exists(file, LinkOption.NOFOLLOW_LINKS)
+                || (Files.isRegularFile(file) && file.toFile().length() == 0)) {
+            return Optional.empty();
+        }
         try {
             return Optional.of(PlanReader.read(file));
         } catch (Failure unreadable) {
-            return Optional.empty();
-        }
-    }
-
-    /** Brings the members of a saved plan up to date. False if that plan is for another cluster. */
-    private boolean refresh(Plan saved, Outputs outputs) {
-        try (LiveCluster live = PlanMembers.reach(
-                saved,
-                hosts.locations(),
-                from -> connection.connect(
-                        saved.connection(), List.of(saved.certificates().folder()), from, true))) {
-            if (!live.clusterIds().equals(Set.of(saved.clusterId()))) {
-                return false;
-            }
-            live.requireEveryHost();
-            PlanMembers.write(saved, PlanMembers.refreshed(live.survey()));
-            outputs.changes().wrote(out);
-            outputs.err()
-                    .paragraph(
-                            "",
-                            "The members in " + out
-                                    + " are up to date, and the rest of it is kept. For a new plan, remove it first or give --plaintext.");
-            Survey survey = live.consider(Optional.empty());
-            PlanView.show(
-                    outputs,
-                    out,
-                    survey,
-                    Audit.of(survey, checks.waivers().lowered()),
-                    Adoption.of(survey).isPresent());
-            return true;
-        }
-    }
-
-    static void requireReplaceable(Path file) {
-        try {
-            if (Files.exists(file)
-                    && (Files.isDirectory(file) || Files.size(file) > 0)
-                    && !LocalFiles.text(LocalFiles.read(file)).contains("cluster-id")) {
-                throw new IOException("it is not a plan");
-            }
-        } catch (IOException e) {
             throw Failure.invalid(
-                    file.toString(),
-                    "This file exists and will not be replaced: " + Failure.reason(e) + ".",
-                    "Choose another name.");
+                    unreadable.where(),
+                    "This file exists and will not be replaced, since it is not a plan that can be read. "
+                            + unreadable.problem(),
+                    "Correct it, move it away, or choose another name.");
+        }
+    }
+
+    static void requireSameCluster(Plan saved, LiveCluster live) {
+        if (!live.clusterIds().stream().allMatch(saved.clusterId()::equals)) {
+            throw Failure.invalid(
+                    saved.file().toString(),
+                    "This is the plan of another cluster, and will not be replaced.",
+                    "Work in a folder of its own for each cluster, or move the file away.");
         }
     }
 
@@ -152,7 +140,11 @@ final class PlanCommand extends BaseCommand {
                                 + node.version().map(Version::toString).orElse("unknown") + ", peers on "
                                 + Url.join(node.settings().listeners(Side.PEER)) + " from "
                                 + node.where(Side.PEER.listen())));
-        LocalFiles.write(plan.file(), PlanWriter.write(plan, seen), false);
+        if (saved(plan.file()).isPresent()) {
+            PlanEditor.save(plan);
+        } else {
+            LocalFiles.write(plan.file(), PlanWriter.write(plan, seen), false);
+        }
         outputs.changes().wrote(plan.file());
     }
 }

@@ -54,7 +54,7 @@ final class PlanQuestions {
                 file + " is a plan for this cluster (plaintext: "
                         + plan.goal().plaintext().label() + ")."));
         if (saved.isPresent()
-                && prompts.choose("Use it, or make a new one?", "use", "new").equals("use")) {
+                && prompts.choose("Use it, or answer anew?", "use", "new").equals("use")) {
             return saved;
         }
         if (!survey.membership().get().canSpareOne() && !checks.allowDowntime) {
@@ -62,20 +62,20 @@ final class PlanQuestions {
                     "With fewer than three voters, every restart stops the cluster for a moment. Accept that?");
         }
         if (goal.certs == null) {
-            askCertificates(file);
+            askCertificates(file, saved);
         }
         if (goal.plaintext == null && goal.only != GoalOptions.Only.PEERS) {
             askPlaintext();
         }
-        return Optional.of(save(unsaved(file)));
+        return Optional.of(save(unsaved(file, saved)));
     }
 
     private Preflight preflight() {
         return new Preflight(live, checks.waivers(), BaseCommand.reporter(outputs));
     }
 
-    private Plan unsaved(Path file) {
-        return goal.plan(file, live.survey(), connection, checks.allowDowntime);
+    private Plan unsaved(Path file, Optional<Plan> saved) {
+        return goal.plan(file, saved, live.survey(), connection, checks.allowDowntime);
     }
 
     Plan save(Plan plan) {
@@ -84,7 +84,7 @@ final class PlanQuestions {
         return plan;
     }
 
-    private void askCertificates(Path file) {
+    private void askCertificates(Path file, Optional<Plan> saved) {
         screen.line(Screen.tone(Screen.Tone.STRONG, "Which certificates?"));
         screen.line("  1 issue  make a CA and certificates, in "
                 + Plan.folderOf(file).resolve("pki")
@@ -99,7 +99,7 @@ final class PlanQuestions {
             }
             goal.certs = Path.of(typed);
             Audit faults = preflight()
-                    .audit(preflight().migration(unsaved(file), true))
+                    .audit(preflight().migration(unsaved(file, saved), true))
                     .only(FindingFilter.OF_CERTIFICATES);
             if (!faults.failed()) {
                 screen.line("  These certificates are sound.");
@@ -118,7 +118,7 @@ final class PlanQuestions {
     private void askPlaintext() {
         screen.line(Screen.tone(Screen.Tone.STRONG, "\nWhat about clients that still speak plaintext?"));
         screen.line("""
-                  1 keep      serve http and https on one port; no client is disturbed
+                  1 keep      serve https beside what is open now; no client is disturbed
                   2 loopback  http only from the member's own host
                   3 close     https only; looks for plaintext clients first, and stops at one\
                 """);

@@ -15,9 +15,12 @@ public record Goal(
     public static final int DEFAULT_SPARE_PORT = 2389;
 
     public enum Plaintext {
+        /** An open port stays open, and a closed one stays closed. */
         KEEP,
         LOOPBACK,
-        CLOSE;
+        CLOSE,
+        /** The only value that opens a closed port to the network. */
+        OPEN;
 
         public String label() {
             return name().toLowerCase(Locale.ROOT);
@@ -37,6 +40,10 @@ public record Goal(
     }
 
     public boolean closesPlaintext() {
-        return secures(Side.CLIENT) && plaintext != Plaintext.KEEP;
+        return secures(Side.CLIENT) && (plaintext == Plaintext.LOOPBACK || plaintext == Plaintext.CLOSE);
+    }
+
+    public Goal with(Plaintext other) {
+        return new Goal(sides, other, clientCertificates, advertiseHttps, sparePort);
     }
 }

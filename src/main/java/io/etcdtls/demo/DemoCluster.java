@@ -36,6 +36,7 @@ public final class DemoCluster implements AutoCloseable {
     private final List<MemberLocation> locations = new ArrayList<>();
     private final List<String> restartCommands = new ArrayList<>();
     private @Nullable DemoSshServer ssh;
+    private int sparePort;
     private boolean closed;
 
     public DemoCluster() throws IOException {
@@ -43,12 +44,13 @@ public final class DemoCluster implements AutoCloseable {
     }
 
     public synchronized void start(Path etcd) throws IOException {
-        Iterator<Integer> ports = freePorts(2 * NAMES.size()).iterator();
+        Iterator<Integer> ports = freePorts(3 * NAMES.size()).iterator();
         Map<String, String> peers = new TreeMap<>();
         for (String name : NAMES) {
             clientPorts.put(name, ports.next());
             peers.put(name, "http://127.0.0.1:" + ports.next());
         }
+        sparePort = ports.next();
         Path restart = folder.resolve("restart.sh");
         try (InputStream script = requireNonNull(DemoCluster.class.getResourceAsStream("restart-member.sh"))) {
             Files.copy(script, restart);
@@ -108,6 +110,11 @@ public final class DemoCluster implements AutoCloseable {
             throw new IOException("there are no free ports");
         }
         return ports;
+    }
+
+    /** For a release that needs a second port. The members take this one and those after it. */
+    public int sparePort() {
+        return sparePort;
     }
 
     public Path folder() {

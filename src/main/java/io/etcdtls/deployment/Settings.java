@@ -55,6 +55,11 @@ public record Settings(Map<String, Setting> all) {
         return has("data-dir") ? value("data-dir") : name() + ".etcd";
     }
 
+    /** Where etcd keeps its data, and its write-ahead log if that is apart. */
+    public List<String> stateFolders() {
+        return has("wal-dir") ? List.of(dataFolder(), value("wal-dir")) : List.of(dataFolder());
+    }
+
     /** With etcd's default when unset. A malformed list is empty here, and the audit reports it. */
     public List<Url> urls(String key) {
         if (!has(key)) {

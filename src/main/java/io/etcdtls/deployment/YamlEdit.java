@@ -65,6 +65,20 @@ public final class YamlEdit {
                 + (next < 0 ? "" : text.substring(next + 1));
     }
 
+    /** Removes the field at a path, if there is one. Where it shares its line, or has a comment, only its value goes. */
+    public static String removeField(String text, List<String> path) throws Yaml.Malformed {
+        Optional<Yaml> field = find(text, path);
+        if (field.isEmpty()) {
+            return text;
+        }
+        int start = offset(text, field.get().start());
+        int from = text.lastIndexOf('\n', start - 1) + 1;
+        Matcher rest = Pattern.compile("[ \\t]*(\\R|\\z)").matcher(text).region(end(text, field.get()), text.length());
+        return text.substring(from, start).matches(" *[\\w-]+: *") && rest.lookingAt()
+                ? text.substring(0, from) + text.substring(rest.end())
+                : replace(text, field.get(), "\"\"");
+    }
+
     /** Puts another key and value in the place of the field at a path. */
     public static String replaceField(String text, List<String> path, String key, String value) throws Yaml.Malformed {
         Yaml old = find(text, path).orElseThrow(() -> new Yaml.Malformed(1, "a key is missing"));

@@ -1,20 +1,11 @@
 package io.etcdtls.operation;
 
-import io.etcdtls.cluster.Blob;
-import io.etcdtls.cluster.Failure;
-import io.etcdtls.cluster.Goal;
-import io.etcdtls.cluster.LocalFiles;
-import io.etcdtls.deployment.Yaml;
-import io.etcdtls.deployment.YamlEdit;
 import io.etcdtls.plan.Plan;
-import io.etcdtls.plan.PlanReader;
 import io.etcdtls.survey.ClientList;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
-/** The last stage of a migration: whether plaintext can close, and the edit of the plan that closes it. */
+/** The last stage of a migration: whether plaintext can close. */
 public final class Closing {
     public enum Verdict {
         CLEAR,
@@ -46,29 +37,5 @@ public final class Closing {
             return Verdict.IN_USE;
         }
         return left.isEmpty() && seen.gaps().isEmpty() ? Verdict.CLEAR : Verdict.UNSURE;
-    }
-
-    /** The plan as {@link #record} would leave it. Nothing is written. */
-    public static Plan of(Plan plan) {
-        LocalFiles.requireWritable(plan.file());
-        return PlanReader.parse(plan.file(), edited(plan.file()));
-    }
-
-    /** Sets the plan's "plaintext" key, and leaves the rest of its text. */
-    public static void record(Plan plan) {
-        LocalFiles.write(plan.file(), edited(plan.file()), false);
-    }
-
-    private static String edited(Path file) {
-        try {
-            Blob content = LocalFiles.read(file);
-            return (content.text().startsWith("\uFEFF") ? "\uFEFF" : "")
-                    + YamlEdit.set(LocalFiles.text(content), List.of("plaintext"), Goal.Plaintext.CLOSE.label());
-        } catch (IOException | Yaml.Malformed e) {
-            throw Failure.invalid(
-                    file.toString(),
-                    "The plan cannot be edited: " + Failure.reason(e) + ".",
-                    "Set \"plaintext: close\" in it yourself, and migrate again.");
-        }
     }
 }

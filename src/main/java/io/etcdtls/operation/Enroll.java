@@ -3,13 +3,17 @@ package io.etcdtls.operation;
 import io.etcdtls.audit.Audit;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Goal;
+import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.host.Script;
 import io.etcdtls.plan.MigrationPlanner;
 import io.etcdtls.plan.Plan;
+import io.etcdtls.plan.PlanEditor;
+import io.etcdtls.plan.PlanReader;
 import io.etcdtls.plan.Schedule;
+import io.etcdtls.survey.FoundGoal;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.MemberLocation;
 import io.etcdtls.survey.Node;
@@ -63,6 +67,7 @@ public record Enroll(Plan saved, MemberLocation host) implements Operation {
         }
         Node member = requireReady(found, joiner);
         Plan plan = plan().with(goal(found, member), true);
+        requireNoData(joiner);
         Survey survey = session.preflight.consider(Intent.Kind.MIGRATE, plan, certificates(session, joiner));
         Audit audit = session.preflight
                 .audit(survey)
@@ -136,17 +141,35 @@ public record Enroll(Plan saved, MemberLocation host) implements Operation {
         return member;
     }
 
-    /** The ports that the cluster has on TLS, whichever of them the plan was last about. */
+    /** As the members are, whatever the plan says: a plan may be older than the closing of plaintext. */
     private Goal goal(Survey survey, Node member) {
-        Goal planned = saved.goal();
+        Goal found = FoundGoal.of(survey.readable().stream()
+                .filter(node -> node.member().isPresent())
+                .toList());
         return new Goal(
                 Arrays.stream(Side.values())
                         .filter(side -> survey.inUse(member, side))
                         .collect(Collectors.toSet()),
-                planned.plaintext(),
-                planned.clientCertificates(),
-                planned.advertiseHttps(),
-                planned.sparePort());
+                found.plaintext(),
+                found.clientCertificates(),
+                found.advertiseHttps(),
+                found.sparePort() == Goal.DEFAULT_SPARE_PORT ? saved.goal().sparePort() : found.sparePort());
+    }
+
+    /** With data, etcd ignores initial-cluster. It would start as the cluster that the data is from, with our certificates. */
+    private void requireNoData(Node joiner) {
+        for (String folder : joiner.deployment().settings().stateFolders()) {
+            HostFile found = joiner.files().get(joiner.deployment().hostPath(folder));
+            boolean used = found.children().stream().anyMatch(name -> name.matches("member|proxy|wal|snap|.*\\.wal"));
+            if (used || found.kind() == HostFile.Kind.UNREADABLE) {
+                throw Failure.refused(
+                        host.host() + ":" + found.realPath(),
+                        used
+                                ? "This folder holds the data of another cluster or an earlier member. etcd would start from it, and not join."
+                                : "Nothing shows that this data folder is empty: " + found.problem() + ".",
+                        "Move what it holds away, and run enroll again.");
+            }
+        }
     }
 
     private Plan.Certificates certificates(Session session, Node joiner) {
@@ -164,10 +187,14 @@ public record Enroll(Plan saved, MemberLocation host) implements Operation {
     public void begun(Session session) {
         if (!session.consent.dryRun()) {
             MemberLocation joiner = joiner(session.cluster.survey()).location();
+            List<MemberLocation> awaited = PlanMembers.awaited(saved, session.cluster, session.history());
             Stream<MemberLocation> others = saved.members().stream()
                     .filter(member -> !member.name().equals(joiner.name())
-                            && !session.cluster.departed().contains(member.name()));
-            PlanMembers.write(saved, Stream.concat(others, Stream.of(joiner)).toList());
+                            && !member.host().equals(joiner.host()))
+                    .filter(member -> awaited.contains(member)
+                            || !session.cluster.departed().contains(member.name()));
+            PlanEditor.save(PlanReader.read(saved.file())
+                    .with(Stream.concat(others, Stream.of(joiner)).toList()));
             session.reporter.wrote(saved.file());
         }
     }
@@ -189,12 +216,19 @@ public record Enroll(Plan saved, MemberLocation host) implements Operation {
                             && member.peerUrls().stream()
                                     .anyMatch(url -> urls.contains(url) || urls.contains(url.https())))
                     .findFirst();
-            session.reporter.result("\n" + joiner.name()
-                    + " has its certificates and settings. Its data folder must be empty. Now run:");
+            session.reporter.result("\n" + joiner.name() + " has its certificates and settings. Now run:");
             session.reporter.command("etcdctl member "
                     + added.map(member -> "update " + member.id()).orElse("add " + word(joiner.name()))
                     + " --peer-urls " + Url.join(urls));
-            session.reporter.result("Then start etcd on " + host.host() + ". Its initial-cluster is set already.");
+            session.reporter.result(
+                    "Then start etcd on " + host.host() + ". Its initial-cluster names the members of today.");
+            // etcd refuses a joiner whose initial-cluster lacks a member.
+            PlanMembers.awaited(saved, session.cluster, session.history()).stream()
+                    .filter(other -> !other.name().equals(joiner.name()))
+                    .forEach(
+                            other -> session.reporter.result(
+                                    other.name()
+                                            + " is enrolled too, and has not joined. Whichever joins second, enroll it again before you start its etcd."));
         }
         return Optional.empty();
     }

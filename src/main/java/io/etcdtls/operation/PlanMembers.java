@@ -1,26 +1,20 @@
 package io.etcdtls.operation;
 
-import io.etcdtls.cluster.Failure;
-import io.etcdtls.cluster.LocalFiles;
-import io.etcdtls.deployment.Yaml;
-import io.etcdtls.deployment.YamlEdit;
 import io.etcdtls.plan.Plan;
-import io.etcdtls.plan.PlanReader;
+import io.etcdtls.rollout.RunHistory;
+import io.etcdtls.rollout.RunHosts;
+import io.etcdtls.rollout.RunStart;
 import io.etcdtls.survey.LiveMember;
 import io.etcdtls.survey.MemberLocation;
-import io.etcdtls.survey.Survey;
-import java.io.IOException;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Changes the members that a plan file lists, and leaves every other byte of it. */
+/** Which members a plan should list. */
 public final class PlanMembers {
-    private static final List<String> LIST = List.of("members");
 
     private PlanMembers() {}
 
@@ -43,53 +37,34 @@ public final class PlanMembers {
         }
     }
 
-    /** The members that the cluster has. The old host of one that was replaced may still have files under its name. */
-    public static List<MemberLocation> refreshed(Survey survey) {
+    /**
+     * The members that the cluster has, and the hosts that are about to join. The old host of a member that was replaced
+     * may still have files under its name.
+     */
+    public static List<MemberLocation> refreshed(Plan plan, ConnectedCluster cluster, Workspace workspace) {
         Map<String, MemberLocation> members = new LinkedHashMap<>();
-        survey.nodes().stream()
+        cluster.survey().nodes().stream()
                 .filter(node -> node.member().isPresent())
                 .sorted(Comparator.comparing(node -> !node.health().serving()))
                 .forEach(node -> members.putIfAbsent(node.name(), node.location()));
+        if (!cluster.departed().isEmpty()) {
+            try (RunHosts hosts = cluster.hosts(plan.stateFolder())) {
+                awaited(plan, cluster, new RunHistory(workspace.journal(plan), hosts, plan.clusterId()))
+                        .forEach(host -> members.putIfAbsent(host.name(), host));
+            }
+        }
         return List.copyOf(members.values());
     }
 
-    /** A member that is listed on that host already keeps its entry, with whatever the operator has added to it. */
-    public static void write(Plan plan, List<MemberLocation> members) {
-        try {
-            String text = LocalFiles.text(LocalFiles.read(plan.file()));
-            List<MemberLocation> listed = PlanReader.parse(plan.file(), text).members();
-            for (MemberLocation member : members) {
-                if (listed.stream().noneMatch(old -> same(old, member))) {
-                    text = YamlEdit.append(text, LIST, entry(member));
-                }
-            }
-            for (int index = listed.size() - 1; index >= 0; index--) {
-                MemberLocation old = listed.get(index);
-                if (members.stream().noneMatch(member -> same(old, member))) {
-                    text = YamlEdit.remove(text, LIST, index);
-                }
-            }
-            // A layout that the edit has broken is not saved, and the reader says why.
-            PlanReader.parse(plan.file(), text);
-            LocalFiles.write(plan.file(), text, false);
-        } catch (IOException | Yaml.Malformed e) {
-            throw Failure.invalid(
-                    plan.file().toString(),
-                    "The plan's members cannot be changed: " + Failure.reason(e) + ".",
-                    "Edit the list by hand, or write the plan again with etcdtls plan.");
-        }
-    }
-
-    private static boolean same(MemberLocation one, MemberLocation other) {
-        return one.name().equals(other.name()) && one.host().equals(other.host());
-    }
-
-    private static String entry(MemberLocation member) {
-        return Stream.concat(
-                        Stream.of(Map.entry("name", member.name()), Map.entry("host", member.host())),
-                        member.startedBy().planKeys().stream())
-                .filter(key -> !key.getValue().isEmpty())
-                .map(key -> key.getKey() + ": " + Yaml.quote(key.getValue()))
-                .collect(Collectors.joining(", ", "{", "}"));
+    /** The plan's hosts that were enrolled and have not joined. The member list cannot tell them from those that left. */
+    static List<MemberLocation> awaited(Plan plan, ConnectedCluster cluster, RunHistory history) {
+        return plan.members().stream()
+                .filter(host -> cluster.departed().contains(host.name()))
+                .filter(host -> history.starts().stream()
+                        .map(RunStart::run)
+                        .takeWhile(run -> run.membership().named(host.name()).isEmpty())
+                        .flatMap(run -> run.steps().stream())
+                        .anyMatch(step -> step.member().equals(host.name())))
+                .toList();
     }
 }

@@ -8,12 +8,14 @@ import io.etcdtls.plan.Plan;
 import io.etcdtls.rollout.RecordedRun;
 import io.etcdtls.rollout.RunHistory;
 import io.etcdtls.rollout.RunHosts;
+import io.etcdtls.survey.ClientUrls;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.MemberLocation;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -109,10 +111,12 @@ public record Status(Plan plan, Survey survey, Optional<RecordedRun> run) {
 
     private boolean fallsShort(Node node) {
         Goal goal = plan.goal();
+        List<Url> listeners = node.settings().listeners(Side.CLIENT);
         return lacksTls(node)
-                || (goal.closesPlaintext()
-                        && node.settings().listeners(Side.CLIENT).stream()
-                                .anyMatch(url ->
-                                        url.plain() && (goal.plaintext() == Goal.Plaintext.CLOSE || !url.loopback())));
+                || (goal.secures(Side.CLIENT)
+                        && goal.plaintext() != Goal.Plaintext.KEEP
+                        && !Url.same(
+                                listeners,
+                                ClientUrls.of(survey, node, goal, false).listeners(listeners)));
     }
 }

@@ -1,7 +1,5 @@
 package io.etcdtls.plan;
 
-import io.etcdtls.cluster.Feature;
-import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
@@ -10,6 +8,7 @@ import io.etcdtls.deployment.SourceText;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.survey.AutoTls;
+import io.etcdtls.survey.ClientUrls;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
@@ -194,19 +193,15 @@ public final class MigrationPlanner {
                     ? present.urls(Side.CLIENT.advertise())
                     : node.member().map(Member::clientUrls).orElse(present.urls(Side.CLIENT.advertise()));
             // etcd will not start with listen-client-urls and no advertise-client-urls.
-            if (!Url.same(advertised, clientUrls(node).advertised(advertised))
+            if (!Url.same(advertised, clientUrls(node).advertised(advertised, after))
                     || (!present.has(Side.CLIENT.advertise()) && !Url.same(before, after))) {
-                change.set(Side.CLIENT.advertise(), Url.join(clientUrls(node).advertised(advertised)));
+                change.set(Side.CLIENT.advertise(), Url.join(clientUrls(node).advertised(advertised, after)));
             }
         }
         return change;
     }
 
     private ClientUrls clientUrls(Node node) {
-        // Where sharing the port is a gamble, a run that closes plaintext anyway does without it.
-        boolean avoid = node.has(Feature.RACES_ON_A_SHARED_PORT)
-                && node.version().isPresent()
-                && intent.goal().plaintext() == Goal.Plaintext.CLOSE;
-        return new ClientUrls(intent.goal(), node.has(Feature.BOTH_SCHEMES_ON_ONE_PORT) && !avoid, intent.loosens());
+        return ClientUrls.of(survey, node, intent.goal(), intent.loosens());
     }
 }

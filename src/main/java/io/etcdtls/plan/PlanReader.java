@@ -73,7 +73,7 @@ public final class PlanReader {
                     file + ":" + root.at("version").line(),
                     "This plan has version \"" + root.at("version").text() + "\", and this release reads version "
                             + Plan.VERSION + ".",
-                    "Use a newer etcdtls, or write the plan again.");
+                    "Use the newer etcdtls that wrote it.");
         }
         PlanSection plan = new PlanSection(file, root, KEYS);
         plan.required("version");
@@ -127,7 +127,7 @@ public final class PlanReader {
                     "The plan cannot be read as YAML: " + e.getMessage() + ".",
                     text.contains("\t")
                             ? "Correct that line. Indent with spaces, not tabs."
-                            : "Correct that line, or write the plan again with etcdtls plan.");
+                            : "Correct that line, or move the file away and run etcdtls plan.");
         }
     }
 
@@ -152,8 +152,8 @@ public final class PlanReader {
         }
         return new Goal(
                 only.equals("both") ? Set.of(Side.values()) : Set.of(only.equals("peers") ? Side.PEER : Side.CLIENT),
-                Goal.Plaintext.valueOf(
-                        plan.choice("plaintext", "keep", "loopback", "close").toUpperCase(Locale.ROOT)),
+                Goal.Plaintext.valueOf(plan.choice("plaintext", "keep", "loopback", "close", "open")
+                        .toUpperCase(Locale.ROOT)),
                 plan.flag("client-certificates", true),
                 plan.flag("advertise-https", false),
                 port);

@@ -75,7 +75,7 @@ final class PlanSection {
                 .orElseThrow(() -> invalid(
                         node,
                         "The key \"" + key + "\" is missing.",
-                        "Add it, or write the plan again with etcdtls plan."));
+                        "Add it, or move the file away and run etcdtls plan."));
     }
 
     Optional<String> matching(String key, String pattern, String expected) {

@@ -53,7 +53,7 @@ public final class PlanWriter {
         certificates();
         Goal goal = plan.goal();
         text.append(
-                "\n# keep: http and https on the client port. loopback: http on loopback only. close: https only.\n");
+                "\n# keep: as it is found. loopback: http on loopback only. close: https only. open: http beside https.\n");
         line("plaintext", goal.plaintext().label());
         text.append("# After plaintext closes on a member, watch its log this long for clients left behind.\n");
         line("canary", Durations.format(plan.canary()));

@@ -1,9 +1,12 @@
 package io.etcdtls.plan;
 
+import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.pki.Credentials;
+import io.etcdtls.survey.ClientUrls;
+import io.etcdtls.survey.FoundGoal;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.util.Comparator;
@@ -123,6 +126,13 @@ public final class RescuePlanner {
         ScheduleBuilder.Change change = builder.change(node);
         KeptRotation.of(survey, node)
                 .ifPresentOrElse(kept -> kept.swap(change, keepOldTrust), () -> install(change, node, keepOldTrust));
+        FoundGoal.closedByOthers(survey, node).ifPresent(goal -> close(change, node, goal));
+        // Before etcd 3.4 a CA file alone lets any stranger in on the peer port.
+        if (urls.stream().anyMatch(Url::secure)
+                && !demandsCertificate(node, Side.PEER)
+                && survey.readable().stream().anyMatch(other -> demandsCertificate(other, Side.PEER))) {
+            change.set(Side.PEER.certAuth(), "true");
+        }
         if (!urls.isEmpty()) {
             change.urls(Side.PEER.advertise(), urls)
                     .urls(
@@ -138,5 +148,23 @@ public final class RescuePlanner {
                                     .toList());
         }
         return change;
+    }
+
+    private static boolean demandsCertificate(Node node, Side side) {
+        return node.settings().demandsCertificate(side, node.version().orElse(Node.ASSUMED));
+    }
+
+    /** One open member gives away every key, so a member whose files went back to http must not rejoin with them. */
+    private void close(ScheduleBuilder.Change change, Node node, Goal goal) {
+        ClientUrls urls = ClientUrls.of(survey, node, goal, false);
+        List<Url> listeners = urls.listeners(change.present().listeners(Side.CLIENT));
+        change.urls(Side.CLIENT.listen(), listeners)
+                .urls(
+                        Side.CLIENT.advertise(),
+                        urls.advertised(change.present().urls(Side.CLIENT.advertise()), listeners));
+        if (goal.clientCertificates() && !demandsCertificate(node, Side.CLIENT)) {
+            change.trust(Side.CLIENT, survey.credentials(node, Side.CLIENT).authorities());
+            change.set(Side.CLIENT.certAuth(), "true");
+        }
     }
 }

@@ -1,10 +1,10 @@
 package io.etcdtls.plan;
 
-import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.survey.AutoTls;
+import io.etcdtls.survey.ClientUrls;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.util.ArrayList;
@@ -66,10 +66,7 @@ public final class RevertPlanner {
     /** With both schemes for a while, a client that can use either is never without a member. */
     private static ScheduleBuilder.Change openClientPort(ScheduleBuilder.Change change, Node node) {
         List<Url> listeners = change.present().listeners(Side.CLIENT);
-        boolean shares = node.has(Feature.BOTH_SCHEMES_ON_ONE_PORT)
-                && !node.has(Feature.RACES_ON_A_SHARED_PORT)
-                && !change.present().has("listen-client-http-urls");
-        return shares
+        return ClientUrls.canSharePort(node)
                 ? change.urls(
                         Side.CLIENT.listen(),
                         Stream.concat(listeners.stream(), plain(listeners).stream())

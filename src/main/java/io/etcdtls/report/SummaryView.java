@@ -69,7 +69,8 @@ public final class SummaryView {
         if (goal.secures(Side.CLIENT)) {
             sentences.add(
                     switch (goal.plaintext()) {
-                        case KEEP -> "Plaintext is kept for clients that have yet to move.";
+                        case KEEP -> "Plaintext stays as it is, for clients that have yet to move.";
+                        case OPEN -> "Plaintext is open to anyone who can reach the port, also where it was closed.";
                         case LOOPBACK -> "Plaintext is left on loopback only.";
                         case CLOSE -> "Plaintext closes: only https is served.";
                     });

@@ -32,7 +32,7 @@ final class SurveyedPaths {
                 .flatMap(path -> Stream.iterate(path, up -> !up.equals("/"), HostFile::parent))
                 .forEach(paths::add);
         if (runtime.process().isEmpty()) {
-            paths.add(deployment.hostPath(deployment.settings().dataFolder()));
+            deployment.settings().stateFolders().forEach(folder -> paths.add(deployment.hostPath(folder)));
         }
         deployment.keptCertificates().ifPresent(kept -> paths.addAll(kept.paths()));
         return paths.stream().distinct().toList();

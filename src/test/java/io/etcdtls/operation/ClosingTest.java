@@ -2,50 +2,14 @@ package io.etcdtls.operation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.plan.Plan;
-import io.etcdtls.plan.PlanReader;
 import io.etcdtls.survey.ClientList;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 class ClosingTest {
-    private static final String PLAN = """
-            version: 1
-            cluster-id: "e159b165f83c8f4b"
-            members:
-              - {name: m1, host: m1}  # plaintext: keep
-            certificates:
-              folder: pki
-            """;
-
-    @TempDir
-    Path folder;
-
-    @Test
-    void onlyThePlaintextKeyChangesAndOnlyWhenRecorded() throws IOException {
-        String saved = "\uFEFF" + (PLAN + "plaintext: \"keep\"  # for now\ncanary: 3s").replace("\n", "\r\n");
-        Plan plan = PlanReader.read(Files.writeString(folder.resolve("plan.yaml"), saved));
-        assertThat(Closing.of(plan).goal().plaintext()).isEqualTo(Goal.Plaintext.CLOSE);
-        assertThat(Files.readString(plan.file())).isEqualTo(saved);
-        Closing.record(plan);
-        assertThat(Files.readString(plan.file())).isEqualTo(saved.replace("\"keep\"", "close"));
-    }
-
-    @Test
-    void aPlanThatKeptPlaintextByDefaultGetsTheKey() throws IOException {
-        Plan plan = PlanReader.read(Files.writeString(folder.resolve("plan.yaml"), PLAN));
-        Closing.record(plan);
-        assertThat(Files.readString(plan.file())).isEqualTo(PLAN + "plaintext: close\n");
-    }
-
     @Test
     void whatCouldNotBeSeenIsNeverTakenForClear() {
         List<ClientList.Gap> gap = List.of(new ClientList.Gap("m1", "No tcpdump.", "Install it."));

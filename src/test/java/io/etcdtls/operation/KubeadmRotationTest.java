@@ -19,6 +19,7 @@ import io.etcdtls.pki.Verifier;
 import io.etcdtls.plan.Schedule;
 import io.etcdtls.plan.Step;
 import io.etcdtls.survey.ApiServer;
+import io.etcdtls.survey.FoundGoal;
 import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Survey;
 import java.io.IOException;
@@ -216,7 +217,8 @@ class KubeadmRotationTest {
 
     @Test
     void aClusterOnTlsIsAdoptedAsItIs() {
-        assertThat(Adoption.of(host.survey())).contains(Goal.of(Goal.Plaintext.CLOSE));
+        assertThat(FoundGoal.onTls(host.survey())).isTrue();
+        assertThat(FoundGoal.forPlan(host.survey())).isEqualTo(Goal.of(Goal.Plaintext.CLOSE));
     }
 
     private ApiServer apiServer(boolean inPod, boolean stale) {

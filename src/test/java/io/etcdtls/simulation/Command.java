@@ -17,6 +17,7 @@ import java.util.function.Function;
 enum Command {
     MIGRATE(workspace -> new Migrate(workspace.plan(Goal.Plaintext.KEEP))),
     MIGRATE_TO_LOOPBACK(workspace -> new Migrate(workspace.plan(Goal.Plaintext.LOOPBACK))),
+    MIGRATE_AND_OPEN(workspace -> new Migrate(workspace.plan(Goal.Plaintext.OPEN))),
     MIGRATE_AND_CLOSE(workspace -> new Migrate(workspace.plan(Goal.Plaintext.CLOSE))),
     RENEW(workspace -> rotate(workspace, Folder.RENEWED)),
     RENEW_BRIEFLY(workspace -> rotate(workspace, Folder.BRIEF)),

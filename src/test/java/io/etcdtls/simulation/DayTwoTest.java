@@ -47,9 +47,9 @@ class DayTwoTest {
 
     @ParameterizedTest
     @CsvSource({
-        "MIGRATE_AND_CLOSE, MIGRATE, false",
+        "MIGRATE_AND_CLOSE, MIGRATE_AND_OPEN, false",
         "MIGRATE_AND_CLOSE, MIGRATE_TO_LOOPBACK, true",
-        "MIGRATE_TO_LOOPBACK, MIGRATE, false"
+        "MIGRATE_TO_LOOPBACK, MIGRATE_AND_OPEN, false"
     })
     void plaintextOpensAgainAndThenThereIsNothingToDo(Command first, Command second, boolean loopbackOnly) {
         Trial trial = new Trial(Trial.after(3, 0, first, Command.LOSE_THE_JOURNAL), List.of(), 1);
@@ -71,7 +71,17 @@ class DayTwoTest {
         Trial trial = new Trial(Trial.after(3, 0, Command.MIGRATE_AND_CLOSE, Command.LOSE_THE_JOURNAL), List.of(), 1);
         trial.cluster.hosts.forEach(member -> member.records.clear());
 
+        assertThat(trial.run(Command.MIGRATE_TO_LOOPBACK)).contains(Exit.DONE);
+        assertThat(trial.restarts).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"MIGRATE_AND_CLOSE", "MIGRATE_TO_LOOPBACK"})
+    void keepLeavesAClosedPortClosed(Command first) {
+        Trial trial = new Trial(Trial.after(3, 0, first), List.of(), 1);
+
         assertThat(trial.run(Command.MIGRATE)).contains(Exit.DONE);
+
         assertThat(trial.restarts).isZero();
     }
 

@@ -64,12 +64,12 @@ class LifeIT {
         assertThat(desk.lab().must(3, leaf)).isNotEqualTo(before);
     }
 
-    /** Its host comes back as from a new image: no data, nothing of ours, and files that say http. */
+    /** Its host comes back as from a new image: nothing of ours, and files that say http. */
     private static void replaceTheThirdMember(Desk desk) throws IOException {
         Lab lab = desk.lab();
         lab.must(
                 3,
-                "systemctl stop etcd; rm -r /var/lib/etcd/data /var/lib/etcdtls /etc/etcdtls /etc/systemd/system/etcd.service.d; systemctl daemon-reload");
+                "systemctl stop etcd; rm -r /var/lib/etcdtls /etc/etcdtls /etc/systemd/system/etcd.service.d; systemctl daemon-reload");
         assertThat(desk.run("enroll", "--host", "m3").expect(3).words()).contains("etcdctl member remove");
         lab.changeMembers(
                 "remove",
@@ -79,11 +79,18 @@ class LifeIT {
                 .contains("plaintext: close # as agreed")
                 .doesNotContain("name: m3");
 
+        assertThat(desk.run("enroll", "--host", "m3").expect(3).words())
+                .contains("/var/lib/etcd/data", "holds the data");
+        lab.must(3, "rm -r /var/lib/etcd/data");
+        // An older copy of the plan must not bring the new member up with plaintext open.
+        desk.edit("plaintext: close", "plaintext: keep");
         desk.run("enroll", "--host", "m3").expect(0);
         desk.run("rollback").expect(0);
         assertThat(lab.must(3, "find /etc -name '*etcdtls*'")).isEmpty();
         String command =
                 desk.run("enroll", "--host", "m3").expect(0).out().replaceAll("(?s).*etcdctl member (.*?)\n.*", "$1");
+        desk.plan("--canary", "0s");
+        assertThat(Files.readString(desk.planFile())).contains("# as agreed", "name: \"m3\"");
         lab.changeMembers(command.split(" "));
         lab.must(3, "systemctl start etcd");
         lab.awaitHealthy();

@@ -14,7 +14,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -52,15 +51,10 @@ class MigrationIT {
             assertThat(plainOnLoopback(site.lab())).isTrue();
 
             site.plan("--plaintext", "close");
-            Result migration = site.run("migrate").expect(0);
+            site.run("migrate").expect(0);
             assertThat(plainOnLoopback(site.lab())).isFalse();
-            // 3.4 repeats a start that loses the race for a shared port. It has no pre-vote either, so each member
-            // that comes back may call an election.
-            int repeats = (int) Pattern.compile("a known race")
-                    .matcher(migration.words())
-                    .results()
-                    .count();
-            site.disruption().assertRestarts(5, 5 + repeats).assertTerms(2, 5 + repeats);
+            // 3.4 has no pre-vote, so each member that comes back may call an election.
+            site.disruption().assertRestarts(5).assertTerms(2, 5);
             assertLasting(site);
         }
     }

@@ -2,6 +2,7 @@ package io.etcdtls.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdtls.cluster.Goal;
 import io.etcdtls.lab.Lab;
 import io.etcdtls.lab.Layout;
 import io.etcdtls.lab.OpensslPki;
@@ -13,10 +14,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/**
- * Every playbook migrates its kind of deployment, and rolls it back to the same bytes. A lab has at most one member on
- * 3.3 or 3.4, which may need many starts to share its client port.
- */
+/** Every playbook migrates its kind of deployment, and rolls it back to the same bytes. */
 class PlaybooksIT {
     private static final String INIT_SCRIPT = """
             #!/bin/sh
@@ -177,7 +175,12 @@ class PlaybooksIT {
         desk.run("migrate").expect(0);
         assertThat(desk.peerUrls()).hasSize(3).allMatch(url -> url.startsWith("https://"));
         for (int n = 1; n <= 3; n++) {
-            desk.etcdctl("https://" + lab.address(n) + ":" + tlsPort, "put", "secure", "1")
+            desk.etcdctl(
+                            "https://" + lab.address(n) + ":"
+                                    + (lab.version(n).matches("3\\.[34]") ? Goal.DEFAULT_SPARE_PORT : tlsPort),
+                            "put",
+                            "secure",
+                            "1")
                     .expect(0);
             desk.etcdctl(desk.url("http", n), "put", "plain", "1").expect(0);
         }
