@@ -15,7 +15,7 @@ final class PlaintextCheck implements Check.PerNode {
         Settings settings = node.settings();
         for (Side side : Side.values()) {
             List<Url> plain =
-                    settings.listeners(side).stream().filter(Url::plain).toList();
+                    settings.allListeners(side).stream().filter(Url::plain).toList();
             boolean secure = settings.listeners(side).stream().anyMatch(Url::secure);
             boolean demands = settings.demandsCertificate(side, node.version().orElse(Node.ASSUMED));
             if (!plain.isEmpty()) {

@@ -19,6 +19,8 @@ import java.util.stream.Stream;
 public record Settings(Map<String, Setting> all) {
     public static final Settings NONE = new Settings(Map.of());
 
+    public static final String HTTP_LISTENERS = "listen-client-http-urls";
+
     private static final Pattern TLS_FILE = Pattern.compile(".*(cert|key|ca)-file");
 
     public Settings {
@@ -76,6 +78,14 @@ public record Settings(Map<String, Setting> all) {
 
     public List<Url> listeners(Side side) {
         return urls(side.listen());
+    }
+
+    /** With those of listen-client-http-urls, which serve every key through the JSON gateway. */
+    public List<Url> allListeners(Side side) {
+        return side == Side.PEER
+                ? listeners(side)
+                : Stream.concat(listeners(side).stream(), urls(HTTP_LISTENERS).stream())
+                        .toList();
     }
 
     /** The CA file, under its present name or the one that 3.4 dropped. */

@@ -4,6 +4,7 @@ import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
+import io.etcdtls.deployment.Settings;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.rollout.RecordedRun;
 import io.etcdtls.rollout.RunHistory;
@@ -112,11 +113,11 @@ public record Status(Plan plan, Survey survey, Optional<RecordedRun> run) {
     private boolean fallsShort(Node node) {
         Goal goal = plan.goal();
         List<Url> listeners = node.settings().listeners(Side.CLIENT);
+        List<Url> http = node.settings().urls(Settings.HTTP_LISTENERS);
+        ClientUrls urls = ClientUrls.of(survey, node, goal, false);
         return lacksTls(node)
                 || (goal.secures(Side.CLIENT)
                         && goal.plaintext() != Goal.Plaintext.KEEP
-                        && !Url.same(
-                                listeners,
-                                ClientUrls.of(survey, node, goal, false).listeners(listeners)));
+                        && !(Url.same(listeners, urls.listeners(listeners)) && http.equals(urls.httpListeners(http))));
     }
 }

@@ -188,6 +188,7 @@ public final class MigrationPlanner {
             change.set(
                     Side.CLIENT.listen(),
                     Url.same(before, after) ? present.value(Side.CLIENT.listen()) : Url.join(after));
+            change.urls(Settings.HTTP_LISTENERS, clientUrls(node).httpListeners(present.urls(Settings.HTTP_LISTENERS)));
             List<Url> advertised = present.has(Side.CLIENT.advertise())
                             && !present.urls(Side.CLIENT.advertise()).isEmpty()
                     ? present.urls(Side.CLIENT.advertise())

@@ -4,6 +4,7 @@ import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
+import io.etcdtls.deployment.Settings;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.survey.ClientUrls;
 import io.etcdtls.survey.FoundGoal;
@@ -159,6 +160,9 @@ public final class RescuePlanner {
         ClientUrls urls = ClientUrls.of(survey, node, goal, false);
         List<Url> listeners = urls.listeners(change.present().listeners(Side.CLIENT));
         change.urls(Side.CLIENT.listen(), listeners)
+                .urls(
+                        Settings.HTTP_LISTENERS,
+                        urls.httpListeners(change.present().urls(Settings.HTTP_LISTENERS)))
                 .urls(
                         Side.CLIENT.advertise(),
                         urls.advertised(change.present().urls(Side.CLIENT.advertise()), listeners));

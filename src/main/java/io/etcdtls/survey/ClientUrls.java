@@ -5,6 +5,7 @@ import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.deployment.Settings;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -41,7 +42,7 @@ public record ClientUrls(Goal goal, boolean sharesPort, int sparePort, boolean r
      */
     public static boolean canSharePort(Node node) {
         return node.has(Feature.BOTH_SCHEMES_ON_ONE_PORT)
-                && !node.settings().has("listen-client-http-urls")
+                && !node.settings().has(Settings.HTTP_LISTENERS)
                 && (!races(node) || sharesPort(node.settings().listeners(Side.CLIENT)));
     }
 
@@ -150,6 +151,15 @@ public record ClientUrls(Goal goal, boolean sharesPort, int sparePort, boolean r
         return advertised.stream()
                 .map(url -> apart && url.plain() ? url.https().withPort(sparePort) : url.https())
                 .distinct()
+                .toList();
+    }
+
+    /** The listeners for HTTP alone take one scheme each, and close with the others. */
+    public List<Url> httpListeners(List<Url> listeners) {
+        return listeners.stream()
+                .map(url -> goal.closesPlaintext() && !(goal.plaintext() == Goal.Plaintext.LOOPBACK && url.loopback())
+                        ? url.https()
+                        : url)
                 .toList();
     }
 

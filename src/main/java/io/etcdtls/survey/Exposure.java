@@ -19,7 +19,7 @@ public enum Exposure {
     }
 
     public static Exposure of(Node node) {
-        return of(node.settings().listeners(Side.CLIENT));
+        return of(node.settings().allListeners(Side.CLIENT));
     }
 
     /** Plaintext on loopback counts as open where TLS reaches no further, since nothing was closed there. */

@@ -50,4 +50,13 @@ class ClientUrlsTest {
                         .advertised(Url.parseList("http://a:2379"), Url.parseList("https://a:2379"))))
                 .isEqualTo(advertised);
     }
+
+    @ParameterizedTest
+    @CsvSource({"KEEP,http,http", "LOOPBACK,https,http", "CLOSE,https,https"})
+    void theListenersForHttpAloneCloseToo(Goal.Plaintext plaintext, String outward, String local) {
+        assertThat(new ClientUrls(Goal.of(plaintext), false, 2389, false)
+                        .httpListeners(Url.parseList("http://a:2382,http://127.0.0.1:2382")))
+                .extracting(Url::scheme)
+                .containsExactly(outward, local);
+    }
 }

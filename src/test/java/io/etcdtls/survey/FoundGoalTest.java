@@ -128,7 +128,7 @@ class FoundGoalTest {
                 Optional.empty(),
                 List.of(),
                 List.of(),
-                List.of(),
+                Patroni.NONE,
                 Optional.empty(),
                 Optional.empty(),
                 Optional.empty());
