@@ -1,11 +1,13 @@
 package io.etcdtls.plan;
 
+import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.pki.Credentials;
+import io.etcdtls.pki.Pair;
 import io.etcdtls.survey.ClientUrls;
 import io.etcdtls.survey.FoundGoal;
 import io.etcdtls.survey.Node;
@@ -166,8 +168,19 @@ public final class RescuePlanner {
                 .urls(
                         Side.CLIENT.advertise(),
                         urls.advertised(change.present().urls(Side.CLIENT.advertise()), listeners));
+        Credentials supplied = survey.intent().orElseThrow().supplied(node, Side.CLIENT);
+        if (node.runtime().credentials(Side.CLIENT).pair().isEmpty()) {
+            change.install(
+                    Side.CLIENT,
+                    supplied.pair()
+                            .filter(Pair::usable)
+                            .orElseThrow(() -> Failure.refused(
+                                    node.name(),
+                                    "The other members have closed plaintext, and there is no server certificate to close it here too.",
+                                    "Put its pair into the folder that --certs names.")));
+        }
         if (goal.clientCertificates() && !demandsCertificate(node, Side.CLIENT)) {
-            change.trust(Side.CLIENT, survey.credentials(node, Side.CLIENT).authorities());
+            change.trust(Side.CLIENT, supplied.authorities());
             change.set(Side.CLIENT.certAuth(), "true");
         }
     }
