@@ -29,6 +29,7 @@ public record Audit(List<Finding> findings) {
             new ProxyCheck(),
             new PeerCertificateCheck(),
             new ServerCertificateCheck(),
+            new ServerUserCheck(),
             new ClientCertificateCheck(),
             new WideTrustCheck(),
             new TlsFileCheck(),

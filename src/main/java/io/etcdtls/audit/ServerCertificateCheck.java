@@ -22,7 +22,7 @@ final class ServerCertificateCheck implements Check.PerNode {
         if (credentials.chain().isEmpty()) {
             return;
         }
-        new ServerUserCheck().run(survey, node, report);
+
         Pair pair = credentials.pair().orElseThrow();
         String where = pair.certificate().where();
         Verifier verifier = node.verifier(credentials.authorities());

@@ -7,6 +7,7 @@ import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -24,13 +25,16 @@ final class ServerUserCheck implements Check.PerNode {
                 || survey.rights().filter(rights -> !rights.rbac()).isPresent()) {
             return;
         }
+        Optional<List<String>> users = survey.rights().flatMap(Api.Rights::users);
         // Under RBAC there is always a user "root".
-        boolean user = survey.rights().isPresent() && name.equals("root");
+        boolean user =
+                survey.rights().isPresent() && users.orElse(List.of("root")).contains(name);
         // An unanswered question is no proof of safety. A cluster that is down cannot be asked, and must stay
         // repairable.
         boolean unknown = survey.live()
-                && survey.rights().filter(Api.Rights::sufficient).isEmpty()
-                && (name.equals("root")
+                && users.isEmpty()
+                && (survey.rights().isPresent()
+                        || name.equals("root")
                         || survey.nodes().stream()
                                 .anyMatch(other -> other.health().serving()));
         if (user || unknown) {

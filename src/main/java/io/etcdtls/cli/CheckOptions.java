@@ -18,7 +18,9 @@ final class CheckOptions {
             description = "Lower this finding to a warning. It is journalled.")
     List<String> ignored = new ArrayList<>();
 
-    @Option(names = "--allow-downtime", description = "Accept that restarts stop a cluster of one or two voters.")
+    @Option(
+            names = "--allow-downtime",
+            description = "Accept that restarts stop a cluster of one or two voters, or the only kube-apiserver.")
     boolean allowDowntime;
 
     Waivers waivers() {

@@ -10,8 +10,16 @@ import java.util.Optional;
 
 /** One member's API. Every call has a deadline. One that failed may still have applied, so it is repeated only after an expired token. */
 public interface Api extends AutoCloseable {
-    /** Whether RBAC is on, and whether this connection may change membership. */
-    record Rights(boolean rbac, boolean sufficient, String detail) {}
+    /**
+     * Whether RBAC is on, and whether this connection may change membership.
+     *
+     * @param users the names of the v3 users, if they could be listed
+     */
+    record Rights(boolean rbac, boolean sufficient, String detail, Optional<List<String>> users) {
+        public Rights(boolean rbac, boolean sufficient, String detail) {
+            this(rbac, sufficient, detail, Optional.empty());
+        }
+    }
 
     /** Takes the parts of a snapshot in their order, on the connection's own thread. */
     interface SnapshotSink {

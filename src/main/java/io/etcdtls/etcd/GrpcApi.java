@@ -3,7 +3,7 @@ package io.etcdtls.etcd;
 import com.google.protobuf.ByteString;
 import io.etcd.jetcd.api.AlarmRequest;
 import io.etcd.jetcd.api.AuthGrpc;
-import io.etcd.jetcd.api.AuthRoleListRequest;
+import io.etcd.jetcd.api.AuthUserListRequest;
 import io.etcd.jetcd.api.AuthenticateRequest;
 import io.etcd.jetcd.api.ClusterGrpc;
 import io.etcd.jetcd.api.KVGrpc;
@@ -167,14 +167,17 @@ public final class GrpcApi implements Api {
                 .findFirst();
     }
 
-    /** Listing roles takes the root role, as a member update does, and changes nothing. */
+    /** Listing users takes the root role, as a member update does, and changes nothing. */
     @Override
     public Rights rights() throws IOException {
         GrpcCalls.Pending<?> anonymous =
                 calls.startAnonymously(AuthGrpc.getAuthenticateMethod(), AuthenticateRequest.getDefaultInstance());
         String refusal = "";
+        Optional<List<String>> users = Optional.empty();
         try {
-            calls.call(AuthGrpc.getRoleListMethod(), AuthRoleListRequest.getDefaultInstance());
+            users = Optional.of(
+                    List.copyOf(calls.call(AuthGrpc.getUserListMethod(), AuthUserListRequest.getDefaultInstance())
+                            .getUsersList()));
         } catch (IOException e) {
             if (!isRefusal(e)) {
                 throw e;
@@ -183,9 +186,9 @@ public final class GrpcApi implements Api {
         }
         try {
             anonymous.await();
-            return new Rights(true, refusal.isEmpty(), refusal);
+            return new Rights(true, refusal.isEmpty(), refusal, users);
         } catch (IOException e) {
-            return new Rights(!GrpcCalls.says(e, "authentication is not enabled"), refusal.isEmpty(), refusal);
+            return new Rights(!GrpcCalls.says(e, "authentication is not enabled"), refusal.isEmpty(), refusal, users);
         }
     }
 

@@ -2,6 +2,7 @@ package io.etcdtls.pki;
 
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.LocalFiles;
+import io.etcdtls.cluster.OutputKind;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,6 +39,9 @@ final class NewFiles {
     void request(String name, Supplier<Issuer.Request> make) {
         Path key = folder.folder().resolve(name + "-key.pem");
         if (!folder.store().exists(key)) {
+            // A request whose key is gone may be with the CA already, and is the only record of what was asked for.
+            new OutputKind("a new request", text -> false)
+                    .requireRoomAt(folder.folder().resolve(name + ".csr"));
             Issuer.Request request = make.get();
             save(key, request.keyPem(), folder.folder().resolve(name + ".csr"), request.requestPem());
         }

@@ -38,9 +38,9 @@ class ServerUserCheckTest {
 
     @Test
     void aUsersNameIsAnErrorUntilARenewalTakesItAway() {
-        Optional<Api.Rights> rbac = Optional.of(new Api.Rights(true, true, ""));
+        Optional<Api.Rights> rbac = Optional.of(new Api.Rights(true, true, "", Optional.of(List.of("root", "app"))));
         assertThat(verdicts(installed("root", rbac))).containsExactly("error server-cn");
-        assertThat(verdicts(supplying(installed("", rbac), "root"))).containsExactly("error server-cn");
+        assertThat(verdicts(supplying(installed("", rbac), "app"))).containsExactly("error server-cn");
         assertThat(verdicts(supplying(installed("root", rbac), ""))).isEmpty();
         assertThat(verdicts(installed("m1", rbac))).isEmpty();
         assertThat(verdicts(installed("root", Optional.of(new Api.Rights(false, true, "")))))
@@ -50,7 +50,7 @@ class ServerUserCheckTest {
     @Test
     void usersThatCannotBeListedStopARun() {
         Survey refusing = installed("", Optional.of(new Api.Rights(true, false, "permission denied")));
-        assertThat(verdicts(supplying(refusing, "root"))).containsExactly("error server-cn");
+        assertThat(verdicts(supplying(refusing, "m1"))).containsExactly("error server-cn");
         assertThat(verdicts(supplying(installed("", Optional.empty()), "root"))).containsExactly("error server-cn");
     }
 }

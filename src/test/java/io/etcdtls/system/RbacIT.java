@@ -38,6 +38,11 @@ class RbacIT {
             assertThat(Desk.words(desk.run("migrate", "--user", "root", "--password-file", app)
                             .expect(3)))
                     .contains("authentication failed");
+            pki.member(1).commonName("app").issue();
+            assertThat(Desk.words(desk.run("migrate", "--user", "root", "--password-file", root)
+                            .expect(3)))
+                    .contains("error server-cn", "which is an etcd user");
+            pki.member(1).issue();
             lab.assertUnchanged(before);
 
             // The client certificate names "client", who is no user, so only the password can carry this run.
