@@ -1,6 +1,7 @@
 package io.etcdtls.deployment;
 
 import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.FileSnapshot;
 import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Version;
 import io.etcdtls.host.HostFiles;
@@ -256,5 +257,10 @@ public interface Deployment {
     /** Prints a row for each {@link Dependent}. */
     default Script dependents() {
         return Script.of(":");
+    }
+
+    /** The files that its settings were read from. */
+    default FileSnapshot files() {
+        return configuration().files();
     }
 }

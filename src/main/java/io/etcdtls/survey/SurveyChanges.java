@@ -63,8 +63,7 @@ public final class SurveyChanges {
 
     private static Map<String, HostFile> files(Node node) {
         Map<String, HostFile> files = new TreeMap<>();
-        Stream.of(node.files(), node.deployment().configuration().files())
-                .forEach(snapshot -> files.putAll(snapshot.byPath()));
+        Stream.of(node.files(), node.deployment().files()).forEach(snapshot -> files.putAll(snapshot.byPath()));
         return files;
     }
 

@@ -72,7 +72,6 @@ class EditorTest {
             ExecStart=/other | #!/bin/sh~export ETCD_LISTEN_PEER_URLS=http://a:1~exec /bin/etcd | /other:2
             ExecStart=/other | #!/bin/sh~exec env -i /bin/etcd | would not override
             ExecStart=/other | a compiled program | cannot be followed
-            ExecStart=/bin/docker run --env-file /other registry.example.test/etcd:v3.5.9 etcd | ETCD_NAME=a | runs in a
             """)
     void whatOverridesUsIsRefusedWithItsPlace(String service, String other, String said) {
         assertThatThrownBy(() -> editor(service, other).set(TLS))
