@@ -2,14 +2,13 @@ package io.etcdtls.simulation;
 
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.pki.FolderStore;
 import io.etcdtls.pki.Issuer;
+import io.etcdtls.pki.MemoryStore;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.PemFile;
 import io.etcdtls.plan.Plan;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,24 +53,5 @@ enum Folder {
     String pem(String role, String member) {
         PemFile file = certificates.folder().read(role, member);
         return role.equals("key") ? file.key().orElseThrow().pem() : Certificate.pem(file.certificates());
-    }
-
-    private static final class MemoryStore implements FolderStore {
-        private final Map<Path, PemFile> files = new HashMap<>();
-
-        @Override
-        public boolean exists(Path file) {
-            return read(file).present();
-        }
-
-        @Override
-        public PemFile read(Path file) {
-            return files.computeIfAbsent(file, absent -> PemFile.unreadable(absent.toString(), "it does not exist"));
-        }
-
-        @Override
-        public void write(Path file, String text, boolean secret) {
-            files.put(file, PemFile.of(file.toString(), text));
-        }
     }
 }

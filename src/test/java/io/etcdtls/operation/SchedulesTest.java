@@ -1,0 +1,130 @@
+package io.etcdtls.operation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdtls.cluster.Goal;
+import io.etcdtls.cluster.HostFile;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.Credentials;
+import io.etcdtls.plan.FileState;
+import io.etcdtls.plan.Schedule;
+import io.etcdtls.plan.Step;
+import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.Survey;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Replays the stories in schedules.txt. Plain lines say what the operator asks for, and indented lines are the steps.
+ * -Dtranscripts.rewrite writes the steps anew.
+ */
+class SchedulesTest {
+    private static final Path STORIES = Path.of("src/test/resources/schedules.txt");
+
+    private MemoryCluster cluster;
+    private CertificateFolder planned;
+
+    @Test
+    void everyStoryGivesItsSteps() throws IOException {
+        StringBuilder told = new StringBuilder();
+        for (String line : Files.readAllLines(STORIES)) {
+            if (line.startsWith(" ")) {
+                continue;
+            }
+            told.append(line).append('\n');
+            String[] words = line.split(" ");
+            if (words[0].equals("cluster")) {
+                cluster = new MemoryCluster(Integer.parseInt(words[1]), words[2], words[3]);
+                planned = MemoryCluster.folder("first");
+            } else if (line.matches("[a-z].*")) {
+                Schedule schedule = plan(words);
+                for (Step step : schedule.steps()) {
+                    told.append("    ").append(describe(step)).append('\n');
+                    cluster.apply(schedule, step, true);
+                }
+            }
+        }
+        if (Boolean.getBoolean("transcripts.rewrite")) {
+            Files.writeString(STORIES, told);
+        }
+        assertThat(told.toString()).isEqualTo(Files.readString(STORIES));
+    }
+
+    private Schedule plan(String[] words) {
+        List<String> all = List.of(words);
+        boolean migrates = words[0].equals("migrate");
+        CertificateFolder folder = migrates || words.length == 1 ? planned : MemoryCluster.folder(words[1]);
+        Goal goal = new Goal(
+                all.contains("peers")
+                        ? Set.of(Side.PEER)
+                        : all.contains("clients") ? Set.of(Side.CLIENT) : Set.of(Side.values()),
+                migrates ? Goal.Plaintext.valueOf(words[1].toUpperCase(Locale.ROOT)) : Goal.Plaintext.KEEP,
+                !all.contains("anonymous"),
+                false,
+                Goal.DEFAULT_SPARE_PORT);
+        Intent.Kind kind = switch (words[0]) {
+            case "migrate" -> Intent.Kind.MIGRATE;
+            case "rotate" -> Intent.Kind.ROTATE;
+            case "drop" -> Intent.Kind.DROP_OLD_CA;
+            default -> Intent.Kind.REVERT;
+        };
+        Map<String, Map<Side, Credentials>> supplied = new HashMap<>();
+        cluster.survey()
+                .nodes()
+                .forEach(node -> supplied.put(
+                        node.name(),
+                        Map.of(
+                                Side.PEER,
+                                folder.credentials(node.name(), Side.PEER),
+                                Side.CLIENT,
+                                folder.credentials(node.name(), Side.CLIENT))));
+        Survey survey = cluster.survey()
+                .intending(
+                        Optional.of(new Intent(kind, goal, supplied, Optional.empty(), false, "", Duration.ZERO, true)
+                                .loosening()));
+        if (kind == Intent.Kind.ROTATE || kind == Intent.Kind.DROP_OLD_CA) {
+            survey = new KeptCompanions(survey, folder, MemoryCluster.NOW)
+                    .appliedTo(
+                            kind == Intent.Kind.ROTATE
+                                    ? CrossSignedCa.between(planned, survey).appliedTo(survey)
+                                    : survey,
+                            Map.of());
+        }
+        planned = folder;
+        return Rules.STANDARD.plan(survey);
+    }
+
+    private static String describe(Step step) {
+        List<String> changes = new ArrayList<>();
+        if (step.movesUrls()) {
+            changes.add("registered=" + Url.join(step.after().peerUrls()));
+        }
+        step.after().settings().forEach((key, value) -> {
+            if (!value.equals(step.before().settings().get(key))) {
+                changes.add(key + "=" + (value.startsWith("/") ? HostFile.name(value) : value));
+            }
+        });
+        step.after().files().stream()
+                .filter(file ->
+                        !step.before().files().contains(file) && !file.content().equals(FileState.FOLDER))
+                .map(file -> (file.holdsFile() ? "+" : "-") + HostFile.name(file.path()))
+                .sorted()
+                .forEach(changes::add);
+        return (step.stage() + " " + step.member() + " " + step.title() + (step.restart() ? " [restart]" : "")
+                        + (step.canary() == Step.Canary.NONE ? "" : " [" + step.canary() + "]") + ": "
+                        + String.join(" ", changes))
+                .replace("//192.0.2." + step.member().substring(1) + ":", "");
+    }
+}
