@@ -18,6 +18,8 @@ class ArchitectureTest {
             "deployment",
             "etcd",
             "survey",
+            "tls",
+            "planner",
             "audit",
             "plan",
             "migration",
@@ -27,8 +29,7 @@ class ArchitectureTest {
             "demo",
             "cli");
 
-    private static final String PURE =
-            "io\\.etcdtls\\.((audit|migration)\\..*|plan\\.(\\w+Planner|ScheduleBuilder|ClientUrls).*)";
+    private static final String PURE = "io\\.etcdtls\\.((tls|planner|audit|migration)\\..*)";
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)

@@ -2,7 +2,6 @@ package io.etcdtls.audit;
 
 import io.etcdtls.cluster.Link;
 import io.etcdtls.survey.Node;
-import io.etcdtls.survey.Survey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -10,8 +9,8 @@ import java.util.function.Consumer;
 /** Says what an audit without root could not see, so that its silence is not taken for a clean bill. */
 final class AccessCheck implements Check {
     @Override
-    public void run(Survey survey, Consumer<Finding> sink) {
-        for (Node node : survey.nodes()) {
+    public void run(Outlook outlook, Consumer<Finding> sink) {
+        for (Node node : outlook.survey().nodes()) {
             if (node.runtime().withoutRoot().isEmpty() && !node.deniedFiles().isEmpty()) {
                 new Report(node.name(), sink)
                         .error(
@@ -24,7 +23,7 @@ final class AccessCheck implements Check {
                 List<String> unseen = new ArrayList<>(
                         List.of("what the process runs with", "its log", "whether etcd's user can read its files"));
                 unseen.addAll(node.deniedFiles());
-                if (survey.links().stream()
+                if (outlook.survey().links().stream()
                         .anyMatch(link -> link.from().equals(node.name()) && link.state() == Link.State.UNKNOWN)) {
                     unseen.add("its links to the other members");
                 }
@@ -34,7 +33,7 @@ final class AccessCheck implements Check {
                 // A run needs root, and without the settings next to nothing was checked.
                 new Report(node.name(), sink)
                         .errorIf(
-                                survey.intent().isPresent() || node.hidden(),
+                                outlook.wanted().isPresent() || node.hidden(),
                                 FindingId.HOST_ACCESS,
                                 node.location().host(),
                                 limit.cause().problem() + " So "

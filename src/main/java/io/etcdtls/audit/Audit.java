@@ -2,11 +2,13 @@ package io.etcdtls.audit;
 
 import io.etcdtls.survey.Survey;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** The findings of every check, worst first. */
 public record Audit(List<Finding> findings) {
@@ -25,6 +27,7 @@ public record Audit(List<Finding> findings) {
             new V2DataCheck(),
             new UrlCheck(),
             new PlaintextCheck(),
+            new SparePortCheck(),
             new ProbeCheck(),
             new ProxyCheck(),
             new PeerCertificateCheck(),
@@ -47,16 +50,21 @@ public record Audit(List<Finding> findings) {
                 .toList();
     }
 
+    /** Runs every check on a cluster of which nothing is wanted. */
+    public static Audit of(Survey survey, Set<String> lowered) {
+        return of(Outlook.of(survey), lowered);
+    }
+
     /**
      * Runs every check.
      *
      * @param lowered ids whose errors the operator has turned into warnings
      */
-    public static Audit of(Survey survey, Set<String> lowered) {
+    public static Audit of(Outlook outlook, Set<String> lowered) {
         List<Finding> findings = new ArrayList<>();
         Set<List<Object>> seen = new HashSet<>();
         for (Check check : CHECKS) {
-            check.run(survey, finding -> {
+            check.run(outlook, finding -> {
                 // One pair often serves both ports, and its fault is one fault.
                 if (seen.add(List.of(
                         finding.id(),
@@ -64,20 +72,23 @@ public record Audit(List<Finding> findings) {
                         finding.member(),
                         finding.where(),
                         finding.message().split("\\. ", 2)[0].replaceFirst("\\.$", "")))) {
-                    findings.add(
-                            finding.error() && lowered.contains(finding.id().id())
-                                    ? new Finding(
-                                            finding.id(),
-                                            Finding.Severity.WARNING,
-                                            finding.member(),
-                                            finding.where(),
-                                            finding.message() + " (Lowered by --ignore-check.)",
-                                            finding.remedy())
-                                    : finding);
+                    findings.add(finding);
                 }
             });
         }
-        return new Audit(findings);
+        return new Audit(findings).lowering(lowered);
+    }
+
+    public Audit lowering(Set<String> lowered) {
+        return new Audit(findings.stream()
+                .map(finding -> finding.error() && lowered.contains(finding.id().id())
+                        ? finding.as(Finding.Severity.WARNING, "Lowered by --ignore-check.")
+                        : finding)
+                .toList());
+    }
+
+    public Audit plus(Collection<Finding> others) {
+        return new Audit(Stream.concat(findings.stream(), others.stream()).toList());
     }
 
     public boolean failed() {

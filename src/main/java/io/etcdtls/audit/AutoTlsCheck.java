@@ -1,32 +1,31 @@
 package io.etcdtls.audit;
 
-import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.survey.AutoTls;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
-import io.etcdtls.survey.Survey;
 import java.util.List;
 
 /** Does a port show a certificate that etcd made itself, and can a migration replace it? */
 final class AutoTlsCheck implements Check.PerNode {
     @Override
-    public void run(Survey survey, Node node, Report report) {
+    public void run(Outlook outlook, Node node, Report report) {
         for (Side side : Side.values()) {
             if (!AutoTls.applies(node.settings(), side)) {
                 continue;
             }
             String where = node.where(AutoTls.setting(side));
             String problem = "The " + side.label() + " port uses a self-made certificate that nobody verifies.";
-            if (survey.intent().isPresent() && !survey.intends(Intent.Kind.MIGRATE)) {
+            if (outlook.brings(node, side) && !outlook.toSecure(node, side)) {
                 report.error(FindingId.AUTO_TLS, where, problem, "Move it to a real CA with etcdtls migrate first.");
-            } else if (survey.intent().isEmpty() || !survey.toSecure(node, side)) {
+            } else if (outlook.wanted().isEmpty() || !outlook.toSecure(node, side)) {
                 report.warning(FindingId.AUTO_TLS, where, problem, "Migrate this side to move it to a real CA.");
-            } else if (side == Side.PEER && survey.borrowsPeerPair(node)) {
+            } else if (side == Side.PEER
+                    && outlook.survey().nodes().size() > 1
+                    && outlook.survey().inUse(node, side)) {
                 peerFiles(node, where, report);
-            } else if (side == Side.CLIENT && survey.inUse(node, side)) {
-                clients(survey.intent().orElseThrow().goal(), where, report);
+            } else if (side == Side.CLIENT && outlook.survey().inUse(node, side)) {
+                clients(outlook.demandsCertificate(node), where, report);
             }
         }
     }
@@ -57,15 +56,13 @@ final class AutoTlsCheck implements Check.PerNode {
         return onHost.isFile() && onHost.content().equals(node.fileSeenAt(path).content());
     }
 
-    private static void clients(Goal goal, String where, Report report) {
+    private static void clients(boolean demands, String where, Report report) {
         report.warning(
                 FindingId.AUTO_TLS,
                 where,
                 "The client port will show another certificate, which a client that pins the self-made one refuses."
-                        + (goal.clientCertificates()
-                                ? " It will also refuse every https client that has no certificate."
-                                : ""),
-                goal.clientCertificates()
+                        + (demands ? " It will also refuse every https client that has no certificate." : ""),
+                demands
                         ? "Give clients ca.pem and a pair first, or migrate with --no-client-certificates and demand them in a later run."
                         : "Give such clients ca.pem first.");
     }

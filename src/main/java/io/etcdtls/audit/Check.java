@@ -2,20 +2,19 @@ package io.etcdtls.audit;
 
 import io.etcdtls.pki.Defect;
 import io.etcdtls.survey.Node;
-import io.etcdtls.survey.Survey;
 import java.util.function.Consumer;
 
 /** One question about a survey. */
 interface Check {
-    void run(Survey survey, Consumer<Finding> report);
+    void run(Outlook outlook, Consumer<Finding> report);
 
     /** A check that looks at each member on its own. */
     interface PerNode extends Check {
-        void run(Survey survey, Node node, Report report);
+        void run(Outlook outlook, Node node, Report report);
 
         @Override
-        default void run(Survey survey, Consumer<Finding> report) {
-            survey.readable().forEach(node -> run(survey, node, new Report(node.name(), report)));
+        default void run(Outlook outlook, Consumer<Finding> report) {
+            outlook.survey().readable().forEach(node -> run(outlook, node, new Report(node.name(), report)));
         }
     }
 
@@ -23,6 +22,16 @@ interface Check {
     record Report(String member, Consumer<Finding> sink) {
         void add(FindingId id, Finding.Severity severity, String where, String message, String remedy) {
             sink.accept(new Finding(id, severity, member, where, message, remedy));
+        }
+
+        /** For findings that concern another member as well. */
+        Report with(String other) {
+            return new Report(member, finding -> sink.accept(finding.alsoOf(other)));
+        }
+
+        /** For findings that matter in fewer runs than the others of their id. */
+        Report mattering(Matters when) {
+            return new Report(member, finding -> sink.accept(finding.mattering(when)));
         }
 
         void error(FindingId id, String where, String message, String remedy) {

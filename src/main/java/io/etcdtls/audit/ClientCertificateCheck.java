@@ -6,9 +6,7 @@ import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.Usage;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
-import io.etcdtls.survey.Survey;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -17,14 +15,13 @@ import java.util.function.Consumer;
 /** Will the members accept the operator's client pair, and what else will a client certificate open? */
 final class ClientCertificateCheck implements Check {
     @Override
-    public void run(Survey survey, Consumer<Finding> sink) {
+    public void run(Outlook outlook, Consumer<Finding> sink) {
         Report cluster = new Report("", sink);
-        Optional<Pair> client = survey.intent().flatMap(Intent::client);
-        for (Node node : survey.readable()) {
-            List<Certificate> trusted = survey.credentials(node, Side.CLIENT).authorities();
-            Credentials peer = survey.credentials(node, Side.PEER);
-            boolean demanded = !survey.intends(Intent.Kind.MIGRATE)
-                    || survey.intent().orElseThrow().goal().clientCertificates();
+        Optional<Pair> client = outlook.client();
+        for (Node node : outlook.survey().readable()) {
+            List<Certificate> trusted = outlook.credentials(node, Side.CLIENT).authorities();
+            Credentials peer = outlook.credentials(node, Side.PEER);
+            boolean demanded = outlook.demandsCertificate(node);
             if (client.isPresent() && demanded && !trusted.isEmpty()) {
                 client.get().defects().forEach(defect -> cluster.defect(true, defect, ""));
                 if (!client.get().chain().isEmpty()) {
@@ -51,11 +48,9 @@ final class ClientCertificateCheck implements Check {
                                 : "Give peers a CA of their own (peer-ca.pem, NAME-peer.pem), or set peer-cert-allowed-cn.");
             }
         }
-        if (survey.rights().filter(Api.Rights::rbac).isPresent()
-                && survey.intent()
-                        .map(intent -> intent.goal().secures(Side.CLIENT)
-                                && intent.goal().clientCertificates())
-                        .orElse(true)) {
+        if (outlook.survey().rights().filter(Api.Rights::rbac).isPresent()
+                && (outlook.wanted().isEmpty()
+                        || outlook.survey().readable().stream().anyMatch(outlook::demandsCertificate))) {
             String name =
                     client.flatMap(Pair::leaf).map(Certificate::commonName).orElse("");
             if (client.isEmpty() || !name.isEmpty()) {

@@ -6,15 +6,14 @@ import io.etcdtls.deployment.ConfigProblem;
 import io.etcdtls.deployment.Setting;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.survey.Node;
-import io.etcdtls.survey.Survey;
 import java.util.function.Consumer;
 
 /** Would a restart bring back the same etcd? */
 final class ConfigCheck implements Check {
 
     @Override
-    public void run(Survey survey, Consumer<Finding> sink) {
-        for (Node node : survey.nodes()) {
+    public void run(Outlook outlook, Consumer<Finding> sink) {
+        for (Node node : outlook.survey().nodes()) {
             if (node.hidden()) {
                 continue;
             }

@@ -8,9 +8,8 @@ import io.etcdtls.deployment.Editor;
 import io.etcdtls.deployment.NotInControl;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.survey.AutoTls;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
-import io.etcdtls.survey.Survey;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -19,8 +18,8 @@ import java.util.stream.Stream;
 /** Can we prove that our edits would reach etcd, and restart it? Where not, this says what to change by hand. */
 final class DeploymentCheck implements Check {
     @Override
-    public void run(Survey survey, Consumer<Finding> sink) {
-        for (Node node : survey.nodes().stream()
+    public void run(Outlook outlook, Consumer<Finding> sink) {
+        for (Node node : outlook.survey().nodes().stream()
                 .filter(node -> node.problem().isEmpty() && !node.hidden())
                 .toList()) {
             Report report = new Report(node.name(), sink);
@@ -35,26 +34,28 @@ final class DeploymentCheck implements Check {
                 continue;
             }
             if (node.settings().has("listen-client-http-urls")
-                    && survey.toSecure(node, Side.CLIENT)
-                    && survey.lacksTls(node, Side.CLIENT)) {
+                    && outlook.toSecure(node, Side.CLIENT)
+                    && outlook.survey().lacksTls(node, Side.CLIENT)) {
                 report.errorIf(
-                        survey.intent().isPresent(),
+                        outlook.wanted().isPresent(),
                         FindingId.DEPLOYMENT_UNSUPPORTED,
                         node.where("listen-client-http-urls"),
                         "With listen-client-http-urls, the client port cannot serve http and https together.",
                         "Remove that setting for the migration, or migrate with --only peers.");
             }
-            if (survey.intends(Intent.Kind.MIGRATE) || survey.intent().isEmpty()) {
-                tryEdit(survey, node, report);
+            if (outlook.wanted().isEmpty()
+                    || Arrays.stream(Side.values()).anyMatch(side -> outlook.toSecure(node, side))) {
+                tryEdit(outlook, node, report);
             }
         }
     }
 
-    private static void tryEdit(Survey survey, Node node, Report report) {
+    private static void tryEdit(Outlook outlook, Node node, Report report) {
         Map<String, String> changes = new TreeMap<>();
-        Editor editor = node.editor(survey.intent().map(Intent::tlsFolder).orElse(""));
+        Editor editor = node.editor(
+                outlook.wanted().map(wanted -> wanted.terms().tlsFolder()).orElse(""));
         for (Side side : Side.values()) {
-            if (survey.toSecure(node, side)) {
+            if (outlook.toSecure(node, side)) {
                 Stream.of(side.listen(), side.advertise())
                         .forEach(key -> changes.put(
                                 key,
@@ -64,8 +65,8 @@ final class DeploymentCheck implements Check {
                 Stream.of(side.certFile(), side.keyFile(), side.caFile())
                         .forEach(key -> changes.put(key, editor.folder() + "/" + key.replace("-file", ".pem")));
                 // Files that are on the host already stay where they are.
-                if (survey.intent().filter(Intent::onHosts).isPresent()) {
-                    Credentials files = survey.credentials(node, side);
+                if (outlook.wanted().filter(wanted -> wanted.supply().onHosts()).isPresent()) {
+                    Credentials files = outlook.credentials(node, side);
                     files.pair().ifPresent(pair -> {
                         changes.put(side.certFile(), pair.certificate().where());
                         changes.put(side.keyFile(), pair.key().where());
@@ -86,7 +87,7 @@ final class DeploymentCheck implements Check {
                     .collect(joining(" "));
             String remedy = e.remedy().orElse(node.deployment().remedy(flags, editor.folder()));
             report.errorIf(
-                    survey.intent().isPresent(),
+                    outlook.wanted().isPresent(),
                     FindingId.DEPLOYMENT_UNSUPPORTED,
                     node.where("listen-peer-urls"),
                     "etcdtls cannot change this member: " + e.getMessage() + ".",

@@ -2,7 +2,6 @@ package io.etcdtls.audit;
 
 import io.etcdtls.cluster.Feature;
 import io.etcdtls.survey.Node;
-import io.etcdtls.survey.Survey;
 import java.util.function.Consumer;
 
 /** Could each host be examined, and has it what a run needs? */
@@ -12,15 +11,15 @@ final class HostCheck implements Check {
     private static final long COMFORTABLE_FREE_BYTES = 128L << 20;
 
     @Override
-    public void run(Survey survey, Consumer<Finding> sink) {
-        for (Node node : survey.nodes()) {
+    public void run(Outlook outlook, Consumer<Finding> sink) {
+        for (Node node : outlook.survey().nodes()) {
             Report report = new Report(node.name(), sink);
             node.problem()
                     .ifPresent(problem -> report.error(
                             FindingId.HOST_UNREACHABLE, problem.where(), problem.problem(), problem.remedy()));
             if (!node.facts().missingTools().isEmpty()) {
                 report.errorIf(
-                        survey.intent().isPresent(),
+                        outlook.wanted().isPresent(),
                         FindingId.HOST_TOOLS,
                         node.location().host(),
                         "This host lacks " + String.join(" and ", node.facts().missingTools()) + ".",
@@ -39,18 +38,19 @@ final class HostCheck implements Check {
             });
             if (node.version().isPresent() && !node.has(Feature.SUPPORTED)) {
                 report.errorIf(
-                        survey.intent().isPresent(),
+                        outlook.wanted().isPresent(),
                         FindingId.VERSION_UNSUPPORTED,
                         node.location().host(),
                         "This is etcd " + node.version().get() + ", and only 2.3 to 3.7 are known.",
                         "Use a release of etcdtls that knows it.");
             }
         }
-        survey.rights()
+        outlook.survey()
+                .rights()
                 .filter(rights -> !rights.sufficient())
                 .ifPresent(rights -> new Report("", sink)
                         .errorIf(
-                                survey.intent().isPresent(),
+                                outlook.wanted().isPresent(),
                                 FindingId.ETCD_RIGHTS,
                                 "RBAC",
                                 "Changing membership and taking a snapshot need the root role, and etcd answered: "

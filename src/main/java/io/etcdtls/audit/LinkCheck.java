@@ -2,28 +2,31 @@ package io.etcdtls.audit;
 
 import io.etcdtls.cluster.Link;
 import io.etcdtls.deployment.EtcdProcess;
-import io.etcdtls.survey.Survey;
 import java.util.function.Consumer;
 
 /** Does every member reach every other on a new connection? Health cannot tell, because old streams live on. */
 final class LinkCheck implements Check {
     @Override
-    public void run(Survey survey, Consumer<Finding> sink) {
-        for (Link link : survey.links()) {
-            boolean stopped = survey.node(link.to())
+    public void run(Outlook outlook, Consumer<Finding> sink) {
+        for (Link link : outlook.survey().links()) {
+            boolean stopped = outlook.survey()
+                    .node(link.to())
                     .filter(node -> node.problem().isEmpty() && !node.runs())
                     .isPresent();
             // A stopped container has no network to dial from, and its host may not know its peers' names.
-            boolean noNetwork =
-                    survey.node(link.from()).filter(node -> !node.runs()).isPresent()
-                            && survey.node(link.to())
-                                    .flatMap(node -> node.runtime().process())
-                                    .filter(EtcdProcess::ownNetwork)
-                                    .isPresent();
+            boolean noNetwork = outlook.survey()
+                            .node(link.from())
+                            .filter(node -> !node.runs())
+                            .isPresent()
+                    && outlook.survey()
+                            .node(link.to())
+                            .flatMap(node -> node.runtime().process())
+                            .filter(EtcdProcess::ownNetwork)
+                            .isPresent();
             boolean unknown = link.state() == Link.State.UNKNOWN;
             // AccessCheck names what could not be probed for want of root.
             boolean excused = unknown
-                    && survey.nodes().stream()
+                    && outlook.survey().nodes().stream()
                             .anyMatch(node -> node.runtime().withoutRoot().isPresent()
                                     && (node.name().equals(link.from())
                                             || link.from().isEmpty()));

@@ -1,12 +1,9 @@
 package io.etcdtls.audit;
 
 import io.etcdtls.cluster.Feature;
-import io.etcdtls.cluster.Goal;
-import io.etcdtls.cluster.Side;
-import io.etcdtls.survey.Intent;
+import io.etcdtls.planner.Step;
 import io.etcdtls.survey.MemberLog;
 import io.etcdtls.survey.Node;
-import io.etcdtls.survey.Survey;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -50,7 +47,7 @@ final class LogCheck implements Check.PerNode {
                     "Read the findings for the member or client at that address."));
 
     @Override
-    public void run(Survey survey, Node node, Report report) {
+    public void run(Outlook outlook, Node node, Report report) {
         for (Meaning meaning : MEANINGS) {
             Pattern pattern = Pattern.compile(meaning.pattern());
             node.facts().log().stream()
@@ -62,39 +59,31 @@ final class LogCheck implements Check.PerNode {
                             meaning.cause() + " etcd logged: " + MemberLog.shorten(line),
                             meaning.remedy()));
         }
-        boolean watches = survey.intent()
-                .filter(intent -> !intent.canary().isZero()
-                        && (intent.kind() == Intent.Kind.DROP_OLD_CA
-                                || survey.leavesAutoTls(node, Side.CLIENT)
-                                || (intent.kind() == Intent.Kind.MIGRATE
-                                        && intent.goal().closesPlaintext()
-                                        && node.settings().listeners(Side.CLIENT).stream()
-                                                .anyMatch(url -> url.plain()
-                                                        && (intent.goal().plaintext() == Goal.Plaintext.CLOSE
-                                                                || !url.loopback())))))
-                .isPresent();
-        if (watches && (!node.has(Feature.LOGS_REJECTED_CLIENTS) || !MemberLog.readable(node))) {
+        boolean watches = outlook.wanted()
+                        .filter(wanted -> !wanted.terms().canary().isZero())
+                        .isPresent()
+                && Step.Canary.of(outlook.impact(node)) != Step.Canary.NONE;
+        if (watches && !node.has(Feature.LOGS_REJECTED_CLIENTS)) {
+            report.warning(
+                    FindingId.CANARY_LOG,
+                    node.location().host(),
+                    "etcd logs rejected clients only from 3.3, so there is no canary here. The run still looks for clients first.",
+                    "Run etcdtls clients --watch when the rarer clients are due.");
+        } else if (watches && !MemberLog.readable(node)) {
             report.error(
                     FindingId.CANARY_LOG,
                     node.location().host(),
-                    "The canary cannot see rejected clients here: "
-                            + (node.has(Feature.LOGS_REJECTED_CLIENTS)
-                                    ? "its log is unknown."
-                                    : "etcd logs them only from 3.3."),
-                    (node.has(Feature.LOGS_REJECTED_CLIENTS)
-                                    ? "Give the member a log-file in the plan. Or check"
-                                    : "Check")
-                            + " with etcdtls status that clients have moved, and set the canary to 0s.");
+                    "The canary cannot see rejected clients here: its log is unknown.",
+                    "Give the member a log-file in the plan. Or lower this check, which keeps the look for clients before the run.");
         } else if (watches) {
             QuietLog.cause(node)
-                    .ifPresent(
-                            cause -> report.error(
-                                    FindingId.CANARY_LOG,
-                                    cause.where(),
-                                    "The canary cannot see rejected clients here: " + cause.text()
-                                            + " keeps them out of the log that it reads.",
-                                    "Remove that setting and restart the member, or name a log-file in the plan if the lines go to one."
-                                            + " Or check with etcdtls status that clients have moved, and set the canary to 0s."));
+                    .ifPresent(cause -> report.error(
+                            FindingId.CANARY_LOG,
+                            cause.where(),
+                            "The canary cannot see rejected clients here: " + cause.text()
+                                    + " keeps them out of the log that it reads.",
+                            "Remove that setting and restart the member, or name a log-file in the plan if the lines go to one."
+                                    + " Or lower this check, which keeps the look for clients before the run."));
         }
     }
 }

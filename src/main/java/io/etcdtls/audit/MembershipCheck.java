@@ -7,9 +7,7 @@ import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.deployment.SourceText;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
-import io.etcdtls.survey.Survey;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -20,10 +18,10 @@ import java.util.stream.Stream;
 /** Is each member one distinct, started part of this cluster? */
 final class MembershipCheck implements Check {
     @Override
-    public void run(Survey survey, Consumer<Finding> sink) {
-        survey.membership().ifPresent(membership -> registered(survey, membership, sink));
+    public void run(Outlook outlook, Consumer<Finding> sink) {
+        outlook.survey().membership().ifPresent(membership -> registered(outlook, membership, sink));
         Map<String, Node> owners = new HashMap<>();
-        for (Node node : survey.readable()) {
+        for (Node node : outlook.survey().readable()) {
             Report report = new Report(node.name(), sink);
             Stream.concat(
                             Stream.of("the name " + node.settings().name()),
@@ -33,23 +31,24 @@ final class MembershipCheck implements Check {
                     .forEach(claim -> {
                         Node first = owners.putIfAbsent(claim, node);
                         if (first != null) {
-                            report.error(
-                                    FindingId.MEMBER_DUPLICATE,
-                                    node.where(claim.startsWith("the name") ? "name" : Side.PEER.advertise()),
-                                    "The etcd on " + node.location().host() + " has " + claim
-                                            + ", and so has the one on "
-                                            + first.location().host() + ".",
-                                    "Give each member its own name and peer URL.");
+                            report.with(first.name())
+                                    .error(
+                                            FindingId.MEMBER_DUPLICATE,
+                                            node.where(claim.startsWith("the name") ? "name" : Side.PEER.advertise()),
+                                            "The etcd on " + node.location().host() + " has " + claim
+                                                    + ", and so has the one on "
+                                                    + first.location().host() + ".",
+                                            "Give each member its own name and peer URL.");
                         }
                     });
             bootstrap(node, report);
         }
     }
 
-    private static void registered(Survey survey, Membership membership, Consumer<Finding> sink) {
+    private static void registered(Outlook outlook, Membership membership, Consumer<Finding> sink) {
         for (Member member : membership.members()) {
             Report report = new Report(member.label(), sink);
-            Optional<Node> node = survey.nodes().stream()
+            Optional<Node> node = outlook.survey().nodes().stream()
                     .filter(seen -> seen.member().equals(Optional.of(member)))
                     .findFirst();
             if (!member.started()) {
@@ -60,7 +59,7 @@ final class MembershipCheck implements Check {
                                 + (member.learner() ? "." : ", and it counts against quorum."),
                         "Start it, or run: etcdctl member remove " + member.id());
             } else if (node.isEmpty()
-                    && survey.nodes().stream()
+                    && outlook.survey().nodes().stream()
                             .noneMatch(seen -> seen.location().name().isEmpty())) {
                 report.error(
                         FindingId.MEMBER_FOREIGN,
@@ -68,17 +67,16 @@ final class MembershipCheck implements Check {
                         "The cluster has this member, and the plan does not.",
                         "Write the plan again with etcdtls plan.");
             }
-            boolean moves = member.peerUrls().stream().anyMatch(Url::plain)
-                    && survey.intent()
-                            .map(intent -> intent.kind() == Intent.Kind.MIGRATE
-                                    && intent.goal().secures(Side.PEER))
-                            .orElse(true);
-            moves |= survey.intends(Intent.Kind.REVERT)
-                    && member.peerUrls().stream().anyMatch(Url::secure);
+            boolean moves = outlook.wanted()
+                    .map(wanted -> node.filter(seen ->
+                                    !Url.same(member.peerUrls(), wanted.to(seen).registered()))
+                            .isPresent())
+                    .orElse(member.peerUrls().stream().anyMatch(Url::plain));
             // Whichever member takes the update decides, and every member applies it.
             if (member.learner()
                     && moves
-                    && !survey.readable().stream().allMatch(seen -> seen.has(Feature.MEMBER_UPDATE_KEEPS_LEARNERS))) {
+                    && !outlook.survey().readable().stream()
+                            .allMatch(seen -> seen.has(Feature.MEMBER_UPDATE_KEEPS_LEARNERS))) {
                 report.error(
                         FindingId.MEMBER_LEARNER,
                         Url.join(member.peerUrls()),
@@ -86,7 +84,7 @@ final class MembershipCheck implements Check {
                         "Promote or remove it first, or upgrade to 3.5.31 or 3.6.12.");
             }
         }
-        for (Node node : survey.readable()) {
+        for (Node node : outlook.survey().readable()) {
             if (node.member().isEmpty()
                     || node.health()
                             .membership()

@@ -2,21 +2,22 @@ package io.etcdtls.audit;
 
 import io.etcdtls.cluster.Stop;
 import io.etcdtls.survey.Stops;
-import io.etcdtls.survey.Survey;
 import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Says whether Patroni has to be paused. {@link Stops} has the reason. */
 final class PatroniCheck implements Check {
     @Override
-    public void run(Survey survey, Consumer<Finding> sink) {
-        Stops stops = Stops.of(survey);
+    public void run(Outlook outlook, Consumer<Finding> sink) {
+        Stops stops = Stops.of(
+                outlook.survey(),
+                outlook.wanted().map(wanted -> wanted.terms().stop()).orElse(Stop.AUTO));
         Report report = new Report("", sink);
-        String seen = survey.patroni().scopes().isEmpty()
+        String seen = outlook.survey().patroni().scopes().isEmpty()
                 ? "The plan says \"stop: kill\". "
                 : "Patroni holds a leader lock here, for "
-                        + String.join(", ", survey.patroni().scopes()) + ". ";
-        Optional<String> unreadable = survey.patroni().unreadable();
+                        + String.join(", ", outlook.survey().patroni().scopes()) + ". ";
+        Optional<String> unreadable = outlook.survey().patroni().unreadable();
         if (unreadable.isPresent() && stops.asked() != Stop.KILL) {
             report.warning(
                     FindingId.PATRONI_PAUSE,
@@ -31,7 +32,7 @@ final class PatroniCheck implements Check {
                     seen + "A member that stops gracefully can make Patroni restart the primary, and these will ("
                             + stops.describeObstacles() + ").",
                     "Run \"patronictl pause --wait\" before the run, and \"patronictl resume\" after it.");
-        } else if (!stops.killed().isEmpty() && survey.voters() < 3) {
+        } else if (!stops.killed().isEmpty() && outlook.survey().voters() < 3) {
             report.warning(
                     FindingId.PATRONI_PAUSE,
                     "/service/",

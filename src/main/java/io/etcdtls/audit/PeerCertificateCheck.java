@@ -13,7 +13,6 @@ import io.etcdtls.pki.Usage;
 import io.etcdtls.pki.Verifier;
 import io.etcdtls.survey.AutoTls;
 import io.etcdtls.survey.Node;
-import io.etcdtls.survey.Survey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,10 +28,10 @@ final class PeerCertificateCheck implements Check {
     private record Judge(Verifier verifier, Set<Usage> usages, String remark) {}
 
     @Override
-    public void run(Survey survey, Consumer<Finding> sink) {
-        for (Node node : survey.readable()) {
+    public void run(Outlook outlook, Consumer<Finding> sink) {
+        for (Node node : outlook.survey().readable()) {
             Report report = new Report(node.name(), sink);
-            Credentials credentials = survey.credentials(node, Side.PEER);
+            Credentials credentials = outlook.credentials(node, Side.PEER);
             credentials.defects().forEach(defect -> report.defect(true, defect, ""));
             Optional<Pair> dialling = node.runtime()
                     .peerDialPair()
@@ -42,7 +41,7 @@ final class PeerCertificateCheck implements Check {
                             .pair()
                             .equals(node.runtime().credentials(Side.PEER).pair()));
             dialling.ifPresent(pair -> pair.defects().forEach(defect -> report.defect(true, defect, "")));
-            List<Judge> judges = judges(survey, node);
+            List<Judge> judges = judges(outlook, node);
             credentials.pair().filter(pair -> pair.leaf().isPresent()).ifPresent(pair -> {
                 judge(node, pair, dialling.isPresent() ? Set.of(Usage.SERVER) : Set.of(Usage.values()), judges, report);
                 Names.check(
@@ -50,17 +49,17 @@ final class PeerCertificateCheck implements Check {
             });
             dialling.filter(pair -> pair.leaf().isPresent())
                     .ifPresent(pair -> judge(node, pair, Set.of(Usage.CLIENT), judges, report));
-            sources(survey, node, dialling.or(credentials::pair), report);
+            sources(outlook, node, dialling.or(credentials::pair), report);
         }
     }
 
     /** Members mostly share CAs and a clock, so each distinct verdict is asked for once. */
-    private static List<Judge> judges(Survey survey, Node node) {
+    private static List<Judge> judges(Outlook outlook, Node node) {
         List<Judge> judges = new ArrayList<>();
-        for (Node other : survey.readable()) {
+        for (Node other : outlook.survey().readable()) {
             boolean itself = other.location().equals(node.location());
             // Copies may come from many clusters, so only the members that this one lists have a say.
-            if (!survey.live()
+            if (!outlook.survey().live()
                     && !itself
                     && !(node.settings().initialCluster().containsKey(other.name())
                             && other.settings()
@@ -68,24 +67,24 @@ final class PeerCertificateCheck implements Check {
                                     .equals(node.settings().value("initial-cluster")))) {
                 continue;
             }
-            Credentials future = survey.credentials(other, Side.PEER);
+            Credentials future = outlook.credentials(other, Side.PEER);
             if (!future.authorities().isEmpty()) {
                 judges.add(new Judge(other.verifier(future.authorities()), Set.of(Usage.values()), ""));
-            } else if (future.trust().isEmpty() && !itself && !survey.toSecure(other, Side.PEER)) {
+            } else if (future.trust().isEmpty() && !itself && !outlook.toSecure(other, Side.PEER)) {
                 other.runtime()
                         .systemCas()
                         .ifPresent(store -> judges.add(new Judge(
                                 other.verifier(store),
-                                asksForCertificate(survey, other) ? Set.of(Usage.values()) : Set.of(Usage.SERVER),
+                                asksForCertificate(outlook, other) ? Set.of(Usage.values()) : Set.of(Usage.SERVER),
                                 other.name() + " has no peer CA file, so it trusts only its system's store.")));
             }
         }
         return judges.stream().distinct().toList();
     }
 
-    private static boolean asksForCertificate(Survey survey, Node node) {
-        return survey.credentials(node, Side.PEER).trust().isPresent()
-                || survey.toSecure(node, Side.PEER)
+    private static boolean asksForCertificate(Outlook outlook, Node node) {
+        return outlook.credentials(node, Side.PEER).trust().isPresent()
+                || outlook.toSecure(node, Side.PEER)
                 || node.settings().enabled(Side.PEER.certAuth());
     }
 
@@ -115,11 +114,11 @@ final class PeerCertificateCheck implements Check {
                         : remark);
     }
 
-    private static void sources(Survey survey, Node node, Optional<Pair> pair, Report report) {
+    private static void sources(Outlook outlook, Node node, Optional<Pair> pair, Report report) {
         Optional<Certificate> leaf = pair.flatMap(Pair::leaf);
-        for (Node peer : survey.live() ? survey.readable() : List.<Node>of()) {
+        for (Node peer : outlook.survey().live() ? outlook.survey().readable() : List.<Node>of()) {
             boolean checks = peer.has(Feature.CHECKS_PEER_SOURCE_ADDRESS)
-                    && asksForCertificate(survey, peer)
+                    && asksForCertificate(outlook, peer)
                     && Stream.of("peer-skip-client-san-verification", "experimental-peer-skip-client-san-verification")
                             .noneMatch(key -> peer.reads(key) && peer.settings().enabled(key));
             if (!checks || peer.location().equals(node.location())) {

@@ -3,15 +3,14 @@ package io.etcdtls.audit;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Settings;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
-import io.etcdtls.survey.Survey;
+import io.etcdtls.tls.Caller;
 import java.util.List;
 
 /** What still lets a stranger in? */
 final class PlaintextCheck implements Check.PerNode {
     @Override
-    public void run(Survey survey, Node node, Report report) {
+    public void run(Outlook outlook, Node node, Report report) {
         Settings settings = node.settings();
         for (Side side : Side.values()) {
             List<Url> plain =
@@ -50,7 +49,6 @@ final class PlaintextCheck implements Check.PerNode {
             }
         }
 
-        new SparePortCheck().run(survey, node, report);
         List<Url> metrics = settings.urls("listen-metrics-urls");
         if (metrics.stream().anyMatch(Url::secure)) {
             report.warning(
@@ -58,12 +56,7 @@ final class PlaintextCheck implements Check.PerNode {
                     node.where("listen-metrics-urls"),
                     "An https metrics listener takes the client port's TLS settings, so scrapers need a client certificate.",
                     "Give them one, or serve metrics on http.");
-        } else if (metrics.isEmpty()
-                && survey.intent()
-                        .filter(intent -> intent.kind() == Intent.Kind.MIGRATE
-                                && intent.goal().closesPlaintext())
-                        .isPresent()
-                && settings.listeners(Side.CLIENT).stream().anyMatch(Url::plain)) {
+        } else if (metrics.isEmpty() && outlook.impact(node).loses(Caller.Kind.PLAINTEXT)) {
             report.info(
                     FindingId.METRICS_LISTENER,
                     node.where(Side.CLIENT.listen()),

@@ -5,7 +5,6 @@ import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.HealthProbe;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.survey.Node;
-import io.etcdtls.survey.Survey;
 import java.util.stream.Stream;
 
 /** Will the kubelet's probes pass? One that fails has etcd killed every few minutes. */
@@ -13,7 +12,7 @@ final class ProbeCheck implements Check.PerNode {
     private static final String REMEDY = "point the probe at an http address in listen-metrics-urls.";
 
     @Override
-    public void run(Survey survey, Node node, Report report) {
+    public void run(Outlook outlook, Node node, Report report) {
         // A copy of a host does not tell what the kubelet puts in for a pod's address.
         if (Stream.of(Side.CLIENT.listen(), "listen-metrics-urls")
                 .anyMatch(key -> node.settings().value(key).contains(SourceText.UNKNOWN))) {

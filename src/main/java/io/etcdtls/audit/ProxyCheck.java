@@ -9,7 +9,6 @@ import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.survey.Node;
-import io.etcdtls.survey.Survey;
 import java.net.InetAddress;
 import java.util.Arrays;
 import java.util.List;
@@ -20,8 +19,9 @@ import java.util.stream.Stream;
 /** Would etcd dial a peer through a proxy? It follows Go's rules for the proxy variables. */
 final class ProxyCheck implements Check.PerNode {
     @Override
-    public void run(Survey survey, Node node, Report report) {
-        List<Url> peers = survey.membership()
+    public void run(Outlook outlook, Node node, Report report) {
+        List<Url> peers = outlook.survey()
+                .membership()
                 .map(list -> list.members().stream()
                         .filter(member -> !member.name().equals(node.name()))
                         .flatMap(member -> member.peerUrls().stream()))
@@ -30,7 +30,7 @@ final class ProxyCheck implements Check.PerNode {
                         .flatMap(entry -> entry.getValue().stream()))
                 .filter(Url::network)
                 .toList();
-        boolean securing = survey.toSecure(node, Side.PEER);
+        boolean securing = outlook.toSecure(node, Side.PEER);
         // The files come first: they name the line, and they are what the next start gets.
         for (StartCommand call : Stream.concat(
                         node.deployment().command().stream(),
@@ -46,7 +46,8 @@ final class ProxyCheck implements Check.PerNode {
                         .toList();
                 Optional<SourceText> proxy = variable(call, name);
                 if (proxy.isPresent()
-                        && (!proxied.isEmpty() || (peers.isEmpty() && !survey.live() && exceptions.isEmpty()))) {
+                        && (!proxied.isEmpty()
+                                || (peers.isEmpty() && !outlook.survey().live() && exceptions.isEmpty()))) {
                     String hosts = proxied.stream().map(Url::host).distinct().collect(joining(","));
                     // The proxy's URL may hold a password, so it is not quoted.
                     report.errorIf(

@@ -1,28 +1,27 @@
 package io.etcdtls.audit;
 
 import io.etcdtls.cluster.Health;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
-import io.etcdtls.survey.Survey;
 import java.util.function.Consumer;
 
 /** Can the cluster spare a member? */
 final class QuorumCheck implements Check {
     @Override
-    public void run(Survey survey, Consumer<Finding> sink) {
-        if (!survey.live()) {
+    public void run(Outlook outlook, Consumer<Finding> sink) {
+        if (!outlook.survey().live()) {
             return;
         }
         Report cluster = new Report("", sink);
-        long serving = survey.nodes().stream()
+        long serving = outlook.survey().nodes().stream()
                 .filter(node -> node.health().serving()
                         && node.member().filter(member -> !member.learner()).isPresent())
                 .count();
-        String numbers = survey.membership()
+        String numbers = outlook.survey()
+                .membership()
                 .map(list -> " " + serving + " of " + list.voters().size() + " voters serve, and quorum is "
                         + list.quorum() + ".")
                 .orElse("");
-        for (Node node : survey.nodes()) {
+        for (Node node : outlook.survey().nodes()) {
             boolean unseen =
                     node.health().unknown() && node.runtime().withoutRoot().isPresent();
             if (node.problem().isEmpty() && !node.health().serving() && !unseen) {
@@ -37,18 +36,21 @@ final class QuorumCheck implements Check {
                                 remedy(node.health()));
             }
         }
-        survey.membership()
-                .filter(list -> !list.canSpareOne() && !survey.intends(Intent.Kind.ROTATE))
-                .ifPresent(list -> cluster.errorIf(
-                        survey.intent()
-                                .filter(intent -> !intent.allowDowntime())
-                                .isPresent(),
-                        FindingId.QUORUM,
-                        "cluster " + list.clusterId(),
-                        "With " + list.voters().size() + (list.voters().size() == 1 ? " voter" : " voters")
-                                + ", every restart stops the cluster for a moment.",
-                        "Add voters up to three, or accept that with --allow-downtime."));
-        survey.alarms()
+        outlook.survey()
+                .membership()
+                .filter(list -> !list.canSpareOne())
+                .ifPresent(list -> cluster.mattering(Matters.TO_A_RESTART)
+                        .errorIf(
+                                outlook.wanted()
+                                        .filter(wanted -> !wanted.terms().allowDowntime())
+                                        .isPresent(),
+                                FindingId.QUORUM,
+                                "cluster " + list.clusterId(),
+                                "With " + list.voters().size() + (list.voters().size() == 1 ? " voter" : " voters")
+                                        + ", every restart stops the cluster for a moment.",
+                                "Add voters up to three, or accept that with --allow-downtime."));
+        outlook.survey()
+                .alarms()
                 .forEach(alarm -> cluster.error(
                         FindingId.ALARM,
                         "cluster",

@@ -4,9 +4,7 @@ import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.RevocationList;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
-import io.etcdtls.survey.Survey;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -17,16 +15,16 @@ final class RevocationCheck implements Check {
     private record Caller(String member, Pair pair) {}
 
     @Override
-    public void run(Survey survey, Consumer<Finding> sink) {
-        survey.readable().forEach(node -> judge(survey, node, sink));
+    public void run(Outlook outlook, Consumer<Finding> sink) {
+        outlook.survey().readable().forEach(node -> judge(outlook, node, sink));
     }
 
-    private static void judge(Survey survey, Node node, Consumer<Finding> sink) {
+    private static void judge(Outlook outlook, Node node, Consumer<Finding> sink) {
         Report report = new Report(node.name(), sink);
         for (Side side : Side.values()) {
             String key = side.label() + "-crl-file";
             // etcd opens the list only for a TLS connection.
-            if (!node.reads(key) || !(survey.inUse(node, side) || survey.toSecure(node, side))) {
+            if (!node.reads(key) || !(outlook.survey().inUse(node, side) || outlook.toSecure(node, side))) {
                 continue;
             }
             String path = node.settings().value(key);
@@ -37,8 +35,9 @@ final class RevocationCheck implements Check {
             Optional<RevocationList> list = RevocationList.parse(file.content());
             if (list.isEmpty()) {
                 report.errorIf(
-                        survey.live()
-                                && (survey.inUse(node, side) || survey.intent().isPresent()),
+                        outlook.survey().live()
+                                && (outlook.survey().inUse(node, side)
+                                        || outlook.wanted().isPresent()),
                         FindingId.CERT_REVOKED,
                         node.where(key),
                         key + " names " + path + ", and "
@@ -47,10 +46,11 @@ final class RevocationCheck implements Check {
                         "Put the list there, or remove the setting and restart the member.");
                 continue;
             }
-            callers(survey, node, side)
+            callers(outlook, node, side)
                     .forEach(caller -> list.get()
                             .listed(caller.pair)
                             .ifPresent(serial -> new Report(caller.member, sink)
+                                    .with(node.name())
                                     .error(
                                             FindingId.CERT_REVOKED,
                                             caller.pair.certificate().where(),
@@ -61,20 +61,19 @@ final class RevocationCheck implements Check {
         }
     }
 
-    private static Stream<Caller> callers(Survey survey, Node node, Side side) {
+    private static Stream<Caller> callers(Outlook outlook, Node node, Side side) {
         if (side == Side.CLIENT) {
             // The JSON gateway dials its own member with the server pair.
-            return Stream.concat(
-                            survey.intent().flatMap(Intent::client).stream(),
-                            survey.credentials(node, side).pair().stream())
+            return Stream.concat(outlook.client().stream(), outlook.credentials(node, side).pair().stream())
                     .map(pair -> new Caller(node.name(), pair));
         }
         // Copies may come from many clusters, whose serial numbers say nothing about each other.
-        return survey.readable().stream()
+        return outlook.survey().readable().stream()
                 .filter(peer -> !peer.location().equals(node.location())
-                        && (survey.live() || node.settings().initialCluster().containsKey(peer.name())))
+                        && (outlook.survey().live()
+                                || node.settings().initialCluster().containsKey(peer.name())))
                 .flatMap(peer -> {
-                    Optional<Pair> future = survey.credentials(peer, side).pair();
+                    Optional<Pair> future = outlook.credentials(peer, side).pair();
                     return (future.equals(peer.runtime().credentials(side).pair())
                                     ? peer.runtime().dialPair()
                                     : future)

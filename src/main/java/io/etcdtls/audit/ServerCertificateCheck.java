@@ -7,17 +7,15 @@ import io.etcdtls.pki.Defect;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.Usage;
 import io.etcdtls.pki.Verifier;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
-import io.etcdtls.survey.Survey;
 import java.util.List;
 import java.util.Set;
 
 /** Will clients, and etcd's own JSON gateway, accept the client port's certificate? */
 final class ServerCertificateCheck implements Check.PerNode {
     @Override
-    public void run(Survey survey, Node node, Report report) {
-        Credentials credentials = survey.credentials(node, Side.CLIENT);
+    public void run(Outlook outlook, Node node, Report report) {
+        Credentials credentials = outlook.credentials(node, Side.CLIENT);
         credentials.defects().forEach(defect -> report.defect(true, defect, ""));
         if (credentials.chain().isEmpty()) {
             return;
@@ -37,11 +35,9 @@ final class ServerCertificateCheck implements Check.PerNode {
                 : verifier.judgeAlone(where, pair.chain(), Set.of(Usage.SERVER));
         defects.forEach(defect -> report.defect(true, defect, ""));
 
-        boolean demands = survey.intent()
-                .filter(intent -> intent.kind() == Intent.Kind.MIGRATE)
-                .map(intent -> intent.goal().clientCertificates())
-                .orElseGet(() -> node.settings()
-                        .demandsCertificate(Side.CLIENT, node.version().orElse(Node.ASSUMED)));
+        boolean demands = outlook.wanted().isPresent()
+                ? outlook.demandsCertificate(node)
+                : node.settings().demandsCertificate(Side.CLIENT, node.version().orElse(Node.ASSUMED));
         if (defects.isEmpty()
                 && demands
                 && node.has(Feature.GRPC)

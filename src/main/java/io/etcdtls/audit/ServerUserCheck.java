@@ -6,7 +6,6 @@ import io.etcdtls.etcd.Api;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.survey.Node;
-import io.etcdtls.survey.Survey;
 import java.util.List;
 import java.util.Optional;
 
@@ -16,30 +15,30 @@ import java.util.Optional;
  */
 final class ServerUserCheck implements Check.PerNode {
     @Override
-    public void run(Survey survey, Node node, Report report) {
+    public void run(Outlook outlook, Node node, Report report) {
         // This is the pair that the work leaves, so a renewal that takes the name away is not refused for it.
-        Optional<Pair> pair = survey.credentials(node, Side.CLIENT).pair();
+        Optional<Pair> pair = outlook.credentials(node, Side.CLIENT).pair();
         String name = pair.flatMap(Pair::leaf).map(Certificate::commonName).orElse("");
         if (name.isEmpty()
                 || !node.has(Feature.GRPC)
-                || survey.rights().filter(rights -> !rights.rbac()).isPresent()) {
+                || outlook.survey().rights().filter(rights -> !rights.rbac()).isPresent()) {
             return;
         }
-        Optional<List<String>> users = survey.rights().flatMap(Api.Rights::users);
+        Optional<List<String>> users = outlook.survey().rights().flatMap(Api.Rights::users);
         // Under RBAC there is always a user "root".
-        boolean user =
-                survey.rights().isPresent() && users.orElse(List.of("root")).contains(name);
+        boolean user = outlook.survey().rights().isPresent()
+                && users.orElse(List.of("root")).contains(name);
         // An unanswered question is no proof of safety. A cluster that is down cannot be asked, and must stay
         // repairable.
-        boolean unknown = survey.live()
+        boolean unknown = outlook.survey().live()
                 && users.isEmpty()
-                && (survey.rights().isPresent()
+                && (outlook.survey().rights().isPresent()
                         || name.equals("root")
-                        || survey.nodes().stream()
+                        || outlook.survey().nodes().stream()
                                 .anyMatch(other -> other.health().serving()));
         if (user || unknown) {
             report.errorIf(
-                    user || survey.intent().isPresent(),
+                    user || outlook.wanted().isPresent(),
                     FindingId.SERVER_CN,
                     pair.orElseThrow().certificate().where(),
                     "This server certificate has the common name \"" + name + "\", "

@@ -2,7 +2,6 @@ package io.etcdtls.audit;
 
 import io.etcdtls.survey.MemberLog;
 import io.etcdtls.survey.Node;
-import io.etcdtls.survey.Survey;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -90,8 +89,8 @@ final class StartFailureCheck implements Check {
     private static final Duration STARTING = Duration.ofSeconds(10);
 
     @Override
-    public void run(Survey survey, Consumer<Finding> sink) {
-        for (Node node : survey.nodes()) {
+    public void run(Outlook outlook, Consumer<Finding> sink) {
+        for (Node node : outlook.survey().nodes()) {
             boolean settled = node.runtime()
                     .process()
                     .filter(process -> process.started()

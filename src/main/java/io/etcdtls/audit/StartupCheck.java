@@ -5,9 +5,7 @@ import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Version;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.deployment.WrittenSetting;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
-import io.etcdtls.survey.Survey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -20,8 +18,8 @@ final class StartupCheck implements Check {
             .toList();
 
     @Override
-    public void run(Survey survey, Consumer<Finding> sink) {
-        for (Node node : survey.readable()) {
+    public void run(Outlook outlook, Consumer<Finding> sink) {
+        for (Node node : outlook.survey().readable()) {
             if (node.deployment().command().isEmpty()) {
                 continue;
             }
@@ -30,7 +28,7 @@ final class StartupCheck implements Check {
                 continue;
             }
             List<List<Finding>> verdicts = releases.stream()
-                    .map(release -> judge(survey, node, release))
+                    .map(release -> judge(outlook, node, release))
                     .toList();
             for (Finding finding : verdicts.get(0)) {
                 boolean certain = verdicts.stream()
@@ -51,7 +49,7 @@ final class StartupCheck implements Check {
         }
     }
 
-    private static List<Finding> judge(Survey survey, Node node, Version release) {
+    private static List<Finding> judge(Outlook outlook, Node node, Version release) {
         List<Finding> findings = new ArrayList<>();
         Report report = new Report(node.name(), findings::add);
         Startup startup =
@@ -66,7 +64,7 @@ final class StartupCheck implements Check {
             LogRules.judge(startup);
             CipherSuites.judgeNames(startup);
         }
-        BootstrapRules.judge(startup, startsEmpty(survey, node));
+        BootstrapRules.judge(startup, startsEmpty(outlook, node));
         return findings;
     }
 
@@ -81,13 +79,13 @@ final class StartupCheck implements Check {
     }
 
     /** A copy of a host seldom includes the data folder, so there only one that is present and empty counts. */
-    private static boolean startsEmpty(Survey survey, Node node) {
+    private static boolean startsEmpty(Outlook outlook, Node node) {
         HostFile data = node.files()
                 .get(node.deployment().hostPath(node.deployment().settings().dataFolder()));
         return !node.runs()
-                && !survey.intends(Intent.Kind.ENROLL)
+                && !outlook.joining(node)
                 && (data.kind() == HostFile.Kind.FOLDER
                         ? !data.children().contains("member")
-                        : survey.live() && !data.exists());
+                        : outlook.survey().live() && !data.exists());
     }
 }

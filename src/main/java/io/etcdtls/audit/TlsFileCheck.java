@@ -5,12 +5,12 @@ import io.etcdtls.cluster.Url;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Pair;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
-import io.etcdtls.survey.Survey;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -19,12 +19,12 @@ final class TlsFileCheck implements Check.PerNode {
     private static final Duration SOON = Duration.ofDays(30);
 
     @Override
-    public void run(Survey survey, Node node, Report report) {
+    public void run(Outlook outlook, Node node, Report report) {
         for (Side side : Side.values()) {
             Credentials present = node.runtime().credentials(side);
-            Credentials future = survey.credentials(node, side);
+            Credentials future = outlook.credentials(node, side);
             boolean needed = node.settings().listeners(side).stream().anyMatch(Url::secure)
-                    || (survey.inUse(node, side) && !survey.toSecure(node, side));
+                    || (outlook.survey().inUse(node, side) && !outlook.toSecure(node, side));
             if (needed && future.pair().isEmpty() && !node.settings().enabled(side.setting("auto-tls"))) {
                 report.error(
                         FindingId.CERT_MISSING,
@@ -49,13 +49,13 @@ final class TlsFileCheck implements Check.PerNode {
                                 "This certificate, or a CA above it, expires on " + end + ".",
                                 "Renew it with etcdtls rotate."));
                 CipherSuites.judgeFit(node, pair, report);
-                compare(survey, node, side, pair, report);
+                compare(outlook, node, side, pair, report);
             });
             future.trust()
                     .ifPresent(file -> node.verifier(List.of())
                             .unreadable(file.where(), file.certificates())
                             .forEach(defect -> report.defect(true, defect, "etcd will not start with this CA file.")));
-            allowedNames(survey, node, side, report);
+            allowedNames(outlook, node, side, report);
             node.runtime()
                     .process()
                     .filter(process -> present.trust().isPresent()
@@ -72,7 +72,7 @@ final class TlsFileCheck implements Check.PerNode {
         node.facts().unreadable().stream()
                 .sorted()
                 .forEach(path -> report.errorIf(
-                        survey.live(),
+                        outlook.survey().live(),
                         FindingId.CERT_UNREADABLE,
                         path,
                         "The user that runs etcd (" + node.facts().owner()
@@ -80,11 +80,12 @@ final class TlsFileCheck implements Check.PerNode {
                         "Give that user read access."));
     }
 
-    private static void compare(Survey survey, Node node, Side side, Pair future, Report report) {
+    private static void compare(Outlook outlook, Node node, Side side, Pair future, Report report) {
         Optional<Certificate> present =
                 node.runtime().credentials(side).chain().stream().findFirst();
-        Optional<Certificate> supplied = survey.intent()
-                .flatMap(intent -> intent.supplied(node, side).chain().stream().findFirst());
+        Optional<Certificate> supplied = outlook.wanted()
+                .flatMap(wanted ->
+                        wanted.supply().of(node.name(), side).chain().stream().findFirst());
         if (present.isEmpty() || supplied.isEmpty() || present.equals(supplied)) {
             return;
         }
@@ -107,11 +108,11 @@ final class TlsFileCheck implements Check.PerNode {
         }
     }
 
-    private static void allowedNames(Survey survey, Node node, Side side, Report report) {
+    private static void allowedNames(Outlook outlook, Node node, Side side, Report report) {
         String names = side.label() + "-cert-allowed-cn";
         if (node.reads(names)
                 && node.reads(side.label() + "-cert-allowed-hostname")
-                && survey.credentials(node, side).pair().isPresent()) {
+                && outlook.credentials(node, side).pair().isPresent()) {
             report.error(
                     FindingId.CONFIG_MALFORMED,
                     node.where(names),
@@ -124,23 +125,31 @@ final class TlsFileCheck implements Check.PerNode {
                 .filter(node::reads)
                 .toList()) {
             List<String> allowed = List.of(node.settings().value(key).split(","));
-            Stream<Pair> callers = side == Side.CLIENT
-                    ? survey.intent().flatMap(Intent::client).stream()
-                    : survey.readable().stream()
-                            .filter(peer -> survey.nodes().size() == 1
-                                    || !peer.location().equals(node.location()))
-                            .flatMap(peer -> survey.credentials(peer, side).pair().stream());
-            callers.filter(pair -> pair.leaf()
+            List<Map.Entry<String, Pair>> callers = new ArrayList<>();
+            if (side == Side.CLIENT) {
+                outlook.client().ifPresent(pair -> callers.add(Map.entry(node.name(), pair)));
+            } else {
+                outlook.survey().readable().stream()
+                        .filter(peer -> outlook.survey().nodes().size() == 1
+                                || !peer.location().equals(node.location()))
+                        .forEach(peer -> outlook.credentials(peer, side)
+                                .pair()
+                                .ifPresent(pair -> callers.add(Map.entry(peer.name(), pair))));
+            }
+            callers.stream()
+                    .filter(caller -> caller.getValue()
+                            .leaf()
                             .filter(leaf -> key.endsWith("cn")
                                     ? !allowed.contains(leaf.commonName())
                                     : allowed.stream().noneMatch(leaf::isFor))
                             .isPresent())
-                    .forEach(pair -> report.error(
-                            FindingId.CERT_ALLOWED_NAME,
-                            node.where(key),
-                            key + " admits only " + String.join(" or ", allowed) + ", which "
-                                    + pair.certificate().where() + " does not have.",
-                            "Reissue that certificate with the name, or change the rule."));
+                    .forEach(caller -> report.with(caller.getKey())
+                            .error(
+                                    FindingId.CERT_ALLOWED_NAME,
+                                    node.where(key),
+                                    key + " admits only " + String.join(" or ", allowed) + ", which "
+                                            + caller.getValue().certificate().where() + " does not have.",
+                                    "Reissue that certificate with the name, or change the rule."));
         }
     }
 }

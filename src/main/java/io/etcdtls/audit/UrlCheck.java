@@ -7,7 +7,6 @@ import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.deployment.Setting;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.survey.Node;
-import io.etcdtls.survey.Survey;
 import io.etcdtls.survey.WithoutRoot;
 import java.util.List;
 import java.util.stream.Stream;
@@ -15,7 +14,7 @@ import java.util.stream.Stream;
 /** Do the listened, advertised and registered URLs agree? */
 final class UrlCheck implements Check.PerNode {
     @Override
-    public void run(Survey survey, Node node, Report report) {
+    public void run(Outlook outlook, Node node, Report report) {
         node.settings().all().forEach((key, setting) -> {
             if (key.endsWith("-urls") && node.reads(key) && !setting.value().contains(SourceText.UNKNOWN)) {
                 parses(key, setting, report);
@@ -25,8 +24,8 @@ final class UrlCheck implements Check.PerNode {
             List<Url> listeners = node.settings().listeners(side).stream()
                     .filter(Url::network)
                     .toList();
-            if (!listeners.isEmpty() && !loopbackOnly(survey, node, side, listeners, report)) {
-                compare(survey, node, side, listeners, report);
+            if (!listeners.isEmpty() && !loopbackOnly(outlook, node, side, listeners, report)) {
+                compare(outlook, node, side, listeners, report);
             }
         }
         node.member()
@@ -56,17 +55,17 @@ final class UrlCheck implements Check.PerNode {
         }
     }
 
-    private static boolean loopbackOnly(Survey survey, Node node, Side side, List<Url> listeners, Report report) {
+    private static boolean loopbackOnly(Outlook outlook, Node node, Side side, List<Url> listeners, Report report) {
         if (!listeners.stream().allMatch(Url::loopback)) {
             return false;
         }
-        List<Link> incoming = survey.links().stream()
+        List<Link> incoming = outlook.survey().links().stream()
                 .filter(link -> link.to().equals(node.name()))
                 .toList();
         boolean promised = node.publicUrls(side).stream().anyMatch(url -> !url.loopback());
         // A lone member that was given no peer settings has no peer to be reached by.
         boolean lone = !promised
-                && survey.nodes().size() == 1
+                && outlook.survey().nodes().size() == 1
                 && Stream.of(side.listen(), "initial-cluster", "discovery", "discovery-srv")
                         .noneMatch(node.settings()::has);
         if (side == Side.PEER && lone) {
@@ -76,7 +75,7 @@ final class UrlCheck implements Check.PerNode {
             report.errorIf(
                     side == Side.PEER
                             && (promised
-                                    || survey.nodes().size() > 1
+                                    || outlook.survey().nodes().size() > 1
                                     || node.settings().initialCluster().size() > 1),
                     FindingId.LISTEN_LOOPBACK,
                     node.where(side.listen()),
@@ -87,7 +86,7 @@ final class UrlCheck implements Check.PerNode {
         return promised;
     }
 
-    private static void compare(Survey survey, Node node, Side side, List<Url> listeners, Report report) {
+    private static void compare(Outlook outlook, Node node, Side side, List<Url> listeners, Report report) {
         // A published port leads to a listener with another address, and maybe another number.
         boolean published = node.runtime()
                         .process()
@@ -110,7 +109,7 @@ final class UrlCheck implements Check.PerNode {
                     && (covering.isEmpty() ? onPort : covering)
                             .stream().noneMatch(listener -> listener.scheme().equals(url.scheme()))) {
                 report.errorIf(
-                        side == Side.PEER || survey.intent().isEmpty(),
+                        side == Side.PEER || outlook.wanted().isEmpty(),
                         FindingId.URL_SCHEME,
                         node.where(side.listen()),
                         (side == Side.PEER ? "Peers dial " : "Clients are sent to ") + url

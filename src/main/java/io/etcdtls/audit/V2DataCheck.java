@@ -1,13 +1,13 @@
 package io.etcdtls.audit;
 
-import io.etcdtls.survey.Survey;
 import java.util.function.Consumer;
 
 /** Does the cluster hold keys that a run's snapshot will not? */
 final class V2DataCheck implements Check {
     @Override
-    public void run(Survey survey, Consumer<Finding> sink) {
-        survey.v2Data()
+    public void run(Outlook outlook, Consumer<Finding> sink) {
+        outlook.survey()
+                .v2Data()
                 .ifPresent(seen -> new Report("", sink)
                         .warning(
                                 FindingId.SNAPSHOT_V2,

@@ -6,9 +6,7 @@ import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.GoRelease;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Verifier;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
-import io.etcdtls.survey.Survey;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -30,18 +28,18 @@ final class WideTrustCheck implements Check {
             "etcd a CA of its own: etcdtls certs issue makes one, and --certs gives it to plan or rotate.";
 
     @Override
-    public void run(Survey survey, Consumer<Finding> sink) {
-        for (Node node : survey.readable()) {
+    public void run(Outlook outlook, Consumer<Finding> sink) {
+        for (Node node : outlook.survey().readable()) {
             for (Side side : Side.values()) {
-                requireListable(node.runtime().credentials(side), survey.credentials(node, side), new Report("", sink));
+                requireListable(
+                        node.runtime().credentials(side), outlook.credentials(node, side), new Report("", sink));
                 String allowed = side == Side.PEER ? "peer-cert-allowed-" : "client-cert-allowed-";
-                boolean asksForNone = side == Side.CLIENT
-                        && survey.intends(Intent.Kind.MIGRATE)
-                        && !survey.intent().orElseThrow().goal().clientCertificates();
+                boolean asksForNone =
+                        side == Side.CLIENT && outlook.brings(node, side) && !outlook.demandsCertificate(node);
                 if (!asksForNone
                         && !node.settings().has(allowed + "cn")
                         && !node.settings().has(allowed + "hostname")) {
-                    judge(survey.credentials(node, side), new Report("", sink));
+                    judge(outlook.credentials(node, side), new Report("", sink));
                 }
             }
         }

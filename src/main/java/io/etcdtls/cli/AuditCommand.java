@@ -1,16 +1,21 @@
 package io.etcdtls.cli;
 
 import io.etcdtls.audit.Audit;
+import io.etcdtls.audit.Outlook;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Version;
 import io.etcdtls.operation.Exit;
+import io.etcdtls.operation.Judgement;
 import io.etcdtls.operation.LiveCluster;
+import io.etcdtls.operation.Migrate;
 import io.etcdtls.operation.Preflight;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.PlanReader;
+import io.etcdtls.planner.Schedule;
 import io.etcdtls.report.Outputs;
 import io.etcdtls.survey.OfflineSurvey;
 import io.etcdtls.survey.Survey;
+import io.etcdtls.tls.Impact;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -90,41 +95,44 @@ final class AuditCommand extends BaseCommand {
                     "See etcdtls audit --help.");
         }
         Set<String> lowered = checks.waivers().lowered();
-
-        Survey survey = roots.isEmpty()
-                ? live(outputs)
-                : OfflineSurvey.of(
-                        roots,
-                        Optional.ofNullable(version)
-                                .map(text -> Version.find(text)
-                                        .filter(found -> text.matches("v?\\d.*"))
-                                        .orElseThrow(() -> Failure.invalid(
-                                                "--etcd-version",
-                                                "\"" + text + "\" is not a version.",
-                                                "Give one such as 3.5 or 3.4.23."))));
-        Audit audit = Audit.of(survey, lowered);
-        page.audited(survey, audit, lowered);
-        return show(outputs, Optional.of(survey), audit);
+        Judgement judged = roots.isEmpty() ? live(outputs) : offline(lowered);
+        page.audited(judged.outlook(), judged.audit(), lowered);
+        return show(outputs, Optional.of(judged.survey()), judged.audit());
     }
 
-    private Survey live(Outputs outputs) {
+    private Judgement offline(Set<String> lowered) {
+        Survey survey = OfflineSurvey.of(
+                roots,
+                Optional.ofNullable(version)
+                        .map(text -> Version.find(text)
+                                .filter(found -> text.matches("v?\\d.*"))
+                                .orElseThrow(() -> Failure.invalid(
+                                        "--etcd-version",
+                                        "\"" + text + "\" is not a version.",
+                                        "Give one such as 3.5 or 3.4.23."))));
+        return new Judgement(Outlook.of(survey), Audit.of(survey, lowered), Schedule.EMPTY, Impact.NONE);
+    }
+
+    private Judgement live(Outputs outputs) {
         connection.rootOptional = true;
         if (file != null) {
             Plan plan = PlanReader.read(file);
             try (LiveCluster cluster = connection.open(plan, List.of(), false)) {
                 cluster.requireCluster(plan);
-                return new Preflight(cluster, checks.waivers(), reporter(outputs)).migration(plan, true);
+                return Migrate.judge(new Preflight(cluster, checks.waivers(), reporter(outputs)), plan, true);
             }
         }
         GoalOptions goal = new GoalOptions();
         goal.certs = certs;
         try (LiveCluster cluster =
                 connection.open(hosts.locations(), goal.folder().stream().toList())) {
+            Preflight preflight = new Preflight(cluster, checks.waivers(), reporter(outputs));
             return certs == null
-                    ? cluster.consider(Optional.empty())
-                    : new Preflight(cluster, checks.waivers(), reporter(outputs))
-                            .migration(
-                                    goal.plan(Path.of("plan.yaml"), cluster.survey(), connection.given(), false), true);
+                    ? preflight.present()
+                    : Migrate.judge(
+                            preflight,
+                            goal.plan(Path.of("plan.yaml"), cluster.survey(), connection.given(), false),
+                            true);
         }
     }
 }

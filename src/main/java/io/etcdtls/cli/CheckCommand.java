@@ -2,6 +2,7 @@ package io.etcdtls.cli;
 
 import io.etcdtls.audit.FolderAudit;
 import io.etcdtls.operation.Exit;
+import io.etcdtls.operation.FolderCheck;
 import io.etcdtls.operation.LiveCluster;
 import io.etcdtls.operation.Preflight;
 import io.etcdtls.operation.Waivers;
@@ -45,7 +46,7 @@ final class CheckCommand extends BaseCommand {
             return show(
                     outputs,
                     Optional.empty(),
-                    new Preflight(live, new Waivers(Set.of(), true), reporter(outputs)).certificates(plan, folder));
+                    FolderCheck.of(new Preflight(live, new Waivers(Set.of(), true), reporter(outputs)), plan, folder));
         }
     }
 }

@@ -66,7 +66,7 @@ record Journey(LiveCluster live, GoalOptions goal, CheckOptions checks, Plan.Con
     }
 
     private Next arrived(Plan plan, Preflight preflight) {
-        Audit audit = preflight.audit(live.consider(Optional.empty()));
+        Audit audit = preflight.present().audit();
         guided.pager().show(screen -> AuditView.findings(screen, AuditView.merged(AuditView.notable(audit))));
         guided.pager().show(screen -> JourneyView.standing(screen, plan, live.running()));
         return new Next.End(audit.failed() ? Exit.REFUSED : Exit.DONE);

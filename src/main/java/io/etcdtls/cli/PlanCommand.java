@@ -7,8 +7,10 @@ import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.cluster.Version;
 import io.etcdtls.operation.Exit;
+import io.etcdtls.operation.Judgement;
 import io.etcdtls.operation.LiveCluster;
 import io.etcdtls.operation.LocalWorkspace;
+import io.etcdtls.operation.Migrate;
 import io.etcdtls.operation.PlanMembers;
 import io.etcdtls.operation.Preflight;
 import io.etcdtls.operation.Waivers;
@@ -74,12 +76,14 @@ final class PlanCommand extends BaseCommand {
             }
             Preflight preflight = new Preflight(live, waivers, reporter(outputs));
             boolean membersOnly = saved.isPresent() && !goal.given();
-            Survey survey = membersOnly ? live.consider(Optional.empty()) : preflight.migration(plan, false);
-            Audit audit = preflight.audit(survey);
+            Judgement judged = membersOnly ? preflight.present() : Migrate.judge(preflight, plan, false);
+            Survey survey = judged.survey();
+            Audit audit = judged.audit();
             if (survey.membership().isEmpty()) {
                 AuditView.refuse(outputs, audit);
                 return Exit.REFUSED;
             }
+            preflight.issued().save();
             // A plan is written despite errors, since some are fixed in the plan itself. migrate checks again.
             save(plan, survey, outputs);
             if (saved.isPresent()) {

@@ -2,8 +2,8 @@ package io.etcdtls.cli;
 
 import io.etcdtls.audit.Audit;
 import io.etcdtls.cluster.Goal;
-import io.etcdtls.operation.FindingFilter;
 import io.etcdtls.operation.LiveCluster;
+import io.etcdtls.operation.Migrate;
 import io.etcdtls.operation.Preflight;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.report.AuditView;
@@ -41,9 +41,10 @@ final class PlanQuestions {
 
     /** Empty when the audit leaves nothing to ask. */
     Optional<Plan> plan(Path file, Optional<Plan> saved) {
-        Survey survey = live.consider(Optional.empty());
-        Audit audit = preflight().audit(survey);
-        Audit blocking = audit.only(FindingFilter.APART_FROM_CERTIFICATES);
+        Survey survey = live.survey();
+        // Certificates that nothing uses yet are about to be replaced, and are judged then.
+        Audit blocking =
+                preflight().present().audit().only(finding -> !finding.id().ofCertificates());
         if (blocking.failed() || survey.membership().isEmpty()) {
             AuditView.refuse(outputs, blocking);
             return Optional.empty();
@@ -98,9 +99,9 @@ final class PlanQuestions {
                 continue;
             }
             goal.certs = Path.of(typed);
-            Audit faults = preflight()
-                    .audit(preflight().migration(unsaved(file, saved), true))
-                    .only(FindingFilter.OF_CERTIFICATES);
+            Audit faults = Migrate.judge(preflight(), unsaved(file, saved), true)
+                    .audit()
+                    .only(finding -> finding.error() && finding.id().ofCertificates());
             if (!faults.failed()) {
                 screen.line("  These certificates are sound.");
                 return;

@@ -2,9 +2,9 @@ package io.etcdtls.migration;
 
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.plan.FileState;
-import io.etcdtls.plan.MemberState;
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.FileState;
+import io.etcdtls.planner.MemberState;
+import io.etcdtls.planner.Step;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;

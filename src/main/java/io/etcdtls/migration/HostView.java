@@ -1,8 +1,8 @@
 package io.etcdtls.migration;
 
-import io.etcdtls.plan.FileState;
-import io.etcdtls.plan.MemberState;
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.FileState;
+import io.etcdtls.planner.MemberState;
+import io.etcdtls.planner.Step;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package io.etcdtls.migration;
 
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.Step;
 import java.util.Comparator;
 import java.util.IntSummaryStatistics;
 import java.util.Optional;

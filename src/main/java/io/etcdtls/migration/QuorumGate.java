@@ -7,7 +7,7 @@ import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.Step;
 import io.etcdtls.survey.ApiServers;
 import java.util.Comparator;
 import java.util.List;

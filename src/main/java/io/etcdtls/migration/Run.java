@@ -2,10 +2,9 @@ package io.etcdtls.migration;
 
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
-import io.etcdtls.plan.FileState;
-import io.etcdtls.plan.MemberState;
-import io.etcdtls.plan.Step;
-import io.etcdtls.survey.Intent;
+import io.etcdtls.planner.FileState;
+import io.etcdtls.planner.MemberState;
+import io.etcdtls.planner.Step;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -18,7 +17,7 @@ import java.util.stream.IntStream;
  */
 public record Run(
         String id,
-        Intent.Kind kind,
+        RunKind kind,
         Membership membership,
         List<Step> steps,
         boolean allowDowntime,
@@ -26,7 +25,7 @@ public record Run(
         Set<String> left) {
     public Run(
             String id,
-            Intent.Kind kind,
+            RunKind kind,
             Membership membership,
             List<Step> steps,
             boolean allowDowntime,
@@ -100,13 +99,10 @@ public record Run(
     }
 
     public String label() {
-        return switch (kind) {
-            case MIGRATE -> "migration";
-            case ROTATE, DROP_OLD_CA -> "rotation";
-            case RESCUE -> "rescue";
-            case REVERT -> "revert";
-            case HANDOVER -> "handover";
-            case ENROLL -> "enrolment";
-        };
+        return kind.label;
+    }
+
+    public boolean reversible() {
+        return kind.reversible();
     }
 }

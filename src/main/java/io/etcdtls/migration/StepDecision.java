@@ -2,9 +2,8 @@ package io.etcdtls.migration;
 
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.plan.MemberState;
-import io.etcdtls.plan.Step;
-import io.etcdtls.survey.Intent;
+import io.etcdtls.planner.MemberState;
+import io.etcdtls.planner.Step;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -284,13 +283,13 @@ final class StepDecision {
 
     /** A rescue only goes forward, and an undo has nothing to fall back on. */
     private Action fail(String reason) {
-        return progress.forward() && run.kind() != Intent.Kind.RESCUE
+        return progress.forward() && run.reversible()
                 ? new Action.RollBack(index, reason)
                 : new Action.End(Ending.NEEDS_OPERATOR, reason);
     }
 
     /** A rescue cannot be resumed or rolled back, so it never ends as merely stopped. */
     private Action stop(String reason) {
-        return new Action.End(run.kind() == Intent.Kind.RESCUE ? Ending.NEEDS_OPERATOR : Ending.STOPPED, reason);
+        return new Action.End(!run.reversible() ? Ending.NEEDS_OPERATOR : Ending.STOPPED, reason);
     }
 }

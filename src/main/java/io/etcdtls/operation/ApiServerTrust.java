@@ -2,16 +2,15 @@ package io.etcdtls.operation;
 
 import io.etcdtls.audit.Finding;
 import io.etcdtls.audit.FindingId;
-import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
-import io.etcdtls.plan.RotationPlanner;
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.Step;
 import io.etcdtls.survey.ApiServer;
 import io.etcdtls.survey.ApiServers;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,13 +21,13 @@ import java.util.Set;
 import java.util.function.BiPredicate;
 
 /** Keeps a change of CA from cutting off a kube-apiserver on a member's host, which reads its CA file only at start. */
-record ApiServerTrust(Survey survey, Map<String, List<ApiServer>> servers) {
+record ApiServerTrust(Survey survey, Supply supply, Map<String, List<ApiServer>> servers) {
     /** The hosts are asked only when the CAs differ, and only servers that trust one of this cluster's count. */
-    static ApiServerTrust of(Survey survey, ConnectedCluster cluster) {
+    static ApiServerTrust of(Survey survey, Supply supply, ConnectedCluster cluster) {
         Map<String, List<ApiServer>> servers = new HashMap<>();
         for (Node node : survey.readable()) {
             List<Certificate> present = node.runtime().credentials(Side.CLIENT).authorities();
-            List<Certificate> wanted = survey.credentials(node, Side.CLIENT).authorities();
+            List<Certificate> wanted = supply.orPresent(node, Side.CLIENT).authorities();
             if (!present.isEmpty() && !present.equals(wanted)) {
                 servers.put(
                         node.name(),
@@ -37,7 +36,7 @@ record ApiServerTrust(Survey survey, Map<String, List<ApiServer>> servers) {
                                 .toList());
             }
         }
-        return new ApiServerTrust(survey, servers);
+        return new ApiServerTrust(survey, supply, servers);
     }
 
     /**
@@ -45,13 +44,13 @@ record ApiServerTrust(Survey survey, Map<String, List<ApiServer>> servers) {
      *
      * @param crossSigned whether the members will show the new CA signed by the old one
      */
-    Optional<Failure> obstacle(boolean crossSigned) {
+    Optional<Finding> obstacle(boolean crossSigned, boolean dropsOldCa) {
         List<String> commands = commands((node, server) -> {
-            List<Certificate> wanted = survey.credentials(node, Side.CLIENT).authorities();
+            List<Certificate> wanted = supply.orPresent(node, Side.CLIENT).authorities();
             Credentials present = node.runtime().credentials(Side.CLIENT);
             boolean moves = node.verifier(wanted).paths(present.chain()).isEmpty();
-            boolean oldCaEnds = survey.intends(Intent.Kind.DROP_OLD_CA)
-                    ? !RotationPlanner.without(present.authorities(), wanted).isEmpty() || moves
+            boolean oldCaEnds = dropsOldCa
+                    ? !Authorities.without(present.authorities(), wanted).isEmpty() || moves
                     : moves && !crossSigned && node.kept().isPresent();
             return oldCaEnds
                     && !(server.restartable() && node.kept().isPresent())
@@ -59,7 +58,10 @@ record ApiServerTrust(Survey survey, Map<String, List<ApiServer>> servers) {
         });
         return commands.isEmpty()
                 ? Optional.empty()
-                : Optional.of(Failure.refused(
+                : Optional.of(new Finding(
+                        FindingId.API_SERVER,
+                        Finding.Severity.ERROR,
+                        "",
                         "kube-apiserver",
                         "It reads its etcd CA file only at start, and nothing shows that it has read the new CA. Going on could cut it off from etcd.",
                         "Restart them one at a time, and run this command again. " + String.join(" ", commands)));
@@ -78,7 +80,7 @@ record ApiServerTrust(Survey survey, Map<String, List<ApiServer>> servers) {
                                             .authorities()))
                                     .toList()));
         }
-        return new ApiServerTrust(survey, servers);
+        return new ApiServerTrust(survey, Supply.NONE, servers);
     }
 
     /**
@@ -126,7 +128,7 @@ record ApiServerTrust(Survey survey, Map<String, List<ApiServer>> servers) {
 
     private boolean lacksNewCa(Node node, ApiServer server) {
         return node.verifier(server.caFile().certificates())
-                .paths(survey.credentials(node, Side.CLIENT).chain())
+                .paths(supply.orPresent(node, Side.CLIENT).chain())
                 .isEmpty();
     }
 

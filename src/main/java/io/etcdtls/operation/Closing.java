@@ -25,7 +25,7 @@ public final class Closing {
     public static ClientList remaining(ClientList seen) {
         return new ClientList(
                 seen.clients().stream()
-                        .filter(client -> client.unknown() || (client.plaintext() && !client.mayBeProbe()))
+                        .filter(client -> seen.mayUse(client, "http") && !client.mayBeProbe())
                         .toList(),
                 seen.gaps(),
                 seen.watched());

@@ -10,13 +10,12 @@ import io.etcdtls.plan.Plan;
 import io.etcdtls.rollout.RunHosts;
 import io.etcdtls.survey.ApiServer;
 import io.etcdtls.survey.ClientList;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /** The hosts of one cluster, once they are reached. The simulation has a cluster of its own. */
@@ -42,7 +41,7 @@ public interface ConnectedCluster extends AutoCloseable {
     Survey survey();
 
     /** The survey, with what the certificates, present or intended, make worth asking the hosts. */
-    Survey consider(Optional<Intent> intent);
+    Survey consider(Supply brought, String tlsFolder);
 
     /** The credentials that are on a member's host already, at the paths that the folder gives for it. */
     Credentials onHost(CertificateFolder folder, Node node, Side side);

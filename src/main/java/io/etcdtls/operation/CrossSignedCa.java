@@ -1,6 +1,7 @@
 package io.etcdtls.operation;
 
 import io.etcdtls.cluster.Side;
+import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Credentials;
@@ -8,8 +9,8 @@ import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.PemFile;
 import io.etcdtls.pki.Usage;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,22 +27,24 @@ import java.util.stream.Stream;
  * working until the old CA is dropped. It takes the old CA's key, so there may be none.
  */
 public record CrossSignedCa(Map<Certificate, Certificate> crossed, boolean needed) {
-    static CrossSignedCa between(CertificateFolder old, Survey survey) {
+    static final CrossSignedCa NONE = new CrossSignedCa(Map.of(), false);
+
+    static CrossSignedCa between(CertificateFolder old, Survey survey, Supply supply) {
         Map<Certificate, Certificate> crossed = new HashMap<>();
         List<Pair> signers = Stream.concat(Stream.of(old.authority(Side.CLIENT)), Successors.signer(survey).stream())
-                .filter(signer -> signer.defects().isEmpty() && survey.intends(Intent.Kind.ROTATE))
+                .filter(signer -> signer.defects().isEmpty())
                 .toList();
         // It has to last as long as the leaves that it is shown with, and no longer.
         Instant until = survey.nodes().stream()
                 .flatMap(node ->
-                        survey.credentials(node, Side.CLIENT).chain().stream().limit(1))
+                        supply.orPresent(node, Side.CLIENT).chain().stream().limit(1))
                 .map(Certificate::notAfter)
                 .max(Comparator.naturalOrder())
                 .orElse(Instant.EPOCH);
         boolean needed = false;
         for (Node node : survey.nodes()) {
             Credentials present = node.runtime().credentials(Side.CLIENT);
-            Credentials wanted = survey.credentials(node, Side.CLIENT);
+            Credentials wanted = supply.orPresent(node, Side.CLIENT);
             Optional<Certificate> anchor = node.issuer(wanted);
             if (anchor.isEmpty() || present.chain().isEmpty()) {
                 continue;
@@ -114,32 +117,28 @@ public record CrossSignedCa(Map<Certificate, Certificate> crossed, boolean neede
         }
         return Optional.of(
                 crossed.isEmpty()
-                        ? "The servers move to a new CA. A client that trusts only the old CA will refuse them, so give clients both CAs first."
+                        ? "The servers move to a new CA. A client that trusts only the old CA will refuse them."
                         : "The servers move to a new CA. They will also show it signed by the old CA's key, so clients that trust only the old CA keep working.");
     }
 
-    Survey appliedTo(Survey survey) {
-        if (crossed.isEmpty()) {
-            return survey;
-        }
-        Intent intent = survey.intent().orElseThrow();
-        Map<String, Map<Side, Credentials>> supplied = new HashMap<>(intent.supplied());
+    /** With the cross-signed CA after each server's chain. */
+    Supply appliedTo(Survey survey, Supply supply) {
+        Supply longer = supply;
         for (Node node : survey.nodes()) {
-            Credentials server = intent.supplied(node, Side.CLIENT);
-            node.issuer(server).map(crossed::get).ifPresent(crossSigned -> {
+            Credentials server = supply.of(node.name(), Side.CLIENT);
+            Certificate crossSigned = crossed.isEmpty()
+                    ? null
+                    : node.issuer(server).map(crossed::get).orElse(null);
+            if (crossSigned != null) {
                 Pair pair = server.pair().orElseThrow();
-                Pair longer = new Pair(
-                        PemFile.of(pair.certificate().where(), Certificate.pem(pair.chain()) + crossSigned.pem()),
-                        pair.key());
-                supplied.put(
+                PemFile chain =
+                        PemFile.of(pair.certificate().where(), Authorities.union(pair.chain(), List.of(crossSigned)));
+                longer = longer.with(
                         node.name(),
-                        Map.of(
-                                Side.PEER,
-                                intent.supplied(node, Side.PEER),
-                                Side.CLIENT,
-                                new Credentials(Optional.of(longer), server.trust())));
-            });
+                        Side.CLIENT,
+                        new Credentials(Optional.of(new Pair(chain, pair.key())), server.trust()));
+            }
         }
-        return survey.intending(Optional.of(intent.supplying(supplied)));
+        return longer;
     }
 }

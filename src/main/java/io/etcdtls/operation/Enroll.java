@@ -1,6 +1,6 @@
 package io.etcdtls.operation;
 
-import io.etcdtls.audit.Audit;
+import io.etcdtls.audit.Cure;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.HostFile;
@@ -8,16 +8,16 @@ import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.host.Script;
-import io.etcdtls.plan.MigrationPlanner;
+import io.etcdtls.migration.RunKind;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.PlanEditor;
 import io.etcdtls.plan.PlanReader;
-import io.etcdtls.plan.Schedule;
+import io.etcdtls.planner.EnrolPlanner;
 import io.etcdtls.survey.FoundGoal;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.MemberLocation;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
+import io.etcdtls.tls.Wanted;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -57,32 +57,35 @@ public record Enroll(Plan saved, MemberLocation host) implements Operation {
 
     @Override
     public Proposal propose(Session session) {
-        session.unfinished().ifPresent(run -> {
-            throw session.inTheWay(run);
-        });
+        session.requireNoneUnfinished();
         Survey found = session.cluster.survey();
         Node joiner = joiner(found);
         if (joiner.health().serving() && joiner.member().isPresent()) {
             return listed(session, joiner);
         }
         Node member = requireReady(found, joiner);
-        Plan plan = plan().with(goal(found, member), true);
         requireNoData(joiner);
-        Survey survey = session.preflight.consider(Intent.Kind.MIGRATE, plan, certificates(session, joiner));
-        Audit audit = session.preflight
-                .audit(survey)
-                .only(FindingFilter.AGAINST_AN_ENROLMENT)
-                .only(finding -> finding.member().equals(joiner.name())
-                        || finding.message().contains(joiner.name()));
-        session.reporter.audited(survey, audit);
-        if (audit.failed()) {
-            return new Proposal.Refuse(audit);
-        }
-        Schedule schedule = MigrationPlanner.enroll(survey, joiner(survey), member);
-        return new Proposal.Start(
-                survey.intending(survey.intent().map(intent -> intent.as(Intent.Kind.ENROLL))),
-                audit,
-                schedule,
+        Wanted secured = session.preflight
+                .asObserved(plan())
+                .securing(
+                        found,
+                        List.of(joiner),
+                        goal(found, member),
+                        session.preflight.supply(certificates(session, joiner)),
+                        false);
+        // During a change of CA the members trust more than the plan names, and the new one has to as well.
+        Wanted wanted = secured.with(
+                joiner,
+                secured.to(joiner)
+                        .eachPort((side, port) -> port.credentials().trust().isEmpty()
+                                ? port
+                                : port.alsoTrusting(
+                                        member.runtime().credentials(side).authorities())));
+        return session.propose(
+                RunKind.ENROLL,
+                "The new host gets its certificates and TLS settings. The members are not touched.",
+                session.preflight.judge(
+                        wanted, (survey, end) -> EnrolPlanner.plan(survey, end, joiner.name()), Cure.NONE),
                 saved.certificates());
     }
 
@@ -132,7 +135,7 @@ public record Enroll(Plan saved, MemberLocation host) implements Operation {
                         saved.file().toString(), "No member serves.", "Run etcdtls audit for the cause."));
         Set<Side> sides = goal(survey, member).sides();
         if (sides.isEmpty()
-                || members.stream().anyMatch(node -> sides.stream().anyMatch(side -> survey.toSecure(node, side)))) {
+                || members.stream().anyMatch(node -> sides.stream().anyMatch(side -> survey.insecure(node, side)))) {
             throw Failure.refused(
                     saved.file().toString(),
                     "This cluster is not on TLS throughout.",
@@ -179,7 +182,7 @@ public record Enroll(Plan saved, MemberLocation host) implements Operation {
                         || !planned.folder().paths().isEmpty()
                 ? planned
                 : new Plan.Certificates(
-                        session.preflight.issue(planned.folder(), session.consent.dryRun()), false, false);
+                        session.preflight.issue(planned.folder(), session.consent.dryRun(), false), false, false);
     }
 
     /** Before the first change, so that resume and rollback find the host. */
@@ -200,37 +203,34 @@ public record Enroll(Plan saved, MemberLocation host) implements Operation {
     }
 
     @Override
-    public Optional<Operation> conclude(Session session, Optional<RunSummary> run) {
+    public void report(Session session, Optional<RunSummary> run) {
         if (run.isEmpty()) {
             begun(session);
         }
-        if (run.map(RunSummary::finished).orElse(true)) {
-            Survey survey = session.cluster.survey();
-            Node joiner = joiner(survey);
-            boolean secure = survey.membership().orElseThrow().anySecurePeer();
-            List<Url> urls = joiner.settings().urls(Side.PEER.advertise()).stream()
-                    .map(url -> secure ? url.https() : url)
-                    .toList();
-            Optional<Member> added = survey.membership().orElseThrow().members().stream()
-                    .filter(member -> !member.started()
-                            && member.peerUrls().stream()
-                                    .anyMatch(url -> urls.contains(url) || urls.contains(url.https())))
-                    .findFirst();
-            session.reporter.result("\n" + joiner.name() + " has its certificates and settings. Now run:");
-            session.reporter.command("etcdctl member "
-                    + added.map(member -> "update " + member.id()).orElse("add " + word(joiner.name()))
-                    + " --peer-urls " + Url.join(urls));
-            session.reporter.result(
-                    "Then start etcd on " + host.host() + ". Its initial-cluster names the members of today.");
-            // etcd refuses a joiner whose initial-cluster lacks a member.
-            PlanMembers.awaited(saved, session.cluster, session.history()).stream()
-                    .filter(other -> !other.name().equals(joiner.name()))
-                    .forEach(
-                            other -> session.reporter.result(
-                                    other.name()
-                                            + " is enrolled too, and has not joined. Whichever joins second, enroll it again before you start its etcd."));
-        }
-        return Optional.empty();
+
+        Survey survey = session.cluster.survey();
+        Node joiner = joiner(survey);
+        boolean secure = survey.membership().orElseThrow().anySecurePeer();
+        List<Url> urls = joiner.settings().urls(Side.PEER.advertise()).stream()
+                .map(url -> secure ? url.https() : url)
+                .toList();
+        Optional<Member> added = survey.membership().orElseThrow().members().stream()
+                .filter(member -> !member.started()
+                        && member.peerUrls().stream().anyMatch(url -> urls.contains(url) || urls.contains(url.https())))
+                .findFirst();
+        session.reporter.result("\n" + joiner.name() + " has its certificates and settings. Now run:");
+        session.reporter.command("etcdctl member "
+                + added.map(member -> "update " + member.id()).orElse("add " + word(joiner.name()))
+                + " --peer-urls " + Url.join(urls));
+        session.reporter.result(
+                "Then start etcd on " + host.host() + ". Its initial-cluster names the members of today.");
+        // etcd refuses a joiner whose initial-cluster lacks a member.
+        PlanMembers.awaited(saved, session.cluster, session.history()).stream()
+                .filter(other -> !other.name().equals(joiner.name()))
+                .forEach(
+                        other -> session.reporter.result(
+                                other.name()
+                                        + " is enrolled too, and has not joined. Whichever joins second, enroll it again before you start its etcd."));
     }
 
     private static String word(String name) {

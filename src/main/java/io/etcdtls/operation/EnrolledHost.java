@@ -1,9 +1,9 @@
 package io.etcdtls.operation;
 
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.migration.RunKind;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.rollout.RecordedRun;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.MemberLocation;
 import io.etcdtls.survey.Survey;
 import java.util.Optional;
@@ -15,7 +15,7 @@ final class EnrolledHost {
 
     /** What has to happen before this run can be taken up, if anything. */
     static Optional<Proposal> reach(Session session, Plan plan, RecordedRun run, Function<Plan, Operation> again) {
-        if (run.run().kind() != Intent.Kind.ENROLL || run.begunOnly()) {
+        if (run.run().kind() != RunKind.ENROLL || run.begunOnly()) {
             return Optional.empty();
         }
         String name = run.run().step(0).member();

@@ -4,10 +4,10 @@ import io.etcdtls.audit.FindingId;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.migration.RunKind;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.rollout.RunStart;
 import io.etcdtls.survey.Exposure;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.util.List;
@@ -18,23 +18,24 @@ final class GoalChange {
     private GoalChange() {}
 
     /**
-     * The survey, with leave to loosen what a run of ours has tightened.
+     * Whether the plan may loosen a client port, which it may where a run of ours has tightened it.
      *
      * <p>A plan may be older than a change that somebody made by hand, so only "plaintext: open" undoes such a change
      * without a further word.
      */
-    static Survey of(Session session, Plan plan, Survey survey) {
+    static boolean loosens(Session session, Plan plan) {
+        Survey survey = session.cluster.survey();
         Goal goal = plan.goal();
         List<RunStart> migrations = session.history().starts().stream()
-                .takeWhile(start -> start.run().kind() != Intent.Kind.REVERT)
-                .filter(start -> start.run().kind() == Intent.Kind.MIGRATE)
+                .takeWhile(start -> start.run().kind() != RunKind.REVERT)
+                .filter(start -> start.run().kind() == RunKind.MIGRATE)
                 .toList();
         migrations.stream()
                 .findFirst()
                 .flatMap(RunStart::goal)
                 .ifPresent(earlier -> refuseWhatCannotFollow(plan, earlier, survey));
         List<Node> secure = survey.readable().stream()
-                .filter(node -> goal.secures(Side.CLIENT) && !survey.toSecure(node, Side.CLIENT))
+                .filter(node -> goal.secures(Side.CLIENT) && !survey.insecure(node, Side.CLIENT))
                 .toList();
         if (goal.plaintext() == Goal.Plaintext.KEEP
                 && secure.stream().anyMatch(node -> Exposure.of(node) != Exposure.OPEN)) {
@@ -47,7 +48,7 @@ final class GoalChange {
                         || (!goal.clientCertificates() && demands(node)))
                 .findFirst();
         if (tighter.isEmpty()) {
-            return survey;
+            return false;
         }
         boolean ours = migrations.stream()
                 .flatMap(start -> start.run().steps().stream())
@@ -56,9 +57,9 @@ final class GoalChange {
             session.reporter.notice("The client port of " + tighter.get().name()
                     + " is more closed than the plan says, and no run of etcdtls closed it."
                     + " It stays so. To loosen it, add --ignore-check plaintext-open.");
-            return survey;
+            return false;
         }
-        return survey.intending(survey.intent().map(Intent::loosening));
+        return true;
     }
 
     private static boolean demands(Node node) {

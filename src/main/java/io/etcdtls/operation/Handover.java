@@ -1,12 +1,14 @@
 package io.etcdtls.operation;
 
 import io.etcdtls.audit.Audit;
+import io.etcdtls.audit.Cure;
 import io.etcdtls.audit.Finding;
 import io.etcdtls.audit.FindingId;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.deployment.OperatorFiles;
+import io.etcdtls.migration.RunKind;
 import io.etcdtls.plan.Plan;
-import io.etcdtls.survey.Intent;
+import io.etcdtls.planner.HandoverPlanner;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.util.ArrayList;
@@ -23,14 +25,11 @@ public record Handover(Plan plan) implements Operation {
 
     @Override
     public Proposal propose(Session session) {
-        session.unfinished().ifPresent(run -> {
-            throw session.inTheWay(run);
-        });
-        Survey survey = session.preflight.withoutCertificates(Intent.Kind.HANDOVER, plan);
-        List<Finding> findings = new ArrayList<>(session.preflight
-                .audit(survey)
-                .only(FindingFilter.AGAINST_A_HANDOVER)
-                .findings());
+        session.requireNoneUnfinished();
+        Judgement judged =
+                session.preflight.judge(session.preflight.asObserved(plan), HandoverPlanner::plan, Cure.NONE);
+        Survey survey = judged.survey();
+        List<Finding> findings = new ArrayList<>(judged.audit().findings());
         // Installing an export dates a config file anew, and there we remove nothing.
         findings.removeIf(finding -> finding.id() == FindingId.CONFIG_PENDING
                 && survey.node(finding.member())
@@ -55,23 +54,19 @@ public record Handover(Plan plan) implements Operation {
                         "Install the files that this writes: etcdtls export " + plan.options() + " --out DIR"));
             }
         }
-        Audit audit = new Audit(findings);
-        session.reporter.audited(survey, audit);
-        if (audit.failed()) {
-            return new Proposal.Refuse(audit);
-        }
-        Preflight.requirePlannable(survey);
-        return new Proposal.Start(survey, audit, session.preflight.rules().plan(survey), plan.certificates());
+        return session.propose(
+                RunKind.HANDOVER,
+                "Our drop-ins are removed, and your own files give the same settings.",
+                judged.with(new Audit(findings)),
+                plan.certificates());
     }
 
     @Override
-    public Optional<Operation> conclude(Session session, Optional<RunSummary> run) {
-        if (run.map(RunSummary::finished).orElse(true)) {
-            session.reporter.result(
-                    (run.isPresent() ? "\nDone, with no restart." : "Nothing to do: no member has a drop-in of ours.")
-                            + " Your own files give etcd its settings.\nThe certificates stay where they are, and this still renews them: etcdtls rotate "
-                            + plan.options());
-        }
-        return Optional.empty();
+    public void report(Session session, Optional<RunSummary> run) {
+
+        session.reporter.result(
+                (run.isPresent() ? "\nDone, with no restart." : "Nothing to do: no member has a drop-in of ours.")
+                        + " Your own files give etcd its settings.\nThe certificates stay where they are, and this still renews them: etcdtls rotate "
+                        + plan.options());
     }
 }

@@ -1,6 +1,5 @@
 package io.etcdtls.operation;
 
-import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.deployment.KeptCertificates;
 import io.etcdtls.pki.Certificate;
@@ -13,11 +12,14 @@ import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.PemFile;
 import io.etcdtls.pki.Usage;
 import io.etcdtls.pki.Verifier;
+import io.etcdtls.planner.Refusal;
 import io.etcdtls.survey.ApiServer;
 import io.etcdtls.survey.Companions;
 import io.etcdtls.survey.KeptFiles;
 import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
+import io.etcdtls.tls.Wanted;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -28,25 +30,25 @@ import java.util.Set;
 
 /** Finds what has to change together with certificates that another tool keeps, or refuses a folder that cannot fit. */
 final class KeptCompanions {
-    private final Survey survey;
+
+    private final Supply supply;
     private final CertificateFolder folder;
     private final Issuer issuer;
     private final Map<String, Map<KeptCertificates.Client, Pair>> clients = new HashMap<>();
     private final Set<String> notices = new LinkedHashSet<>();
     private Optional<Key> authorityKey = Optional.empty();
 
-    KeptCompanions(Survey survey, CertificateFolder folder, Instant now) {
-        this.survey = survey;
+    KeptCompanions(Survey survey, Supply supply, CertificateFolder folder, Instant now) {
+        this.supply = supply;
         this.folder = folder;
         this.issuer = new Issuer(Optional.empty(), now);
-        if (!survey.intent().orElseThrow().onHosts()) {
+        if (!supply.onHosts()) {
             survey.readable().forEach(node -> node.kept().ifPresent(kept -> add(node, kept)));
         }
     }
 
-    Survey appliedTo(Survey planned, Map<String, List<ApiServer>> apiServers) {
-        return planned.intending(
-                planned.intent().map(intent -> intent.with(new Companions(authorityKey, clients, apiServers))));
+    Wanted appliedTo(Wanted wanted, Map<String, List<ApiServer>> apiServers) {
+        return wanted.supplying(wanted.supply().with(new Companions(authorityKey, clients, apiServers)));
     }
 
     /** What happens to the CA's key on the hosts. */
@@ -56,11 +58,12 @@ final class KeptCompanions {
 
     private void add(Node node, KeptFiles kept) {
         String keeper = kept.places().keeper();
-        Credentials server = survey.credentials(node, Side.CLIENT);
+        Credentials server = supply.orPresent(node, Side.CLIENT);
         Certificate authority = node.issuer(server)
-                .filter(found ->
-                        node.issuer(survey.credentials(node, Side.PEER)).equals(Optional.of(found)))
-                .orElseThrow(() -> Failure.refused(
+                .filter(found -> node.issuer(supply.orPresent(node, Side.PEER)).equals(Optional.of(found)))
+                .orElseThrow(() -> new Refusal(
+                        Refusal.Reason.CERTIFICATE,
+                        node.name(),
                         folder.folder().toString(),
                         keeper + " has one etcd CA for peers and servers, and the certificates here for " + node.name()
                                 + " do not come from one.",
@@ -73,7 +76,9 @@ final class KeptCompanions {
             // A key that is merely damaged or misplaced must not pass for the wish to do without one.
             if (keyFile.present()
                     && key.filter(found -> found.isRsa() || found.isEcdsa()).isEmpty()) {
-                throw Failure.refused(
+                throw new Refusal(
+                        Refusal.Reason.CERTIFICATE,
+                        node.name(),
                         keyFile.where(),
                         keeper + " cannot sign with this file: it must hold the RSA or ECDSA key of "
                                 + authority.subject() + ".",
@@ -101,7 +106,7 @@ final class KeptCompanions {
 
     /** The folder's pair, or else a new one where it can be signed. Empty if the present one can stay. */
     private Optional<Pair> successor(Node node, KeptCertificates.Client client, Pair present, Optional<Pair> signer) {
-        Credentials server = survey.credentials(node, Side.CLIENT);
+        Credentials server = supply.orPresent(node, Side.CLIENT);
         Verifier verifier = node.verifier(server.authorities());
         Optional<Pair> supplied = folder.client(node.name(), client.name());
         if (supplied.isPresent()) {
@@ -110,7 +115,8 @@ final class KeptCompanions {
                     ? verifier.judge(pair.certificate().where(), pair.chain(), Set.of(Usage.CLIENT))
                     : pair.defects();
             for (Defect defect : defects) {
-                throw Failure.refused(defect.where(), defect.message(), defect.remedy());
+                throw new Refusal(
+                        Refusal.Reason.CERTIFICATE, node.name(), defect.where(), defect.message(), defect.remedy());
             }
             return supplied;
         }
@@ -123,8 +129,10 @@ final class KeptCompanions {
                 issuer.leaf(
                         Successors.client(client, present),
                         signer.orElseThrow(
-                                () -> Failure.refused(
-                                        node.name() + ":" + client.certificate(),
+                                () -> new Refusal(
+                                        Refusal.Reason.CERTIFICATE,
+                                        node.name(),
+                                        client.certificate(),
                                         "This client's certificate would not be accepted under the CA in "
                                                 + folder.folder() + ", which has neither a new one nor the CA's key.",
                                         "Add " + client.name() + ".pem and " + client.name()

@@ -9,13 +9,12 @@ import io.etcdtls.migration.Machine;
 import io.etcdtls.migration.Progress;
 import io.etcdtls.migration.Run;
 import io.etcdtls.plan.Plan;
-import io.etcdtls.plan.Schedule;
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.Schedule;
+import io.etcdtls.planner.Step;
 import io.etcdtls.rollout.RecordedRun;
 import io.etcdtls.rollout.Rollout;
 import io.etcdtls.rollout.RunStart;
 import io.etcdtls.rollout.SnapshotOrder;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Stops;
 import io.etcdtls.survey.Survey;
 import java.io.UncheckedIOException;
@@ -27,9 +26,9 @@ import java.util.Optional;
 /**
  * The one way in which a command changes a cluster:
  *
- * <pre>lock, survey, audit, plan, confirm, look again, journal the start, snapshot, roll out, record, report</pre>
+ * <pre>lock, survey, plan, judge, confirm, look again, journal the start, snapshot, roll out, record, report</pre>
  *
- * The audit and the plan are the {@link Operation}'s. An instance serves one command.
+ * What is wanted is the {@link Operation}'s to say. An instance serves one command.
  */
 public final class Lifecycle {
     // The hosts let go of the lock a moment after the connections close.
@@ -146,10 +145,8 @@ public final class Lifecycle {
         }
         RunStart.CertificateChange certificates = workspace.certificateChange(plan, proposal.certificates());
         if (schedule.steps().isEmpty()) {
-            if (certificates.changes()) {
-                workspace.setCertificates(plan, certificates.after());
-                reporter.wrote(plan.file());
-            }
+            session.preflight.issued().save();
+            recorder(operation, session).nameCertificates(certificates, true);
             return conclude(operation, session, Optional.empty());
         }
         RunStart start =
@@ -161,6 +158,7 @@ public final class Lifecycle {
         if (!lockIfStillValid(operation, session, proposal)) {
             return Round.last(Exit.REFUSED);
         }
+        session.preflight.issued().save();
         consent.stepsBegin();
         RunRecorder recorder = recorder(operation, session);
         // The journal comes first: were we killed during the snapshot, a rollback must find this run and not the last.
@@ -169,8 +167,8 @@ public final class Lifecycle {
         // Without quorum there is no snapshot to take, and a rescue copies each data folder aside in its place.
         Optional<SnapshotOrder> snapshot = Optional.of(
                         new SnapshotOrder(plan.snapshotFolder(), plan.hostSnapshotFolder(), reporter::snapshotReceived))
-                .filter(order -> start.run().kind() != Intent.Kind.RESCUE
-                        || proposal.survey().leader().isPresent());
+                .filter(order ->
+                        start.run().reversible() || proposal.survey().leader().isPresent());
         try {
             session.hosts
                     .prepare(start, schedule.contents(), proposal.survey(), snapshot)
@@ -199,7 +197,7 @@ public final class Lifecycle {
 
     private Run newRun(Session session, Proposal.Start proposal) {
         Survey survey = proposal.survey();
-        Intent intent = survey.intent().orElseThrow();
+
         // A rescue may have to start before the member list can be read.
         Membership membership = survey.membership()
                 .orElseGet(() -> new Membership(
@@ -209,10 +207,10 @@ public final class Lifecycle {
                                 .toList()));
         return new Run(
                 workspace.newRunId(),
-                intent.kind(),
+                proposal.kind(),
                 membership,
                 proposal.schedule().steps(),
-                intent.allowDowntime(),
+                proposal.judged().wanted().terms().allowDowntime(),
                 List.copyOf(session.preflight.waivers().lowered()));
     }
 
@@ -247,8 +245,8 @@ public final class Lifecycle {
                 reporter.started(run, contents),
                 recorded.progress());
         Rollout.Result result = undo ? rollout.undo(Rollout.ASKED) : rollout.run();
-        RunSummary summary =
-                new RunSummary(run, result, undo || !recorded.progress().forward(), session.cluster.running());
+        RunSummary summary = new RunSummary(
+                recorded.start(), run, result, undo || !recorded.progress().forward(), session.cluster.running());
         reporter.ended(plan, summary);
         RecordLooks.clientsAfter(session, result.ending());
         return summary.exit() == Exit.DONE

@@ -12,10 +12,10 @@ import io.etcdtls.survey.ApiServers;
 import io.etcdtls.survey.ClientList;
 import io.etcdtls.survey.ClientWatch;
 import io.etcdtls.survey.ClusterHosts;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.LiveMember;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.ServedLeaves;
+import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
 import io.etcdtls.survey.Surveyor;
 import java.io.IOException;
@@ -23,7 +23,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -55,8 +54,8 @@ public final class LiveCluster implements ConnectedCluster {
     }
 
     @Override
-    public Survey consider(Optional<Intent> intent) {
-        return new Surveyor(clusterHosts).consider(survey(), intent);
+    public Survey consider(Supply brought, String tlsFolder) {
+        return new Surveyor(clusterHosts).consider(survey(), brought, tlsFolder);
     }
 
     @Override

@@ -1,7 +1,11 @@
 package io.etcdtls.operation;
 
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.LocalFiles;
+import io.etcdtls.cluster.OutputKind;
 import io.etcdtls.host.Parallel;
+import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.PemFile;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.rollout.Journal;
 import io.etcdtls.rollout.JournalFile;
@@ -11,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 
 /** This machine. */
 public final class LocalWorkspace implements Workspace {
@@ -59,5 +64,22 @@ public final class LocalWorkspace implements Workspace {
     @Override
     public void pause(Duration time) {
         Parallel.sleep(time);
+    }
+
+    @Override
+    public void setSigner(Plan plan, String command) {
+        PlanCertificates.writeSigner(plan, command);
+    }
+
+    @Override
+    public void writeAuthorities(Path file, List<Certificate> authorities, boolean dryRun) {
+        OutputKind bundle = new OutputKind(
+                "a bundle of CAs",
+                text -> Certificate.pem(PemFile.of("", text).certificates()).equals(text));
+        LocalFiles.requireWritable(file);
+        bundle.requireRoomAt(file);
+        if (!dryRun) {
+            bundle.write(file, Certificate.pem(authorities), false);
+        }
     }
 }

@@ -7,8 +7,8 @@ import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.PemFile;
 import io.etcdtls.survey.AutoTls;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -39,18 +39,17 @@ final class MemberTrust {
     }
 
     /**
-     * The survey in which each member keeps the CAs that it has, whatever the folder's CA file holds. So a change of CA
+     * The certificates with which each member keeps the CAs that it has, whatever the folder's CA file holds. So a change of CA
      * that is under way loses neither CA, and one that was dropped does not come back. A folder whose leaves are from
      * another CA is refused.
      */
-    static Survey kept(Survey survey, CertificateFolder folder) {
-        Intent intent = survey.intent().orElseThrow();
+    static Supply kept(Survey survey, Supply supply, CertificateFolder folder) {
         Map<String, Map<Side, Credentials>> supplied = new HashMap<>();
-        intent.supplied().forEach((member, sides) -> supplied.put(member, new HashMap<>(sides)));
+        supply.members().forEach((member, sides) -> supplied.put(member, new HashMap<>(sides)));
         for (Side side : Side.values()) {
             List<List<Certificate>> files = files(survey, side);
             List<Certificate> issuers = survey.readable().stream()
-                    .flatMap(node -> issuer(node, intent.supplied(node, side), files).stream())
+                    .flatMap(node -> issuer(node, supply.of(node.name(), side), files).stream())
                     .distinct()
                     .toList();
             issuers.forEach(issuer -> requireInUse(survey, side, issuer, folder));
@@ -61,7 +60,7 @@ final class MemberTrust {
                     .filter(authority -> trusting(files, authority) == files.size())
                     .toList();
             for (Node node : survey.readable()) {
-                Credentials offered = intent.supplied(node, side);
+                Credentials offered = supply.of(node.name(), side);
                 List<Certificate> own = present(node, side).authorities();
                 List<Certificate> trusted = Stream.concat(issuers.stream(), (own.isEmpty() ? common : own).stream())
                         .distinct()
@@ -72,12 +71,11 @@ final class MemberTrust {
                                     side,
                                     new Credentials(
                                             offered.pair(),
-                                            offered.trust()
-                                                    .map(file -> PemFile.of(file.where(), Certificate.pem(trusted))))));
+                                            offered.trust().map(file -> PemFile.of(file.where(), trusted)))));
                 }
             }
         }
-        return survey.intending(Optional.of(intent.supplying(supplied)));
+        return new Supply(supplied, supply.client(), supply.onHosts(), supply.companions());
     }
 
     private static Optional<Certificate> issuer(Node node, Credentials offered, List<List<Certificate>> files) {

@@ -39,7 +39,15 @@ public interface Operation {
      * @param run empty when there was nothing to do
      * @return what has to follow on a new survey, if anything
      */
-    Optional<Operation> conclude(Session session, Optional<RunSummary> run);
+    default Optional<Operation> conclude(Session session, Optional<RunSummary> run) {
+        if (run.map(RunSummary::finished).orElse(true)) {
+            report(session, run);
+        }
+        return Optional.empty();
+    }
+
+    /** Says what is true now that its run has finished, in this process or through resume, or that there was nothing to do. */
+    default void report(Session session, Optional<RunSummary> run) {}
 
     /** The exit code for a refusal that comes after an earlier part of the command has changed the cluster. */
     default Exit refusedPartWay() {

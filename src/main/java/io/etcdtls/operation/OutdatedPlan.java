@@ -2,15 +2,17 @@ package io.etcdtls.operation;
 
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.migration.RunKind;
+import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.plan.Plan;
-import io.etcdtls.plan.RotationPlanner;
 import io.etcdtls.rollout.RunStart;
-import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A copy of a plan from before a change of CA still names the old CA. Going by it would take the new one away. */
@@ -19,16 +21,21 @@ final class OutdatedPlan {
 
     /** For a rotation that takes its CA from the plan. */
     static void refuse(Plan plan, Session session) {
-        Survey survey = session.preflight.intended(Intent.Kind.ROTATE, plan, plan.certificates());
-        if (session.preflight.rules().issued(survey)) {
+        Survey survey = session.cluster.survey();
+        Supply supply = session.preflight.supply(plan.certificates());
+        // After the first stage of a change of CA the plan names the new one, which has issued nothing that is in use
+        // yet.
+        if (firstStage(session)
+                .map(change -> names(plan, session, change.after()))
+                .orElseGet(() -> issued(survey, supply))) {
             return;
         }
         // A CA that the members have never had is a new one, which the operator has put into the plan on purpose.
         boolean trusted = survey.readable().stream()
                 .anyMatch(node -> Arrays.stream(Side.values()).anyMatch(side -> {
-                    List<Certificate> planned = survey.credentials(node, side).authorities();
+                    List<Certificate> planned = supply.orPresent(node, side).authorities();
                     return !planned.isEmpty()
-                            && RotationPlanner.without(
+                            && Authorities.without(
                                             planned,
                                             node.runtime().credentials(side).authorities())
                                     .isEmpty();
@@ -36,9 +43,7 @@ final class OutdatedPlan {
         boolean replaced = session.history().starts().stream()
                 .map(RunStart::certificates)
                 .filter(RunStart.CertificateChange::changes)
-                .anyMatch(change -> !session.workspace
-                        .certificateChange(plan, session.workspace.certificatesIn(plan, change.before()))
-                        .changes());
+                .anyMatch(change -> names(plan, session, change.before()));
         if (trusted || replaced) {
             throw Failure.refused(
                     plan.file().toString(),
@@ -49,16 +54,31 @@ final class OutdatedPlan {
         }
     }
 
+    /** The plan's change by the newest rotation, if that stopped before the leaves. */
+    private static Optional<RunStart.CertificateChange> firstStage(Session session) {
+        return session.history().starts().stream()
+                .filter(start -> start.certificates().changes())
+                .findFirst()
+                .filter(start -> start.run().kind() == RunKind.TRUST_NEW_CA)
+                .map(RunStart::certificates);
+    }
+
+    private static boolean names(Plan plan, Session session, String section) {
+        return plan.certificates()
+                .folder()
+                .isAt(session.workspace.certificatesIn(plan, section).folder().folder());
+    }
+
     /** Whether the planned CAs have issued every leaf that is in use. */
-    static boolean issued(Survey survey) {
+    private static boolean issued(Survey survey, Supply supply) {
         return survey.readable().stream()
                 .allMatch(node -> Arrays.stream(Side.values()).allMatch(side -> {
                     Credentials present = node.runtime().credentials(side);
-                    List<Certificate> planned = survey.credentials(node, side).authorities();
+                    List<Certificate> planned = supply.orPresent(node, side).authorities();
                     // A new CA that is shown signed by the old one would lead back to the old one.
                     List<Certificate> chain = Stream.concat(
                                     present.chain().stream().limit(1),
-                                    RotationPlanner.without(
+                                    Authorities.without(
                                             present.chain().stream().skip(1).toList(), present.authorities())
                                             .stream())
                             .toList();

@@ -4,7 +4,6 @@ import io.etcdtls.audit.Finding;
 import io.etcdtls.audit.FindingId;
 import io.etcdtls.migration.ForeignEdit;
 import io.etcdtls.rollout.RestartPreview;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.util.HashSet;
@@ -22,11 +21,11 @@ final class PendingEdits {
     private PendingEdits() {}
 
     /** A waiver covers the edits that the operator was shown, and none that is made later. */
-    static Set<String> accepted(Node node, Intent.Kind kind, Set<String> lowered) {
+    static Set<String> accepted(Node node, boolean repairs, Set<String> lowered) {
         Set<String> settings = new HashSet<>(of(node));
         if (!lowered.contains(FindingId.CONFIG_PENDING.id())) {
-            settings.removeIf(key -> kind != Intent.Kind.RESCUE
-                    || !OF_A_CHANGE_TO_TLS.matcher(key).matches());
+            settings.removeIf(
+                    key -> !repairs || !OF_A_CHANGE_TO_TLS.matcher(key).matches());
         }
         if (lowered.contains(FindingId.CONFIG_UNSAFE.id())
                 && node.deployment().settings().enabled(RestartPreview.UNSAFE)) {
@@ -39,8 +38,7 @@ final class PendingEdits {
     static Stream<Finding> againstARescue(Survey survey, Set<String> lowered) {
         return survey.readable().stream()
                 .flatMap(node -> of(node).stream()
-                        .filter(key ->
-                                !accepted(node, Intent.Kind.RESCUE, lowered).contains(key))
+                        .filter(key -> !accepted(node, true, lowered).contains(key))
                         .map(key -> finding(
                                 node.name(),
                                 new ForeignEdit(

@@ -2,8 +2,10 @@ package io.etcdtls.operation;
 
 import io.etcdtls.audit.Audit;
 import io.etcdtls.migration.Run;
+import io.etcdtls.migration.RunKind;
 import io.etcdtls.plan.Plan;
-import io.etcdtls.plan.Schedule;
+import io.etcdtls.planner.Risks;
+import io.etcdtls.planner.Schedule;
 import io.etcdtls.rollout.RecordedRun;
 import io.etcdtls.survey.Survey;
 
@@ -17,9 +19,31 @@ public sealed interface Proposal {
     /**
      * A new run.
      *
+     * @param summary what it changes, for the person who is asked
      * @param certificates what the plan should name once the run has finished
      */
-    record Start(Survey survey, Audit audit, Schedule schedule, Plan.Certificates certificates) implements Proposal {}
+    record Start(RunKind kind, String summary, Judgement judged, Plan.Certificates certificates) implements Proposal {
+        public Survey survey() {
+            return judged.survey();
+        }
+
+        public Audit audit() {
+            return judged.audit();
+        }
+
+        public Schedule schedule() {
+            return judged.schedule();
+        }
+
+        public Risks risks() {
+            return Risks.of(
+                    survey(),
+                    schedule(),
+                    judged.impact(),
+                    judged.wanted().terms().stop(),
+                    kind.reversible());
+        }
+    }
 
     /**
      * Go on with a recorded run, or turn it back.

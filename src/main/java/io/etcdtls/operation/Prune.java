@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Lists the old snapshots and certificate folders, and removes those that nothing needs. Every host must answer, since one may know of a run that the journal does not. */
@@ -20,9 +19,7 @@ public record Prune(Plan plan) implements Operation {
 
     @Override
     public Proposal propose(Session session) {
-        session.unfinished().ifPresent(run -> {
-            throw session.inTheWay(run);
-        });
+        session.requireNoneUnfinished();
         List<RunStart> standing = session.history().starts();
         Stream<RunStart> journalled = session.journal.read().stream()
                 .map(RecordedRun::start)
@@ -74,10 +71,5 @@ public record Prune(Plan plan) implements Operation {
                     "This cannot be removed: " + Failure.reason(e) + ".",
                     "Run the command as its owner.");
         }
-    }
-
-    @Override
-    public Optional<Operation> conclude(Session session, Optional<RunSummary> run) {
-        return Optional.empty();
     }
 }

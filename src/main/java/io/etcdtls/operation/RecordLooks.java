@@ -8,8 +8,6 @@ import java.util.function.Supplier;
 
 /** The looks that only a report needs. They cost nothing without one, and never fail a command. */
 final class RecordLooks {
-    // Long enough for a busy client to show its scheme.
-    private static final Duration WATCH = Duration.ofSeconds(2);
 
     private RecordLooks() {}
 
@@ -26,7 +24,7 @@ final class RecordLooks {
                     () -> session.clients(
                             session.cluster.survey().nodes().stream()
                                             .allMatch(node -> node.health().serving())
-                                    ? WATCH
+                                    ? Session.GLANCE
                                     : Duration.ZERO));
         }
     }
@@ -34,7 +32,7 @@ final class RecordLooks {
     /** Any other ending has an operator waiting, or a host that does not answer. */
     static void clientsAfter(Session session, Ending ending) {
         if (ending == Ending.FINISHED || ending == Ending.ROLLED_BACK) {
-            look(session.reporter, "The clients after the run", () -> session.clients(WATCH));
+            look(session.reporter, "The clients after the run", () -> session.clients(Session.GLANCE));
         }
     }
 

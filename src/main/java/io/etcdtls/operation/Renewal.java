@@ -19,11 +19,6 @@ final class Renewal {
     /** A file in each folder that a renewal made. It holds the cluster's ID. */
     static final String MARK = ".etcdtls-renewal";
 
-    static final String STAND_INS =
-            "A dry run does not call the sign command, so the new certificates here are stand-ins.";
-
-    private Renewal() {}
-
     /** Into a new folder, so that the present one stays whole for a rollback. */
     static Plan.Certificates issue(Plan plan, Session session) {
         CertificateFolder present = plan.certificates().folder();
@@ -39,29 +34,32 @@ final class Renewal {
         }
         List<FolderIssuer.Successor> successors = Successors.of(survey);
         boolean dryRun = session.consent.dryRun();
-        FolderIssuer.Filled filled =
-                FolderIssuer.fill(next, Issuer.renewing(session.workspace.now()), dryRun, issuer -> {
-                    if (borrowed.isPresent()) {
-                        issuer.issueSuccessors(
-                                successors, borrowed.get(), present.client().leaf());
-                    } else {
-                        issuer.adoptAuthorities(present);
-                        if (successors.isEmpty()) {
-                            survey.readable().forEach(node -> renew(issuer, survey, node));
-                        } else {
-                            issuer.issueSuccessors(successors);
-                        }
-                    }
-                    Pair authority = authority(plan, survey);
-                    issuer.renew(new Applications(plan, survey).renewableBy(authority), authority);
-                    issuer.note(MARK, plan.clusterId() + "\n");
-                });
-        if (!dryRun) {
-            session.reporter.wrote(next.folder());
-        } else if (present.signer().isPresent()) {
-            session.reporter.notice(STAND_INS);
-        }
-        return new Plan.Certificates(filled.folder(), borrowed.isEmpty(), false);
+        CertificateFolder filled = session.preflight
+                .issued()
+                .stage(
+                        next,
+                        Issuer.renewing(session.workspace.now()),
+                        dryRun,
+                        issuer -> {
+                            if (borrowed.isPresent()) {
+                                issuer.issueSuccessors(
+                                        successors,
+                                        borrowed.get(),
+                                        present.client().leaf());
+                            } else {
+                                issuer.adoptAuthorities(present);
+                                if (successors.isEmpty()) {
+                                    survey.readable().forEach(node -> renew(issuer, survey, node));
+                                } else {
+                                    issuer.issueSuccessors(successors);
+                                }
+                            }
+                            Pair authority = authority(plan, survey);
+                            issuer.renew(new Applications(plan, survey).renewableBy(authority), authority);
+                            issuer.note(MARK, plan.clusterId() + "\n");
+                        },
+                        count -> Optional.empty());
+        return new Plan.Certificates(filled, borrowed.isEmpty(), false);
     }
 
     /** The CA that a renewal issues the clients' pairs under. */

@@ -1,13 +1,15 @@
 package io.etcdtls.operation;
 
 import io.etcdtls.audit.Audit;
+import io.etcdtls.audit.Outlook;
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.migration.Event;
 import io.etcdtls.migration.Run;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.Plan;
-import io.etcdtls.plan.Schedule;
+import io.etcdtls.planner.Risks;
+import io.etcdtls.planner.Schedule;
 import io.etcdtls.rollout.Operator;
 import io.etcdtls.survey.ClientList;
 import io.etcdtls.survey.Survey;
@@ -47,7 +49,7 @@ public interface Reporter {
     default void clusterChanged() {}
 
     /** The cluster as found, with the certificates that are meant for it. */
-    default void audited(Survey survey, Audit audit) {}
+    default void audited(Outlook outlook, Audit audit) {}
 
     /** What is wrong with a cluster that is to be rescued. */
     default void diagnosed(Survey survey, Audit audit) {}
@@ -65,7 +67,7 @@ public interface Reporter {
      *
      * @param left the steps that remain, each read in the direction in which it will be taken
      */
-    default void takingUp(Run run, boolean forward, Audit audit, Schedule left) {}
+    default void takingUp(Run run, boolean forward, Audit audit, Schedule left, Risks risks) {}
 
     /** An entry that has reached the journal. */
     default void recorded(Event event) {}

@@ -1,6 +1,7 @@
 package io.etcdtls.operation;
 
 import io.etcdtls.audit.Audit;
+import io.etcdtls.audit.Cure;
 import io.etcdtls.audit.Finding;
 import io.etcdtls.audit.FindingId;
 import io.etcdtls.cluster.Failure;
@@ -9,25 +10,31 @@ import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.migration.RunKind;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.plan.Plan;
-import io.etcdtls.plan.QuorumProof;
-import io.etcdtls.plan.RescuePlanner;
-import io.etcdtls.plan.Schedule;
-import io.etcdtls.survey.Intent;
+import io.etcdtls.planner.QuorumProof;
+import io.etcdtls.planner.RescuePlanner;
+import io.etcdtls.planner.Schedule;
+import io.etcdtls.survey.ClientUrls;
+import io.etcdtls.survey.FoundGoal;
 import io.etcdtls.survey.MemberLocation;
 import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
+import io.etcdtls.tls.MemberTls;
+import io.etcdtls.tls.Port;
+import io.etcdtls.tls.Wanted;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Brings back a cluster that a change to TLS has broken.
@@ -108,12 +115,13 @@ public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, i
 
     @Override
     public Proposal propose(Session session) {
-        Survey now = session.cluster.consider(Optional.empty());
+        Judgement present = session.preflight.present();
+        Survey now = present.survey();
         // Fewer than a quorum could be repaired and still not serve, so nothing would show that the repair was right.
         if (!reachesAQuorum(now)) {
             session.cluster.requireEveryHost();
         }
-        Audit diagnosis = session.preflight.audit(now).only(FindingFilter.OF_A_BROKEN_CLUSTER);
+        Audit diagnosis = present.audit().only(Finding::isFault);
         if (round == 1) {
             session.reporter.diagnosed(now, diagnosis);
         }
@@ -196,9 +204,23 @@ public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, i
             return new Proposal.Delegate(new Rescue(hasPlanFile() ? plan : plan.with(renewed), renewed, false, round));
         }
         CertificateFolder folder = certificates.issue() ? session.preflight.issue(named, dryRun, newCa) : named;
-        Survey offered = session.preflight.consider(
-                Intent.Kind.RESCUE, plan, new Plan.Certificates(folder, false, certificates.onHosts()));
-        Survey survey = newCa ? offered : MemberTrust.kept(offered, folder);
+        Survey found = session.cluster.survey();
+        Supply offered = session.preflight.supply(new Plan.Certificates(folder, false, certificates.onHosts()));
+        // During a change of CA, clients of the old one depend on the cross-signed CA that the members show.
+        Supply kept = newCa ? offered : MemberTrust.kept(found, offered, folder);
+        Rules rules = session.preflight.rules();
+        Supply supply = newCa ? kept : rules.crossSign(folder, found, kept).appliedTo(found, kept);
+        List<String> notices = new ArrayList<>();
+        Judgement judged = session.preflight.judge(
+                repaired(session.preflight.asObserved(plan), found, supply),
+                (surveyed, wanted) -> {
+                    KeptCompanions kubeadm =
+                            new KeptCompanions(surveyed.reached(), wanted.brought(), folder, session.workspace.now());
+                    notices.addAll(kubeadm.notices());
+                    return rules.planRescue(surveyed, kubeadm.appliedTo(wanted, Map.of()));
+                },
+                Cure.REPAIR);
+        Survey survey = judged.survey();
         // A host that was reached and then lost has a part in the run, unlike one that never answered.
         survey.nodes().stream()
                 .flatMap(node -> node.problem().stream())
@@ -207,22 +229,19 @@ public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, i
                 .ifPresent(problem -> {
                     throw problem;
                 });
-        Audit blocking = new Audit(Stream.concat(
-                        session.preflight.audit(survey).only(FindingFilter.AGAINST_A_RESCUE).findings().stream(),
-                        PendingEdits.againstARescue(
-                                survey, session.preflight.waivers().lowered()))
-                .toList());
+        Audit blocking = judged.audit()
+                .plus(PendingEdits.againstARescue(
+                                survey, session.preflight.waivers().lowered())
+                        .toList());
         if (blocking.failed()) {
             session.reporter.notice("\nThe repair would not work:");
             return new Proposal.Refuse(blocking);
         }
-        KeptCompanions kept = new KeptCompanions(survey.reached(), folder, session.workspace.now());
-        Rules rules = session.preflight.rules();
-        // During a change of CA, clients of the old one depend on the cross-signed CA that the members show.
-        Schedule schedule =
-                rules.plan(kept.appliedTo(rules.crossSign(folder, survey).appliedTo(survey), Map.of()));
-        kept.notices().forEach(session.reporter::notice);
-        ApiServerTrust.of(survey.reached(), session.cluster).notice().ifPresent(session.reporter::notice);
+        Schedule schedule = judged.schedule();
+        notices.forEach(session.reporter::notice);
+        ApiServerTrust.of(survey.reached(), judged.wanted().brought(), session.cluster)
+                .notice()
+                .ifPresent(session.reporter::notice);
         session.reporter.result(
                 RescuePlanner.hasQuorum(survey)
                         ? "\nQuorum stands, so members are repaired one at a time."
@@ -236,7 +255,43 @@ public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, i
                 session.reporter.announced(schedule);
             }
         }
-        return new Proposal.Start(survey, blocking, schedule, certificates);
+        // A broken cluster shows few of its clients, and none is kept waiting for a look. The risk still names who is
+        // lost.
+        return new Proposal.Start(
+                RunKind.RESCUE,
+                "The members get sound certificates, and listeners that match the member list.",
+                judged.with(blocking),
+                certificates);
+    }
+
+    /** One open member gives away every key, so one whose files went back to http must not rejoin with them. */
+    private static Wanted repaired(Wanted observed, Survey survey, Supply supply) {
+        Survey reached = survey.reached();
+        Wanted wanted = observed.replacing(
+                survey,
+                supply,
+                (node, side) -> side == Side.PEER
+                        || FoundGoal.closedByOthers(reached, node).isPresent());
+        // Before etcd 3.4 a CA file alone lets any stranger in on the peer port.
+        boolean peersDemand = survey.readable().stream()
+                .anyMatch(node -> observed.from(node).peer().admits() == Port.Admission.CERTIFIED);
+        for (Node node : survey.readable()) {
+            MemberTls end = wanted.to(node);
+            if (peersDemand && end.peer().admits() == Port.Admission.ANYONE) {
+                end = end.with(Side.PEER, end.peer().with(end.peer().credentials(), Port.Admission.CERTIFIED));
+            }
+            Optional<Goal> closed = FoundGoal.closedByOthers(reached, node);
+            if (closed.isPresent()) {
+                end = Wanted.clientAt(end, ClientUrls.of(reached, node, closed.get(), false));
+                if (closed.get().clientCertificates() && end.client().admits() == Port.Admission.ANYONE) {
+                    end = end.with(
+                            Side.CLIENT,
+                            end.client().with(wanted.credentials(node, Side.CLIENT), Port.Admission.CERTIFIED));
+                }
+            }
+            wanted = wanted.with(node, end);
+        }
+        return wanted;
     }
 
     /** Whether the folder's own leaves have expired under a CA that can still sign. One named with --certs is taken as it is. */

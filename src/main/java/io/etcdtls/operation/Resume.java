@@ -1,10 +1,11 @@
 package io.etcdtls.operation;
 
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.pki.SignCommand;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.rollout.RecordedRun;
 import io.etcdtls.rollout.RunStart;
-import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.Node;
 import java.util.Optional;
 
 /** Takes the newest run on in the direction that it had. */
@@ -42,45 +43,59 @@ public record Resume(Plan plan) implements Operation {
         if (run.begunOnly() && run.progress().forward() && run.start().goal().isPresent()) {
             session.cluster.requireEveryHost();
             session.reporter.notice("The " + run.title() + " had changed nothing yet, so it starts again.");
-            return new Proposal.Delegate(again(session, run.start()));
+            session.waive(run.run().ignoredChecks());
+            Operation again = again(session, run.start());
+            // An enrolment has a host that is no member, which this connection lacks.
+            return again instanceof Enroll ? new Proposal.Reconnect(again) : new Proposal.Delegate(again);
         }
-        if (!session.consent.to(
-                "Resume the " + (run.progress().forward() ? "" : "rollback of the ") + run.title() + "?")) {
-            session.reporter.declined();
-            return new Proposal.Stop(Exit.REFUSED);
-        }
-        return new TakeUpCheck(plan, session, run, false).propose();
+        return new TakeUpCheck(plan, session, run, false)
+                .propose("Resume the " + (run.progress().forward() ? "" : "rollback of the ") + run.title() + "?");
     }
 
+    /** The command that began the run. Format 1 did not record its goal. */
     private Operation again(Session session, RunStart start) {
-        Plan asStarted = plan.with(
-                start.goal().orElseThrow(), plan.allowDowntime() || start.run().allowDowntime());
-        Plan.Certificates certificates = start.certificates().changes()
+        Plan.Certificates named = start.certificates().changes()
                 ? session.workspace.certificatesIn(plan, start.certificates().after())
                 : plan.certificates();
-        session.waive(start.run().ignoredChecks());
+        Plan.Certificates certificates = start.certificates()
+                .signer()
+                .map(signer -> named.signedBy(Optional.of(new SignCommand(signer.after(), Plan.folderOf(plan.file())))))
+                .orElse(named);
+        Plan asStarted = plan.with(
+                start.goal().orElse(plan.goal()),
+                plan.allowDowntime() || start.run().allowDowntime());
         return switch (start.run().kind()) {
             case MIGRATE -> new Migrate(asStarted);
-            case ROTATE, DROP_OLD_CA ->
-                new Rotate(asStarted, Optional.of(certificates), start.run().kind() == Intent.Kind.DROP_OLD_CA);
+            case ROTATE -> new Rotate(asStarted, Optional.of(certificates), false);
+            case TRUST_NEW_CA -> new TrustFirst(new Rotate(asStarted, Optional.of(certificates), false), true);
+            case DROP_OLD_CA -> new Rotate(asStarted, Optional.of(certificates), true);
             case REVERT -> new Revert(asStarted);
             case HANDOVER -> new Handover(asStarted);
-            case ENROLL, RESCUE ->
-                throw Failure.refused(
-                        plan.file().toString(),
-                        "The " + start.run().label() + " had changed nothing yet.",
-                        "Run etcdtls " + start.command() + " again.");
+            case ENROLL -> {
+                String name = start.run().step(0).member();
+                yield new Enroll(
+                        plan,
+                        session.cluster
+                                .survey()
+                                .node(name)
+                                .map(Node::location)
+                                .or(() -> plan.members().stream()
+                                        .filter(member -> member.name().equals(name))
+                                        .findFirst())
+                                .orElseThrow(() -> Failure.refused(
+                                        plan.file().toString(),
+                                        "The enrolment had changed nothing yet.",
+                                        "Run etcdtls enroll again.")));
+            }
+            case RESCUE -> throw new IllegalStateException("a rescue is never resumed");
         };
     }
 
+    /** It ends as the command that it has finished would have. */
     @Override
     public Optional<Operation> conclude(Session session, Optional<RunSummary> run) {
-        if (run.filter(ended -> ended.finished() && ended.run().kind() == Intent.Kind.ENROLL)
-                .isPresent()) {
-            session.reporter.result(
-                    "\nThe enrolment is finished. Run etcdtls enroll again for the command that adds the member.");
-        } else if (run.filter(RunSummary::finished).isPresent()) {
-            session.reporter.migrated(plan, session.cluster.survey(), session.cluster.running(), run);
+        if (run.filter(RunSummary::finished).isPresent()) {
+            again(session, run.get().start()).report(session, run);
         }
         return Optional.empty();
     }

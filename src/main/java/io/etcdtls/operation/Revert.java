@@ -1,14 +1,9 @@
 package io.etcdtls.operation;
 
-import io.etcdtls.audit.Audit;
+import io.etcdtls.migration.RunKind;
 import io.etcdtls.plan.Plan;
-import io.etcdtls.plan.Schedule;
 import io.etcdtls.rollout.RecordedRun;
-import io.etcdtls.survey.ClientList;
-import io.etcdtls.survey.Intent;
-import io.etcdtls.survey.Survey;
-import java.time.Duration;
-import java.util.List;
+import io.etcdtls.tls.Wanted;
 import java.util.Optional;
 
 /**
@@ -17,7 +12,6 @@ import java.util.Optional;
  * @param settled whether this command has dealt with an unfinished run already
  */
 public record Revert(Plan plan, boolean settled) implements Operation {
-    private static final Duration WATCH = Duration.ofSeconds(2);
 
     public Revert(Plan plan) {
         this(plan, false);
@@ -34,35 +28,24 @@ public record Revert(Plan plan, boolean settled) implements Operation {
         if (unfinished.isPresent()) {
             return settle(session, unfinished.get());
         }
-        Survey survey = session.preflight.withoutCertificates(Intent.Kind.REVERT, plan);
-        Audit audit = session.preflight.audit(survey).only(FindingFilter.AGAINST_A_REVERT);
-        session.reporter.audited(survey, audit);
-        if (audit.failed()) {
-            return new Proposal.Refuse(audit);
-        }
-        Preflight.requirePlannable(survey);
-        Schedule schedule = session.preflight.rules().plan(survey);
-        if (!schedule.steps().isEmpty()) {
-            List<String> clients = session.clients(WATCH).clients().stream()
-                    .filter(client -> !client.plaintext())
-                    .map(ClientList.Client::describe)
-                    .distinct()
-                    .toList();
-            session.reporter.notice("Every client that uses TLS will be cut off until it is moved to http. "
-                    + (clients.isEmpty()
-                            ? "None was seen just now."
-                            : "These use it, or may: " + String.join("; ", clients) + "."));
-        }
-        return new Proposal.Start(survey, audit, schedule, plan.certificates());
+        // No certificate is installed, so the plan's folder need not exist.
+        Wanted plain = session.preflight
+                .asObserved(plan)
+                .withoutTls(session.cluster.survey(), plan.goal().sparePort());
+        return session.propose(
+                RunKind.REVERT,
+                "Peers and clients go back to plain HTTP.",
+                session.preflight.judge(plain),
+                plan.certificates());
     }
 
     /** A member may be half changed, and only its own run knows between what. So that run is ended first. */
     private Proposal settle(Session session, RecordedRun run) {
-        boolean undo = run.run().kind() != Intent.Kind.REVERT || !run.progress().forward();
+        boolean undo = run.run().kind() != RunKind.REVERT || !run.progress().forward();
         String first =
                 "The " + run.title() + " is unfinished, so it is " + (undo ? "rolled back" : "finished") + " first.";
         if (settled
-                || run.run().kind() == Intent.Kind.ENROLL
+                || run.run().kind() == RunKind.ENROLL
                 || (session.consent.dryRun() && !undo)
                 || !session.consent.to(first + " Go ahead?")) {
             throw session.inTheWay(run);
@@ -73,15 +56,16 @@ public record Revert(Plan plan, boolean settled) implements Operation {
 
     @Override
     public Optional<Operation> conclude(Session session, Optional<RunSummary> run) {
-        if (session.unfinished().isPresent()) {
-            return Optional.of(new Revert(plan, true));
-        }
-        if (run.map(RunSummary::finished).orElse(true)) {
-            session.reporter.result((run.isPresent() || settled
-                            ? "\nDone. The cluster is on plain HTTP."
-                            : "Nothing to do: the cluster is on plain HTTP.")
-                    + "\nTo go to TLS again: etcdtls migrate " + plan.options());
-        }
-        return Optional.empty();
+        return session.unfinished().isPresent()
+                ? Optional.of(new Revert(plan, true))
+                : Operation.super.conclude(session, run);
+    }
+
+    @Override
+    public void report(Session session, Optional<RunSummary> run) {
+        session.reporter.result((run.isPresent() || settled
+                        ? "\nDone. The cluster is on plain HTTP."
+                        : "Nothing to do: the cluster is on plain HTTP.")
+                + "\nTo go to TLS again: etcdtls migrate " + plan.options());
     }
 }

@@ -2,7 +2,6 @@ package io.etcdtls.operation;
 
 import io.etcdtls.plan.Plan;
 import io.etcdtls.rollout.RecordedRun;
-import io.etcdtls.survey.Intent;
 import java.util.Optional;
 
 /** Undoes the newest run, finished or not. */
@@ -36,18 +35,11 @@ public record Rollback(Plan plan) implements Operation {
         if (first.isPresent()) {
             return first.get();
         }
-        boolean breaksClients = run.progress().closed() && run.run().kind() == Intent.Kind.MIGRATE;
-        if (!session.consent.to("Roll back the " + run.title() + "?"
-                + (breaksClients ? " Clients that depend on it will be cut off." : ""))) {
-            session.reporter.declined();
-            return new Proposal.Stop(Exit.REFUSED);
-        }
         if (session.consent.dryRun()) {
             session.reporter.result("A rollback would undo the " + run.title()
-                    + (run.begunOnly() ? ", which has changed nothing." : ".")
-                    + (breaksClients ? " Clients that depend on it would be cut off." : ""));
+                    + (run.begunOnly() ? ", which has changed nothing." : "."));
         }
-        return new TakeUpCheck(plan, session, run, true).propose();
+        return new TakeUpCheck(plan, session, run, true).propose("Roll back the " + run.title() + "?");
     }
 
     @Override

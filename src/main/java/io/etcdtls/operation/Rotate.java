@@ -1,26 +1,30 @@
 package io.etcdtls.operation;
 
-import io.etcdtls.audit.Audit;
+import io.etcdtls.audit.Cure;
 import io.etcdtls.audit.Finding;
+import io.etcdtls.audit.FindingId;
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.migration.RunKind;
+import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.plan.Plan;
-import io.etcdtls.plan.RotationPlanner;
-import io.etcdtls.plan.Schedule;
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.Step;
 import io.etcdtls.rollout.RunStart;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
+import io.etcdtls.tls.Caller;
+import io.etcdtls.tls.Wanted;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Renews a cluster's certificates, moves it to a new CA, or drops the old one.
@@ -40,10 +44,8 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
 
     @Override
     public Proposal propose(Session session) {
-        session.unfinished().ifPresent(run -> {
-            throw session.inTheWay(run);
-        });
-        if (!session.preflight.usesTls()) {
+        session.requireNoneUnfinished();
+        if (!session.cluster.survey().usesTls()) {
             throw Failure.refused(
                     plan.file().toString(),
                     "This cluster does not use TLS yet.",
@@ -63,53 +65,71 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
                     plan, Optional.of(dropOldCa ? plan.certificates() : Renewal.issue(plan, session)), dropOldCa));
         }
         if (!dropOldCa && awaitsSigning(supplied.get(), session.cluster.survey())) {
-            CertificateFolder signed = session.preflight.issue(supplied.get().folder(), session.consent.dryRun());
+            CertificateFolder signed =
+                    session.preflight.issue(supplied.get().folder(), session.consent.dryRun(), false);
             return new Proposal.Delegate(
                     new Rotate(plan, Optional.of(new Plan.Certificates(signed, false, false)), false));
         }
-        Survey survey = session.preflight.consider(
-                dropOldCa ? Intent.Kind.DROP_OLD_CA : Intent.Kind.ROTATE, plan, supplied.get());
-        Audit audit = session.preflight.audit(survey);
-        session.reporter.audited(survey, audit);
-        if (audit.failed()) {
-            return new Proposal.Refuse(audit);
-        }
-        Preflight.requirePlannable(survey);
-        Rules rules = session.preflight.rules();
-        CrossSignedCa crossSigned = rules.crossSign(plan.certificates().folder(), survey);
-        KeptCompanions kept = new KeptCompanions(survey, supplied.get().folder(), session.workspace.now());
-        ApiServerTrust apiServers = ApiServerTrust.of(survey, session.cluster);
-        Schedule schedule =
-                rules.plan(kept.appliedTo(dropOldCa ? survey : crossSigned.appliedTo(survey), apiServers.servers()));
-        requireServed(session, survey, schedule);
-        Membership membership = survey.membership().orElseThrow();
-        if (schedule.restarts() > 0
-                && !membership.canSpareOne()
-                && !survey.intent().orElseThrow().allowDowntime()) {
-            throw Failure.refused(
-                    "cluster " + membership.clusterId(),
-                    "This rotation needs restarts, and with fewer than three voters each stops the cluster for a moment.",
-                    "Accept that with --allow-downtime.");
-        }
-        Optional<Finding> downtime = apiServers.downtime(schedule.steps());
-        if (downtime.isPresent() && !survey.intent().orElseThrow().allowDowntime()) {
-            return new Proposal.Refuse(new Audit(List.of(downtime.get())));
-        }
-        Optional<Failure> obstacle = apiServers.obstacle(!crossSigned.crossed().isEmpty());
-        if (obstacle.isPresent()) {
-            if (!apiServers.awaitsTrustStage()) {
-                throw obstacle.get();
+        return rotate(session, supplied.get());
+    }
+
+    private Proposal rotate(Session session, Plan.Certificates certificates) {
+        Preflight preflight = session.preflight;
+        Survey found = session.cluster.survey();
+        Supply offered = preflight.supply(certificates);
+        CrossSignedCa crossSigned = dropOldCa
+                ? CrossSignedCa.NONE
+                : preflight.rules().crossSign(plan.certificates().folder(), found, offered);
+        Wanted replaced = preflight.asObserved(plan).replacing(found, crossSigned.appliedTo(found, offered));
+        Wanted wanted = dropOldCa ? replaced.droppingOldCas(found) : replaced;
+        ApiServerTrust apiServers = ApiServerTrust.of(found, wanted.brought(), session.cluster);
+        List<String> notices = new ArrayList<>(crossSigned.notice().stream().toList());
+        Judgement judged = preflight.judge(
+                wanted,
+                (survey, end) -> {
+                    KeptCompanions kubeadm =
+                            new KeptCompanions(survey, end.brought(), certificates.folder(), session.workspace.now());
+                    notices.addAll(kubeadm.notices());
+                    return preflight.rules().plan(survey, kubeadm.appliedTo(end, apiServers.servers()));
+                },
+                Cure.NONE);
+        if (!judged.audit().failed()) {
+            Optional<Finding> apiServer =
+                    apiServers.obstacle(!crossSigned.crossed().isEmpty(), dropOldCa);
+            boolean strandsClients = judged.impact().loses(Caller.Kind.TRUSTING_ONE_CA)
+                    && !dropOldCa
+                    && !preflight.waivers().lowered().contains(FindingId.TLS_CLIENT.id());
+            if (strandsClients || (apiServer.isPresent() && apiServers.awaitsTrustStage())) {
+                return new Proposal.Delegate(new TrustFirst(this, strandsClients));
             }
-            return new Proposal.Delegate(new TrustFirst(this, survey, audit));
+            judged = judged.with(judged.audit()
+                    .plus(Stream.of(
+                                    apiServer.stream(),
+                                    wanted.terms().allowDowntime()
+                                            ? Stream.<Finding>empty()
+                                            : apiServers
+                                                    .downtime(judged.schedule().steps())
+                                                    .stream(),
+                                    notServed(session, judged))
+                            .flatMap(findings -> findings)
+                            .toList()));
         }
-        crossSigned.notice().ifPresent(session.reporter::notice);
-        kept.notices().forEach(session.reporter::notice);
-        // Otherwise the conclusion says it. A drop is the last moment at which it can help.
-        if (!schedule.steps().isEmpty() && (dropOldCa || session.consent.dryRun())) {
-            leftBehind(session).ifPresent(session.reporter::result);
+        if (!judged.audit().failed()) {
+            notices.forEach(session.reporter::notice);
+            // A real run lists these applications when it ends. A dry run or a drop has to list them now.
+            if (!judged.schedule().steps().isEmpty() && (dropOldCa || session.consent.dryRun())) {
+                leftBehind(session).ifPresent(session.reporter::result);
+            }
         }
-        RemainingClients.beforeDroppingACa(session, plan, schedule);
-        return new Proposal.Start(survey, audit, schedule, supplied.get());
+        Path folder = certificates.folder().folder();
+        return session.propose(
+                dropOldCa ? RunKind.DROP_OLD_CA : RunKind.ROTATE,
+                (dropOldCa
+                                ? "The members stop trusting every CA but those in "
+                                : "The members move to the certificates in ")
+                        + folder + ".",
+                judged,
+                certificates);
     }
 
     private static boolean awaitsSigning(Plan.Certificates certificates, Survey survey) {
@@ -151,27 +171,33 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
     }
 
     /** The gate proves each leaf that a step installs. One that is on disk already has to be seen served too. */
-    private static void requireServed(Session session, Survey survey, Schedule schedule) {
-        for (Node node : survey.nodes()) {
-            List<Step> own = schedule.steps().stream()
+    private static Stream<Finding> notServed(Session session, Judgement judged) {
+        List<Finding> findings = new ArrayList<>();
+        for (Node node : judged.survey().nodes()) {
+            List<Step> own = judged.schedule().steps().stream()
                     .filter(step -> step.member().equals(node.name()))
                     .toList();
             Map<Side, String> untouched = new EnumMap<>(Side.class);
             Arrays.stream(Side.values())
                     .filter(side -> own.stream()
                             .noneMatch(step -> step.restart() || step.serves().containsKey(side)))
-                    .forEach(side -> survey.credentials(node, side)
+                    .forEach(side -> judged.outlook()
+                            .credentials(node, side)
                             .pair()
                             .flatMap(Pair::leaf)
                             .ifPresent(leaf -> untouched.put(side, leaf.fingerprint())));
             List<String> faults = session.cluster.notServed(node, untouched);
             if (!faults.isEmpty()) {
-                throw Failure.refused(
+                findings.add(new Finding(
+                        FindingId.CONFIG_PENDING,
+                        Finding.Severity.ERROR,
                         node.name(),
+                        node.location().host(),
                         "Its files hold these certificates already, but " + String.join(", and ", faults) + ".",
-                        "Restart the member, and run this command again.");
+                        "Restart the member, and run this command again."));
             }
         }
+        return findings.stream();
     }
 
     @Override
@@ -180,25 +206,27 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
     }
 
     @Override
-    public Optional<Operation> conclude(Session session, Optional<RunSummary> run) {
-        if (!session.consent.dryRun() && run.map(RunSummary::finished).orElse(true)) {
-            Plan.Certificates certificates = supplied.orElseThrow();
-            // The next renewal needs it too.
-            if (certificates.folder().signer().isPresent()
-                    && PlanCertificates.writeSigner(
-                            plan, certificates.folder().signer().get())) {
-                session.reporter.wrote(plan.file());
-            }
-            boolean trustsOldCa = !dropOldCa
-                    && RotationPlanner.trustsOldCa(session.preflight.intended(Intent.Kind.ROTATE, plan, certificates));
-            session.reporter.rotated(plan, certificates.folder(), trustsOldCa, run);
-            new Applications(plan, session.cluster.survey())
-                    .toHandOut(certificates.folder())
-                    .ifPresent(session.reporter::result);
-            if (!dropOldCa) {
-                leftBehind(session).ifPresent(session.reporter::result);
-            }
+    public void report(Session session, Optional<RunSummary> run) {
+        if (session.consent.dryRun()) {
+            return;
         }
-        return Optional.empty();
+
+        Plan.Certificates certificates = supplied.orElseThrow();
+        Survey survey = session.cluster.survey();
+        Supply supply = session.preflight.supply(certificates);
+        boolean trustsOldCa = !dropOldCa
+                && survey.readable().stream()
+                        .anyMatch(node -> Arrays.stream(Side.values())
+                                .anyMatch(side -> !Authorities.without(
+                                                node.runtime().credentials(side).authorities(),
+                                                supply.orPresent(node, side).authorities())
+                                        .isEmpty()));
+        session.reporter.rotated(plan, certificates.folder(), trustsOldCa, run);
+        new Applications(plan, session.cluster.survey())
+                .toHandOut(certificates.folder())
+                .ifPresent(session.reporter::result);
+        if (!dropOldCa) {
+            leftBehind(session).ifPresent(session.reporter::result);
+        }
     }
 }

@@ -39,7 +39,7 @@ public record RotateWhenDue(Rotate rotation, Duration within) implements Operati
     public Proposal propose(Session session) {
         Survey survey = session.cluster.survey();
         // "Not due" must be known. The rotation says what is in the way.
-        if (session.unfinished().isPresent() || !session.preflight.usesTls() || !everyLeafIsRead(survey)) {
+        if (session.unfinished().isPresent() || !survey.usesTls() || !everyLeafIsRead(survey)) {
             return new Proposal.Delegate(rotation);
         }
         Optional<String> wait = reasonToWait(terms(survey), session.workspace.now(), session.reporter);
@@ -124,10 +124,5 @@ public record RotateWhenDue(Rotate rotation, Duration within) implements Operati
                 .forEach(pair -> CertificateTerm.of(pair.certificate().where(), pair, authority.chain())
                         .ifPresent(terms::add));
         return terms;
-    }
-
-    @Override
-    public Optional<Operation> conclude(Session session, Optional<RunSummary> run) {
-        return Optional.empty();
     }
 }

@@ -2,16 +2,17 @@ package io.etcdtls.operation;
 
 import io.etcdtls.audit.Audit;
 import io.etcdtls.audit.Finding;
+import io.etcdtls.audit.Outlook;
 import io.etcdtls.migration.Gate;
 import io.etcdtls.migration.QuorumGate;
 import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.plan.HandoverPlanner;
-import io.etcdtls.plan.MigrationPlanner;
-import io.etcdtls.plan.RescuePlanner;
-import io.etcdtls.plan.RevertPlanner;
-import io.etcdtls.plan.RotationPlanner;
-import io.etcdtls.plan.Schedule;
+import io.etcdtls.planner.Planner;
+import io.etcdtls.planner.RescuePlanner;
+import io.etcdtls.planner.Schedule;
+import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
+import io.etcdtls.tls.Impact;
+import io.etcdtls.tls.Wanted;
 import java.util.List;
 import java.util.Set;
 
@@ -19,32 +20,28 @@ import java.util.Set;
 public interface Rules {
     Rules STANDARD = new Rules() {};
 
-    default Audit audit(Survey survey, Set<String> lowered) {
-        return Audit.of(survey, lowered);
+    default Audit audit(Outlook outlook, Set<String> lowered) {
+        return Audit.of(outlook, lowered);
     }
 
     default List<Finding> auditEnd(RunEnd end) {
         return end.findings();
     }
 
-    default Schedule plan(Survey survey) {
-        return switch (survey.intent().orElseThrow().kind()) {
-            case MIGRATE -> MigrationPlanner.plan(survey);
-            case ROTATE, DROP_OLD_CA -> RotationPlanner.plan(survey);
-            case RESCUE -> RescuePlanner.plan(survey);
-            case REVERT -> RevertPlanner.plan(survey);
-            case HANDOVER -> HandoverPlanner.plan(survey);
-            case ENROLL -> throw new IllegalArgumentException("an enrolment is planned for one host");
-        };
+    default Schedule plan(Survey survey, Wanted wanted) {
+        return Planner.plan(survey, wanted);
     }
 
-    default CrossSignedCa crossSign(CertificateFolder old, Survey survey) {
-        return CrossSignedCa.between(old, survey);
+    default Schedule planRescue(Survey survey, Wanted wanted) {
+        return RescuePlanner.plan(survey, wanted);
     }
 
-    /** Whether the intended CAs have issued every leaf that is in use. */
-    default boolean issued(Survey survey) {
-        return OutdatedPlan.issued(survey);
+    default Impact impact(Wanted wanted) {
+        return wanted.impact();
+    }
+
+    default CrossSignedCa crossSign(CertificateFolder old, Survey survey, Supply supply) {
+        return CrossSignedCa.between(old, survey, supply);
     }
 
     default Gate gate() {

@@ -12,7 +12,7 @@ import io.etcdtls.pki.Defect;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.Usage;
 import io.etcdtls.pki.Verifier;
-import io.etcdtls.plan.MemberState;
+import io.etcdtls.planner.MemberState;
 import io.etcdtls.rollout.RestartPreview;
 import io.etcdtls.survey.MemberRuntime;
 import io.etcdtls.survey.Node;

@@ -6,7 +6,6 @@ import io.etcdtls.migration.HistoryFromHosts;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.rollout.RecordedRun;
 import io.etcdtls.rollout.RunStart;
-import io.etcdtls.survey.Intent;
 
 /** Keeps a run's three records in step: the journal, the hosts' copies, and the certificates that the plan names. */
 final class RunRecorder {
@@ -23,7 +22,7 @@ final class RunRecorder {
 
     void begin(RunStart start) {
         // A run that was cut short before its first change would otherwise wait for a rollback of its own.
-        if (start.run().kind() != Intent.Kind.RESCUE) {
+        if (start.run().reversible()) {
             session.history()
                     .begunOnly()
                     .ifPresent(earlier -> abandon(adopt(earlier).start(), "a new run takes its place"));
@@ -57,14 +56,22 @@ final class RunRecorder {
         record(start, ROLLED_BACK);
     }
 
+    /** Makes the plan name the certificates, and the sign command, of one side of a run. */
+    void nameCertificates(RunStart.CertificateChange change, boolean after) {
+        if (change.changes()) {
+            session.workspace.setCertificates(plan, after ? change.after() : change.before());
+            session.reporter.wrote(plan.file());
+        }
+        change.signer().ifPresent(signer -> {
+            session.workspace.setSigner(plan, after ? signer.after() : signer.before());
+            session.reporter.wrote(plan.file());
+        });
+    }
+
     void record(RunStart start, Event event) {
         // The journal's last line comes last: while it is missing, resume does all of this again.
         if (event.equals(FINISHED) || event.equals(ROLLED_BACK)) {
-            RunStart.CertificateChange change = start.certificates();
-            if (change.changes()) {
-                session.workspace.setCertificates(plan, event.equals(FINISHED) ? change.after() : change.before());
-                session.reporter.wrote(plan.file());
-            }
+            nameCertificates(start.certificates(), event.equals(FINISHED));
             session.hosts.note(start.run(), event);
         }
         session.journal.append(start.run(), event);

@@ -3,15 +3,21 @@ package io.etcdtls.operation;
 import io.etcdtls.migration.Ending;
 import io.etcdtls.migration.Run;
 import io.etcdtls.rollout.Rollout;
+import io.etcdtls.rollout.RunStart;
 import java.util.List;
 
 /**
  * A run as this process left it.
  *
+ * @param run the steps of its start, for the members that the cluster has now
  * @param undoWanted whether rolling back was the command's purpose
  */
 public record RunSummary(
-        Run run, Rollout.Result result, boolean undoWanted, List<ConnectedCluster.RunningMember> members) {
+        RunStart start,
+        Run run,
+        Rollout.Result result,
+        boolean undoWanted,
+        List<ConnectedCluster.RunningMember> members) {
     /** Whether it turned back because the operator said so, and not because a check failed. */
     public boolean undoAsked() {
         return undoWanted || result.progress().reason().equals(Rollout.ASKED);

@@ -1,9 +1,12 @@
 package io.etcdtls.operation;
 
+import io.etcdtls.audit.Audit;
+import io.etcdtls.cluster.Durations;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.migration.Circumstances;
 import io.etcdtls.migration.Run;
+import io.etcdtls.migration.RunKind;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.rollout.Journal;
 import io.etcdtls.rollout.RecordedRun;
@@ -22,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One connection to the cluster, and all that an operation may consult during it. */
 public final class Session implements AutoCloseable {
+    // Long enough for a busy client to show its scheme.
+    static final Duration GLANCE = Duration.ofSeconds(2);
+
     final ConnectedCluster cluster;
     final RunHosts hosts;
     final Journal journal;
@@ -53,7 +59,8 @@ public final class Session implements AutoCloseable {
                 cluster,
                 preflight.rules(),
                 new Waivers(lowered, preflight.waivers().allowDowntime()),
-                reporter);
+                reporter,
+                preflight.issued());
     }
 
     /** As it was before this session changed anything. */
@@ -92,7 +99,7 @@ public final class Session implements AutoCloseable {
         Map<String, Set<String>> accepted = new HashMap<>();
         cluster.survey()
                 .readable()
-                .forEach(node -> accepted.put(node.name(), PendingEdits.accepted(node, run.kind(), lowered)));
+                .forEach(node -> accepted.put(node.name(), PendingEdits.accepted(node, !run.reversible(), lowered)));
         return new Circumstances(
                 run.membership().members().stream()
                         .map(Member::name)
@@ -100,6 +107,50 @@ public final class Session implements AutoCloseable {
                         .collect(Collectors.toSet()),
                 accepted,
                 undo);
+    }
+
+    /** No new run may start on top of an unfinished one. */
+    void requireNoneUnfinished() {
+        unfinished().ifPresent(run -> {
+            throw inTheWay(run);
+        });
+    }
+
+    /** A new run, unless an error stands in its way or it would lock out a client that is seen. */
+    Proposal propose(RunKind kind, String summary, Judgement judged, Plan.Certificates certificates) {
+        reporter.audited(judged.outlook(), judged.audit());
+        Audit audit = judged.audit().failed() || judged.schedule().steps().isEmpty()
+                ? judged.audit()
+                : withClients(
+                        judged.audit(),
+                        new LockOuts(judged.impact(), judged.wanted().consented()));
+        return audit.failed()
+                ? new Proposal.Refuse(audit)
+                : new Proposal.Start(kind, summary, judged.with(audit), certificates);
+    }
+
+    /** Looks for the clients that a change would lock out, before anything restarts. "canary: 0s" does without that. */
+    Audit withClients(Audit audit, LockOuts lockOuts) {
+        Set<String> lowered = preflight.waivers().lowered();
+        boolean guards = !plan.canary().isZero();
+        boolean unasked = guards && lockOuts.unasked(lowered);
+        if (!unasked && !lockOuts.asked()) {
+            return audit;
+        }
+        if (unasked) {
+            reporter.notice(
+                    "Looking for clients that would be locked out, for " + Durations.format(plan.canary()) + ".");
+        }
+        ClientList seen = clients(unasked ? plan.canary() : GLANCE);
+        if (lockOuts.asked()) {
+            reporter.notice(lockOuts.notice(seen));
+        }
+        Audit found = new Audit(guards ? lockOuts.findings(seen) : List.of()).lowering(lowered);
+        if (found.failed()) {
+            cluster.changesFor(lockOuts.onPlaintext(seen), plan.certificates().folder())
+                    .forEach(change -> reporter.result(String.join("\n", change.lines()) + "\n"));
+        }
+        return audit.plus(found.findings());
     }
 
     Failure inTheWay(RecordedRun unfinished) {

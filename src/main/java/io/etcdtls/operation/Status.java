@@ -5,12 +5,12 @@ import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Settings;
+import io.etcdtls.migration.RunKind;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.rollout.RecordedRun;
 import io.etcdtls.rollout.RunHistory;
 import io.etcdtls.rollout.RunHosts;
 import io.etcdtls.survey.ClientUrls;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.MemberLocation;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
@@ -64,16 +64,12 @@ public record Status(Plan plan, Survey survey, Optional<RecordedRun> run) {
         if (stage == Stage.FINISH_RUN || stage == Stage.REPAIR) {
             return stage;
         }
-        Survey intended = preflight.migration(plan, true);
-        if (preflight.audit(intended).failed()) {
-            return stage;
-        }
-        Preflight.requirePlannable(intended);
-        return preflight.rules().plan(intended).steps().isEmpty() ? stage : Stage.MIGRATE;
+        Judgement judged = Migrate.judge(preflight, plan, true);
+        return judged.audit().failed() || judged.schedule().steps().isEmpty() ? stage : Stage.MIGRATE;
     }
 
     public boolean migrationUnfinished() {
-        return run.filter(last -> !last.progress().closed() && last.run().kind() == Intent.Kind.MIGRATE)
+        return run.filter(last -> !last.progress().closed() && last.run().kind() == RunKind.MIGRATE)
                 .isPresent();
     }
 
@@ -107,7 +103,7 @@ public record Status(Plan plan, Survey survey, Optional<RecordedRun> run) {
     }
 
     private boolean lacksTls(Node node) {
-        return Arrays.stream(Side.values()).anyMatch(side -> plan.goal().secures(side) && survey.toSecure(node, side));
+        return Arrays.stream(Side.values()).anyMatch(side -> plan.goal().secures(side) && survey.insecure(node, side));
     }
 
     private boolean fallsShort(Node node) {

@@ -3,6 +3,8 @@ package io.etcdtls.operation;
 import io.etcdtls.audit.Audit;
 import io.etcdtls.audit.Finding;
 import io.etcdtls.audit.FindingId;
+import io.etcdtls.audit.Judge;
+import io.etcdtls.audit.Outlook;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.migration.Circumstances;
@@ -10,14 +12,17 @@ import io.etcdtls.migration.Event;
 import io.etcdtls.migration.HostView;
 import io.etcdtls.migration.Progress;
 import io.etcdtls.migration.Run;
-import io.etcdtls.plan.MemberState;
 import io.etcdtls.plan.Plan;
-import io.etcdtls.plan.Schedule;
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.MemberState;
+import io.etcdtls.planner.Risks;
+import io.etcdtls.planner.Schedule;
+import io.etcdtls.planner.Step;
 import io.etcdtls.rollout.RecordedRun;
 import io.etcdtls.rollout.RestartPreview;
 import io.etcdtls.rollout.Rollout;
 import io.etcdtls.survey.Survey;
+import io.etcdtls.tls.Impact;
+import io.etcdtls.tls.MemberTls;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -60,7 +65,13 @@ final class TakeUpCheck {
         this.circumstances = session.circumstances(run, undo);
     }
 
+    /** For a command that has the operator's word already. */
     Proposal propose() {
+        return propose("");
+    }
+
+    /** @param question asked once the checks have passed, with who would be cut off; empty to ask nothing */
+    Proposal propose(String question) {
         List<String> edited = !progress.forward() && !progress.inFlight() ? edited() : List.of();
         if (!edited.isEmpty()) {
             session.reporter.failed(Failure.refused(
@@ -71,7 +82,18 @@ final class TakeUpCheck {
                             + plan.stateFolder() + "."));
             return new Proposal.Stop(Exit.NEEDS_OPERATOR);
         }
-        Audit audit = steps().isEmpty() ? new Audit(List.of()) : audit();
+        Map<String, MemberState> ends = new TreeMap<>();
+        steps().forEach(step -> ends.put(step.member(), step.target(progress.forward())));
+        Map<String, MemberState> reached = new TreeMap<>(ends);
+        reached.keySet().removeAll(circumstances.away());
+        Map<String, RestartPreview> previews = reached.isEmpty() ? Map.of() : session.hosts.previews(run, reached);
+        Audit audit = ends.isEmpty() ? new Audit(List.of()) : audit(ends, previews);
+        Impact impact = impact(previews);
+        // Undoing a finished run is a change like any other. An unfinished one must always have a way on and a way
+        // back.
+        if (!audit.failed() && recorded.progress().closed()) {
+            audit = session.withClients(audit, new LockOuts(impact, Set.of()));
+        }
         if (audit.failed()) {
             return new Proposal.Refuse(audit);
         }
@@ -84,12 +106,21 @@ final class TakeUpCheck {
                     progress.forward(),
                     audit,
                     RecordLooks.look(session.reporter, "The files of the remaining steps", this::remaining)
-                            .orElse(new Schedule(List.of(), Map.of())));
+                            .orElse(Schedule.EMPTY),
+                    Risks.of(survey, new Schedule(steps(), Map.of()), impact, plan.stop(), true));
         }
         RecordLooks.clientsBefore(session);
+        String losses = String.join(" ", impact.losses());
+        if (!losses.isEmpty() && (question.isEmpty() || !session.consent.asks())) {
+            session.reporter.notice(losses);
+        }
         if (session.consent.dryRun()) {
             session.reporter.planned(audit, remaining(), true);
             return new Proposal.Stop(Exit.DONE);
+        }
+        if (!question.isEmpty() && !session.consent.to((question + " " + losses).strip())) {
+            session.reporter.declined();
+            return new Proposal.Stop(Exit.REFUSED);
         }
         return new Proposal.TakeUp(recorded, run, undo);
     }
@@ -128,20 +159,32 @@ final class TakeUpCheck {
                 .toList();
     }
 
-    private Audit audit() {
-        Map<String, MemberState> ends = new TreeMap<>();
-        steps().forEach(step -> ends.put(step.member(), step.target(progress.forward())));
-        Map<String, MemberState> reached = new TreeMap<>(ends);
-        reached.keySet().removeAll(circumstances.away());
-        Map<String, RestartPreview> previews = session.hosts.previews(run, reached);
+    private Impact impact(Map<String, RestartPreview> previews) {
+        return previews.entrySet().stream()
+                .flatMap(end -> survey
+                        .node(end.getKey())
+                        .filter(node -> node.member().isPresent())
+                        .stream()
+                        .map(node -> {
+                            MemberTls now = MemberTls.of(node);
+                            return Impact.of(
+                                    node.name(),
+                                    now,
+                                    MemberTls.of(node, end.getValue().runtime(), now.registered()),
+                                    List.of());
+                        }))
+                .reduce(Impact.NONE, Impact::plus);
+    }
+
+    private Audit audit(Map<String, MemberState> ends, Map<String, RestartPreview> previews) {
         Set<String> restarted =
                 steps().stream().filter(Step::restart).map(Step::member).collect(Collectors.toSet());
         List<Finding> findings = new ArrayList<>(session.preflight
                 .rules()
                 .auditEnd(new RunEnd(survey, run.membership(), ends, previews, joiners(), progress.forward())));
-        session.preflight.audit(survey).only(FindingFilter.AGAINST_TAKING_UP).findings().stream()
-                .filter(finding -> restarted.contains(finding.member()))
-                .forEach(findings::add);
+        findings.addAll(Judge.takingUp(steps())
+                .excusing(session.preflight.rules().audit(Outlook.of(survey), Set.of()))
+                .findings());
         // A member that is half changed must not wait for another's edit. The machine stops short of that one.
         if (!progress.inFlight()) {
             previews.forEach((member, preview) -> circumstances
@@ -163,9 +206,7 @@ final class TakeUpCheck {
                     "The cluster now has fewer than three voters, so every restart stops it for a moment.",
                     "Add voters up to three, or accept that with --allow-downtime."));
         }
-        Set<String> lowered = session.preflight.waivers().lowered();
-        return new Audit(findings)
-                .only(finding -> !lowered.contains(finding.id().id()));
+        return new Audit(findings).lowering(session.preflight.waivers().lowered());
     }
 
     /** The steps that are left, with their files. A rollback's are each read backwards. */

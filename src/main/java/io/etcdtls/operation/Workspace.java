@@ -1,5 +1,6 @@
 package io.etcdtls.operation;
 
+import io.etcdtls.pki.Certificate;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.rollout.Journal;
 import io.etcdtls.rollout.RunStart;
@@ -8,6 +9,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.List;
 
 /** The operator's machine: the plan file, the journal beside it, and the clock. The simulation has one of its own. */
 public interface Workspace {
@@ -20,6 +22,12 @@ public interface Workspace {
     Plan.Certificates certificatesIn(Plan plan, String section);
 
     void setCertificates(Plan plan, String section);
+
+    /** @param command empty for none */
+    void setSigner(Plan plan, String command);
+
+    /** Writes a file of CAs for the clients. It replaces only another such file. */
+    void writeAuthorities(Path file, List<Certificate> authorities, boolean dryRun);
 
     /** Format 1 kept a rotation's change of the plan in a file beside it, and not in the run's record. */
     RunStart.CertificateChange certificateChangeOfFormat1(Plan plan, String runId);

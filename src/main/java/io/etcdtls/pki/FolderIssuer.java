@@ -36,8 +36,13 @@ public final class FolderIssuer {
     /** A pair that takes the place of one on a member's host. Its file is named by the member and the suffix. */
     public record Successor(String member, String suffix, Issuer.Subject subject) {}
 
-    /** The folder to go on with, which after a dry run is in memory, and the files that are new in it. */
-    public record Filled(CertificateFolder folder, List<Path> written) {}
+    /**
+     * A folder with new files in it.
+     *
+     * @param folder it reads them from memory, so it can be used before they are saved
+     * @param save writes all of them, or none
+     */
+    public record Filled(CertificateFolder folder, List<Path> written, Runnable save) {}
 
     private final CertificateFolder folder;
     private final Issuer issuer;
@@ -57,14 +62,20 @@ public final class FolderIssuer {
 
     /** Saves nothing until all of the work has succeeded. A dry run saves nothing at all, and asks no outside CA. */
     public static Filled fill(CertificateFolder folder, Issuer issuer, boolean dryRun, Consumer<FolderIssuer> work) {
+        Filled filled = stage(folder, issuer, dryRun, work);
+        if (!dryRun) {
+            filled.save().run();
+        }
+        return filled;
+    }
+
+    /** Does the work in memory, and leaves the saving to the caller. */
+    public static Filled stage(CertificateFolder folder, Issuer issuer, boolean dryRun, Consumer<FolderIssuer> work) {
         StagedStore store = new StagedStore(folder.store());
         CertificateFolder staged = new CertificateFolder(folder.folder(), folder.paths(), store, folder.signer());
         FolderIssuer filling = new FolderIssuer(staged, issuer, dryRun);
         work.accept(filling);
-        if (!dryRun) {
-            store.save(folder.folder());
-        }
-        return new Filled(dryRun ? staged : folder, filling.written());
+        return new Filled(staged, filling.written(), () -> store.save(folder.folder()));
     }
 
     /** A file beside the certificates that is none itself. */

@@ -67,6 +67,14 @@ public final class PemFile {
         return onHost(where, Blob.of(pem));
     }
 
+    /** A file that would hold just these, of which there is at least one. */
+    public static PemFile of(String where, List<Certificate> certificates) {
+        PemFile file = new PemFile(where);
+        file.certificates.addAll(certificates);
+        file.keyProblem = "it holds a certificate and no private key";
+        return file;
+    }
+
     public static PemFile unreadable(String where, String reason) {
         PemFile file = new PemFile(where);
         file.present = false;
@@ -202,5 +210,20 @@ public final class PemFile {
 
     List<String> otherBlocks() {
         return List.copyOf(otherBlocks);
+    }
+
+    /** Two readings of a key are never equal, so that no comparison has to touch a secret. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof PemFile file && parts().equals(file.parts());
+    }
+
+    @Override
+    public int hashCode() {
+        return parts().hashCode();
+    }
+
+    private List<Object> parts() {
+        return List.of(where, certificates, otherBlocks, Optional.ofNullable(key), certificateProblem, present, seen);
     }
 }

@@ -112,6 +112,12 @@ public final class PlanReader {
                 hosts.hostPath("snapshot-folder"));
     }
 
+    /** What the plan in this file would name, were this text its "certificates" section. */
+    public static Plan.Certificates certificates(Path file, String section) {
+        return certificates(
+                file, new PlanSection(file, root(file, section), KEYS).section("certificates", CERTIFICATE_KEYS));
+    }
+
     private static Yaml root(Path file, String text) {
         try {
             List<Yaml> documents = Yaml.documents(text.replace('\u00A0', ' '));

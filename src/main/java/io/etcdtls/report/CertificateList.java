@@ -1,15 +1,17 @@
 package io.etcdtls.report;
 
+import io.etcdtls.audit.Outlook;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.operation.ConnectedCluster;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.PemFile;
-import io.etcdtls.plan.FileState;
-import io.etcdtls.plan.Schedule;
+import io.etcdtls.planner.FileState;
+import io.etcdtls.planner.Schedule;
 import io.etcdtls.report.ReportPage.CertificateItem;
 import io.etcdtls.survey.Survey;
+import io.etcdtls.tls.Wanted;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -41,9 +43,9 @@ final class CertificateList {
     }
 
     /** What the members would use once the intended work is done. */
-    static CertificateList intended(Survey survey) {
+    static CertificateList intended(Outlook outlook) {
         CertificateList list = new CertificateList();
-        survey.readable().forEach(node -> list.add(node.name(), side -> survey.credentials(node, side)));
+        outlook.survey().readable().forEach(node -> list.add(node.name(), side -> outlook.credentials(node, side)));
         return list;
     }
 
@@ -75,14 +77,15 @@ final class CertificateList {
     }
 
     /** The certificates that outlast this process: those on the hosts, and in files on this machine. */
-    static Set<Certificate> lasting(Survey survey, Optional<Path> folder) {
-        Set<Certificate> lasting = new HashSet<>(present(survey).uses.keySet());
-        survey.intent()
-                .ifPresent(intent -> intent.supplied().values().stream()
+    static Set<Certificate> lasting(Outlook outlook, Optional<Path> folder) {
+        Set<Certificate> lasting = new HashSet<>(present(outlook.survey()).uses.keySet());
+        outlook.wanted()
+                .map(Wanted::supply)
+                .ifPresent(supply -> supply.members().values().stream()
                         .flatMap(sides -> sides.values().stream())
                         .flatMap(files ->
                                 Stream.concat(files.pair().map(Pair::certificate).stream(), files.trust().stream()))
-                        .filter(file -> intent.onHosts() || new File(file.where()).exists())
+                        .filter(file -> supply.onHosts() || new File(file.where()).exists())
                         .forEach(file -> lasting.addAll(file.certificates())));
         folder
                 .map(path -> path.toAbsolutePath()

@@ -2,14 +2,15 @@ package io.etcdtls.report;
 
 import io.etcdtls.audit.Audit;
 import io.etcdtls.audit.Finding;
+import io.etcdtls.audit.Outlook;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.migration.Event;
 import io.etcdtls.migration.Run;
 import io.etcdtls.operation.Proposal;
 import io.etcdtls.operation.RunSummary;
 import io.etcdtls.plan.Plan;
-import io.etcdtls.plan.Risks;
-import io.etcdtls.plan.Schedule;
+import io.etcdtls.planner.Risks;
+import io.etcdtls.planner.Schedule;
 import io.etcdtls.survey.ClientList;
 import io.etcdtls.survey.Survey;
 import java.nio.file.Path;
@@ -23,7 +24,6 @@ import java.util.TreeSet;
 
 /** All that one command saw and did, in the order in which it was told. {@link PageWriter} makes a page of it. */
 final class CommandRecord {
-    private static final Risks NO_RISKS = new Risks(List.of(), List.of());
 
     final List<RunLog> runs = new ArrayList<>();
     final List<Finding> findings = new ArrayList<>();
@@ -39,7 +39,7 @@ final class CommandRecord {
     Optional<Survey> found = Optional.empty();
 
     /** The newest survey, with the certificates that are meant for it. */
-    Optional<Survey> judged = Optional.empty();
+    Optional<Outlook> judged = Optional.empty();
 
     Optional<Path> certificateFolder = Optional.empty();
     Optional<ClientList> clientsBefore = Optional.empty();
@@ -50,9 +50,9 @@ final class CommandRecord {
         found = found.or(() -> Optional.of(survey));
     }
 
-    void audited(Survey survey, Audit audit) {
-        found(survey);
-        judged = Optional.of(survey);
+    void audited(Outlook outlook, Audit audit) {
+        found(outlook.survey());
+        judged = Optional.of(outlook);
         audited(audit);
     }
 
@@ -62,17 +62,16 @@ final class CommandRecord {
     }
 
     void proposed(Proposal.Start start) {
-        audited(start.survey(), start.audit());
+        audited(start.judged().outlook(), start.audit());
         certificateFolder = Optional.of(start.certificates().folder().folder());
         if (!start.schedule().steps().isEmpty()) {
-            runs.add(new RunLog(start.schedule(), Risks.of(start.survey(), start.schedule()), false));
+            runs.add(new RunLog(start.schedule(), start.risks(), false));
         }
     }
 
-    void takingUp(Run run, boolean forward, Audit audit, Schedule left) {
+    void takingUp(Run run, boolean forward, Audit audit, Schedule left, Risks risks) {
         audited(audit);
-        RunLog log =
-                new RunLog(left, found.map(survey -> Risks.of(survey, left)).orElse(NO_RISKS), !forward);
+        RunLog log = new RunLog(left, risks, !forward);
         log.run = Optional.of(run);
         runs.add(log);
         waived(run);

@@ -8,7 +8,6 @@ import io.etcdtls.operation.RunSummary;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.report.JsonEvent.OutcomeEvent;
 import io.etcdtls.rollout.Rollout;
-import io.etcdtls.survey.Intent;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -68,7 +67,7 @@ final class EndView {
     }
 
     static void next(Screen screen, Plan plan, Run run, Progress progress) {
-        if (run.kind() == Intent.Kind.RESCUE) {
+        if (!run.reversible()) {
             screen.paragraph(
                     "",
                     "Run etcdtls audit for the cause, then etcdtls rescue again. The originals are on each host under "

@@ -10,9 +10,8 @@ import io.etcdtls.migration.Event;
 import io.etcdtls.migration.Machine;
 import io.etcdtls.migration.Progress;
 import io.etcdtls.migration.Run;
-import io.etcdtls.plan.MemberState;
-import io.etcdtls.plan.Step;
-import io.etcdtls.survey.Intent;
+import io.etcdtls.planner.MemberState;
+import io.etcdtls.planner.Step;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +43,7 @@ final class GuidedView extends RunView {
         this.prompts = prompts;
         this.screen = outputs.err();
         // A rescue cannot pause half-way.
-        this.askEach = run.kind() != Intent.Kind.RESCUE;
+        this.askEach = run.reversible();
         if (live()) {
             Parallel.background(() -> {
                 while (redraw()) {

@@ -1,12 +1,12 @@
 package io.etcdtls.report;
 
 import io.etcdtls.audit.Audit;
+import io.etcdtls.audit.Outlook;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.OutputKind;
 import io.etcdtls.operation.Exit;
 import io.etcdtls.operation.Waivers;
 import io.etcdtls.plan.Plan;
-import io.etcdtls.survey.Survey;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -58,8 +58,8 @@ public final class HtmlReport {
     }
 
     /** For a command that only audits. */
-    public void audited(Survey survey, Audit audit, Set<String> lowered) {
-        seen.audited(survey, audit);
+    public void audited(Outlook outlook, Audit audit, Set<String> lowered) {
+        seen.audited(outlook, audit);
         seen.lowered.addAll(lowered);
     }
 

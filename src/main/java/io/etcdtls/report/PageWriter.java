@@ -2,6 +2,7 @@ package io.etcdtls.report;
 
 import io.etcdtls.audit.Audit;
 import io.etcdtls.audit.Finding;
+import io.etcdtls.audit.Outlook;
 import io.etcdtls.cluster.Durations;
 import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Membership;
@@ -22,7 +23,6 @@ import io.etcdtls.report.ReportPage.Findings;
 import io.etcdtls.report.ReportPage.Table;
 import io.etcdtls.report.ReportPage.Verdict;
 import io.etcdtls.survey.ClientList;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.MemberLocation;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
@@ -237,11 +237,14 @@ record PageWriter(Invocation invocation, CommandRecord seen) {
                             "Certificates after", "As last read from the hosts.", after.items(certificate -> false)));
         }
         CertificateList intended = seen.judged
-                .map(judged -> CertificateList.intended(judged).without(CertificateList.present(judged)))
+                .map(judged -> CertificateList.intended(judged).without(CertificateList.present(judged.survey())))
                 .orElseGet(CertificateList::new);
         CertificateList coming =
                 seen.last().map(log -> CertificateList.written(log.schedule)).orElse(intended);
-        if (seen.judged.flatMap(Survey::intent).filter(Intent::onHosts).isPresent()) {
+        if (seen.judged
+                .flatMap(Outlook::wanted)
+                .filter(wanted -> wanted.supply().onHosts())
+                .isPresent()) {
             coming.and(intended);
         }
         // A rollback's files come from the hosts, and only a run that was judged here can have issued any.

@@ -1,6 +1,7 @@
 package io.etcdtls.report;
 
 import io.etcdtls.audit.Audit;
+import io.etcdtls.audit.Outlook;
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.migration.Event;
@@ -11,7 +12,8 @@ import io.etcdtls.operation.Reporter;
 import io.etcdtls.operation.RunSummary;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.plan.Plan;
-import io.etcdtls.plan.Schedule;
+import io.etcdtls.planner.Risks;
+import io.etcdtls.planner.Schedule;
 import io.etcdtls.report.JsonEvent.AuditEvent;
 import io.etcdtls.report.JsonEvent.SnapshotEvent;
 import io.etcdtls.rollout.Operator;
@@ -66,8 +68,8 @@ public final class TerminalReporter implements Reporter {
     }
 
     @Override
-    public void takingUp(Run run, boolean forward, Audit audit, Schedule left) {
-        page.seen.takingUp(run, forward, audit, left);
+    public void takingUp(Run run, boolean forward, Audit audit, Schedule left, Risks risks) {
+        page.seen.takingUp(run, forward, audit, left, risks);
     }
 
     @Override
@@ -115,13 +117,13 @@ public final class TerminalReporter implements Reporter {
     }
 
     @Override
-    public void audited(Survey survey, Audit audit) {
-        page.seen.audited(survey, audit);
+    public void audited(Outlook outlook, Audit audit) {
+        page.seen.audited(outlook, audit);
     }
 
     @Override
     public void diagnosed(Survey survey, Audit audit) {
-        page.seen.audited(survey, audit);
+        page.seen.audited(Outlook.of(survey), audit);
         AuditView.cluster(outputs.text(), survey);
         AuditView.findings(outputs.text(), audit);
     }

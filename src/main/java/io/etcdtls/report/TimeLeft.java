@@ -1,7 +1,7 @@
 package io.etcdtls.report;
 
 import io.etcdtls.plan.Plan;
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.Step;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

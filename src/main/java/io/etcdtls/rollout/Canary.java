@@ -6,7 +6,7 @@ import io.etcdtls.deployment.Settings;
 import io.etcdtls.etcd.Probes;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.host.Tunnel;
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.Step;
 import io.etcdtls.survey.LiveMember;
 import io.etcdtls.survey.MemberLog;
 import java.io.IOException;
@@ -96,7 +96,7 @@ final class Canary {
     private static String client(Step.Canary kind) {
         return switch (kind) {
             case PLAINTEXT -> "a plaintext client";
-            case OLD_CA -> "a client of the old CA";
+            case OLD_CA -> "a TLS client";
             case ANY, NONE -> "a client";
         };
     }

@@ -19,8 +19,9 @@ final class HostRecordFormat {
 
     /** @param finishedFile whether format 1's file lies beside the record */
     static HostRecord read(String text, boolean finishedFile, String where) throws IOException {
-        RunStart start =
-                RunFormat.start(RunFormat.parse(text.lines().findFirst().orElse(""), where));
+        RunStart start = RunFormat.start(
+                        RunFormat.parse(text.lines().findFirst().orElse(""), where))
+                .forHosts();
         List<Event> events = notes(text.lines().skip(1), where)
                 .filter(line -> line.has("run"))
                 .flatMap(line -> bind(line, RunFormat.EventLine.class))

@@ -11,7 +11,7 @@ import io.etcdtls.migration.Ending;
 import io.etcdtls.migration.Event;
 import io.etcdtls.migration.Run;
 import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.plan.FileState;
+import io.etcdtls.planner.FileState;
 import io.etcdtls.survey.LiveMember;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -51,7 +51,8 @@ public record HostStore(LiveMember member, String folder) {
         digests.forEach(digest -> script.add("mv -f {} {}", "objects/" + digest + ".new", "objects/" + digest));
         script.add(
                 "printf %s {} >runs/new; sync -- runs/new {} || :; mv -f runs/new {}",
-                RunFormat.line(start) + "\n" + RunFormat.baselineLine(RestartPreview.baseline(member.deployment())),
+                RunFormat.line(start.forHosts()) + "\n"
+                        + RunFormat.baselineLine(RestartPreview.baseline(member.deployment())),
                 digests.stream().map(digest -> "objects/" + digest).toList(),
                 record(run));
         try {

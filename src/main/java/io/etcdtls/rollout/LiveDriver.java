@@ -12,7 +12,7 @@ import io.etcdtls.migration.Event;
 import io.etcdtls.migration.Limits;
 import io.etcdtls.migration.Observation;
 import io.etcdtls.migration.Run;
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.Step;
 import io.etcdtls.survey.DataLoss;
 import io.etcdtls.survey.LiveMember;
 import io.etcdtls.survey.MemberLog;

@@ -10,7 +10,7 @@ import io.etcdtls.migration.Event;
 import io.etcdtls.migration.HostView;
 import io.etcdtls.migration.Limits;
 import io.etcdtls.migration.Run;
-import io.etcdtls.plan.MemberState;
+import io.etcdtls.planner.MemberState;
 import io.etcdtls.survey.ClusterHosts;
 import io.etcdtls.survey.Stops;
 import io.etcdtls.survey.Survey;

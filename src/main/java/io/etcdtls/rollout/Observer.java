@@ -20,7 +20,7 @@ import io.etcdtls.migration.HostView;
 import io.etcdtls.migration.Observation;
 import io.etcdtls.migration.Run;
 import io.etcdtls.pki.Certificate;
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.Step;
 import io.etcdtls.survey.ApiServer;
 import io.etcdtls.survey.ApiServers;
 import io.etcdtls.survey.LiveMember;

@@ -3,7 +3,6 @@ package io.etcdtls.rollout;
 import io.etcdtls.migration.Event;
 import io.etcdtls.migration.Progress;
 import io.etcdtls.migration.Run;
-import io.etcdtls.survey.Intent;
 
 /** A run and how far it got. */
 public record RecordedRun(RunStart start, Progress progress) {
@@ -27,6 +26,6 @@ public record RecordedRun(RunStart start, Progress progress) {
 
     /** A rescue only goes forward, and is run again in place of being resumed. */
     public boolean reversible() {
-        return run().kind() != Intent.Kind.RESCUE;
+        return run().reversible();
     }
 }

@@ -11,7 +11,7 @@ import io.etcdtls.deployment.SourceText;
 import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.migration.ForeignEdit;
-import io.etcdtls.plan.MemberState;
+import io.etcdtls.planner.MemberState;
 import io.etcdtls.survey.DataLoss;
 import io.etcdtls.survey.MemberRuntime;
 import java.util.ArrayList;

@@ -15,10 +15,10 @@ import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.migration.Event;
 import io.etcdtls.migration.Run;
-import io.etcdtls.plan.FileState;
-import io.etcdtls.plan.MemberState;
-import io.etcdtls.plan.Step;
-import io.etcdtls.survey.Intent;
+import io.etcdtls.migration.RunKind;
+import io.etcdtls.planner.FileState;
+import io.etcdtls.planner.MemberState;
+import io.etcdtls.planner.Step;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Arrays;
@@ -36,6 +36,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RunFormat {
     static final int VERSION = 2;
+    /** Of a start line that an earlier release would carry on wrongly, so that it refuses the run instead. */
+    static final int NEWEST = 3;
+
     static final String BEGUN = "BEGUN";
     static final String STARTED_WITH = "STARTED_WITH";
     static final String BASELINE = "BASELINE";
@@ -69,11 +72,14 @@ public final class RunFormat {
             boolean advertiseHttps,
             int sparePort) {}
 
-    record StoredCertificates(String before, String after) {}
+    record StoredCertificates(
+            String before,
+            String after,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> signCommands) {}
 
     /** In format 1 these fields are the whole start line. */
     record Definition(
-            Intent.Kind kind,
+            RunKind kind,
             String cluster,
             boolean allowDowntime,
             String ignoredChecks,
@@ -192,7 +198,7 @@ public final class RunFormat {
     /** Builds the writers while something else is being waited for. */
     public static void warmUp() {
         line(new RunStart(
-                new Run("", Intent.Kind.MIGRATE, new Membership("", List.of()), List.of(), false, List.of()),
+                new Run("", RunKind.MIGRATE, new Membership("", List.of()), List.of(), false, List.of()),
                 "",
                 Optional.of(Goal.of(Goal.Plaintext.KEEP)),
                 RunStart.CertificateChange.NONE));
@@ -201,8 +207,14 @@ public final class RunFormat {
 
     static String line(RunStart start) {
         Goal goal = start.goal().orElse(null);
+        Optional<RunStart.SignerChange> signer = start.certificates().signer();
+        // An earlier release would lose the sign command, or start such a run again and then go further than it was
+        // asked.
+        boolean newer = signer.isPresent()
+                || start.run().kind() == RunKind.TRUST_NEW_CA
+                || (goal != null && goal.plaintext() == Goal.Plaintext.OPEN);
         return Json.write(new StartLine(
-                VERSION,
+                newer ? NEWEST : VERSION,
                 start.run().id(),
                 BEGUN,
                 start.command(),
@@ -215,7 +227,10 @@ public final class RunFormat {
                                 goal.advertiseHttps(),
                                 goal.sparePort()),
                 new StoredCertificates(
-                        start.certificates().before(), start.certificates().after()),
+                        start.certificates().before(),
+                        start.certificates().after(),
+                        signer.map(change -> List.of(change.before(), change.after()))
+                                .orElse(List.of())),
                 Definition.of(start.run())));
     }
 
@@ -236,11 +251,11 @@ public final class RunFormat {
     static JsonNode parse(String text, String where) throws IOException {
         JsonNode line = Json.parse(text);
         int version = line.required("version").asInt();
-        if (version < 1 || version > VERSION) {
+        if (version < 1 || version > NEWEST) {
             throw Failure.invalid(
                     where,
                     "This record has version " + line.get("version") + ", and this release reads versions 1 to "
-                            + VERSION + ".",
+                            + NEWEST + ".",
                     "Use the newer etcdtls that wrote it.");
         }
         return line;
@@ -260,12 +275,16 @@ public final class RunFormat {
         }
         if (line.required("version").asInt() == 1) {
             Run run = Json.read(line, Definition.class).run(line.required("run").asText());
-            String command = run.kind() == Intent.Kind.DROP_OLD_CA
+            String command = run.kind() == RunKind.DROP_OLD_CA
                     ? "rotate"
                     : run.kind().name().toLowerCase(Locale.ROOT);
             return new RunStart(run, command, Optional.empty(), RunStart.CertificateChange.NONE);
         }
+        if (line.path("certificates") instanceof ObjectNode certificates) {
+            certificates.putIfAbsent("signCommands", certificates.arrayNode());
+        }
         StartLine start = Json.read(line, StartLine.class);
+        List<String> signers = start.certificates().signCommands();
         return new RunStart(
                 start.definition().run(start.run()),
                 start.command(),
@@ -277,6 +296,10 @@ public final class RunFormat {
                                 goal.advertiseHttps(),
                                 goal.sparePort())),
                 new RunStart.CertificateChange(
-                        start.certificates().before(), start.certificates().after()));
+                        start.certificates().before(),
+                        start.certificates().after(),
+                        signers.size() == 2
+                                ? Optional.of(new RunStart.SignerChange(signers.get(0), signers.get(1)))
+                                : Optional.empty()));
     }
 }

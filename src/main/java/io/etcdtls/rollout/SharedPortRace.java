@@ -11,7 +11,7 @@ import io.etcdtls.host.Parallel;
 import io.etcdtls.host.Script;
 import io.etcdtls.migration.Event;
 import io.etcdtls.migration.Run;
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.Step;
 import io.etcdtls.survey.LiveMember;
 import io.etcdtls.survey.MemberLog;
 import io.etcdtls.survey.MemberRuntime;

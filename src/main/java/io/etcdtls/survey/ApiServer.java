@@ -25,11 +25,6 @@ public record ApiServer(
         boolean sharesCaFile,
         boolean stale,
         String unready) {
-    /** One that is ready. */
-    public ApiServer(
-            int pid, Url url, boolean inPod, String unit, PemFile caFile, boolean sharesCaFile, boolean stale) {
-        this(pid, url, inPod, unit, caFile, sharesCaFile, stale, "");
-    }
 
     /** Whether a rotation both writes its CA file and can have it read. */
     public boolean restartable() {

@@ -5,6 +5,8 @@ import io.etcdtls.cluster.Url;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Who was seen on the members' client ports.
@@ -67,5 +69,16 @@ public record ClientList(List<Client> clients, List<Gap> gaps, Duration watched)
                         "The port serves both schemes, and the connection was silent for " + Durations.format(watched)
                                 + ".",
                         "Watch for longer with etcdtls clients --watch, or look at that client's settings."));
+    }
+
+    /** A silent connection may use either scheme, unless its address was seen on the other one and never on this. */
+    public boolean mayUse(Client client, String scheme) {
+        Set<String> seen = clients.stream()
+                .filter(other -> other.address().equals(client.address()) && !other.unknown())
+                .map(Client::scheme)
+                .collect(Collectors.toSet());
+        return client.unknown()
+                ? seen.isEmpty() || seen.contains(scheme)
+                : client.scheme().equals(scheme);
     }
 }

@@ -57,11 +57,8 @@ public record ClientUrls(Goal goal, boolean sharesPort, int sparePort, boolean r
     }
 
     /** Both schemes, so that applications move at their own pace. A listener that exists is never moved. */
-    public List<Url> both(List<Url> listeners) {
-        // A run that closes plaintext anyway has no use for a second port.
-        if (!sharesPort && goal.plaintext() == Goal.Plaintext.CLOSE) {
-            return listeners;
-        }
+    private List<Url> both(List<Url> listeners) {
+
         return withTwins(
                 listeners,
                 listeners.stream()
@@ -160,13 +157,6 @@ public record ClientUrls(Goal goal, boolean sharesPort, int sparePort, boolean r
                 .map(url -> goal.closesPlaintext() && !(goal.plaintext() == Goal.Plaintext.LOOPBACK && url.loopback())
                         ? url.https()
                         : url)
-                .toList();
-    }
-
-    /** The listeners that the spare port would gain. */
-    public List<Url> newOnSparePort(List<Url> listeners) {
-        return listeners(listeners).stream()
-                .filter(url -> url.port() == sparePort && !listeners.contains(url) && !listeners.contains(url.http()))
                 .toList();
     }
 }

@@ -19,10 +19,9 @@ public final class FoundGoal {
 
     /** Whether every port has certificates already. */
     public static boolean onTls(Survey survey) {
-        Survey present = survey.intending(Optional.empty());
-        return present.nodes().stream()
+        return survey.nodes().stream()
                 .allMatch(node -> Arrays.stream(Side.values())
-                        .allMatch(side -> !present.toSecure(node, side)
+                        .allMatch(side -> !survey.insecure(node, side)
                                 && node.runtime().credentials(side).pair().isPresent()));
     }
 

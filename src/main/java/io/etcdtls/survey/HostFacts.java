@@ -17,6 +17,7 @@ import java.util.Set;
  * @param unreadable files that the service user cannot read
  * @param dependents running services that are tied to etcd
  * @param gateway whether the JSON gateway answers
+ * @param ports the TCP ports that something listens on, where etcd does
  * @param hostNames the kernel's host name, and the full name if the host knows it
  */
 public record HostFacts(
@@ -32,7 +33,8 @@ public record HostFacts(
         boolean gateway,
         GoRelease go,
         List<String> hostNames,
-        Storage storage) {
+        Storage storage,
+        Set<Integer> ports) {
 
     public static HostFacts unknown(Instant now) {
         return ofCopy(now, "", Set.of(), GoRelease.NEWEST);
@@ -52,7 +54,8 @@ public record HostFacts(
                 false,
                 go,
                 List.of(),
-                Storage.UNKNOWN);
+                Storage.UNKNOWN,
+                Set.of());
     }
 
     public HostFacts with(Map<String, List<String>> moreLookups, Set<String> moreUnreadable, GoRelease release) {
@@ -69,7 +72,8 @@ public record HostFacts(
                 gateway,
                 release,
                 hostNames,
-                storage);
+                storage,
+                ports);
     }
 
     HostFacts at(Instant now) {
@@ -86,7 +90,8 @@ public record HostFacts(
                 gateway,
                 go,
                 hostNames,
-                storage);
+                storage,
+                ports);
     }
 
     HostFacts dialling(Map<String, String> from) {
@@ -103,6 +108,7 @@ public record HostFacts(
                 gateway,
                 go,
                 hostNames,
-                storage);
+                storage,
+                ports);
     }
 }

@@ -15,6 +15,7 @@ import io.etcdtls.host.Output;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.host.RemoteFiles;
 import io.etcdtls.host.Script;
+import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.GoRelease;
 import io.etcdtls.pki.Pair;
 import java.io.IOException;
@@ -56,6 +57,11 @@ final class HostQuestions {
                         .then(Storage.script(member.deployment(), member.runtime()))
                         .then(Script.resource(
                                 HostQuestions.class,
+                                "ports.sh",
+                                process.map(running -> Integer.toString(running.pid()))
+                                        .orElse("self")))
+                        .then(Script.resource(
+                                HostQuestions.class,
                                 "facts.sh",
                                 data,
                                 member.deployment().user(),
@@ -83,7 +89,12 @@ final class HostQuestions {
                 Parallel.await(gateway),
                 GoRelease.NEWEST,
                 hostNames(output),
-                Storage.parse(output));
+                Storage.parse(output),
+                output.rows("port").stream()
+                        .map(row -> row.get(0))
+                        .filter(port -> port.matches("[0-9A-F]{4}"))
+                        .map(port -> Integer.parseInt(port, 16))
+                        .collect(Collectors.toSet()));
     }
 
     /** Only what a certificate can carry. A resolver's answer counts if it completes the kernel's name, and is no alias. */
@@ -106,14 +117,13 @@ final class HostQuestions {
     }
 
     /** An outside CA may have signed since the clock was read, and need not backdate. */
-    private static boolean signedSince(Instant clock, Survey survey) {
+    private static boolean signedSince(Instant clock, Survey survey, Supply brought) {
         return survey.readable().stream()
                         .flatMap(node -> Arrays.stream(Side.values())
-                                .flatMap(side -> survey.credentials(node, side).pair().stream()))
+                                .flatMap(side -> brought.orPresent(node, side).pair().stream()))
                         .flatMap(pair -> pair.chain().stream())
                         .anyMatch(certificate -> certificate.notBefore().isAfter(clock))
-                || survey.intent()
-                        .flatMap(Intent::client)
+                || brought.client()
                         .flatMap(Pair::leaf)
                         .filter(leaf -> leaf.notBefore().isAfter(clock))
                         .isPresent();
@@ -129,10 +139,10 @@ final class HostQuestions {
     }
 
     /** Usually there is nothing to ask, and then no round trip is made. */
-    static Node aboutCertificates(LiveMember member, Node node, Survey survey) {
+    static Node aboutCertificates(LiveMember member, Node node, Survey survey, Supply brought, String tlsFolder) {
         Set<String> lookups = new TreeSet<>();
         for (Node dialler : survey.readable()) {
-            survey.credentials(dialler, Side.PEER).chain().stream()
+            brought.orPresent(dialler, Side.PEER).chain().stream()
                     .limit(1)
                     .forEach(leaf -> dialler.facts().sources().values().stream()
                             .filter(source -> !leaf.isFor(source))
@@ -147,17 +157,13 @@ final class HostQuestions {
         List<String> paths =
                 new ArrayList<>(node.deployment().openedOnHost(node.settings().tlsPaths()));
         paths.addAll(node.deployment().openedOnHost(node.settings().revocationLists()));
-        survey.intent()
-                .filter(Intent::onHosts)
-                .ifPresent(intent -> Arrays.stream(Side.values())
-                        .map(side -> intent.supplied(node, side))
-                        .forEach(files -> {
-                            files.pair()
-                                    .ifPresent(pair -> paths.addAll(List.of(
-                                            pair.certificate().where(),
-                                            pair.key().where())));
-                            files.trust().ifPresent(file -> paths.add(file.where()));
-                        }));
+        for (Side side : brought.onHosts() ? Side.values() : new Side[0]) {
+            Credentials files = brought.of(node.name(), side);
+            files.pair()
+                    .ifPresent(pair -> paths.addAll(
+                            List.of(pair.certificate().where(), pair.key().where())));
+            files.trust().ifPresent(file -> paths.add(file.where()));
+        }
         Script script = new Script();
         lookups.forEach(query -> script.add(
                 "echo lookup {} $(timeout 3 {} getent "
@@ -173,10 +179,10 @@ final class HostQuestions {
                     node.runtime().process().map(EtcdProcess::pid).orElse(0),
                     paths));
         }
-        if (signedSince(node.facts().clock(), survey)) {
+        if (signedSince(node.facts().clock(), survey, brought)) {
             script.add("echo clock $(date +%s)");
         }
-        String tlsFolder = survey.intent().map(Intent::tlsFolder).orElse("");
+
         List<String> unread =
                 member.files().unread(SurveyedPaths.of(node.name(), node.deployment(), node.runtime(), tlsFolder));
         if (!unread.isEmpty()) {
@@ -199,7 +205,7 @@ final class HostQuestions {
                             output.rows("unreadable").stream()
                                     .map(row -> paths.get(Integer.parseInt(row.get(0))))
                                     .collect(Collectors.toSet()),
-                            goRelease(member, survey).in(member.version()));
+                            goRelease(member, survey, brought).in(member.version()));
             return node.with(facts).reading(member.files(), tlsFolder);
         } catch (IOException e) {
             throw Failure.refused(
@@ -210,9 +216,9 @@ final class HostQuestions {
     }
 
     /** /metrics is large, so it is read only for a certificate that Go releases disagree about. */
-    private static GoRelease goRelease(LiveMember member, Survey survey) {
+    private static GoRelease goRelease(LiveMember member, Survey survey, Supply brought) {
         boolean matters = survey.readable().stream()
-                .flatMap(node -> Arrays.stream(Side.values()).map(side -> survey.credentials(node, side)))
+                .flatMap(node -> Arrays.stream(Side.values()).map(side -> brought.orPresent(node, side)))
                 .anyMatch(files -> !files.chain().isEmpty()
                         && GoRelease.mattersFor(Stream.concat(files.chain().stream(), files.authorities().stream())
                                 .toList()));

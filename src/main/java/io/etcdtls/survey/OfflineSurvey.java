@@ -59,14 +59,6 @@ public final class OfflineSurvey {
             }
         }
         return new Survey(
-                false,
-                nodes,
-                Optional.empty(),
-                List.of(),
-                List.of(),
-                Patroni.NONE,
-                Optional.empty(),
-                Optional.empty(),
-                Optional.empty());
+                false, nodes, Optional.empty(), List.of(), List.of(), Patroni.NONE, Optional.empty(), Optional.empty());
     }
 }

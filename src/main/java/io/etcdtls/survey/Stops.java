@@ -23,10 +23,6 @@ import java.util.stream.Collectors;
  * @param obstacles by member, why one that should be killed is not
  */
 public record Stops(Stop asked, List<String> killed, Map<String, String> obstacles) {
-    /** By the intended work, or by the default if there is none. */
-    public static Stops of(Survey survey) {
-        return of(survey, survey.intent().map(Intent::stop).orElse(Stop.AUTO));
-    }
 
     public static Stops of(Survey survey, Stop stop) {
         List<String> killed = new ArrayList<>();

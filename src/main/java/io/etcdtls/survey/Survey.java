@@ -6,15 +6,15 @@ import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.etcd.Api;
-import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.FolderIssuer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Everything that was seen, and what is intended.
+ * Everything that was seen.
  *
  * @param v2Data a sentence on the v2 store, if it holds keys or may
  */
@@ -26,8 +26,7 @@ public record Survey(
         List<String> alarms,
         Patroni patroni,
         Optional<String> v2Data,
-        Optional<Api.Rights> rights,
-        Optional<Intent> intent) {
+        Optional<Api.Rights> rights) {
 
     public List<Node> readable() {
         return nodes.stream().filter(Node::readable).toList();
@@ -47,18 +46,6 @@ public record Survey(
                 .count();
     }
 
-    public boolean intends(Intent.Kind kind) {
-        return intent.filter(wanted -> wanted.kind() == kind).isPresent();
-    }
-
-    /** Whether a migration has this side of this member still to secure, or would have if one were run. */
-    public boolean toSecure(Node node, Side side) {
-        boolean wanted = intent.map(work ->
-                        work.kind() == Intent.Kind.MIGRATE && work.goal().secures(side))
-                .orElse(true);
-        return wanted && (lacksTls(node, side) || AutoTls.applies(node.settings(), side));
-    }
-
     /** Whether some peer URL is plaintext, or every client listener. */
     public boolean lacksTls(Node node, Side side) {
         List<Url> listeners = node.settings().listeners(side);
@@ -68,17 +55,9 @@ public record Survey(
                 : listeners.stream().noneMatch(Url::secure);
     }
 
-    /** Whether the intended migration replaces a self-made certificate that connections depend on. */
-    public boolean leavesAutoTls(Node node, Side side) {
-        return intends(Intent.Kind.MIGRATE)
-                && toSecure(node, side)
-                && inUse(node, side)
-                && AutoTls.applies(node.settings(), side);
-    }
-
-    /** Whether the member must show its real pair to other members while it still runs under peer-auto-tls. */
-    public boolean borrowsPeerPair(Node node) {
-        return nodes.size() > 1 && leavesAutoTls(node, Side.PEER);
+    /** Whether a migration would have this side of this member to secure. */
+    public boolean insecure(Node node, Side side) {
+        return lacksTls(node, side) || AutoTls.applies(node.settings(), side);
     }
 
     /** Whether connections depend on this side's certificates now. */
@@ -87,29 +66,6 @@ public record Survey(
         return listening
                 || (side == Side.PEER
                         && membership.filter(Membership::anySecurePeer).isPresent());
-    }
-
-    /**
-     * The credentials once the intended work is done. A migration never replaces what is in use, so it cannot undo a
-     * rotation; a rotation replaces only what is in use.
-     */
-    public Credentials credentials(Node node, Side side) {
-        Credentials present = node.runtime().credentials(side);
-        if (intent.isEmpty()
-                || !intent.get().kind().bringsCertificates()
-                || (intends(Intent.Kind.MIGRATE) && !intent.get().goal().secures(side))) {
-            return present;
-        }
-        Credentials supplied = intent.get().supplied(node, side);
-        if (!intends(Intent.Kind.MIGRATE)) {
-            return present.pair().isPresent() || inUse(node, side) || (intends(Intent.Kind.RESCUE) && side == Side.PEER)
-                    ? supplied
-                    : present;
-        }
-        return inUse(node, side) && !AutoTls.applies(node.settings(), side)
-                ? new Credentials(
-                        present.pair().or(supplied::pair), present.trust().or(supplied::trust))
-                : supplied;
     }
 
     /** The names for a member's certificates: its URLs, its host's name for clients, and for peers the addresses that it dials from. */
@@ -133,10 +89,6 @@ public record Survey(
                 optional);
     }
 
-    public Survey intending(Optional<Intent> wanted) {
-        return new Survey(live, nodes, membership, links, alarms, patroni, v2Data, rights, wanted);
-    }
-
     /** Without the hosts that could not be examined, and the links to them. The member list stays whole. */
     public Survey reached() {
         List<Node> examined =
@@ -144,10 +96,14 @@ public record Survey(
         List<Link> between = links.stream()
                 .filter(link -> examined.stream().anyMatch(node -> node.name().equals(link.to())))
                 .toList();
-        return new Survey(live, examined, membership, between, alarms, patroni, v2Data, rights, intent);
+        return new Survey(live, examined, membership, between, alarms, patroni, v2Data, rights);
     }
 
     Survey with(List<Node> updated) {
-        return new Survey(live, updated, membership, links, alarms, patroni, v2Data, rights, intent);
+        return new Survey(live, updated, membership, links, alarms, patroni, v2Data, rights);
+    }
+
+    public boolean usesTls() {
+        return nodes.stream().anyMatch(node -> Arrays.stream(Side.values()).anyMatch(side -> inUse(node, side)));
     }
 }

@@ -61,8 +61,7 @@ public final class Surveyor {
                 Parallel.await(alarms).orElse(List.of()),
                 Parallel.await(patroni),
                 Parallel.await(v2),
-                Parallel.await(rights),
-                Optional.empty());
+                Parallel.await(rights));
     }
 
     /** Every ordered pair of members, each on a new connection. */
@@ -78,12 +77,11 @@ public final class Surveyor {
 
     /** Adds what the certificates, present or intended, make worth asking the hosts, and the files in the plan's own
      * TLS folder. */
-    public Survey consider(Survey surveyed, Optional<Intent> intent) {
-        Survey survey = surveyed.intending(intent);
+    public Survey consider(Survey survey, Supply brought, String tlsFolder) {
         return survey.with(Parallel.map(
                 survey.nodes(),
                 node -> live(node)
-                        .map(member -> HostQuestions.aboutCertificates(member, node, survey))
+                        .map(member -> HostQuestions.aboutCertificates(member, node, survey, brought, tlsFolder))
                         .orElse(node)));
     }
 

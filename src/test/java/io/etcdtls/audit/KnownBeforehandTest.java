@@ -3,21 +3,20 @@ package io.etcdtls.audit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdtls.cluster.Goal;
-import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Version;
 import io.etcdtls.lab.OpensslPki;
 import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.plan.RotationPlanner;
-import io.etcdtls.plan.Step;
-import io.etcdtls.survey.Intent;
+import io.etcdtls.planner.Planner;
+import io.etcdtls.planner.Step;
 import io.etcdtls.survey.OfflineSurvey;
+import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
+import io.etcdtls.survey.TlsMembers;
+import io.etcdtls.tls.Wanted;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -32,22 +31,8 @@ class KnownBeforehandTest {
     @TempDir
     Path root;
 
-    private Survey intending(Intent.Kind kind, String version, Optional<CertificateFolder> folder) {
-        return OfflineSurvey.of(List.of(root), Version.find(version))
-                .intending(Optional.of(new Intent(
-                        kind,
-                        Goal.of(Goal.Plaintext.CLOSE),
-                        folder.map(pki -> Map.of(
-                                        "a",
-                                        Map.of(
-                                                Side.PEER, pki.credentials("a", Side.PEER),
-                                                Side.CLIENT, pki.credentials("a", Side.CLIENT))))
-                                .orElse(Map.of()),
-                        Optional.empty(),
-                        false,
-                        "",
-                        Duration.ofSeconds(1),
-                        true)));
+    private Survey survey(String version) {
+        return OfflineSurvey.of(List.of(root), Version.find(version));
     }
 
     @ParameterizedTest
@@ -80,7 +65,10 @@ class KnownBeforehandTest {
     void aMigrationIsRefusedForTheSettingThatWouldFailIt(String version, String lines, String id, String named) {
         new HostCopy(root).debian(HostCopy.PLAIN).service(DROP_IN, lines.split("~"));
 
-        List<Finding> errors = Audit.of(intending(Intent.Kind.MIGRATE, version, Optional.empty()), Set.of())
+        Survey survey = survey(version);
+        Wanted closed = TlsMembers.asObserved(survey)
+                .securing(survey, survey.nodes(), Goal.of(Goal.Plaintext.CLOSE), Supply.NONE, false);
+        List<Finding> errors = Audit.of(new Outlook(survey, Optional.of(closed)), Set.of())
                 .only(Finding::error)
                 .findings();
 
@@ -102,8 +90,9 @@ class KnownBeforehandTest {
                 .service(DROP_IN, "LoadCredential=key:/pki/a-key.pem", "Environment=ETCD_KEY_FILE=%d/key");
         new HostCopy(next).issued();
 
-        List<Step> steps = RotationPlanner.plan(
-                        intending(Intent.Kind.ROTATE, "3.5.16", Optional.of(CertificateFolder.at(next.resolve("pki")))))
+        Survey survey = TlsMembers.listed(survey("3.5.16"));
+        Supply renewed = TlsMembers.supply(survey, CertificateFolder.at(next.resolve("pki"))::credentials);
+        List<Step> steps = Planner.plan(survey, TlsMembers.asObserved(survey).replacing(survey, renewed))
                 .steps();
 
         assertThat(new HostCopy(root).audit()).noneMatch(Finding::error);

@@ -34,7 +34,8 @@ class PatroniCheckTest {
         "unknown,false"
     })
     void onlyAReleaseThatSurvivesItIsKilled(String version, boolean killed) {
-        assertThat(Stops.of(survey(version, List.of("shop"))).killed()).hasSize(killed ? 3 : 0);
+        assertThat(Stops.of(survey(version, List.of("shop")), Stop.AUTO).killed())
+                .hasSize(killed ? 3 : 0);
     }
 
     @ParameterizedTest
@@ -49,7 +50,7 @@ class PatroniCheckTest {
         new HostCopy(root.resolve("b")).service("/etc/systemd/system/etcd.service.d/own.conf", line);
         Survey survey = survey("3.5.16", List.of("shop"));
 
-        assertThat(Stops.of(survey).killed()).containsExactly("a", "c");
+        assertThat(Stops.of(survey, Stop.AUTO).killed()).containsExactly("a", "c");
         assertThat(findings(survey)).singleElement().satisfies(finding -> {
             assertThat(finding.severity()).isEqualTo(Finding.Severity.WARNING);
             assertThat(finding.message()).contains("b: ", reason);
@@ -85,16 +86,17 @@ class PatroniCheckTest {
         Survey survey =
                 survey("3.5.16", new Patroni(List.of(), Optional.of("permission denied")), List.of("a", "b", "c"));
 
-        assertThat(Stops.of(survey).killed()).isEmpty();
+        assertThat(Stops.of(survey, Stop.AUTO).killed()).isEmpty();
         assertThat(HostCopy.verdicts(findings(survey))).containsExactly("warning patroni-pause");
         assertThat(findings(survey).get(0).message()).contains("permission denied");
     }
 
     @Test
     void nobodyIsKilledWhereARestartCostsQuorumAnyway() {
-        assertThat(Stops.of(survey("3.5.16", List.of("shop"), List.of("a"))).killed())
+        assertThat(Stops.of(survey("3.5.16", List.of("shop"), List.of("a")), Stop.AUTO)
+                        .killed())
                 .isEmpty();
-        assertThat(Stops.of(survey("3.5.16", List.of("shop"), List.of("a", "b")))
+        assertThat(Stops.of(survey("3.5.16", List.of("shop"), List.of("a", "b")), Stop.AUTO)
                         .killed())
                 .isEmpty();
     }
@@ -118,20 +120,12 @@ class PatroniCheckTest {
         List<Node> nodes = OfflineSurvey.of(names.stream().map(root::resolve).toList(), Version.find(version))
                 .nodes();
         return new Survey(
-                true,
-                nodes,
-                Optional.empty(),
-                List.of(),
-                List.of(),
-                patroni,
-                Optional.empty(),
-                Optional.empty(),
-                Optional.empty());
+                true, nodes, Optional.empty(), List.of(), List.of(), patroni, Optional.empty(), Optional.empty());
     }
 
     private static List<Finding> findings(Survey survey) {
         List<Finding> findings = new ArrayList<>();
-        new PatroniCheck().run(survey, findings::add);
+        new PatroniCheck().run(Outlook.of(survey), findings::add);
         return findings;
     }
 }

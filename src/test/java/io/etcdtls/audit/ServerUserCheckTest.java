@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.etcdtls.etcd.Api;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Survey;
 import io.etcdtls.survey.TlsMembers;
 import java.time.Instant;
@@ -26,12 +25,19 @@ class ServerUserCheckTest {
         return TlsMembers.cluster("c1", rights, TlsMembers.secure(1, named(name), ca.chain()));
     }
 
-    private Survey supplying(Survey survey, String name) {
-        return TlsMembers.offering(survey, Intent.Kind.ROTATE, named(name), ca.chain());
+    private Outlook supplying(Survey survey, String name) {
+        return new Outlook(
+                survey,
+                Optional.of(TlsMembers.asObserved(survey)
+                        .replacing(survey, TlsMembers.offering(survey, named(name), ca.chain()))));
     }
 
     private static List<String> verdicts(Survey survey) {
-        return HostCopy.verdicts(Audit.of(survey, Set.of())
+        return verdicts(Outlook.of(survey));
+    }
+
+    private static List<String> verdicts(Outlook outlook) {
+        return HostCopy.verdicts(Audit.of(outlook, Set.of())
                 .only(finding -> finding.id() == FindingId.SERVER_CN)
                 .findings());
     }

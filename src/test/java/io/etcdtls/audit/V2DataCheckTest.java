@@ -27,7 +27,7 @@ class V2DataCheckTest {
         List<Finding> findings = new ArrayList<>();
         new V2DataCheck()
                 .run(
-                        new Survey(
+                        Outlook.of(new Survey(
                                 true,
                                 List.of(),
                                 Optional.empty(),
@@ -35,8 +35,7 @@ class V2DataCheckTest {
                                 List.of(),
                                 Patroni.NONE,
                                 v2Data,
-                                Optional.empty(),
-                                Optional.empty()),
+                                Optional.empty())),
                         findings::add);
         return findings;
     }

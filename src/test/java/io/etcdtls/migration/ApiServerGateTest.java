@@ -6,10 +6,9 @@ import io.etcdtls.cluster.Health;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.pki.PemFile;
-import io.etcdtls.plan.MemberState;
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.MemberState;
+import io.etcdtls.planner.Step;
 import io.etcdtls.survey.ApiServer;
-import io.etcdtls.survey.Intent;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -65,7 +64,7 @@ class ApiServerGateTest {
                 state,
                 Map.of(),
                 Optional.of(API));
-        Run run = new Run("run", Intent.Kind.ROTATE, members, List.of(step), allowDowntime, List.of());
+        Run run = new Run("run", RunKind.ROTATE, members, List.of(step), allowDowntime, List.of());
         Health serving = new Health("", "id", "leader", 2, 0, 0, Optional.of(members));
         return new QuorumGate()
                 .before(

@@ -2,8 +2,8 @@ package io.etcdtls.migration;
 
 import io.etcdtls.cluster.Health;
 import io.etcdtls.cluster.Membership;
-import io.etcdtls.plan.FileState;
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.FileState;
+import io.etcdtls.planner.Step;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,7 @@ package io.etcdtls.migration;
 import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.plan.MemberState;
+import io.etcdtls.planner.MemberState;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -5,10 +5,9 @@ import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.plan.FileState;
-import io.etcdtls.plan.MemberState;
-import io.etcdtls.plan.Step;
-import io.etcdtls.survey.Intent;
+import io.etcdtls.planner.FileState;
+import io.etcdtls.planner.MemberState;
+import io.etcdtls.planner.Step;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -86,7 +85,7 @@ final class Inputs {
                 : options.contains(Option.RESCUE_WITH_QUORUM) ? Step.Guard.PATIENT : Step.Guard.FULL;
         Run run = new Run(
                 "story",
-                guard == Step.Guard.FULL ? Intent.Kind.MIGRATE : Intent.Kind.RESCUE,
+                guard == Step.Guard.FULL ? RunKind.MIGRATE : RunKind.RESCUE,
                 membership,
                 steps(plan, guard, !options.contains(Option.NO_HAND_OVER)),
                 options.contains(Option.ALLOW_DOWNTIME),

@@ -1,7 +1,7 @@
 package io.etcdtls.migration;
 
 import io.etcdtls.cluster.Url;
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.Step;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -11,8 +11,8 @@ import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.PemFile;
 import io.etcdtls.pki.Usage;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
 import io.etcdtls.survey.TlsMembers;
 import java.io.IOException;
@@ -49,10 +49,10 @@ class ClusterCaTest {
 
     /** What each member's client port trusts after a rescue with leaves of this CA. */
     private List<List<Certificate>> rescued(Survey survey, Pair ca, List<Certificate> caFile) {
-        Survey kept = MemberTrust.kept(
-                TlsMembers.offering(survey, Intent.Kind.RESCUE, leaf(ca), caFile), CertificateFolder.at(work));
-        return kept.nodes().stream()
-                .map(node -> kept.credentials(node, Side.CLIENT).authorities())
+        Supply kept =
+                MemberTrust.kept(survey, TlsMembers.offering(survey, leaf(ca), caFile), CertificateFolder.at(work));
+        return survey.nodes().stream()
+                .map(node -> kept.of(node.name(), Side.CLIENT).authorities())
                 .toList();
     }
 
@@ -74,10 +74,9 @@ class ClusterCaTest {
     @Test
     void aMemberThatLostItsFilesGetsWhatTheOthersTrust() {
         Survey survey = cluster("c1", member(1, next, both), TlsMembers.plain(2));
-        Survey kept = MemberTrust.kept(
-                TlsMembers.offering(survey, Intent.Kind.RESCUE, leaf(next), next.chain()), CertificateFolder.at(work));
-        assertThat(kept.credentials(kept.nodes().get(1), Side.PEER).authorities())
-                .isEqualTo(both);
+        Supply kept = MemberTrust.kept(
+                survey, TlsMembers.offering(survey, leaf(next), next.chain()), CertificateFolder.at(work));
+        assertThat(kept.of("m2", Side.PEER).authorities()).isEqualTo(both);
     }
 
     private CertificateFolder issue(Survey survey, boolean newCa) {
@@ -143,10 +142,11 @@ class ClusterCaTest {
 
     /** The chain that the member shows once it has a new leaf of the next CA. */
     private List<Certificate> shown(CertificateFolder planned, Node node) {
-        Survey survey = TlsMembers.offering(cluster("c1", node), Intent.Kind.ROTATE, leaf(next), next.chain());
-        return CrossSignedCa.between(planned, survey)
-                .appliedTo(survey)
-                .credentials(node, Side.CLIENT)
+        Survey survey = cluster("c1", node);
+        Supply supply = TlsMembers.offering(survey, leaf(next), next.chain());
+        return CrossSignedCa.between(planned, survey, supply)
+                .appliedTo(survey, supply)
+                .orPresent(node, Side.CLIENT)
                 .chain();
     }
 

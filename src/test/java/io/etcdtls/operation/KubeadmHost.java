@@ -4,11 +4,12 @@ import io.etcdtls.cluster.Version;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;
-import io.etcdtls.plan.FileState;
-import io.etcdtls.plan.MemberState;
-import io.etcdtls.plan.Schedule;
+import io.etcdtls.planner.FileState;
+import io.etcdtls.planner.MemberState;
+import io.etcdtls.planner.Schedule;
 import io.etcdtls.survey.OfflineSurvey;
 import io.etcdtls.survey.Survey;
+import io.etcdtls.survey.TlsMembers;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -54,7 +55,7 @@ final class KubeadmHost {
     }
 
     Survey survey() {
-        return OfflineSurvey.of(List.of(root), Version.find("3.5.16"));
+        return TlsMembers.listed(OfflineSurvey.of(List.of(root), Version.find("3.5.16")));
     }
 
     Path local(String path) {

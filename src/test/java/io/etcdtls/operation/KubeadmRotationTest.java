@@ -7,26 +7,29 @@ import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
+import io.etcdtls.migration.RunKind;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.GoRelease;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.Usage;
 import io.etcdtls.pki.Verifier;
-import io.etcdtls.plan.Schedule;
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.Planner;
+import io.etcdtls.planner.RescuePlanner;
+import io.etcdtls.planner.Schedule;
+import io.etcdtls.planner.Step;
 import io.etcdtls.survey.ApiServer;
 import io.etcdtls.survey.FoundGoal;
-import io.etcdtls.survey.Intent;
+import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
+import io.etcdtls.survey.TlsMembers;
+import io.etcdtls.tls.Wanted;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +65,7 @@ class KubeadmRotationTest {
         List<String> subjects = subjects();
         String original = Files.readString(host.local(KubeadmHost.CA_KEY));
 
-        Schedule rotation = carryOut(Intent.Kind.ROTATE);
+        Schedule rotation = carryOut(RunKind.ROTATE);
 
         assertThat(rotation.steps())
                 .extracting(Step::title)
@@ -76,13 +79,13 @@ class KubeadmRotationTest {
         assertThat(accepts(host.authority.chain(), "etcd/server"))
                 .as("a client of the old CA")
                 .isTrue();
-        assertThat(plan(Intent.Kind.ROTATE, List.of()).steps()).isEmpty();
+        assertThat(plan(RunKind.ROTATE, List.of()).steps()).isEmpty();
 
-        Schedule drop = carryOut(Intent.Kind.DROP_OLD_CA);
+        Schedule drop = carryOut(RunKind.DROP_OLD_CA);
 
         assertThat(host.pair("etcd/ca").chain()).isEqualTo(next.read("ca", "").certificates());
         assertThat(host.pair("etcd/server").chain()).hasSize(1);
-        assertThat(plan(Intent.Kind.DROP_OLD_CA, List.of()).steps()).isEmpty();
+        assertThat(plan(RunKind.DROP_OLD_CA, List.of()).steps()).isEmpty();
 
         host.apply(drop, drop.steps().get(0).before());
         host.apply(rotation, rotation.steps().get(0).before());
@@ -92,7 +95,7 @@ class KubeadmRotationTest {
 
     @Test
     void aRenewalBorrowsTheHostsKeyAndKeepsTheBridgeToTheOldCa(@TempDir Path folder) throws IOException {
-        carryOut(Intent.Kind.ROTATE);
+        carryOut(RunKind.ROTATE);
         Certificate before = leaf("apiserver-etcd-client");
         next = CertificateFolder.at(folder);
         new FolderIssuer(next, host.issuer)
@@ -101,7 +104,7 @@ class KubeadmRotationTest {
                         Successors.signer(host.survey()).orElseThrow(),
                         Optional.empty());
 
-        assertThat(carryOut(Intent.Kind.ROTATE).steps()).extracting(Step::title).containsExactly("new certificates");
+        assertThat(carryOut(RunKind.ROTATE).steps()).extracting(Step::title).containsExactly("new certificates");
         assertThat(folder.resolve("ca-key.pem")).doesNotExist();
         assertThat(leaf("apiserver-etcd-client")).isNotEqualTo(before);
         assertThat(accepts(host.authority.chain(), "etcd/server")).isTrue();
@@ -111,7 +114,7 @@ class KubeadmRotationTest {
     void aHostWithoutTheCasKeyGetsNone() throws IOException {
         Files.delete(host.local(KubeadmHost.CA_KEY));
 
-        Schedule schedule = carryOut(Intent.Kind.ROTATE);
+        Schedule schedule = carryOut(RunKind.ROTATE);
 
         assertThat(host.local(KubeadmHost.CA_KEY)).doesNotExist();
         assertThat(schedule.contents().values())
@@ -122,11 +125,11 @@ class KubeadmRotationTest {
     void aCaThatComesWithoutItsKeyTakesTheStaleOneAway() throws IOException {
         Files.delete(next.folder().resolve("ca-key.pem"));
 
-        assertThat(new KeptCompanions(intending(Intent.Kind.ROTATE), next, Instant.now()).notices())
+        assertThat(new KeptCompanions(host.survey(), supply(), next, Instant.now()).notices())
                 .singleElement()
                 .asString()
                 .contains("is removed", "renew no etcd certificate");
-        carryOut(Intent.Kind.ROTATE);
+        carryOut(RunKind.ROTATE);
         assertThat(host.local(KubeadmHost.CA_KEY)).doesNotExist();
     }
 
@@ -134,11 +137,10 @@ class KubeadmRotationTest {
     void aClientPairIsIssuedIfTheFolderLacksItAndRefusedIfItCannotBe() throws IOException {
         Files.delete(next.folder().resolve("a-apiserver-etcd-client.pem"));
         Path key = Files.move(next.folder().resolve("ca-key.pem"), next.folder().resolve("away"));
-        assertThatThrownBy(() -> plan(Intent.Kind.ROTATE, List.of()))
-                .hasMessageContaining("Add apiserver-etcd-client.pem");
+        assertThatThrownBy(() -> plan(RunKind.ROTATE, List.of())).hasMessageContaining("Add apiserver-etcd-client.pem");
 
         Files.move(key, next.folder().resolve("ca-key.pem"));
-        carryOut(Intent.Kind.ROTATE);
+        carryOut(RunKind.ROTATE);
         assertThat(leaf("apiserver-etcd-client").commonName()).isEqualTo("kube-apiserver-etcd-client");
     }
 
@@ -148,13 +150,12 @@ class KubeadmRotationTest {
                 host.local(KubeadmHost.CA_KEY),
                 next.folder().resolve("ca-key.pem"),
                 StandardCopyOption.REPLACE_EXISTING);
-        assertThatThrownBy(() -> plan(Intent.Kind.ROTATE, List.of()))
-                .hasMessageContaining("cannot sign with this file");
+        assertThatThrownBy(() -> plan(RunKind.ROTATE, List.of())).hasMessageContaining("cannot sign with this file");
 
         next = CertificateFolder.at(folder);
         new FolderIssuer(next, host.issuer)
                 .issueMembers(List.of(host.survey().names(host.survey().nodes().get(0))));
-        assertThatThrownBy(() -> plan(Intent.Kind.ROTATE, List.of())).hasMessageContaining("one etcd CA");
+        assertThatThrownBy(() -> plan(RunKind.ROTATE, List.of())).hasMessageContaining("one etcd CA");
     }
 
     @Test
@@ -162,7 +163,7 @@ class KubeadmRotationTest {
         Files.move(host.local(KubeadmHost.CA), host.local(KubeadmHost.PKI + "/ca.crt"));
         Files.createSymbolicLink(host.local(KubeadmHost.CA), Path.of("../ca.crt"));
 
-        assertThatThrownBy(() -> plan(Intent.Kind.ROTATE, List.of())).hasMessageContaining("more than etcd");
+        assertThatThrownBy(() -> plan(RunKind.ROTATE, List.of())).hasMessageContaining("more than etcd");
     }
 
     @Test
@@ -177,7 +178,7 @@ class KubeadmRotationTest {
     void aRescueRepairsInKubeadmsFiles() throws IOException {
         host.put(KubeadmHost.PKI + "/etcd/peer.crt", "");
 
-        assertThat(carryOut(Intent.Kind.RESCUE).steps())
+        assertThat(carryOut(RunKind.RESCUE).steps())
                 .isNotEmpty()
                 .allMatch(step -> step.after().settings().isEmpty());
         assertThat(host.pair("etcd/ca").leaf())
@@ -186,33 +187,30 @@ class KubeadmRotationTest {
 
     @Test
     void anApiServerInAPodIsRestartedBeforeTheLeavesAndBeforeTheDrop() throws IOException {
-        assertThat(plan(Intent.Kind.ROTATE, List.of(apiServer(true, false))).steps())
+        assertThat(plan(RunKind.ROTATE, List.of(apiServer(true, false))).steps())
                 .extracting(Step::apiServer)
                 .containsExactly(Optional.empty(), Optional.of(API), Optional.empty());
-        assertThat(trust(Intent.Kind.ROTATE, apiServer(true, false)).obstacle(false))
-                .isEmpty();
-        carryOut(Intent.Kind.ROTATE);
+        assertThat(trust(apiServer(true, false)).obstacle(false, false)).isEmpty();
+        carryOut(RunKind.ROTATE);
 
-        assertThat(plan(Intent.Kind.ROTATE, List.of(apiServer(true, true))).steps())
-                .isEmpty();
-        assertThat(plan(Intent.Kind.DROP_OLD_CA, List.of(apiServer(true, true))).steps())
+        assertThat(plan(RunKind.ROTATE, List.of(apiServer(true, true))).steps()).isEmpty();
+        assertThat(plan(RunKind.DROP_OLD_CA, List.of(apiServer(true, true))).steps())
                 .extracting(Step::apiServer)
                 .containsExactly(Optional.of(API), Optional.empty());
     }
 
     @Test
     void anyOtherApiServerHoldsTheRotationUpUntilItHasReadTheNewCa() throws IOException {
-        ApiServerTrust first = trust(Intent.Kind.ROTATE, apiServer(false, false));
-        assertThat(first.obstacle(true)).isEmpty();
-        assertThat(first.obstacle(false)).isPresent();
+        ApiServerTrust first = trust(apiServer(false, false));
+        assertThat(first.obstacle(true, false)).isEmpty();
+        assertThat(first.obstacle(false, false)).isPresent();
         assertThat(first.awaitsTrustStage()).isTrue();
-        carryOut(Intent.Kind.ROTATE);
+        carryOut(RunKind.ROTATE);
 
-        ApiServerTrust stale = trust(Intent.Kind.DROP_OLD_CA, apiServer(false, true));
-        assertThat(stale.obstacle(true).orElseThrow()).hasMessageContaining("sudo systemctl restart api.service");
+        ApiServerTrust stale = trust(apiServer(false, true));
+        assertThat(stale.obstacle(true, true).orElseThrow().remedy()).contains("sudo systemctl restart api.service");
         assertThat(stale.awaitsTrustStage()).isFalse();
-        assertThat(trust(Intent.Kind.DROP_OLD_CA, apiServer(false, false)).obstacle(true))
-                .isEmpty();
+        assertThat(trust(apiServer(false, false)).obstacle(true, true)).isEmpty();
     }
 
     @Test
@@ -223,38 +221,32 @@ class KubeadmRotationTest {
 
     private ApiServer apiServer(boolean inPod, boolean stale) {
         return new ApiServer(
-                7, API, inPod, inPod ? "" : "api.service", host.pair("etcd/ca").certificate(), true, stale);
+                7, API, inPod, inPod ? "" : "api.service", host.pair("etcd/ca").certificate(), true, stale, "");
     }
 
-    private ApiServerTrust trust(Intent.Kind kind, ApiServer server) {
-        return new ApiServerTrust(intending(kind), Map.of("a", List.of(server)));
+    private ApiServerTrust trust(ApiServer server) {
+        return new ApiServerTrust(host.survey(), supply(), Map.of("a", List.of(server)));
     }
 
-    private Survey intending(Intent.Kind kind) {
-        Map<Side, Credentials> supplied =
-                Map.of(Side.PEER, next.credentials("a", Side.PEER), Side.CLIENT, next.credentials("a", Side.CLIENT));
-        return host.survey()
-                .intending(Optional.of(new Intent(
-                        kind,
-                        Goal.of(Goal.Plaintext.CLOSE),
-                        Map.of("a", supplied),
-                        Optional.empty(),
-                        false,
-                        "",
-                        Duration.ZERO,
-                        true)));
+    private Supply supply() {
+        return TlsMembers.supply(host.survey(), next::credentials);
     }
 
-    private Schedule plan(Intent.Kind kind, List<ApiServer> apiServers) {
-        Survey survey = intending(kind);
-        CrossSignedCa crossSigned =
-                CrossSignedCa.between(CertificateFolder.at(next.folder().resolve("none")), survey);
-        return Rules.STANDARD.plan(new KeptCompanions(survey, next, Instant.now())
+    private Schedule plan(RunKind kind, List<ApiServer> apiServers) {
+        Survey survey = host.survey();
+        Supply supply = kind == RunKind.ROTATE
+                ? CrossSignedCa.between(CertificateFolder.at(next.folder().resolve("none")), survey, supply())
+                        .appliedTo(survey, supply())
+                : supply();
+        Wanted replaced = TlsMembers.asObserved(survey).replacing(survey, supply);
+        Wanted wanted = new KeptCompanions(survey, supply, next, Instant.now())
                 .appliedTo(
-                        kind == Intent.Kind.ROTATE ? crossSigned.appliedTo(survey) : survey, Map.of("a", apiServers)));
+                        kind == RunKind.DROP_OLD_CA ? replaced.droppingOldCas(survey) : replaced,
+                        Map.of("a", apiServers));
+        return kind == RunKind.RESCUE ? RescuePlanner.plan(survey, wanted) : Planner.plan(survey, wanted);
     }
 
-    private Schedule carryOut(Intent.Kind kind) throws IOException {
+    private Schedule carryOut(RunKind kind) throws IOException {
         Schedule schedule = plan(kind, List.of());
         for (Step step : schedule.steps()) {
             host.apply(schedule, step.after());

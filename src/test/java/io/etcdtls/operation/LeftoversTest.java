@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.migration.Run;
+import io.etcdtls.migration.RunKind;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.plan.PlanReader;
 import io.etcdtls.rollout.RunStart;
-import io.etcdtls.survey.Intent;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +27,7 @@ class LeftoversTest {
         return new RunStart(
                 new Run(
                         "203001%02d-000001-000".formatted(day),
-                        Intent.Kind.ROTATE,
+                        RunKind.ROTATE,
                         new Membership("1", List.of()),
                         List.of(),
                         false,

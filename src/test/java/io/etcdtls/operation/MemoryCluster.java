@@ -10,9 +10,9 @@ import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.MemoryStore;
 import io.etcdtls.pki.Pair;
-import io.etcdtls.plan.FileState;
-import io.etcdtls.plan.Schedule;
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.FileState;
+import io.etcdtls.planner.Schedule;
+import io.etcdtls.planner.Step;
 import io.etcdtls.survey.MemoryHosts;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Patroni;
@@ -143,7 +143,6 @@ final class MemoryCluster {
                 List.of(),
                 List.of(),
                 Patroni.NONE,
-                Optional.empty(),
                 Optional.empty(),
                 Optional.empty());
     }

@@ -79,8 +79,12 @@ class PlanCertificatesTest {
     @Test
     void theSignCommandOutlastsARotationAndNoRecordCanChangeIt() {
         SignCommand signer = new SignCommand("sign \"$ETCDTLS_NAME\" # it's: ours", Plan.folderOf(plan.file()));
-        assertThat(PlanCertificates.writeSigner(plan, signer)).isTrue();
-        assertThat(PlanCertificates.writeSigner(plan, signer)).isFalse();
+        RunStart.SignerChange change = workspace
+                .certificateChange(plan, plan.certificates().signedBy(Optional.of(signer)))
+                .signer()
+                .orElseThrow();
+        assertThat(change).isEqualTo(new RunStart.SignerChange("", signer.command()));
+        workspace.setSigner(plan, change.after());
 
         for (String section :
                 List.of("certificates:\n  folder: next", "certificates: {folder: next, sign-command: other}")) {

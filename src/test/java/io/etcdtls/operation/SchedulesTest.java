@@ -7,22 +7,21 @@ import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.pki.Credentials;
-import io.etcdtls.plan.FileState;
-import io.etcdtls.plan.Schedule;
-import io.etcdtls.plan.Step;
-import io.etcdtls.survey.Intent;
+import io.etcdtls.planner.FileState;
+import io.etcdtls.planner.Planner;
+import io.etcdtls.planner.Schedule;
+import io.etcdtls.planner.Step;
+import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
+import io.etcdtls.survey.TlsMembers;
+import io.etcdtls.tls.Wanted;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
@@ -74,36 +73,24 @@ class SchedulesTest {
                 !all.contains("anonymous"),
                 false,
                 Goal.DEFAULT_SPARE_PORT);
-        Intent.Kind kind = switch (words[0]) {
-            case "migrate" -> Intent.Kind.MIGRATE;
-            case "rotate" -> Intent.Kind.ROTATE;
-            case "drop" -> Intent.Kind.DROP_OLD_CA;
-            default -> Intent.Kind.REVERT;
+        Survey survey = cluster.survey();
+        Supply supply = TlsMembers.supply(survey, folder::credentials);
+        Wanted observed = TlsMembers.asObserved(survey);
+        Wanted wanted = switch (words[0]) {
+            case "migrate" -> observed.securing(survey, survey.nodes(), goal, supply, true);
+            case "rotate" ->
+                observed.replacing(
+                        survey, CrossSignedCa.between(planned, survey, supply).appliedTo(survey, supply));
+            case "drop" -> observed.replacing(survey, supply).droppingOldCas(survey);
+            default -> observed.withoutTls(survey, goal.sparePort());
         };
-        Map<String, Map<Side, Credentials>> supplied = new HashMap<>();
-        cluster.survey()
-                .nodes()
-                .forEach(node -> supplied.put(
-                        node.name(),
-                        Map.of(
-                                Side.PEER,
-                                folder.credentials(node.name(), Side.PEER),
-                                Side.CLIENT,
-                                folder.credentials(node.name(), Side.CLIENT))));
-        Survey survey = cluster.survey()
-                .intending(
-                        Optional.of(new Intent(kind, goal, supplied, Optional.empty(), false, "", Duration.ZERO, true)
-                                .loosening()));
-        if (kind == Intent.Kind.ROTATE || kind == Intent.Kind.DROP_OLD_CA) {
-            survey = new KeptCompanions(survey, folder, MemoryCluster.NOW)
-                    .appliedTo(
-                            kind == Intent.Kind.ROTATE
-                                    ? CrossSignedCa.between(planned, survey).appliedTo(survey)
-                                    : survey,
-                            Map.of());
-        }
         planned = folder;
-        return Rules.STANDARD.plan(survey);
+        return Planner.plan(
+                survey,
+                words[0].matches("rotate|drop")
+                        ? new KeptCompanions(survey, wanted.brought(), folder, MemoryCluster.NOW)
+                                .appliedTo(wanted, Map.of())
+                        : wanted);
     }
 
     private static String describe(Step step) {

@@ -2,8 +2,8 @@ package io.etcdtls.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdtls.plan.MemberState;
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.MemberState;
+import io.etcdtls.planner.Step;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

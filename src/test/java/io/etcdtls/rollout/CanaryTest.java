@@ -2,7 +2,7 @@ package io.etcdtls.rollout;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.Step;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -12,10 +12,10 @@ import io.etcdtls.cluster.Url;
 import io.etcdtls.migration.Event;
 import io.etcdtls.migration.Progress;
 import io.etcdtls.migration.Run;
-import io.etcdtls.plan.FileState;
-import io.etcdtls.plan.MemberState;
-import io.etcdtls.plan.Step;
-import io.etcdtls.survey.Intent;
+import io.etcdtls.migration.RunKind;
+import io.etcdtls.planner.FileState;
+import io.etcdtls.planner.MemberState;
+import io.etcdtls.planner.Step;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +34,7 @@ class JournalTest {
     private static final List<Url> HTTP = Url.parseList("http://192.0.2.1:2380");
     private static final Run RUN = new Run(
             "20260101-120000-000",
-            Intent.Kind.MIGRATE,
+            RunKind.MIGRATE,
             new Membership("c1", List.of(new Member("a1", "m1", HTTP, Url.parseList("http://192.0.2.1:2379"), false))),
             List.of(new Step(
                     "m1",
@@ -145,7 +145,7 @@ class JournalTest {
 
     @Test
     void aLaterVersionIsRefused() throws IOException {
-        Files.writeString(file, sample + "{\"version\":3}\n");
+        Files.writeString(file, sample + "{\"version\":4}\n");
         assertThatThrownBy(journal::read).isInstanceOf(Failure.class).hasMessageContaining("newer etcdtls");
     }
 }

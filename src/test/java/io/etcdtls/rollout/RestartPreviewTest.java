@@ -11,8 +11,8 @@ import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.migration.ForeignEdit;
 import io.etcdtls.migration.Run;
-import io.etcdtls.plan.MemberState;
-import io.etcdtls.survey.Intent;
+import io.etcdtls.migration.RunKind;
+import io.etcdtls.planner.MemberState;
 import io.etcdtls.survey.MemoryHosts;
 import java.time.Instant;
 import java.util.List;
@@ -97,7 +97,7 @@ class RestartPreviewTest {
     }
 
     private static RestartPreview preview(Deployment surveyed, HostFiles now, Map<String, String> settings) {
-        Run run = new Run("", Intent.Kind.MIGRATE, new Membership("", List.of()), List.of(), false, List.of());
+        Run run = new Run("", RunKind.MIGRATE, new Membership("", List.of()), List.of(), false, List.of());
         return RestartPreview.of(
                 surveyed,
                 surveyed.command().map(command -> MemoryHosts.process(command, STARTED)),

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.migration.Event;
 import io.etcdtls.migration.Progress;
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.Step;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -11,10 +11,11 @@ import io.etcdtls.migration.Run;
 import io.etcdtls.migration.Verdict;
 import io.etcdtls.operation.Exit;
 import io.etcdtls.operation.Rules;
-import io.etcdtls.plan.MemberState;
-import io.etcdtls.plan.Schedule;
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.MemberState;
+import io.etcdtls.planner.Schedule;
+import io.etcdtls.planner.Step;
 import io.etcdtls.survey.Survey;
+import io.etcdtls.tls.Wanted;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -52,8 +53,8 @@ class BrokenRulesTest {
     static Rules planning(UnaryOperator<List<Step>> change) {
         return new KeptRules() {
             @Override
-            public Schedule plan(Survey survey) {
-                Schedule sound = super.plan(survey);
+            public Schedule plan(Survey survey, Wanted wanted) {
+                Schedule sound = super.plan(survey, wanted);
                 return new Schedule(change.apply(sound.steps()), sound.contents());
             }
         };

@@ -92,7 +92,9 @@ class CleanRunTest {
         Trial trial = Trial.after(3, 0, Command.MIGRATE_AND_CLOSE, Command.RENEW_BRIEFLY, Command.RENEW);
         trial.cluster.day = 10;
         assertThat(trial.run(Command.ROLLBACK)).contains(Exit.REFUSED);
-        assertThat(trial.refusal.findings()).extracting(Finding::id).containsOnly(FindingId.CERT_VALIDITY);
+        assertThat(trial.refusal.only(Finding::error).findings())
+                .extracting(Finding::id)
+                .containsOnly(FindingId.CERT_VALIDITY);
         assertThat(trial.run(Command.NEW_CA)).contains(Exit.DONE);
         assertThat(trial.run(Command.ROLLBACK)).contains(Exit.DONE);
         assertThat(trial.cluster.everyLinkWorks()).isTrue();

@@ -11,7 +11,7 @@ import io.etcdtls.pki.GoRelease;
 import io.etcdtls.pki.PemFile;
 import io.etcdtls.pki.Usage;
 import io.etcdtls.pki.Verifier;
-import io.etcdtls.plan.FileState;
+import io.etcdtls.planner.FileState;
 import io.etcdtls.survey.MemoryHosts;
 import java.time.Duration;
 import java.time.Instant;

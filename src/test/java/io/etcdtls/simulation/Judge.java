@@ -8,14 +8,14 @@ import io.etcdtls.cluster.Url;
 import io.etcdtls.migration.Ending;
 import io.etcdtls.migration.Event;
 import io.etcdtls.migration.Run;
+import io.etcdtls.migration.RunKind;
 import io.etcdtls.operation.Reporter;
 import io.etcdtls.operation.RunSummary;
-import io.etcdtls.plan.MemberState;
 import io.etcdtls.plan.Plan;
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.MemberState;
+import io.etcdtls.planner.Step;
 import io.etcdtls.rollout.Operator;
 import io.etcdtls.rollout.RestartPreview;
-import io.etcdtls.survey.Intent;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -112,9 +112,7 @@ final class Judge implements Reporter {
                         .map(step -> step.member() + " " + step.title())
                         .toList());
         story.addAll(history);
-        if (runs.stream().noneMatch(known -> known.id().equals(run.id()))
-                && history.isEmpty()
-                && run.kind() != Intent.Kind.RESCUE) {
+        if (runs.stream().noneMatch(known -> known.id().equals(run.id())) && history.isEmpty() && run.reversible()) {
             runs.add(new Standing(
                     run.id(),
                     cluster.hosts.stream().collect(Collectors.toMap(member -> member.name, member -> member.disk)),
@@ -164,7 +162,7 @@ final class Judge implements Reporter {
     @Override
     public void ended(Plan plan, RunSummary summary) {
         story.add(summary.result().reason());
-        if (!summary.result().progress().closed() || summary.run().kind() == Intent.Kind.RESCUE) {
+        if (!summary.result().progress().closed() || summary.run().kind() == RunKind.RESCUE) {
             return;
         }
         trial.pass(5000);

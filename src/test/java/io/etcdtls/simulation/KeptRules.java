@@ -2,13 +2,17 @@ package io.etcdtls.simulation;
 
 import io.etcdtls.audit.Audit;
 import io.etcdtls.audit.Finding;
+import io.etcdtls.audit.Outlook;
 import io.etcdtls.operation.CrossSignedCa;
 import io.etcdtls.operation.Rules;
 import io.etcdtls.operation.RunEnd;
 import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.plan.Schedule;
+import io.etcdtls.planner.Schedule;
 import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
+import io.etcdtls.tls.Impact;
+import io.etcdtls.tls.Wanted;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -21,23 +25,32 @@ class KeptRules implements Rules {
     private static final IdentityHashMap<Object, Integer> HOSTS = new IdentityHashMap<>();
 
     @Override
-    public Audit audit(Survey survey, Set<String> lowered) {
-        return Disks.kept(List.of("audit", state(survey), lowered), () -> Rules.super.audit(survey, lowered));
+    public Audit audit(Outlook outlook, Set<String> lowered) {
+        return Disks.kept(
+                List.of("audit", state(outlook.survey()), outlook.wanted(), lowered),
+                () -> Rules.super.audit(outlook, lowered));
     }
 
     @Override
-    public Schedule plan(Survey survey) {
-        return Disks.kept(List.of("plan", state(survey)), () -> Rules.super.plan(survey));
+    public Schedule plan(Survey survey, Wanted wanted) {
+        return Disks.kept(List.of("plan", state(survey), wanted), () -> Rules.super.plan(survey, wanted));
     }
 
     @Override
-    public CrossSignedCa crossSign(CertificateFolder old, Survey survey) {
-        return Disks.kept(List.of("cross-sign", old.folder(), state(survey)), () -> Rules.super.crossSign(old, survey));
+    public Schedule planRescue(Survey survey, Wanted wanted) {
+        return Disks.kept(List.of("rescue", state(survey), wanted), () -> Rules.super.planRescue(survey, wanted));
     }
 
     @Override
-    public boolean issued(Survey survey) {
-        return Disks.kept(List.of("issued", state(survey)), () -> Rules.super.issued(survey));
+    public Impact impact(Wanted wanted) {
+        return Disks.kept(List.of("impact", wanted), () -> Rules.super.impact(wanted));
+    }
+
+    @Override
+    public CrossSignedCa crossSign(CertificateFolder old, Survey survey, Supply supply) {
+        return Disks.kept(
+                List.of("cross-sign", old.folder(), state(survey), supply),
+                () -> Rules.super.crossSign(old, survey, supply));
     }
 
     @Override
@@ -68,6 +81,6 @@ class KeptRules implements Rules {
                     .append(node.version());
         }
         survey.links().forEach(link -> state.append(link.state()));
-        return List.of(state.toString(), survey.membership(), survey.intent());
+        return List.of(state.toString(), survey.membership());
     }
 }

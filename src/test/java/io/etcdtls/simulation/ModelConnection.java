@@ -10,11 +10,11 @@ import io.etcdtls.pki.Credentials;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.rollout.RunHosts;
 import io.etcdtls.survey.ClientList;
-import io.etcdtls.survey.Intent;
 import io.etcdtls.survey.MemberLocation;
 import io.etcdtls.survey.MemoryHosts;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Patroni;
+import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -54,7 +54,6 @@ final class ModelConnection implements ConnectedCluster {
                 listed ? cluster.probe(reached) : List.of(),
                 List.of(),
                 Patroni.NONE,
-                Optional.empty(),
                 Optional.empty(),
                 Optional.empty());
     }
@@ -107,8 +106,8 @@ final class ModelConnection implements ConnectedCluster {
     }
 
     @Override
-    public Survey consider(Optional<Intent> intent) {
-        return survey.intending(intent);
+    public Survey consider(Supply brought, String tlsFolder) {
+        return survey;
     }
 
     @Override

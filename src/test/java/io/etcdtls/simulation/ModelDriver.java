@@ -8,10 +8,9 @@ import io.etcdtls.migration.Event;
 import io.etcdtls.migration.HostView;
 import io.etcdtls.migration.Observation;
 import io.etcdtls.migration.Run;
-import io.etcdtls.plan.FileState;
-import io.etcdtls.plan.Step;
+import io.etcdtls.planner.FileState;
+import io.etcdtls.planner.Step;
 import io.etcdtls.rollout.ClusterDriver;
-import io.etcdtls.survey.Intent;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -128,7 +127,7 @@ final class ModelDriver implements ClusterDriver {
     private void writeFiles(Action.Apply apply, boolean cut) {
         Step step = run.step(apply.step());
         ModelMember member = cluster.named(step.member());
-        if (apply.restart() && run.kind() != Intent.Kind.RESCUE) {
+        if (apply.restart() && run.reversible()) {
             judge.aboutToRestart(member, reached);
         }
         List<FileState> files = step.fileOrder(apply.forward()).stream()

@@ -5,6 +5,7 @@ import io.etcdtls.migration.Event;
 import io.etcdtls.migration.Progress;
 import io.etcdtls.migration.Run;
 import io.etcdtls.operation.Workspace;
+import io.etcdtls.pki.Certificate;
 import io.etcdtls.plan.Plan;
 import io.etcdtls.rollout.HostRecord;
 import io.etcdtls.rollout.Journal;
@@ -152,5 +153,15 @@ final class ModelWorkspace implements Workspace, Journal {
     void restore(List<RecordedRun> copy) {
         runs.clear();
         copy.forEach(run -> runs.put(run.run().id(), run));
+    }
+
+    @Override
+    public void setSigner(Plan plan, String command) {
+        throw new UnsupportedOperationException("the model's plans have no sign command");
+    }
+
+    @Override
+    public void writeAuthorities(Path file, List<Certificate> authorities, boolean dryRun) {
+        // No client of the model reads the bundle.
     }
 }

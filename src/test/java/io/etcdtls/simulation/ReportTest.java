@@ -126,7 +126,7 @@ class ReportTest {
                         ROLLBACK,
                         "would be installed",
                         "issues them afresh",
-                        "CN=m1 (throw-away)",
+                        "OU=server (throw-away)",
                         leaf(Folder.NEW_CA))
                 .doesNotContainPattern("CN=first \\w+ \\(throw-away\\)")
                 .doesNotContain("Certificates after");

@@ -10,7 +10,7 @@ import io.etcdtls.operation.Lifecycle;
 import io.etcdtls.operation.Reporter;
 import io.etcdtls.operation.Rules;
 import io.etcdtls.operation.Waivers;
-import io.etcdtls.plan.MemberState;
+import io.etcdtls.planner.MemberState;
 import io.etcdtls.rollout.RestartPreview;
 import io.etcdtls.survey.ClientList;
 import java.util.ArrayList;
@@ -99,7 +99,8 @@ final class Trial {
                             (plan, folders, discover) -> new ModelConnection(this, plan, discover),
                             workspace,
                             rules,
-                            new Waivers(Set.of(), allowsDowntime),
+                            // The model's folders lack their CA's key, so a new CA needs the operator's word.
+                            new Waivers(command == Command.NEW_CA ? Set.of("tls-client") : Set.of(), allowsDowntime),
                             new Consent.Unattended(dryRun),
                             reporter)
                     .run(command.operation.apply(workspace));

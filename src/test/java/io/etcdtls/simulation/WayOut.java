@@ -2,8 +2,8 @@ package io.etcdtls.simulation;
 
 import io.etcdtls.audit.Finding;
 import io.etcdtls.audit.FindingId;
+import io.etcdtls.migration.RunKind;
 import io.etcdtls.operation.Exit;
-import io.etcdtls.survey.Intent;
 import java.util.List;
 import java.util.Optional;
 
@@ -63,7 +63,7 @@ final class WayOut {
             // Until the old CA is dropped, it is the one that the others trust both now and at the end.
             Folder end = !forward
                     ? trial.judge.folderBefore()
-                    : trial.workspace.newest().run().kind() == Intent.Kind.ROTATE
+                    : trial.workspace.newest().run().kind() == RunKind.ROTATE
                             ? trial.workspace.folder
                             : Folder.valueOf(
                                     trial.workspace.newest().certificates().after());

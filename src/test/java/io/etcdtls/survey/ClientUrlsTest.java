@@ -37,9 +37,7 @@ class ClientUrlsTest {
         ClientUrls urls = new ClientUrls(Goal.of(plaintext), sharesPort, 2389, false);
         List<Url> wanted = Url.parseList(after);
         assertThat(urls.listeners(Url.parseList(before))).hasSameElementsAs(wanted);
-        assertThat(urls.listeners(urls.both(Url.parseList(before))))
-                .as("after the trust pass")
-                .hasSameElementsAs(wanted);
+
         assertThat(urls.listeners(wanted)).as("a second run").hasSameElementsAs(wanted);
     }
 

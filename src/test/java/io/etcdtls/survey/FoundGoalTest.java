@@ -123,14 +123,6 @@ class FoundGoalTest {
                     node.facts()));
         }
         return new Survey(
-                true,
-                nodes,
-                Optional.empty(),
-                List.of(),
-                List.of(),
-                Patroni.NONE,
-                Optional.empty(),
-                Optional.empty(),
-                Optional.empty());
+                true, nodes, Optional.empty(), List.of(), List.of(), Patroni.NONE, Optional.empty(), Optional.empty());
     }
 }

@@ -1,21 +1,24 @@
 package io.etcdtls.survey;
 
-import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Health;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Stop;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.etcd.Api;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.PemFile;
+import io.etcdtls.tls.Terms;
+import io.etcdtls.tls.Wanted;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -73,16 +76,56 @@ public final class TlsMembers {
                 List.of(),
                 Patroni.NONE,
                 Optional.empty(),
-                rights,
-                Optional.empty());
+                rights);
     }
 
-    /** The cluster with the same credentials meant for every port. */
-    public static Survey offering(Survey survey, Intent.Kind kind, Pair pair, List<Certificate> trusted) {
-        Credentials offered = Credentials.of(pair, PemFile.of("ca.pem", Certificate.pem(trusted)));
-        Map<String, Map<Side, Credentials>> supplied = survey.nodes().stream()
-                .collect(Collectors.toMap(Node::name, node -> Map.of(Side.PEER, offered, Side.CLIENT, offered)));
-        return survey.intending(Optional.of(new Intent(
-                kind, Goal.of(Goal.Plaintext.KEEP), supplied, Optional.empty(), false, "", Duration.ZERO, true)));
+    /** The same credentials for every port. */
+    public static Supply offering(Survey survey, Pair pair, List<Certificate> trusted) {
+        Credentials offered = Credentials.of(pair, PemFile.of("ca.pem", trusted));
+        return supply(survey, (member, side) -> offered);
+    }
+
+    public static Supply supply(Survey survey, BiFunction<String, Side, Credentials> read) {
+        return new Supply(
+                survey.nodes().stream()
+                        .collect(Collectors.toMap(
+                                Node::name,
+                                node -> Map.of(
+                                        Side.PEER,
+                                        read.apply(node.name(), Side.PEER),
+                                        Side.CLIENT,
+                                        read.apply(node.name(), Side.CLIENT)))),
+                Optional.empty(),
+                false,
+                Companions.NONE);
+    }
+
+    /** No change yet, with a canary and leave for downtime. */
+    public static Wanted asObserved(Survey survey) {
+        return Wanted.asObserved(survey, new Terms("", Duration.ofSeconds(1), true, Stop.AUTO));
+    }
+
+    /** Copies of hosts, as the members of one cluster. */
+    public static Survey listed(Survey copies) {
+        return cluster(
+                "c",
+                Optional.empty(),
+                copies.nodes().stream()
+                        .map(node -> new Node(
+                                node.location(),
+                                node.problem(),
+                                Optional.of(new Member(
+                                        node.name(),
+                                        node.name(),
+                                        node.settings().urls(Side.PEER.advertise()),
+                                        List.of(),
+                                        false)),
+                                node.files(),
+                                node.deployment(),
+                                node.runtime(),
+                                node.version(),
+                                node.health(),
+                                node.facts()))
+                        .toArray(Node[]::new));
     }
 }

@@ -1,4 +1,4 @@
-package io.etcdtls.plan;
+package io.etcdtls.planner;
 
 import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Member;

@@ -1,8 +1,10 @@
-package io.etcdtls.plan;
+package io.etcdtls.planner;
 
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.OwnFile;
+import io.etcdtls.tls.Caller;
+import io.etcdtls.tls.Impact;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -69,9 +71,19 @@ public record Step(
     public enum Canary {
         NONE,
         PLAINTEXT,
+        /** Those whose TLS handshake fails, for whatever reason. Stored runs have this name. */
         OLD_CA,
         /** Those of both kinds. */
-        ANY
+        ANY;
+
+        /** A client that is turned away at a TLS port shows in the log. One whose port is gone does not. */
+        public static Canary of(Impact impact) {
+            boolean handshakes = impact.lost().stream().anyMatch(caller -> !caller.visible());
+            if (impact.loses(Caller.Kind.PLAINTEXT)) {
+                return handshakes ? ANY : PLAINTEXT;
+            }
+            return handshakes ? OLD_CA : NONE;
+        }
     }
 
     public MemberState target(boolean forward) {

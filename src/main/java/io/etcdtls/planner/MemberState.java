@@ -1,4 +1,4 @@
-package io.etcdtls.plan;
+package io.etcdtls.planner;
 
 import static java.util.stream.Collectors.joining;
 

@@ -1,7 +1,6 @@
-package io.etcdtls.plan;
+package io.etcdtls.planner;
 
 import io.etcdtls.cluster.Blob;
-import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.FileSnapshot;
 import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Member;
@@ -47,8 +46,10 @@ final class MemberFiles {
     void write(String path, Blob content, boolean secret) {
         HostFile entry = node.files().get(path);
         if (entry.exists() && (!entry.isFile() || entry.realPath().equals("/dev/null"))) {
-            throw Failure.refused(
-                    node.name() + ":" + path,
+            throw new Refusal(
+                    Refusal.Reason.DEPLOYMENT,
+                    node.name(),
+                    path,
                     "This path is in the way: it is not a regular file of ordinary size.",
                     "Move it aside.");
         }

@@ -1,4 +1,4 @@
-package io.etcdtls.plan;
+package io.etcdtls.planner;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -65,7 +65,6 @@ class QuorumProofTest {
                 links,
                 List.of(),
                 Patroni.NONE,
-                Optional.empty(),
                 Optional.empty(),
                 Optional.empty());
 

@@ -1,7 +1,6 @@
-package io.etcdtls.plan;
+package io.etcdtls.planner;
 
 import io.etcdtls.cluster.Blob;
-import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
@@ -10,13 +9,11 @@ import io.etcdtls.deployment.InPlaceSwap;
 import io.etcdtls.deployment.NotInControl;
 import io.etcdtls.deployment.OperatorFiles;
 import io.etcdtls.deployment.Settings;
-import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.survey.ApiServer;
 import io.etcdtls.survey.DataLoss;
-import io.etcdtls.survey.Intent;
-import io.etcdtls.survey.MemberFolder;
 import io.etcdtls.survey.Node;
+import io.etcdtls.tls.Wanted;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -105,24 +102,6 @@ final class ScheduleBuilder {
             return this;
         }
 
-        /** Points a side at a pair in our own folder, or where it lies on the host already. */
-        void install(Side side, Pair pair) {
-            MemberFolder folder = node.folder(intent.tlsFolder());
-            if (!intent.onHosts()) {
-                write(folder.key(side), pair.key().key().orElseThrow().pem(), true);
-                write(folder.certificate(side), Certificate.pem(pair.chain()), false);
-            }
-            set(side.certFile(), intent.onHosts() ? pair.certificate().where() : folder.certificate(side));
-            set(side.keyFile(), intent.onHosts() ? pair.key().where() : folder.key(side));
-            set(side.setting("client-cert-file"), "").set(side.setting("client-key-file"), "");
-        }
-
-        void trust(Side side, List<Certificate> authorities) {
-            String path = node.folder(intent.tlsFolder()).authorities(side);
-            write(path, Certificate.pem(authorities), false);
-            set(present().caKey(side), path);
-        }
-
         boolean changesSettings() {
             return settings.entrySet().stream()
                     .anyMatch(entry -> !present().value(entry.getKey()).equals(entry.getValue()));
@@ -150,7 +129,12 @@ final class ScheduleBuilder {
             // The audit reports this too, but --ignore-check must not be a way to lose data.
             Optional<DataLoss> loss = DataLoss.of(node);
             if (restart && loss.isPresent()) {
-                throw Failure.refused(node.name(), loss.get().describe(), DataLoss.REMEDY);
+                throw new Refusal(
+                        Refusal.Reason.DATA_LOSS,
+                        node.name(),
+                        node.where("data-dir"),
+                        loss.get().describe(),
+                        DataLoss.REMEDY);
             }
             MemberFiles.Snapshot before = planned.snapshot();
             try {
@@ -169,8 +153,10 @@ final class ScheduleBuilder {
                 files.putAll(edit.written());
                 planned.editor = edit.after();
             } catch (NotInControl e) {
-                throw Failure.refused(
+                throw new Refusal(
+                        Refusal.Reason.DEPLOYMENT,
                         node.name(),
+                        node.location().host(),
                         "etcdtls cannot change this member: " + e.getMessage() + ".",
                         e.remedy().orElse("Follow \"By hand\" in docs/deployments.md."));
             }
@@ -179,7 +165,7 @@ final class ScheduleBuilder {
             removed.forEach(planned::remove);
             planned.peerUrls = peerUrls;
             MemberFiles.Snapshot after = planned.snapshot();
-            boolean gateway = node.facts().gateway() && intent.kind() != Intent.Kind.RESCUE;
+            boolean gateway = node.facts().gateway() && probesGateway;
             steps.add(() -> new Step(
                     node.name(),
                     title,
@@ -196,13 +182,21 @@ final class ScheduleBuilder {
         }
     }
 
-    private final Intent intent;
+    private final Wanted wanted;
     private final Map<String, MemberFiles> members = new HashMap<>();
     private final Map<String, Blob> contents = new HashMap<>();
     private final List<Supplier<Step>> steps = new ArrayList<>();
 
-    ScheduleBuilder(Intent intent) {
-        this.intent = intent;
+    private final boolean probesGateway;
+
+    ScheduleBuilder(Wanted wanted) {
+        this(wanted, true);
+    }
+
+    /** @param probesGateway whether a JSON gateway that answers now has to answer after each step */
+    ScheduleBuilder(Wanted wanted, boolean probesGateway) {
+        this.wanted = wanted;
+        this.probesGateway = probesGateway;
     }
 
     /** The leader goes last, so that leadership moves as seldom as it can. */
@@ -221,6 +215,12 @@ final class ScheduleBuilder {
     }
 
     private MemberFiles planned(Node node) {
-        return members.computeIfAbsent(node.name(), name -> new MemberFiles(node, intent.tlsFolder(), contents));
+        return members.computeIfAbsent(
+                node.name(), name -> new MemberFiles(node, wanted.terms().tlsFolder(), contents));
+    }
+
+    /** As the steps so far leave them. */
+    List<Url> registered(Node node) {
+        return planned(node).peerUrls;
     }
 }

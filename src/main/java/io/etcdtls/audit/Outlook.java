@@ -1,0 +1,74 @@
+package io.etcdtls.audit;
+
+import io.etcdtls.cluster.Side;
+import io.etcdtls.pki.Credentials;
+import io.etcdtls.pki.Pair;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import io.etcdtls.tls.Impact;
+import io.etcdtls.tls.MemberTls;
+import io.etcdtls.tls.Port;
+import io.etcdtls.tls.Wanted;
+import java.util.Map;
+import java.util.Optional;
+
+/** What the checks judge: the cluster as it was seen and, if a command asks for a change, as it is wanted. */
+public record Outlook(Survey survey, Optional<Wanted> wanted) {
+    public static Outlook of(Survey survey) {
+        return new Outlook(survey, Optional.empty());
+    }
+
+    /** The credentials that a port has to work with at the end. */
+    public Credentials credentials(Node node, Side side) {
+        return wanted.map(end -> end.credentials(node, side))
+                .orElseGet(() -> node.runtime().credentials(side));
+    }
+
+    /** The port as it will be at the end. */
+    Port end(Node node, Side side) {
+        return wanted.map(end -> end.to(node))
+                .orElseGet(() -> MemberTls.of(node))
+                .port(side);
+    }
+
+    /** The pair that etcdtls is given for the client port. */
+    Optional<Pair> client() {
+        return wanted.flatMap(end -> end.supply().client());
+    }
+
+    /** Whether this port is to get certificates from a CA. With nothing wanted, it is judged as a migration would find it. */
+    public boolean toSecure(Node node, Side side) {
+        return survey.insecure(node, side)
+                && (wanted.isEmpty()
+                        || (end(node, side).servesTls()
+                                && end(node, side).admits() != Port.Admission.AUTO_TLS
+                                && brings(node, side)));
+    }
+
+    boolean brings(Node node, Side side) {
+        return wanted.filter(end -> end.brought()
+                        .members()
+                        .getOrDefault(node.name(), Map.of())
+                        .containsKey(side))
+                .isPresent();
+    }
+
+    /** Whether the client port will ask its callers for a certificate. */
+    boolean demandsCertificate(Node node) {
+        return end(node, Side.CLIENT).admits() == Port.Admission.CERTIFIED;
+    }
+
+    /** The callers that this member is to shut out. */
+    Impact impact(Node node) {
+        return wanted.map(end -> Impact.of(
+                        node.name(), end.from(node), end.to(node), end.supply().clientAuthorities()))
+                .orElse(Impact.NONE);
+    }
+
+    /** Whether a host is being prepared for a cluster that it has yet to join. */
+    boolean joining(Node node) {
+        return wanted.isPresent()
+                && survey.membership().isPresent()
+                && node.member().isEmpty();
+    }
+}

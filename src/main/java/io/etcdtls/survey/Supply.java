@@ -1,0 +1,52 @@
+package io.etcdtls.survey;
+
+import io.etcdtls.cluster.Side;
+import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.Credentials;
+import io.etcdtls.pki.Pair;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The certificates that the operator has for a cluster.
+ *
+ * @param members by name; a member that is missing has yet to get its own
+ * @param client the pair that etcdtls shows to the client port
+ * @param onHosts the members' files are on the hosts already, at the paths that they name
+ */
+public record Supply(
+        Map<String, Map<Side, Credentials>> members, Optional<Pair> client, boolean onHosts, Companions companions) {
+    public static final Supply NONE = new Supply(Map.of(), Optional.empty(), false, Companions.NONE);
+
+    public Credentials of(String member, Side side) {
+        return members.getOrDefault(member, Map.of()).getOrDefault(side, Credentials.NONE);
+    }
+
+    /** Its own for this port if it has any, and else those that the member runs with. */
+    public Credentials orPresent(Node node, Side side) {
+        return members.getOrDefault(node.name(), Map.of())
+                .getOrDefault(side, node.runtime().credentials(side));
+    }
+
+    public Supply with(Companions others) {
+        return new Supply(members, client, onHosts, others);
+    }
+
+    public Supply with(String member, Side side, Credentials credentials) {
+        Map<Side, Credentials> own = new HashMap<>(members.getOrDefault(member, Map.of()));
+        own.put(side, credentials);
+        Map<String, Map<Side, Credentials>> all = new HashMap<>(members);
+        all.put(member, own);
+        return new Supply(all, client, onHosts, companions);
+    }
+
+    /** The CAs that it gives to the members' client ports. */
+    public List<Certificate> clientAuthorities() {
+        return members.keySet().stream()
+                .flatMap(name -> of(name, Side.CLIENT).authorities().stream())
+                .distinct()
+                .toList();
+    }
+}

@@ -1,0 +1,249 @@
+package io.etcdtls.tls;
+
+import static java.util.Objects.requireNonNull;
+
+import io.etcdtls.cluster.Goal;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.pki.Authorities;
+import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.Credentials;
+import io.etcdtls.survey.ClientUrls;
+import io.etcdtls.survey.Companions;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Supply;
+import io.etcdtls.survey.Survey;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiPredicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+
+/**
+ * The state that a command asks for. It starts from what is observed, and changes only what the command was asked to.
+ *
+ * @param members by name, each as it will be at the end
+ * @param brought the credentials that the run puts to use, which have to be sound on their own
+ * @param consented the callers that the command itself tells us to shut out
+ */
+public record Wanted(
+        Map<String, MemberTls> observed,
+        Map<String, MemberTls> members,
+        Supply supply,
+        Supply brought,
+        Set<Caller.Kind> consented,
+        Terms terms) {
+    /** No change at all. */
+    public static Wanted asObserved(Survey survey, Terms terms) {
+        Map<String, MemberTls> observed = new TreeMap<>();
+        survey.nodes().forEach(node -> observed.put(node.name(), MemberTls.of(node)));
+        return new Wanted(observed, observed, Supply.NONE, Supply.NONE, Set.of(), terms);
+    }
+
+    public MemberTls from(Node node) {
+        return requireNonNull(observed.get(node.name()));
+    }
+
+    public MemberTls to(Node node) {
+        return requireNonNull(members.get(node.name()));
+    }
+
+    /** What a port has to work with: the credentials that the run brings, or else its own. */
+    public Credentials credentials(Node node, Side side) {
+        return brought.orPresent(node, side);
+    }
+
+    /** The members that are to change. */
+    public Set<String> changed() {
+        return members.keySet().stream()
+                .filter(name -> !requireNonNull(members.get(name)).equals(observed.get(name)))
+                .collect(Collectors.toSet());
+    }
+
+    public Impact impact() {
+        List<Certificate> known = supply.clientAuthorities();
+        return members.keySet().stream()
+                .map(name ->
+                        Impact.of(name, requireNonNull(observed.get(name)), requireNonNull(members.get(name)), known))
+                .reduce(Impact.NONE, Impact::plus);
+    }
+
+    /**
+     * With the goal's ports on TLS. A certificate that is in use stays, so this cannot undo a rotation.
+     *
+     * @param loosens whether a port may stop demanding certificates, or take plaintext on loopback again
+     */
+    public Wanted securing(Survey survey, List<Node> nodes, Goal goal, Supply certificates, boolean loosens) {
+        Wanted wanted = supplying(certificates);
+        for (Node node : nodes) {
+            for (Side side : goal.sides()) {
+                Port port = from(node).port(side);
+                Credentials supplied = certificates.of(node.name(), side);
+                boolean inUse = survey.inUse(node, side) && port.admits() != Port.Admission.AUTO_TLS;
+                Credentials credentials = inUse
+                        ? new Credentials(
+                                port.credentials().pair().or(supplied::pair),
+                                port.credentials().trust().or(supplied::trust))
+                        : supplied;
+                if (side == Side.PEER || goal.clientCertificates()) {
+                    port = port.with(credentials, Port.Admission.CERTIFIED);
+                } else if (!inUse || loosens) {
+                    // From etcd 3.4 a CA file alone demands certificates.
+                    port = port.with(new Credentials(credentials.pair(), Optional.empty()), Port.Admission.ANYONE);
+                }
+                MemberTls secured = wanted.to(node).with(side, port);
+                wanted = wanted.bringing(node, side, credentials)
+                        .with(
+                                node,
+                                side == Side.PEER
+                                        ? peerOnTls(secured, survey.lacksTls(node, side))
+                                        : clientAt(secured, ClientUrls.of(survey, node, goal, loosens)));
+            }
+        }
+        return wanted;
+    }
+
+    private static MemberTls peerOnTls(MemberTls member, boolean lacksTls) {
+        List<Url> registered = each(member.registered(), Url::https);
+        return lacksTls
+                ? new MemberTls(
+                        member.peer().at(each(member.peer().listen(), Url::https), List.of(), registered),
+                        member.client(),
+                        registered)
+                : member;
+    }
+
+    /** The member with its client port where these rules put it. */
+    public static MemberTls clientAt(MemberTls member, ClientUrls urls) {
+        Port port = member.client();
+        List<Url> listen = urls.listeners(port.listen());
+        return member.with(
+                Side.CLIENT,
+                port.at(listen, urls.httpListeners(port.http()), urls.advertised(port.advertise(), listen)));
+    }
+
+    /** With new pairs on the ports that have one. Their CAs are trusted beside the present ones. */
+    public Wanted replacing(Survey survey, Supply certificates) {
+        return replacing(survey, certificates, (node, side) -> false);
+    }
+
+    /** @param also the ports that get a pair although they have none and serve no TLS */
+    public Wanted replacing(Survey survey, Supply certificates, BiPredicate<Node, Side> also) {
+        Wanted wanted = supplying(certificates);
+        for (Node node : survey.readable()) {
+            for (Side side : Side.values()) {
+                if (node.runtime().credentials(side).pair().isPresent()
+                        || survey.inUse(node, side)
+                        || also.test(node, side)) {
+                    Credentials supplied = certificates.of(node.name(), side);
+                    Port port = replaced(from(node).port(side), side, supplied);
+                    wanted = wanted.bringing(node, side, supplied)
+                            .with(node, wanted.to(node).with(side, port));
+                }
+            }
+        }
+        return wanted;
+    }
+
+    private static Port replaced(Port port, Side side, Credentials supplied) {
+        if (supplied.pair().isEmpty() || port.admits() == Port.Admission.AUTO_TLS) {
+            return port;
+        }
+        // A client port with no CA file asks for no certificate, and giving it one would lock its clients out.
+        Port trusting = side == Side.PEER || port.credentials().trust().isPresent()
+                ? port.alsoTrusting(supplied.authorities())
+                : port;
+        Port next = trusting.showing(supplied.pair());
+        // The present chain may end in a cross-signed CA, on which clients of the old CA depend.
+        return port.startsWith(next) && port.credentials().defects().isEmpty() ? trusting : next;
+    }
+
+    /** Trusting only the CAs that the run brings, and showing no chain to any other. */
+    public Wanted droppingOldCas(Survey survey) {
+        Wanted wanted = consenting(Set.of(Caller.Kind.CERTIFIED_BY_ONE_CA, Caller.Kind.TRUSTING_ONE_CA));
+        for (Node node : survey.readable()) {
+            wanted = wanted.with(node, to(node).eachPort((side, port) -> {
+                Credentials own = credentials(node, side);
+                boolean trustsOthers = !Authorities.without(port.authorities(), own.authorities())
+                        .isEmpty();
+                return own.pair().isEmpty()
+                        ? port
+                        : (trustsOthers ? port.trusting(own.trust()) : port).showing(own.pair());
+            }));
+        }
+        return wanted;
+    }
+
+    /** With the trust that is wanted, and the pairs of today. Clients can then learn of a new CA while the old one serves. */
+    public Wanted keepingPairs(Survey survey) {
+        Wanted wanted = this;
+        for (Node node : survey.readable()) {
+            wanted = wanted.with(
+                    node,
+                    from(node)
+                            .eachPort((side, port) -> port.credentials().trust().isEmpty()
+                                    ? port
+                                    : port.alsoTrusting(to(node).port(side).authorities())));
+        }
+        return wanted;
+    }
+
+    /** On plain HTTP throughout. */
+    public Wanted withoutTls(Survey survey, int sparePort) {
+        Wanted wanted = consenting(Set.of(Caller.Kind.TLS));
+        for (Node node : survey.readable()) {
+            MemberTls plain = from(node).eachPort((side, port) -> {
+                // A listener on the spare port was there only for the second scheme, and must not become a new way in.
+                List<Url> usual = port.listen().stream()
+                        .filter(url -> side == Side.PEER || url.port() != sparePort)
+                        .toList();
+                boolean spared = usual.stream().anyMatch(url -> url.network() && !url.loopback());
+                List<Url> advertise = port.advertise().stream()
+                        .map(url -> spared && url.port() == sparePort
+                                ? url.withPort(usual.get(0).port())
+                                : url)
+                        .toList();
+                return new Port(
+                        each(spared ? usual : port.listen(), Url::http),
+                        each(port.http(), Url::http),
+                        each(advertise, Url::http),
+                        Credentials.NONE,
+                        Port.Admission.ANYONE);
+            });
+            wanted =
+                    wanted.with(node, new MemberTls(plain.peer(), plain.client(), each(plain.registered(), Url::http)));
+        }
+        return wanted;
+    }
+
+    public Wanted with(Node node, MemberTls end) {
+        Map<String, MemberTls> changed = new TreeMap<>(members);
+        changed.put(node.name(), end);
+        return new Wanted(observed, changed, supply, brought, consented, terms);
+    }
+
+    public Wanted supplying(Supply certificates) {
+        return new Wanted(
+                observed,
+                members,
+                certificates,
+                new Supply(brought.members(), certificates.client(), certificates.onHosts(), Companions.NONE),
+                consented,
+                terms);
+    }
+
+    private Wanted bringing(Node node, Side side, Credentials credentials) {
+        return new Wanted(observed, members, supply, brought.with(node.name(), side, credentials), consented, terms);
+    }
+
+    private Wanted consenting(Set<Caller.Kind> kinds) {
+        return new Wanted(observed, members, supply, brought, kinds, terms);
+    }
+
+    private static List<Url> each(List<Url> urls, UnaryOperator<Url> change) {
+        return urls.stream().map(change).distinct().toList();
+    }
+}
