@@ -3,9 +3,13 @@ package io.etcdtls;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.etcdtls.journal.RunStart;
+import io.etcdtls.lifecycle.Operation;
+import io.etcdtls.machine.RunKind;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -21,15 +25,19 @@ class ArchitectureTest {
             "tls",
             "planner",
             "audit",
-            "plan",
-            "migration",
+            "machine",
+            "journal",
             "rollout",
-            "operation",
+            "planfile",
+            "certificates",
+            "clients",
+            "lifecycle",
+            "command",
             "report",
             "demo",
             "cli");
 
-    private static final String PURE = "io\\.etcdtls\\.((tls|planner|audit|migration)\\..*)";
+    private static final String PURE = "io\\.etcdtls\\.((tls|planner|audit|machine)\\..*)";
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -47,15 +55,15 @@ class ArchitectureTest {
                 .resideInAPackage("io.etcdtls.cli..")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage(packages(List.of("migration", "rollout")))
+                .resideInAnyPackage(packages(List.of("machine", "journal", "rollout")))
                 .check(PRODUCT);
     }
 
     @Test
-    void anOperationNeedsNoTerminal() {
+    void nothingBelowTheViewsNeedsATerminal() {
         noClasses()
                 .that()
-                .resideInAPackage("io.etcdtls.operation..")
+                .resideInAnyPackage(packages(LAYERS.subList(0, LAYERS.indexOf("report"))))
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching("(picocli|org\\.jline)\\..*|java\\.io\\.(Console|PrintStream)")
@@ -116,6 +124,33 @@ class ArchitectureTest {
                 .haveNameMatching(PURE)
                 .should()
                 .callMethod(java.time.Instant.class, "now")
+                .check(PRODUCT);
+    }
+
+    /** The stored format and the kind itself may name one, to read it and to say what is true of such a run. */
+    @Test
+    void nothingBelowTheCommandsAsksWhichIsRunning() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("io.etcdtls.command..")
+                .and()
+                .haveNameNotMatching(".*\\.(RunKind|RunFormat)")
+                .should()
+                .accessFieldWhere(DescribedPredicate.describe(
+                        "names a kind of run",
+                        access -> access.getTargetOwner().isEquivalentTo(RunKind.class)
+                                && access.getTarget().getRawType().isEquivalentTo(RunKind.class)))
+                .check(PRODUCT);
+        // The name of a command goes into the lock, the record and the report, and nowhere else.
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("io.etcdtls.command..", "io.etcdtls.report..")
+                .and()
+                .haveNameNotMatching(".*\\.(Lifecycle|RunFormat|RunStart)")
+                .should()
+                .callMethod(Operation.class, "command")
+                .orShould()
+                .callMethod(RunStart.class, "command")
                 .check(PRODUCT);
     }
 

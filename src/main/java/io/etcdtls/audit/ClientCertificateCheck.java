@@ -43,7 +43,7 @@ final class ClientCertificateCheck implements Check {
                         FindingId.PEER_TRUST_SHARED,
                         peer.trust().orElseThrow().where(),
                         "Peers and clients share a CA, so any application's certificate also opens the peer port, outside RBAC.",
-                        node.kept().isPresent()
+                        node.kubeadm().isPresent()
                                 ? "kubeadm has one etcd CA and renews the peers from it too. Let only the members reach the peer port, with a firewall, and issue from that CA only to clients that may have full access."
                                 : "Give peers a CA of their own (peer-ca.pem, NAME-peer.pem), or set peer-cert-allowed-cn.");
             }

@@ -1,13 +1,13 @@
 package io.etcdtls.cli;
 
 import io.etcdtls.audit.FolderAudit;
-import io.etcdtls.operation.Exit;
-import io.etcdtls.operation.FolderCheck;
-import io.etcdtls.operation.LiveCluster;
-import io.etcdtls.operation.Preflight;
-import io.etcdtls.operation.Waivers;
+import io.etcdtls.command.FolderCheck;
+import io.etcdtls.lifecycle.Exit;
+import io.etcdtls.lifecycle.LiveCluster;
+import io.etcdtls.lifecycle.Preflight;
+import io.etcdtls.lifecycle.Waivers;
 import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.plan.Plan;
+import io.etcdtls.planfile.Plan;
 import io.etcdtls.report.Outputs;
 import java.nio.file.Path;
 import java.time.Instant;

@@ -2,7 +2,7 @@ package io.etcdtls.cli;
 
 import io.etcdtls.audit.FindingId;
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.operation.Waivers;
+import io.etcdtls.lifecycle.Waivers;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -2,8 +2,8 @@ package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Durations;
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.operation.Exit;
-import io.etcdtls.operation.LiveCluster;
+import io.etcdtls.lifecycle.Exit;
+import io.etcdtls.lifecycle.LiveCluster;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.report.ClientsView;
 import io.etcdtls.report.Outputs;

@@ -1,10 +1,10 @@
 package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.operation.LiveCluster;
+import io.etcdtls.lifecycle.LiveCluster;
 import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.plan.Plan;
-import io.etcdtls.plan.PlanReader;
+import io.etcdtls.planfile.Plan;
+import io.etcdtls.planfile.PlanReader;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

@@ -1,13 +1,13 @@
 package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.operation.Enroll;
-import io.etcdtls.operation.Exit;
-import io.etcdtls.operation.Handover;
-import io.etcdtls.operation.Operation;
-import io.etcdtls.operation.Revert;
-import io.etcdtls.plan.Plan;
-import io.etcdtls.plan.PlanReader;
+import io.etcdtls.command.Enroll;
+import io.etcdtls.command.Handover;
+import io.etcdtls.command.Revert;
+import io.etcdtls.lifecycle.Exit;
+import io.etcdtls.lifecycle.Operation;
+import io.etcdtls.planfile.Plan;
+import io.etcdtls.planfile.PlanReader;
 import io.etcdtls.report.Outputs;
 import io.etcdtls.survey.MemberLocation;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package io.etcdtls.cli;
 
 import io.etcdtls.host.Parallel;
-import io.etcdtls.operation.Exit;
-import io.etcdtls.operation.LiveCluster;
+import io.etcdtls.lifecycle.Exit;
+import io.etcdtls.lifecycle.LiveCluster;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.report.ExpiryView;
 import io.etcdtls.report.Outputs;

@@ -1,10 +1,10 @@
 package io.etcdtls.cli;
 
-import io.etcdtls.operation.Exit;
-import io.etcdtls.operation.Export;
-import io.etcdtls.operation.LiveCluster;
-import io.etcdtls.plan.Plan;
-import io.etcdtls.plan.PlanReader;
+import io.etcdtls.command.Export;
+import io.etcdtls.lifecycle.Exit;
+import io.etcdtls.lifecycle.LiveCluster;
+import io.etcdtls.planfile.Plan;
+import io.etcdtls.planfile.PlanReader;
 import io.etcdtls.report.ExportView;
 import io.etcdtls.report.Outputs;
 import java.nio.file.Path;

@@ -5,7 +5,7 @@ import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.plan.Plan;
+import io.etcdtls.planfile.Plan;
 import io.etcdtls.survey.FoundGoal;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;

@@ -1,9 +1,9 @@
 package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.operation.Consent;
-import io.etcdtls.operation.Proposal;
-import io.etcdtls.plan.Plan;
+import io.etcdtls.lifecycle.Consent;
+import io.etcdtls.lifecycle.Proposal;
+import io.etcdtls.planfile.Plan;
 import io.etcdtls.report.AuditView;
 import io.etcdtls.report.Outputs;
 import io.etcdtls.report.Pager;

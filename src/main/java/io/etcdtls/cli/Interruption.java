@@ -1,6 +1,6 @@
 package io.etcdtls.cli;
 
-import io.etcdtls.operation.Exit;
+import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.report.Screen;
 import io.etcdtls.report.StopRequests;
 import java.util.concurrent.CompletableFuture;

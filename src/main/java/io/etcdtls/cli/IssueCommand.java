@@ -1,10 +1,10 @@
 package io.etcdtls.cli;
 
+import io.etcdtls.certificates.FolderOwner;
+import io.etcdtls.certificates.MemberIssuer;
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.operation.Exit;
-import io.etcdtls.operation.FolderOwner;
-import io.etcdtls.operation.LiveCluster;
-import io.etcdtls.operation.MemberIssuer;
+import io.etcdtls.lifecycle.Exit;
+import io.etcdtls.lifecycle.LiveCluster;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.Issuer;

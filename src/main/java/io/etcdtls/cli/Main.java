@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.etcdtls.cluster.Durations;
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.operation.Exit;
-import io.etcdtls.operation.WarmUp;
+import io.etcdtls.lifecycle.Exit;
+import io.etcdtls.lifecycle.WarmUp;
 import io.etcdtls.report.Outputs;
 import io.etcdtls.report.Screen;
 import java.io.PrintWriter;

@@ -1,14 +1,14 @@
 package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.operation.Consent;
-import io.etcdtls.operation.Exit;
-import io.etcdtls.operation.LiveCluster;
-import io.etcdtls.operation.Migrate;
-import io.etcdtls.operation.Waivers;
+import io.etcdtls.command.Migrate;
+import io.etcdtls.lifecycle.Consent;
+import io.etcdtls.lifecycle.Exit;
+import io.etcdtls.lifecycle.LiveCluster;
+import io.etcdtls.lifecycle.Waivers;
 import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.plan.Plan;
-import io.etcdtls.plan.PlanReader;
+import io.etcdtls.planfile.Plan;
+import io.etcdtls.planfile.PlanReader;
 import io.etcdtls.report.JourneyView;
 import io.etcdtls.report.Outputs;
 import java.nio.file.Path;

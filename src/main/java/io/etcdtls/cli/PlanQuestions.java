@@ -2,10 +2,10 @@ package io.etcdtls.cli;
 
 import io.etcdtls.audit.Audit;
 import io.etcdtls.cluster.Goal;
-import io.etcdtls.operation.LiveCluster;
-import io.etcdtls.operation.Migrate;
-import io.etcdtls.operation.Preflight;
-import io.etcdtls.plan.Plan;
+import io.etcdtls.command.Migrate;
+import io.etcdtls.lifecycle.LiveCluster;
+import io.etcdtls.lifecycle.Preflight;
+import io.etcdtls.planfile.Plan;
 import io.etcdtls.report.AuditView;
 import io.etcdtls.report.Outputs;
 import io.etcdtls.report.Pager;

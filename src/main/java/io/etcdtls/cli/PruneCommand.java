@@ -1,11 +1,11 @@
 package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.operation.Consent;
-import io.etcdtls.operation.Exit;
-import io.etcdtls.operation.Prune;
-import io.etcdtls.operation.Waivers;
-import io.etcdtls.plan.PlanReader;
+import io.etcdtls.command.Prune;
+import io.etcdtls.lifecycle.Consent;
+import io.etcdtls.lifecycle.Exit;
+import io.etcdtls.lifecycle.Waivers;
+import io.etcdtls.planfile.PlanReader;
 import io.etcdtls.report.Outputs;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,11 +1,11 @@
 package io.etcdtls.cli;
 
-import io.etcdtls.operation.Exit;
-import io.etcdtls.operation.Operation;
-import io.etcdtls.operation.Resume;
-import io.etcdtls.operation.Rollback;
-import io.etcdtls.plan.Plan;
-import io.etcdtls.plan.PlanReader;
+import io.etcdtls.command.Resume;
+import io.etcdtls.command.Rollback;
+import io.etcdtls.lifecycle.Exit;
+import io.etcdtls.lifecycle.Operation;
+import io.etcdtls.planfile.Plan;
+import io.etcdtls.planfile.PlanReader;
 import io.etcdtls.report.Outputs;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;

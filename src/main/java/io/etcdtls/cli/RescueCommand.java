@@ -1,12 +1,12 @@
 package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.operation.Consent;
-import io.etcdtls.operation.Exit;
-import io.etcdtls.operation.LocalWorkspace;
-import io.etcdtls.operation.Rescue;
-import io.etcdtls.plan.Plan;
-import io.etcdtls.plan.PlanReader;
+import io.etcdtls.command.Rescue;
+import io.etcdtls.lifecycle.Consent;
+import io.etcdtls.lifecycle.Exit;
+import io.etcdtls.lifecycle.LocalWorkspace;
+import io.etcdtls.planfile.Plan;
+import io.etcdtls.planfile.PlanReader;
 import io.etcdtls.report.Outputs;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;

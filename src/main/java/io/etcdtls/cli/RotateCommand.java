@@ -1,13 +1,13 @@
 package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.operation.Consent;
-import io.etcdtls.operation.Exit;
-import io.etcdtls.operation.Rotate;
-import io.etcdtls.operation.RotateWhenDue;
+import io.etcdtls.command.Rotate;
+import io.etcdtls.command.RotateWhenDue;
+import io.etcdtls.lifecycle.Consent;
+import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.pki.SignCommand;
-import io.etcdtls.plan.Plan;
-import io.etcdtls.plan.PlanReader;
+import io.etcdtls.planfile.Plan;
+import io.etcdtls.planfile.PlanReader;
 import io.etcdtls.report.Outputs;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.operation.Consent;
+import io.etcdtls.lifecycle.Consent;
 import io.etcdtls.report.Outputs;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;

@@ -3,7 +3,7 @@ package io.etcdtls.cli;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.SignCommand;
-import io.etcdtls.plan.Plan;
+import io.etcdtls.planfile.Plan;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

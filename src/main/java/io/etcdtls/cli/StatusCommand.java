@@ -1,11 +1,11 @@
 package io.etcdtls.cli;
 
-import io.etcdtls.operation.Exit;
-import io.etcdtls.operation.LiveCluster;
-import io.etcdtls.operation.LocalWorkspace;
-import io.etcdtls.operation.Status;
-import io.etcdtls.plan.Plan;
-import io.etcdtls.plan.PlanReader;
+import io.etcdtls.command.Status;
+import io.etcdtls.lifecycle.Exit;
+import io.etcdtls.lifecycle.LiveCluster;
+import io.etcdtls.lifecycle.LocalWorkspace;
+import io.etcdtls.planfile.Plan;
+import io.etcdtls.planfile.PlanReader;
 import io.etcdtls.report.Outputs;
 import io.etcdtls.report.StatusView;
 import java.nio.file.Path;

@@ -14,6 +14,8 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Files on the operator's machine: bounded reads and atomic writes. */
 public final class LocalFiles {
@@ -130,6 +132,17 @@ public final class LocalFiles {
                     file.toString(),
                     "The file cannot be written: " + Failure.reason(e) + ".",
                     "Choose a place that you can write to.");
+        }
+    }
+
+    public static List<Path> entries(Path folder) {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.sorted().toList();
+        } catch (IOException e) {
+            throw Failure.invalid(
+                    folder.toString(),
+                    "This folder cannot be read: " + Failure.reason(e) + ".",
+                    "Run the command as its owner.");
         }
     }
 }

@@ -126,8 +126,8 @@ public interface Deployment {
     }
 
     /** The files that belong with its certificates, where those bear the names that another tool gives them. */
-    default Optional<KeptCertificates> keptCertificates() {
-        return KeptCertificates.ofKubeadm(this);
+    default Optional<KubeadmPaths> kubeadmPaths() {
+        return KubeadmPaths.ofKubeadm(this);
     }
 
     /** The setting that keeps etcd from the host's file at this path, whatever the file's mode. */

@@ -12,7 +12,6 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import picocli.CommandLine.Command;
 
 /** This machine, with no SSH. Commands are our children, and their input ends when we do. */
 final class LocalConnection implements Connection {

@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import picocli.CommandLine.Command;
 
 /** One connection of OpenSSH's. Every command and tunnel is an ssh process that talks to its master. */
 final class OpensshConnection implements Connection {

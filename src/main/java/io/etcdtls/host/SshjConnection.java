@@ -8,7 +8,6 @@ import net.schmizz.sshj.SSHClient;
 import net.schmizz.sshj.connection.channel.OpenFailException;
 import net.schmizz.sshj.connection.channel.direct.DirectConnection;
 import net.schmizz.sshj.connection.channel.direct.Session;
-import picocli.CommandLine.Command;
 
 /** A logged-in sshj client, with whatever carries it. */
 record SshjConnection(SSHClient client, List<AutoCloseable> parts) implements Connection {

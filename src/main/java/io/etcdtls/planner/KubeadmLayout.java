@@ -2,11 +2,11 @@ package io.etcdtls.planner;
 
 import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Side;
-import io.etcdtls.deployment.KeptCertificates;
+import io.etcdtls.deployment.KubeadmPaths;
 import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Pair;
-import io.etcdtls.survey.KeptFiles;
+import io.etcdtls.survey.KubeadmPki;
 import io.etcdtls.survey.Node;
 import io.etcdtls.tls.MemberTls;
 import io.etcdtls.tls.Wanted;
@@ -19,9 +19,9 @@ import java.util.Map;
  * issued the leaves and matches the key beside it, since that is the only one that kubeadm reads.
  */
 final class KubeadmLayout extends Layout {
-    private final KeptFiles pki;
+    private final KubeadmPki pki;
 
-    KubeadmLayout(Node node, Wanted wanted, KeptFiles pki) {
+    KubeadmLayout(Node node, Wanted wanted, KubeadmPki pki) {
         super(node, wanted);
         this.pki = pki;
     }
@@ -53,7 +53,7 @@ final class KubeadmLayout extends Layout {
         if (companions && replacesKey(to)) {
             String path = own(pki.places().authorityKey());
             wanted.supply()
-                    .companions()
+                    .kubeadm()
                     .authorityKey()
                     .ifPresentOrElse(key -> change.write(path, key.pem(), true), () -> change.remove(path));
         }
@@ -67,7 +67,7 @@ final class KubeadmLayout extends Layout {
     /** The clients' pairs and the CA's key change only in a run that has found their successors. */
     @Override
     boolean hasCompanions(MemberTls switched) {
-        return wanted.supply().companions().clients().containsKey(node.name())
+        return wanted.supply().kubeadm().clients().containsKey(node.name())
                 && (!clients().isEmpty() || replacesKey(switched));
     }
 
@@ -77,8 +77,7 @@ final class KubeadmLayout extends Layout {
         if (!hasCompanions(switched) || !replacesKey(switched)) {
             return "";
         }
-        return (wanted.supply().companions().authorityKey().isPresent() ? ", replace " : ", remove ")
-                + "kubeadm's CA key";
+        return (wanted.supply().kubeadm().authorityKey().isPresent() ? ", replace " : ", remove ") + "kubeadm's CA key";
     }
 
     @Override
@@ -94,8 +93,8 @@ final class KubeadmLayout extends Layout {
         return pki.hasKey() && !pki.hasKeyOf(issuer(switched));
     }
 
-    private Map<KeptCertificates.Client, Pair> clients() {
-        return wanted.supply().companions().clients().getOrDefault(node.name(), Map.of());
+    private Map<KubeadmPaths.Client, Pair> clients() {
+        return wanted.supply().kubeadm().clients().getOrDefault(node.name(), Map.of());
     }
 
     private Certificate issuer(MemberTls state) {

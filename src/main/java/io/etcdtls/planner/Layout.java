@@ -6,7 +6,7 @@ import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.survey.AutoTls;
-import io.etcdtls.survey.KeptFiles;
+import io.etcdtls.survey.KubeadmPki;
 import io.etcdtls.survey.Node;
 import io.etcdtls.tls.MemberTls;
 import io.etcdtls.tls.Port;
@@ -29,7 +29,7 @@ abstract sealed class Layout permits OwnLayout, KubeadmLayout {
     }
 
     static Layout of(Node node, Wanted wanted) {
-        Optional<KeptFiles> kubeadm = node.kept();
+        Optional<KubeadmPki> kubeadm = node.kubeadm();
         boolean staysWithKubeadm = !wanted.supply().onHosts()
                 && wanted.from(node).client().credentials().pair().isPresent()
                 && wanted.to(node).client().credentials().trust().isPresent();

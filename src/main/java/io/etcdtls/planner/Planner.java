@@ -218,7 +218,7 @@ public final class Planner {
     }
 
     private List<ApiServer> apiServersToRestart(Way way) {
-        return wanted.supply().companions().apiServers(way.node).stream()
+        return wanted.supply().kubeadm().apiServers(way.node).stream()
                 .filter(server -> server.restartable()
                         && way.layout.changesSharedCa(way.after(Pass.NARROW), way.after(Pass.WIDEN)))
                 .toList();

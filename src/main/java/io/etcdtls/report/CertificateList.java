@@ -2,7 +2,7 @@ package io.etcdtls.report;
 
 import io.etcdtls.audit.Outlook;
 import io.etcdtls.cluster.Side;
-import io.etcdtls.operation.ConnectedCluster;
+import io.etcdtls.lifecycle.ConnectedCluster;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Pair;

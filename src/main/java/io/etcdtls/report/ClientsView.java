@@ -1,7 +1,7 @@
 package io.etcdtls.report;
 
+import io.etcdtls.clients.ClientChange;
 import io.etcdtls.cluster.Durations;
-import io.etcdtls.operation.ClientChange;
 import io.etcdtls.survey.ClientList;
 import java.util.ArrayList;
 import java.util.List;

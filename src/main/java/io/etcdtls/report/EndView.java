@@ -1,11 +1,11 @@
 package io.etcdtls.report;
 
 import io.etcdtls.cluster.Member;
-import io.etcdtls.migration.Ending;
-import io.etcdtls.migration.Progress;
-import io.etcdtls.migration.Run;
-import io.etcdtls.operation.RunSummary;
-import io.etcdtls.plan.Plan;
+import io.etcdtls.lifecycle.RunSummary;
+import io.etcdtls.machine.Ending;
+import io.etcdtls.machine.Progress;
+import io.etcdtls.machine.Run;
+import io.etcdtls.planfile.Plan;
 import io.etcdtls.report.JsonEvent.OutcomeEvent;
 import io.etcdtls.rollout.Rollout;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package io.etcdtls.report;
 
-import io.etcdtls.plan.Plan;
+import io.etcdtls.planfile.Plan;
 import java.nio.file.Path;
 import java.util.List;
 

@@ -2,7 +2,7 @@ package io.etcdtls.report;
 
 import io.etcdtls.cluster.Redaction;
 import io.etcdtls.host.Script;
-import io.etcdtls.plan.Plan;
+import io.etcdtls.planfile.Plan;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;

@@ -1,12 +1,12 @@
 package io.etcdtls.report;
 
+import io.etcdtls.clients.ClientChange;
+import io.etcdtls.clients.Closing;
 import io.etcdtls.cluster.Durations;
+import io.etcdtls.command.Stage;
 import io.etcdtls.host.Script;
-import io.etcdtls.operation.ClientChange;
-import io.etcdtls.operation.Closing;
-import io.etcdtls.operation.ConnectedCluster;
-import io.etcdtls.operation.Stage;
-import io.etcdtls.plan.Plan;
+import io.etcdtls.lifecycle.ConnectedCluster;
+import io.etcdtls.planfile.Plan;
 import io.etcdtls.survey.ClientList;
 import io.etcdtls.survey.MemberLocation;
 import java.nio.file.Path;

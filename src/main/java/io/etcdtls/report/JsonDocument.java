@@ -1,8 +1,8 @@
 package io.etcdtls.report;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.etcdtls.clients.ClientChange;
 import io.etcdtls.cluster.Json;
-import io.etcdtls.operation.ClientChange;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

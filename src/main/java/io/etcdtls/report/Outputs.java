@@ -2,7 +2,7 @@ package io.etcdtls.report;
 
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.host.Parallel;
-import io.etcdtls.operation.Exit;
+import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.report.JsonDocument.AuditDocument;
 import io.etcdtls.report.JsonEvent.ErrorEvent;
 import io.etcdtls.report.JsonEvent.ExitEvent;

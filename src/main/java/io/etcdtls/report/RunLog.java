@@ -1,9 +1,9 @@
 package io.etcdtls.report;
 
-import io.etcdtls.migration.Event;
-import io.etcdtls.migration.Machine;
-import io.etcdtls.migration.Run;
-import io.etcdtls.operation.RunSummary;
+import io.etcdtls.lifecycle.RunSummary;
+import io.etcdtls.machine.Event;
+import io.etcdtls.machine.Machine;
+import io.etcdtls.machine.Run;
 import io.etcdtls.planner.Risks;
 import io.etcdtls.planner.Schedule;
 import io.etcdtls.planner.Step;

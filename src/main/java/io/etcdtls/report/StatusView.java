@@ -1,7 +1,7 @@
 package io.etcdtls.report;
 
 import io.etcdtls.cluster.Membership;
-import io.etcdtls.operation.Status;
+import io.etcdtls.command.Status;
 import io.etcdtls.report.JsonDocument.StatusDocument;
 import io.etcdtls.survey.ClientList;
 import io.etcdtls.survey.Node;

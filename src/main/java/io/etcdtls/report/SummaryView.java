@@ -1,7 +1,7 @@
 package io.etcdtls.report;
 
-import io.etcdtls.operation.Proposal;
-import io.etcdtls.plan.Plan;
+import io.etcdtls.lifecycle.Proposal;
+import io.etcdtls.planfile.Plan;
 import io.etcdtls.planner.Risks;
 import io.etcdtls.planner.Schedule;
 import io.etcdtls.planner.Step;

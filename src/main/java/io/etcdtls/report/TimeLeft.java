@@ -1,6 +1,6 @@
 package io.etcdtls.report;
 
-import io.etcdtls.plan.Plan;
+import io.etcdtls.planfile.Plan;
 import io.etcdtls.planner.Step;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package io.etcdtls.report;
 
-import io.etcdtls.migration.Ending;
-import io.etcdtls.migration.Run;
-import io.etcdtls.plan.Plan;
+import io.etcdtls.machine.Ending;
+import io.etcdtls.machine.Run;
+import io.etcdtls.planfile.Plan;
 import io.etcdtls.report.ReportPage.Way;
 import io.etcdtls.rollout.Snapshot;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package io.etcdtls.rollout;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.host.Script;
-import io.etcdtls.migration.Event;
+import io.etcdtls.machine.Event;
 import io.etcdtls.survey.ApiServer;
 import io.etcdtls.survey.ApiServers;
 import io.etcdtls.survey.LiveMember;

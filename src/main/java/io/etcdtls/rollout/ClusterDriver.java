@@ -1,8 +1,8 @@
 package io.etcdtls.rollout;
 
-import io.etcdtls.migration.Action;
-import io.etcdtls.migration.Event;
-import io.etcdtls.migration.Observation;
+import io.etcdtls.machine.Action;
+import io.etcdtls.machine.Event;
+import io.etcdtls.machine.Observation;
 import java.time.Duration;
 import java.util.List;
 

@@ -2,7 +2,7 @@ package io.etcdtls.rollout;
 
 import io.etcdtls.cluster.HostFile;
 import io.etcdtls.host.HostFiles;
-import io.etcdtls.migration.Run;
+import io.etcdtls.machine.Run;
 import io.etcdtls.planner.FileState;
 import io.etcdtls.planner.MemberState;
 import java.util.Collection;

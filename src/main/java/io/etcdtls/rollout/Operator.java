@@ -1,8 +1,8 @@
 package io.etcdtls.rollout;
 
-import io.etcdtls.migration.Event;
-import io.etcdtls.migration.Observation;
-import io.etcdtls.migration.Progress;
+import io.etcdtls.machine.Event;
+import io.etcdtls.machine.Observation;
+import io.etcdtls.machine.Progress;
 import java.util.List;
 
 /** Whoever watches a run: a person at a terminal, a script, or nobody. */

@@ -10,7 +10,7 @@ import io.etcdtls.deployment.Settings;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.host.HostFiles;
-import io.etcdtls.migration.ForeignEdit;
+import io.etcdtls.machine.ForeignEdit;
 import io.etcdtls.planner.MemberState;
 import io.etcdtls.survey.DataLoss;
 import io.etcdtls.survey.MemberRuntime;

@@ -3,14 +3,14 @@ package io.etcdtls.rollout;
 import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.migration.Action;
-import io.etcdtls.migration.Ending;
-import io.etcdtls.migration.Event;
-import io.etcdtls.migration.Machine;
-import io.etcdtls.migration.Observation;
-import io.etcdtls.migration.Progress;
-import io.etcdtls.migration.Verdict;
-import io.etcdtls.migration.Waited;
+import io.etcdtls.machine.Action;
+import io.etcdtls.machine.Ending;
+import io.etcdtls.machine.Event;
+import io.etcdtls.machine.Machine;
+import io.etcdtls.machine.Observation;
+import io.etcdtls.machine.Progress;
+import io.etcdtls.machine.Verdict;
+import io.etcdtls.machine.Waited;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -114,7 +114,7 @@ public final class Rollout {
 
     private List<Member> absent() {
         return machine.run().membership().members().stream()
-                .filter(member -> machine.circumstances().away().contains(member.name())
+                .filter(member -> machine.conditions().away().contains(member.name())
                         || seen.filter(last -> !last.health().isEmpty() && !last.serving(member.name()))
                                 .isPresent())
                 .toList();

@@ -1,10 +1,14 @@
 package io.etcdtls.rollout;
 
-import io.etcdtls.migration.Event;
-import io.etcdtls.migration.HistoryFromHosts;
-import io.etcdtls.migration.HostView;
-import io.etcdtls.migration.Progress;
-import io.etcdtls.migration.Run;
+import io.etcdtls.journal.HostRecord;
+import io.etcdtls.journal.Journal;
+import io.etcdtls.journal.RecordedRun;
+import io.etcdtls.journal.RunStart;
+import io.etcdtls.machine.Event;
+import io.etcdtls.machine.HistoryFromHosts;
+import io.etcdtls.machine.HostView;
+import io.etcdtls.machine.Progress;
+import io.etcdtls.machine.Run;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

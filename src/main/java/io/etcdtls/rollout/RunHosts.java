@@ -2,10 +2,12 @@ package io.etcdtls.rollout;
 
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Membership;
-import io.etcdtls.migration.Event;
-import io.etcdtls.migration.HostView;
-import io.etcdtls.migration.Limits;
-import io.etcdtls.migration.Run;
+import io.etcdtls.journal.HostRecord;
+import io.etcdtls.journal.RunStart;
+import io.etcdtls.machine.Event;
+import io.etcdtls.machine.HostView;
+import io.etcdtls.machine.Limits;
+import io.etcdtls.machine.Run;
 import io.etcdtls.planner.MemberState;
 import io.etcdtls.survey.Stops;
 import io.etcdtls.survey.Survey;

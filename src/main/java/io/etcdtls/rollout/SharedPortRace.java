@@ -9,8 +9,10 @@ import io.etcdtls.etcd.Probes;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.host.Script;
-import io.etcdtls.migration.Event;
-import io.etcdtls.migration.Run;
+import io.etcdtls.journal.HostRecordFormat;
+import io.etcdtls.journal.RunFormat;
+import io.etcdtls.machine.Event;
+import io.etcdtls.machine.Run;
 import io.etcdtls.planner.Step;
 import io.etcdtls.survey.LiveMember;
 import io.etcdtls.survey.MemberLog;
@@ -28,8 +30,6 @@ import java.util.Optional;
  * again is the only cure.
  */
 final class SharedPortRace {
-    /** In place of a token of files, it says that the process has to be replaced whatever it started with. */
-    static final String LOST = "lost-race";
 
     private static final int MAX_STARTS = 25;
     private static final Duration READY = Duration.ofSeconds(10);
@@ -52,7 +52,7 @@ final class SharedPortRace {
         if (exposed && lost(member, processBefore)) {
             String identity = member.runtime().process().orElseThrow().identity();
             member.host()
-                    .run(store.append(run, RunFormat.processLine(identity, LOST)))
+                    .run(store.append(run, RunFormat.processLine(identity, HostRecordFormat.LOST)))
                     .checked();
             return repeat(member, "etcd came up without plaintext gRPC");
         }

@@ -2,7 +2,7 @@ package io.etcdtls.survey;
 
 import io.etcdtls.cluster.Addresses;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.deployment.KeptCertificates;
+import io.etcdtls.deployment.KubeadmPaths;
 import io.etcdtls.etcd.Endpoint;
 import io.etcdtls.etcd.Probes;
 import io.etcdtls.host.Output;
@@ -21,10 +21,8 @@ public final class ApiServers {
     private ApiServers() {}
 
     public static List<ApiServer> on(LiveMember member) throws IOException {
-        String kept = member.deployment()
-                .keptCertificates()
-                .map(KeptCertificates::authority)
-                .orElse("");
+        String kept =
+                member.deployment().kubeadmPaths().map(KubeadmPaths::authority).orElse("");
         return parse(
                 member.host().run(Script.resource(ApiServers.class, "api-servers.sh", kept)),
                 url -> unready(member, url));

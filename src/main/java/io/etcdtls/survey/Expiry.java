@@ -2,7 +2,7 @@ package io.etcdtls.survey;
 
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.deployment.KeptCertificates;
+import io.etcdtls.deployment.KubeadmPaths;
 import io.etcdtls.etcd.Probes;
 import io.etcdtls.pki.Application;
 import io.etcdtls.pki.Certificate;
@@ -79,7 +79,7 @@ public record Expiry(String member, boolean served, String role, String place, C
                 }
             }
         }
-        KeptFiles.of(member.deployment(), member.files()::get)
+        KubeadmPki.of(member.deployment(), member.files()::get)
                 .ifPresent(kept -> kept.clients().forEach((client, pair) -> {
                     Verifier verifier = new Verifier(kept.authority().chain(), Instant.now(), GoRelease.LENIENT);
                     if (pair.chain().isEmpty()) {
@@ -105,9 +105,9 @@ public record Expiry(String member, boolean served, String role, String place, C
         BiFunction<String, Pair, Expiry> expiry = (role, pair) ->
                 new Expiry("", false, role, pair.certificate().where(), limiting(pair.chain(), verifier));
         List<String> kept = members.stream()
-                .flatMap(member -> KeptFiles.of(member.deployment(), member.files()::get).stream())
+                .flatMap(member -> KubeadmPki.of(member.deployment(), member.files()::get).stream())
                 .flatMap(files -> files.clients().keySet().stream())
-                .map(KeptCertificates.Client::name)
+                .map(KubeadmPaths.Client::name)
                 .toList();
         Application.unreadable(folder)
                 .forEach(file -> gaps.accept(new Gap("", file.where(), file.certificateProblem())));

@@ -152,8 +152,8 @@ public record Node(
     }
 
     /** Present where another tool manages its certificates too. */
-    public Optional<KeptFiles> kept() {
-        return KeptFiles.of(deployment, files::get);
+    public Optional<KubeadmPki> kubeadm() {
+        return KubeadmPki.of(deployment, files::get);
     }
 
     public Editor editor(String tlsFolder) {

@@ -17,8 +17,8 @@ import java.util.Optional;
  * @param onHosts the members' files are on the hosts already, at the paths that they name
  */
 public record Supply(
-        Map<String, Map<Side, Credentials>> members, Optional<Pair> client, boolean onHosts, Companions companions) {
-    public static final Supply NONE = new Supply(Map.of(), Optional.empty(), false, Companions.NONE);
+        Map<String, Map<Side, Credentials>> members, Optional<Pair> client, boolean onHosts, KubeadmChanges kubeadm) {
+    public static final Supply NONE = new Supply(Map.of(), Optional.empty(), false, KubeadmChanges.NONE);
 
     public Credentials of(String member, Side side) {
         return members.getOrDefault(member, Map.of()).getOrDefault(side, Credentials.NONE);
@@ -30,7 +30,7 @@ public record Supply(
                 .getOrDefault(side, node.runtime().credentials(side));
     }
 
-    public Supply with(Companions others) {
+    public Supply with(KubeadmChanges others) {
         return new Supply(members, client, onHosts, others);
     }
 
@@ -39,7 +39,7 @@ public record Supply(
         own.put(side, credentials);
         Map<String, Map<Side, Credentials>> all = new HashMap<>(members);
         all.put(member, own);
-        return new Supply(all, client, onHosts, companions);
+        return new Supply(all, client, onHosts, kubeadm);
     }
 
     /** The CAs that it gives to the members' client ports. */

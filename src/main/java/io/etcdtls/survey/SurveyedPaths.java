@@ -34,7 +34,7 @@ final class SurveyedPaths {
         if (runtime.process().isEmpty()) {
             deployment.settings().stateFolders().forEach(folder -> paths.add(deployment.hostPath(folder)));
         }
-        deployment.keptCertificates().ifPresent(kept -> paths.addAll(kept.paths()));
+        deployment.kubeadmPaths().ifPresent(kept -> paths.addAll(kept.paths()));
         return paths.stream().distinct().toList();
     }
 }

@@ -9,7 +9,7 @@ import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.survey.ClientUrls;
-import io.etcdtls.survey.Companions;
+import io.etcdtls.survey.KubeadmChanges;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
@@ -230,7 +230,7 @@ public record Wanted(
                 observed,
                 members,
                 certificates,
-                new Supply(brought.members(), certificates.client(), certificates.onHosts(), Companions.NONE),
+                new Supply(brought.members(), certificates.client(), certificates.onHosts(), KubeadmChanges.NONE),
                 consented,
                 terms);
     }

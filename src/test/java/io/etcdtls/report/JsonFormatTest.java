@@ -2,10 +2,10 @@ package io.etcdtls.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdtls.clients.ClientChange;
 import io.etcdtls.cluster.Json;
-import io.etcdtls.migration.Ending;
-import io.etcdtls.migration.Event;
-import io.etcdtls.operation.ClientChange;
+import io.etcdtls.machine.Ending;
+import io.etcdtls.machine.Event;
 import io.etcdtls.report.JsonDocument.AuditDocument;
 import io.etcdtls.report.JsonDocument.CertificateItem;
 import io.etcdtls.report.JsonDocument.CheckDocument;

@@ -2,10 +2,10 @@ package io.etcdtls.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.etcdtls.operation.Exit;
-import io.etcdtls.operation.Operation;
-import io.etcdtls.operation.Reporter;
-import io.etcdtls.operation.Waivers;
+import io.etcdtls.lifecycle.Exit;
+import io.etcdtls.lifecycle.Operation;
+import io.etcdtls.lifecycle.Reporter;
+import io.etcdtls.lifecycle.Waivers;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;

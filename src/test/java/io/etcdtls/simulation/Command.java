@@ -1,14 +1,14 @@
 package io.etcdtls.simulation;
 
 import io.etcdtls.cluster.Goal;
-import io.etcdtls.operation.Migrate;
-import io.etcdtls.operation.Operation;
-import io.etcdtls.operation.Rescue;
-import io.etcdtls.operation.Resume;
-import io.etcdtls.operation.Revert;
-import io.etcdtls.operation.Rollback;
-import io.etcdtls.operation.Rotate;
-import io.etcdtls.plan.Plan;
+import io.etcdtls.command.Migrate;
+import io.etcdtls.command.Rescue;
+import io.etcdtls.command.Resume;
+import io.etcdtls.command.Revert;
+import io.etcdtls.command.Rollback;
+import io.etcdtls.command.Rotate;
+import io.etcdtls.lifecycle.Operation;
+import io.etcdtls.planfile.Plan;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Function;

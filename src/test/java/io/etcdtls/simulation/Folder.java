@@ -6,7 +6,7 @@ import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.MemoryStore;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.PemFile;
-import io.etcdtls.plan.Plan;
+import io.etcdtls.planfile.Plan;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;

@@ -1,16 +1,16 @@
 package io.etcdtls.simulation;
 
 import io.etcdtls.cluster.Goal;
-import io.etcdtls.migration.Event;
-import io.etcdtls.migration.Progress;
-import io.etcdtls.migration.Run;
-import io.etcdtls.operation.Workspace;
+import io.etcdtls.journal.HostRecord;
+import io.etcdtls.journal.Journal;
+import io.etcdtls.journal.RecordedRun;
+import io.etcdtls.journal.RunStart;
+import io.etcdtls.lifecycle.Workspace;
+import io.etcdtls.machine.Event;
+import io.etcdtls.machine.Progress;
+import io.etcdtls.machine.Run;
 import io.etcdtls.pki.Certificate;
-import io.etcdtls.plan.Plan;
-import io.etcdtls.rollout.HostRecord;
-import io.etcdtls.rollout.Journal;
-import io.etcdtls.rollout.RecordedRun;
-import io.etcdtls.rollout.RunStart;
+import io.etcdtls.planfile.Plan;
 import io.etcdtls.survey.MemoryHosts;
 import java.nio.file.Path;
 import java.time.Duration;

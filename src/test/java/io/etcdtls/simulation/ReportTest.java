@@ -3,7 +3,7 @@ package io.etcdtls.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdtls.cluster.Url;
-import io.etcdtls.operation.Exit;
+import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.report.ReportedCommand;
 import io.etcdtls.survey.ClientList;
 import java.io.IOException;

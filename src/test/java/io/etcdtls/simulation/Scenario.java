@@ -2,7 +2,7 @@ package io.etcdtls.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdtls.operation.Exit;
+import io.etcdtls.lifecycle.Exit;
 import java.util.List;
 
 /**

@@ -2,13 +2,13 @@ package io.etcdtls.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdtls.migration.Gate;
-import io.etcdtls.migration.Observation;
-import io.etcdtls.migration.Progress;
-import io.etcdtls.migration.QuorumGate;
-import io.etcdtls.migration.Run;
-import io.etcdtls.migration.Verdict;
-import io.etcdtls.operation.Exit;
+import io.etcdtls.lifecycle.Exit;
+import io.etcdtls.machine.Gate;
+import io.etcdtls.machine.Observation;
+import io.etcdtls.machine.Progress;
+import io.etcdtls.machine.QuorumGate;
+import io.etcdtls.machine.Run;
+import io.etcdtls.machine.Verdict;
 import java.util.Optional;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

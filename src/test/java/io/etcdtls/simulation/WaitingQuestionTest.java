@@ -2,12 +2,12 @@ package io.etcdtls.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdtls.operation.Consent;
-import io.etcdtls.operation.Exit;
-import io.etcdtls.operation.Lifecycle;
-import io.etcdtls.operation.Proposal;
-import io.etcdtls.operation.Waivers;
-import io.etcdtls.plan.Plan;
+import io.etcdtls.lifecycle.Consent;
+import io.etcdtls.lifecycle.Exit;
+import io.etcdtls.lifecycle.Lifecycle;
+import io.etcdtls.lifecycle.Proposal;
+import io.etcdtls.lifecycle.Waivers;
+import io.etcdtls.planfile.Plan;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;

@@ -2,8 +2,8 @@ package io.etcdtls.simulation;
 
 import io.etcdtls.audit.Finding;
 import io.etcdtls.audit.FindingId;
-import io.etcdtls.migration.RunKind;
-import io.etcdtls.operation.Exit;
+import io.etcdtls.lifecycle.Exit;
+import io.etcdtls.machine.RunKind;
 import java.util.List;
 import java.util.Optional;
 

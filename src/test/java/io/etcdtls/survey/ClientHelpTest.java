@@ -2,10 +2,10 @@ package io.etcdtls.survey;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdtls.clients.ClientHelp;
+import io.etcdtls.clients.TlsEndpoints;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.host.Output;
-import io.etcdtls.operation.ClientHelp;
-import io.etcdtls.operation.TlsEndpoints;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;

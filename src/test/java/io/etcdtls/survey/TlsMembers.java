@@ -97,7 +97,7 @@ public final class TlsMembers {
                                         read.apply(node.name(), Side.CLIENT)))),
                 Optional.empty(),
                 false,
-                Companions.NONE);
+                KubeadmChanges.NONE);
     }
 
     /** No change yet, with a canary and leave for downtime. */

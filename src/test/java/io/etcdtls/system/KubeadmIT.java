@@ -10,7 +10,7 @@ import io.etcdtls.lab.Layout;
 import io.etcdtls.lab.Result;
 import io.etcdtls.lab.Tool;
 import io.etcdtls.pki.PemFile;
-import io.etcdtls.plan.PlanReader;
+import io.etcdtls.planfile.PlanReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

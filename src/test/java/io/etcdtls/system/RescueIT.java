@@ -7,7 +7,7 @@ import io.etcdtls.lab.Lab;
 import io.etcdtls.lab.OpensslPki;
 import io.etcdtls.lab.Result;
 import io.etcdtls.lab.Tool;
-import io.etcdtls.plan.PlanReader;
+import io.etcdtls.planfile.PlanReader;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;

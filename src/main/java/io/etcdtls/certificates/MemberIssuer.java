@@ -1,0 +1,73 @@
+package io.etcdtls.certificates;
+
+import io.etcdtls.certificates.kubeadm.KubeadmSubjects;
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.FolderIssuer;
+import io.etcdtls.pki.Pair;
+import io.etcdtls.survey.Survey;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** Issues the members' pairs into a folder. It alone decides whether a cluster may get a new CA. */
+public record MemberIssuer(Survey survey, CertificateFolder folder) {
+    /**
+     * Adds what the folder lacks.
+     *
+     * @param newCa whether the operator has asked for another CA than the members trust
+     */
+    public void issue(FolderIssuer issuer, boolean newCa) {
+        List<FolderIssuer.Successor> successors = KubeadmSubjects.of(survey);
+        Optional<Pair> borrowed = newCa ? Optional.empty() : hostsCa();
+        if (!newCa) {
+            FolderOwner.require(folder, survey);
+        }
+        if (!newCa && borrowed.isEmpty() && folder.awaitsAuthority() && MemberTrust.exists(survey)) {
+            throw Failure.refused(
+                    folder.folder().toString(),
+                    "The members trust a CA already, and this folder does not hold it. A new one would lock their clients out.",
+                    "Put the cluster's certificate folder back, or name it with --certs. To replace the CA, run \"etcdtls certs issue "
+                            + survey.nodes().get(0).location().option()
+                            + " --out DIR\" and give DIR to rotate with --certs. If the cluster is broken, use rescue --new-ca.");
+        }
+        if (successors.isEmpty()) {
+            issuer.issueMembers(names());
+        } else {
+            borrowed.ifPresentOrElse(
+                    own -> issuer.issueSuccessors(successors, own, Optional.empty()),
+                    () -> issuer.issueSuccessors(successors));
+        }
+        FolderOwner.claim(folder, survey, issuer);
+    }
+
+    /** Writes keys and requests for an outside CA. */
+    public void request(FolderIssuer issuer) {
+        List<FolderIssuer.Successor> successors = KubeadmSubjects.of(survey);
+        if (successors.isEmpty()) {
+            issuer.requestMembers(names());
+        } else {
+            issuer.requestSuccessors(successors);
+        }
+    }
+
+    /** The hosts' own CA spares their clients a new one, unless it has run out too or the folder has another. */
+    public Optional<Pair> hostsCa() {
+        return KubeadmSubjects.signer(survey, folder)
+                .filter(own -> own.leaf().orElseThrow().notAfter().isAfter(Instant.now())
+                        && (!folder.has("ca", "")
+                                || folder.read("ca", "").certificates().equals(own.chain())));
+    }
+
+    private List<FolderIssuer.Names> names() {
+        return survey.readable().stream()
+                .map(survey::names)
+                .map(names -> new FolderIssuer.Names(
+                        names.member(), names.server(), names.peer(), names.optional(), admitsPeersByName(survey)))
+                .toList();
+    }
+
+    public static boolean admitsPeersByName(Survey survey) {
+        return survey.readable().stream().anyMatch(node -> node.reads("peer-cert-allowed-cn"));
+    }
+}

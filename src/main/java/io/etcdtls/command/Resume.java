@@ -1,0 +1,108 @@
+package io.etcdtls.command;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.journal.RecordedRun;
+import io.etcdtls.journal.RunStart;
+import io.etcdtls.lifecycle.Exit;
+import io.etcdtls.lifecycle.Operation;
+import io.etcdtls.lifecycle.Proposal;
+import io.etcdtls.lifecycle.ResumeCheck;
+import io.etcdtls.lifecycle.RunSummary;
+import io.etcdtls.lifecycle.Session;
+import io.etcdtls.pki.SignCommand;
+import io.etcdtls.planfile.Plan;
+import io.etcdtls.survey.Node;
+import java.util.Optional;
+
+/** Takes the newest run on in the direction that it had. */
+public record Resume(Plan plan) implements Operation {
+    @Override
+    public String command() {
+        return "resume";
+    }
+
+    @Override
+    public boolean discovers() {
+        return true;
+    }
+
+    @Override
+    public boolean goesOnWithoutAHost() {
+        return true;
+    }
+
+    @Override
+    public Proposal propose(Session session) {
+        Optional<RecordedRun> open =
+                session.unfinished().or(() -> session.history().begunOnly().filter(RecordedRun::reversible));
+        if (open.isEmpty()) {
+            session.reporter.result(
+                    "No run is unfinished. etcdtls status " + plan.options() + " shows where the cluster stands.");
+            return new Proposal.Stop(Exit.DONE);
+        }
+        RecordedRun run = open.get();
+        Optional<Proposal> first = EnrolledHost.reach(session, plan, run, Resume::new);
+        if (first.isPresent()) {
+            return first.get();
+        }
+        // Its files may not have reached the hosts, nor its snapshot the disk. Format 1 began its journal after both.
+        if (run.begunOnly() && run.progress().forward() && run.start().goal().isPresent()) {
+            session.cluster.requireEveryHost();
+            session.reporter.notice("The " + run.title() + " had changed nothing yet, so it starts again.");
+            session.waive(run.run().ignoredChecks());
+            Operation again = again(session, run.start());
+            // An enrolment has a host that is no member, which this connection lacks.
+            return again instanceof Enroll ? new Proposal.Reconnect(again) : new Proposal.Delegate(again);
+        }
+        return new ResumeCheck(plan, session, run, false)
+                .propose("Resume the " + (run.progress().forward() ? "" : "rollback of the ") + run.title() + "?");
+    }
+
+    /** The command that began the run. Format 1 did not record its goal. */
+    private Operation again(Session session, RunStart start) {
+        Plan.Certificates named = start.certificates().changes()
+                ? session.workspace.certificatesIn(plan, start.certificates().after())
+                : plan.certificates();
+        Plan.Certificates certificates = start.certificates()
+                .signer()
+                .map(signer -> named.signedBy(Optional.of(new SignCommand(signer.after(), Plan.folderOf(plan.file())))))
+                .orElse(named);
+        Plan asStarted = plan.with(
+                start.goal().orElse(plan.goal()),
+                plan.allowDowntime() || start.run().allowDowntime());
+        return switch (start.run().kind()) {
+            case MIGRATE -> new Migrate(asStarted);
+            case ROTATE -> new Rotate(asStarted, Optional.of(certificates), false);
+            case TRUST_NEW_CA -> new TrustFirst(new Rotate(asStarted, Optional.of(certificates), false), true);
+            case DROP_OLD_CA -> new Rotate(asStarted, Optional.of(certificates), true);
+            case REVERT -> new Revert(asStarted);
+            case HANDOVER -> new Handover(asStarted);
+            case ENROLL -> {
+                String name = start.run().step(0).member();
+                yield new Enroll(
+                        plan,
+                        session.cluster
+                                .survey()
+                                .node(name)
+                                .map(Node::location)
+                                .or(() -> plan.members().stream()
+                                        .filter(member -> member.name().equals(name))
+                                        .findFirst())
+                                .orElseThrow(() -> Failure.refused(
+                                        plan.file().toString(),
+                                        "The enrolment had changed nothing yet.",
+                                        "Run etcdtls enroll again.")));
+            }
+            case RESCUE -> throw new IllegalStateException("a rescue is never resumed");
+        };
+    }
+
+    /** It ends as the command that it has finished would have. */
+    @Override
+    public Optional<Operation> conclude(Session session, Optional<RunSummary> run) {
+        if (run.filter(RunSummary::finished).isPresent()) {
+            again(session, run.get().start()).report(session, run);
+        }
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,60 @@
+package io.etcdtls.command;
+
+import io.etcdtls.journal.RecordedRun;
+import io.etcdtls.lifecycle.Exit;
+import io.etcdtls.lifecycle.Operation;
+import io.etcdtls.lifecycle.Proposal;
+import io.etcdtls.lifecycle.ResumeCheck;
+import io.etcdtls.lifecycle.RunSummary;
+import io.etcdtls.lifecycle.Session;
+import io.etcdtls.planfile.Plan;
+import java.util.Optional;
+
+/** Undoes the newest run, finished or not. */
+public record Rollback(Plan plan) implements Operation {
+    @Override
+    public String command() {
+        return "rollback";
+    }
+
+    @Override
+    public boolean discovers() {
+        return true;
+    }
+
+    @Override
+    public boolean goesOnWithoutAHost() {
+        return true;
+    }
+
+    @Override
+    public Proposal propose(Session session) {
+        // A run that changed nothing is still the newest, and must not let the one before it be undone by mistake.
+        Optional<RecordedRun> newest =
+                session.history().begunOnly().or(session.history()::inEffect).filter(RecordedRun::reversible);
+        if (newest.isEmpty()) {
+            session.reporter.result("There is no run to roll back.");
+            return new Proposal.Stop(Exit.DONE);
+        }
+        RecordedRun run = newest.get();
+        Optional<Proposal> first = EnrolledHost.reach(session, plan, run, Rollback::new);
+        if (first.isPresent()) {
+            return first.get();
+        }
+        if (session.consent.dryRun()) {
+            session.reporter.result("A rollback would undo the " + run.title()
+                    + (run.begunOnly() ? ", which has changed nothing." : "."));
+        }
+        return new ResumeCheck(plan, session, run, true).propose("Roll back the " + run.title() + "?");
+    }
+
+    @Override
+    public Optional<Operation> conclude(Session session, Optional<RunSummary> run) {
+        session.historyNow()
+                .inEffect()
+                .filter(RecordedRun::reversible)
+                .ifPresent(earlier -> session.reporter.result(
+                        "The earlier " + earlier.title() + " is still in effect. Another rollback would undo that."));
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,244 @@
+package io.etcdtls.command;
+
+import io.etcdtls.audit.Cure;
+import io.etcdtls.audit.Finding;
+import io.etcdtls.audit.FindingId;
+import io.etcdtls.certificates.Applications;
+import io.etcdtls.certificates.CrossSignedCa;
+import io.etcdtls.certificates.kubeadm.ApiServerTrust;
+import io.etcdtls.certificates.kubeadm.KubeadmPairs;
+import io.etcdtls.certificates.kubeadm.KubeadmSubjects;
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.journal.RunStart;
+import io.etcdtls.lifecycle.Exit;
+import io.etcdtls.lifecycle.Judgement;
+import io.etcdtls.lifecycle.Operation;
+import io.etcdtls.lifecycle.Preflight;
+import io.etcdtls.lifecycle.Proposal;
+import io.etcdtls.lifecycle.RunSummary;
+import io.etcdtls.lifecycle.Session;
+import io.etcdtls.machine.RunKind;
+import io.etcdtls.pki.Authorities;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.Pair;
+import io.etcdtls.planfile.Plan;
+import io.etcdtls.planner.Step;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Supply;
+import io.etcdtls.survey.Survey;
+import io.etcdtls.tls.Caller;
+import io.etcdtls.tls.Wanted;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Renews a cluster's certificates, moves it to a new CA, or drops the old one.
+ *
+ * @param supplied without any, the plan's folder is renewed, or for a drop is taken as it is
+ */
+public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dropOldCa) implements Operation {
+    @Override
+    public String command() {
+        return "rotate";
+    }
+
+    @Override
+    public List<CertificateFolder> folders() {
+        return supplied.stream().map(Plan.Certificates::folder).toList();
+    }
+
+    @Override
+    public Proposal propose(Session session) {
+        session.requireNoneUnfinished();
+        if (!session.cluster.survey().usesTls()) {
+            throw Failure.refused(
+                    plan.file().toString(),
+                    "This cluster does not use TLS yet.",
+                    "Run etcdtls migrate " + plan.options() + " first.");
+        }
+        if (supplied.isEmpty()) {
+            // A renewal under the CA that the hosts sign with does not go by the plan's.
+            if (dropOldCa
+                    || KubeadmSubjects.signer(
+                                    session.cluster.survey(),
+                                    plan.certificates().folder())
+                            .isEmpty()) {
+                requireAuthority();
+                OutdatedPlan.refuse(plan, session);
+            }
+            return new Proposal.Delegate(new Rotate(
+                    plan, Optional.of(dropOldCa ? plan.certificates() : Renewal.issue(plan, session)), dropOldCa));
+        }
+        if (!dropOldCa && awaitsSigning(supplied.get(), session.cluster.survey())) {
+            CertificateFolder signed =
+                    session.preflight.issue(supplied.get().folder(), session.consent.dryRun(), false);
+            return new Proposal.Delegate(
+                    new Rotate(plan, Optional.of(new Plan.Certificates(signed, false, false)), false));
+        }
+        return rotate(session, supplied.get());
+    }
+
+    private Proposal rotate(Session session, Plan.Certificates certificates) {
+        Preflight preflight = session.preflight;
+        Survey found = session.cluster.survey();
+        Supply offered = preflight.supply(certificates);
+        CrossSignedCa crossSigned = dropOldCa
+                ? CrossSignedCa.NONE
+                : preflight.rules().crossSign(plan.certificates().folder(), found, offered);
+        Wanted replaced = preflight.asObserved(plan).replacing(found, crossSigned.appliedTo(found, offered));
+        Wanted wanted = dropOldCa ? replaced.droppingOldCas(found) : replaced;
+        ApiServerTrust apiServers = ApiServerTrust.of(found, wanted.brought(), session.cluster::apiServers);
+        List<String> notices = new ArrayList<>(crossSigned.notice().stream().toList());
+        Judgement judged = preflight.judge(
+                wanted,
+                (survey, end) -> {
+                    KubeadmPairs kubeadm =
+                            new KubeadmPairs(survey, end.brought(), certificates.folder(), session.workspace.now());
+                    notices.addAll(kubeadm.notices());
+                    return preflight.rules().plan(survey, kubeadm.appliedTo(end, apiServers.servers()));
+                },
+                Cure.NONE);
+        if (!judged.audit().failed()) {
+            Optional<Finding> apiServer =
+                    apiServers.obstacle(!crossSigned.crossed().isEmpty(), dropOldCa);
+            boolean strandsClients = judged.impact().loses(Caller.Kind.TRUSTING_ONE_CA)
+                    && !dropOldCa
+                    && !preflight.waivers().lowered().contains(FindingId.TLS_CLIENT.id());
+            if (strandsClients || (apiServer.isPresent() && apiServers.awaitsTrustStage())) {
+                return new Proposal.Delegate(new TrustFirst(this, strandsClients));
+            }
+            judged = judged.with(judged.audit()
+                    .plus(Stream.of(
+                                    apiServer.stream(),
+                                    wanted.terms().allowDowntime()
+                                            ? Stream.<Finding>empty()
+                                            : apiServers
+                                                    .downtime(judged.schedule().steps())
+                                                    .stream(),
+                                    notServed(session, judged))
+                            .flatMap(findings -> findings)
+                            .toList()));
+        }
+        if (!judged.audit().failed()) {
+            notices.forEach(session.reporter::notice);
+            // A real run lists these applications when it ends. A dry run or a drop has to list them now.
+            if (!judged.schedule().steps().isEmpty() && (dropOldCa || session.consent.dryRun())) {
+                leftBehind(session).ifPresent(session.reporter::result);
+            }
+        }
+        Path folder = certificates.folder().folder();
+        return session.propose(
+                dropOldCa ? RunKind.DROP_OLD_CA : RunKind.ROTATE,
+                (dropOldCa
+                                ? "The members stop trusting every CA but those in "
+                                : "The members move to the certificates in ")
+                        + folder + ".",
+                judged,
+                certificates);
+    }
+
+    private static boolean awaitsSigning(Plan.Certificates certificates, Survey survey) {
+        return certificates.issue()
+                && certificates.folder().signer().isPresent()
+                && survey.readable().stream()
+                        .anyMatch(node -> !certificates.folder().has("cert", node.name()));
+    }
+
+    private Optional<String> leftBehind(Session session) {
+        List<CertificateFolder> earlier = new ArrayList<>();
+        for (RunStart start : session.history().starts()) {
+            try {
+                if (start.certificates().changes()) {
+                    earlier.add(session.workspace
+                            .certificatesIn(plan, start.certificates().before())
+                            .folder());
+                }
+            } catch (Failure unreadable) {
+                session.reporter.notice("An earlier folder was not searched for applications: " + unreadable.problem());
+            }
+        }
+        return new Applications(plan, session.cluster.survey())
+                .leftBehind(earlier, supplied.orElseThrow().folder(), dropOldCa);
+    }
+
+    /** A plan that adopted a cluster names a folder with nothing in it. */
+    private void requireAuthority() {
+        CertificateFolder folder = plan.certificates().folder();
+        if (plan.certificates().issue() && !folder.has("ca", "")) {
+            throw Failure.invalid(
+                    folder.folder().toString(),
+                    dropOldCa
+                            ? "Nothing says which CA should stay: ca.pem does not exist."
+                            : "There is no CA here to sign with: ca.pem does not exist.",
+                    "Name certificates with --certs. \"etcdtls certs issue " + plan.options()
+                            + " --out DIR\" makes them under a new CA, and with --csr asks your own.");
+        }
+    }
+
+    /** The gate proves each leaf that a step installs. One that is on disk already has to be seen served too. */
+    private static Stream<Finding> notServed(Session session, Judgement judged) {
+        List<Finding> findings = new ArrayList<>();
+        for (Node node : judged.survey().nodes()) {
+            List<Step> own = judged.schedule().steps().stream()
+                    .filter(step -> step.member().equals(node.name()))
+                    .toList();
+            Map<Side, String> untouched = new EnumMap<>(Side.class);
+            Arrays.stream(Side.values())
+                    .filter(side -> own.stream()
+                            .noneMatch(step -> step.restart() || step.serves().containsKey(side)))
+                    .forEach(side -> judged.outlook()
+                            .credentials(node, side)
+                            .pair()
+                            .flatMap(Pair::leaf)
+                            .ifPresent(leaf -> untouched.put(side, leaf.fingerprint())));
+            List<String> faults = session.cluster.notServed(node, untouched);
+            if (!faults.isEmpty()) {
+                findings.add(new Finding(
+                        FindingId.CONFIG_PENDING,
+                        Finding.Severity.ERROR,
+                        node.name(),
+                        node.location().host(),
+                        "Its files hold these certificates already, but " + String.join(", and ", faults) + ".",
+                        "Restart the member, and run this command again."));
+            }
+        }
+        return findings.stream();
+    }
+
+    @Override
+    public Exit refusedPartWay() {
+        return Exit.NEEDS_OPERATOR;
+    }
+
+    @Override
+    public void report(Session session, Optional<RunSummary> run) {
+        if (session.consent.dryRun()) {
+            return;
+        }
+
+        Plan.Certificates certificates = supplied.orElseThrow();
+        Survey survey = session.cluster.survey();
+        Supply supply = session.preflight.supply(certificates);
+        boolean trustsOldCa = !dropOldCa
+                && survey.readable().stream()
+                        .anyMatch(node -> Arrays.stream(Side.values())
+                                .anyMatch(side -> !Authorities.without(
+                                                node.runtime().credentials(side).authorities(),
+                                                supply.orPresent(node, side).authorities())
+                                        .isEmpty()));
+        session.reporter.rotated(plan, certificates.folder(), trustsOldCa, run);
+        new Applications(plan, session.cluster.survey())
+                .toHandOut(certificates.folder())
+                .ifPresent(session.reporter::result);
+        if (!dropOldCa) {
+            leftBehind(session).ifPresent(session.reporter::result);
+        }
+    }
+}

@@ -1,0 +1,135 @@
+package io.etcdtls.command;
+
+import io.etcdtls.certificates.Applications;
+import io.etcdtls.certificates.CertificateTerm;
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.lifecycle.Exit;
+import io.etcdtls.lifecycle.Operation;
+import io.etcdtls.lifecycle.Proposal;
+import io.etcdtls.lifecycle.Reporter;
+import io.etcdtls.lifecycle.Session;
+import io.etcdtls.pki.Application;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.Credentials;
+import io.etcdtls.pki.Pair;
+import io.etcdtls.planfile.Plan;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A rotation for a timer: it issues and changes nothing until a certificate in use ends within the given time. */
+public record RotateWhenDue(Rotate rotation, Duration within) implements Operation {
+    @Override
+    public String command() {
+        return rotation.command();
+    }
+
+    @Override
+    public Plan plan() {
+        return rotation.plan();
+    }
+
+    @Override
+    public List<CertificateFolder> folders() {
+        return rotation.folders();
+    }
+
+    @Override
+    public Proposal propose(Session session) {
+        Survey survey = session.cluster.survey();
+        // "Not due" must be known. The rotation says what is in the way.
+        if (session.unfinished().isPresent() || !survey.usesTls() || !everyLeafIsRead(survey)) {
+            return new Proposal.Delegate(rotation);
+        }
+        Optional<String> wait = reasonToWait(terms(survey), session.workspace.now(), session.reporter);
+        wait.ifPresent(session.reporter::result);
+        return wait.isPresent() ? new Proposal.Stop(Exit.DONE) : new Proposal.Delegate(rotation);
+    }
+
+    /** Empty when the rotation should go ahead. */
+    Optional<String> reasonToWait(List<CertificateTerm> terms, Instant now, Reporter reporter) {
+        Instant limit = now.plus(within);
+        Optional<CertificateTerm> first = terms.stream().min(Comparator.comparing(CertificateTerm::end));
+        if (first.isEmpty()) {
+            return Optional.empty();
+        }
+        if (first.get().end().isAfter(limit)) {
+            return Optional.of(
+                    "Nothing is due until " + first.get().end().minus(within) + ". The first certificate to end is "
+                            + first.get().name() + ", on " + first.get().end() + ".");
+        }
+        if (rotation.supplied().isPresent()) {
+            return Optional.empty();
+        }
+        Optional<String> endingCa = terms.stream()
+                .flatMap(term -> term.authority().stream())
+                .filter(ca -> !ca.notAfter().isAfter(limit))
+                .findFirst()
+                .map(ca -> "The CA " + ca.subject() + " ends on " + ca.notAfter()
+                        + ", and no renewal under it can last longer.");
+        List<CertificateTerm> renewable = terms.stream()
+                .filter(term -> !term.end().isAfter(limit) && !term.endsWithItsCa())
+                .toList();
+        if (renewable.isEmpty()) {
+            throw Failure.refused(
+                    plan().file().toString(),
+                    endingCa.orElseThrow(),
+                    "Move to a new CA with rotate --certs DIR. If your own CA has a new intermediate, run rotate once without --if-expires-within.");
+        }
+        endingCa.ifPresent(reporter::notice);
+        if (renewable.stream()
+                .anyMatch(term ->
+                        Duration.between(term.leaf().notBefore(), term.leaf().notAfter())
+                                        .compareTo(within)
+                                <= 0)) {
+            reporter.notice(
+                    "A certificate's whole lifetime is within --if-expires-within, so every run will renew it.");
+        }
+        return Optional.empty();
+    }
+
+    private static boolean everyLeafIsRead(Survey survey) {
+        return survey.nodes().stream()
+                .allMatch(node -> node.readable()
+                        && Arrays.stream(Side.values())
+                                .flatMap(side -> node.runtime().credentials(side).pair().stream())
+                                .allMatch(pair -> pair.leaf().isPresent()));
+    }
+
+    /** Only what a renewal replaces, or it would be due again the next night. */
+    private List<CertificateTerm> terms(Survey survey) {
+        List<CertificateTerm> terms = new ArrayList<>();
+        for (Node node : survey.readable()) {
+            for (Side side : Side.values()) {
+                Credentials inUse = node.runtime().credentials(side);
+                inUse.pair()
+                        .flatMap(pair -> CertificateTerm.of(
+                                node.name() + "'s on the " + side.label() + " port", pair, inUse.authorities()))
+                        .ifPresent(terms::add);
+            }
+            node.kubeadm()
+                    .ifPresent(kept -> kept.clients()
+                            .forEach((client, pair) -> CertificateTerm.of(
+                                            node.name() + "'s " + client.name(),
+                                            pair,
+                                            kept.authority().chain())
+                                    .ifPresent(terms::add)));
+        }
+        Pair authority = Renewal.authority(plan(), survey);
+        Stream.concat(
+                        Stream.of(plan().certificates().folder().client()),
+                        new Applications(plan(), survey)
+                                .renewableBy(authority).stream().map(Application::pair))
+                .forEach(pair -> CertificateTerm.of(pair.certificate().where(), pair, authority.chain())
+                        .ifPresent(terms::add));
+        return terms;
+    }
+}

@@ -1,0 +1,143 @@
+package io.etcdtls.lifecycle;
+
+import io.etcdtls.clients.ClientChange;
+import io.etcdtls.clients.ClientHelp;
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.host.Parallel;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.Credentials;
+import io.etcdtls.rollout.LiveHosts;
+import io.etcdtls.rollout.RunHosts;
+import io.etcdtls.survey.ApiServer;
+import io.etcdtls.survey.ApiServers;
+import io.etcdtls.survey.ClientList;
+import io.etcdtls.survey.ClientWatch;
+import io.etcdtls.survey.ClusterHosts;
+import io.etcdtls.survey.LiveMember;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.ServedLeaves;
+import io.etcdtls.survey.Supply;
+import io.etcdtls.survey.Survey;
+import io.etcdtls.survey.Surveyor;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A real cluster. */
+public final class LiveCluster implements ConnectedCluster {
+    private final ClusterHosts clusterHosts;
+    private @Nullable CompletableFuture<Survey> survey;
+
+    public LiveCluster(ClusterHosts clusterHosts) {
+        this.clusterHosts = clusterHosts;
+    }
+
+    public List<LiveMember> members() {
+        return clusterHosts.members();
+    }
+
+    @Override
+    public void beginSurvey() {
+        if (survey == null) {
+            survey = Parallel.start(new Surveyor(clusterHosts)::survey);
+        }
+    }
+
+    @Override
+    public Survey survey() {
+        beginSurvey();
+        return Parallel.await(Objects.requireNonNull(survey));
+    }
+
+    @Override
+    public Survey consider(Supply brought, String tlsFolder) {
+        return new Surveyor(clusterHosts).consider(survey(), brought, tlsFolder);
+    }
+
+    @Override
+    public Credentials onHost(CertificateFolder folder, Node node, Side side) {
+        return new Surveyor(clusterHosts).onHost(folder, node, side);
+    }
+
+    @Override
+    public List<ApiServer> apiServers(Node node) {
+        try {
+            return ApiServers.on(member(node));
+        } catch (IOException e) {
+            throw Failure.hostLost(e);
+        }
+    }
+
+    @Override
+    public List<String> notServed(Node node, Map<Side, String> leaves) {
+        return ServedLeaves.faults(member(node), leaves);
+    }
+
+    private LiveMember member(Node node) {
+        return members().stream()
+                .filter(member -> member.location().equals(node.location()))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    @Override
+    public ClientList clients(Duration watch) {
+        // The survey's connections would pass for clients.
+        if (survey != null) {
+            Parallel.await(survey);
+        }
+        return ClientWatch.of(members(), watch);
+    }
+
+    @Override
+    public void hangUp() {
+        members().forEach(LiveMember::disconnect);
+    }
+
+    @Override
+    public List<ClientChange> changesFor(ClientList seen, CertificateFolder folder) {
+        return ClientHelp.of(members(), seen, folder);
+    }
+
+    @Override
+    public List<Failure> problems() {
+        return clusterHosts.problems();
+    }
+
+    @Override
+    public List<String> departed() {
+        return clusterHosts.departed();
+    }
+
+    @Override
+    public Set<String> clusterIds() {
+        return clusterHosts.clusterIds();
+    }
+
+    @Override
+    public RunHosts hosts(String stateFolder) {
+        return new LiveHosts(clusterHosts, stateFolder);
+    }
+
+    @Override
+    public List<RunningMember> running() {
+        return members().stream()
+                .map(member -> new RunningMember(
+                        member.name(),
+                        member.runtime().settings(),
+                        member.version().orElse(Node.ASSUMED),
+                        member.runtime().credentials()))
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        clusterHosts.close();
+    }
+}

@@ -1,0 +1,65 @@
+package io.etcdtls.lifecycle;
+
+import io.etcdtls.audit.Finding;
+import io.etcdtls.audit.FindingId;
+import io.etcdtls.machine.ForeignEdit;
+import io.etcdtls.rollout.RestartPreview;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Edits in a member's files that its process does not run with, and which of them a restart of ours may apply. */
+public final class PendingEdits {
+    // What a change to TLS by hand leaves half done. A rescue cannot repair a member without putting these to use.
+    private static final Pattern OF_A_CHANGE_TO_TLS = Pattern.compile(
+            ".*(cert|key|ca|crl)-file|.*-urls|.*client-cert-auth|.*auto-tls|.*cert-allowed-.*|cipher-suites|tls-.*|initial-cluster.*");
+
+    private PendingEdits() {}
+
+    /** A waiver covers the edits that the operator was shown, and none that is made later. */
+    static Set<String> accepted(Node node, boolean repairs, Set<String> lowered) {
+        Set<String> settings = new HashSet<>(of(node));
+        if (!lowered.contains(FindingId.CONFIG_PENDING.id())) {
+            settings.removeIf(
+                    key -> !repairs || !OF_A_CHANGE_TO_TLS.matcher(key).matches());
+        }
+        if (lowered.contains(FindingId.CONFIG_UNSAFE.id())
+                && node.deployment().settings().enabled(RestartPreview.UNSAFE)) {
+            settings.add(RestartPreview.UNSAFE);
+        }
+        return settings;
+    }
+
+    /** Found beforehand, so that a rescue does not stop with half of the members repaired. */
+    public static Stream<Finding> againstARescue(Survey survey, Set<String> lowered) {
+        return survey.readable().stream()
+                .flatMap(node -> of(node).stream()
+                        .filter(key -> !accepted(node, true, lowered).contains(key))
+                        .map(key -> finding(
+                                node.name(),
+                                new ForeignEdit(
+                                        key, node.deployment().settings().where(key, node.where(key))))));
+    }
+
+    static Finding finding(String member, ForeignEdit edit) {
+        return new Finding(
+                edit.setting().equals(RestartPreview.UNSAFE) ? FindingId.CONFIG_UNSAFE : FindingId.CONFIG_PENDING,
+                Finding.Severity.ERROR,
+                member,
+                edit.where(),
+                "Our restart would apply somebody's edit of " + edit.setting() + ".",
+                "Undo the edit or, if it is meant, restart the member yourself first.");
+    }
+
+    private static List<String> of(Node node) {
+        return node.deployment().command().isEmpty()
+                ? List.of()
+                : node.settings().differences(node.deployment().settings()).stream()
+                        .filter(key -> !key.equals(RestartPreview.UNSAFE))
+                        .toList();
+    }
+}
