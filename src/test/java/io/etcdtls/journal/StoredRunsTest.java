@@ -3,8 +3,10 @@ package io.etcdtls.journal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdtls.cluster.Goal;
+import io.etcdtls.cluster.Json;
 import io.etcdtls.machine.Event;
 import io.etcdtls.machine.Progress;
+import io.etcdtls.machine.RunKind;
 import io.etcdtls.planner.Step;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -44,7 +46,8 @@ class StoredRunsTest {
         "1/finished, migrate rotate, true",
         "1/unfinished-migration, migrate, false",
         "1/unfinished-rotation, migrate rotate, false",
-        "2/unfinished-rotation, migrate rotate, false"
+        "2/unfinished-rotation, migrate rotate, false",
+        "3/unfinished-rotation, migrate rotate, false"
     })
     void theJournalAndEveryHostTellOfTheSameRuns(String sample, String commands, boolean finished) throws IOException {
         List<RecordedRun> runs = journal(sample);
@@ -53,8 +56,8 @@ class StoredRunsTest {
         for (String host : List.of("m1", "m2", "m3")) {
             assertThat(records(sample, host))
                     .isEqualTo(runs.stream()
-                            .map(run ->
-                                    new HostRecord(run.start(), run.progress().closed(), false))
+                            .map(run -> new HostRecord(
+                                    run.start().forHosts(), run.progress().closed(), false))
                             .toList());
         }
     }
@@ -107,5 +110,24 @@ class StoredRunsTest {
         assertThat(rotation.certificates().after()).contains("next");
         assertThat(HostRecordFormat.baseline(Files.readString(record)).orElseThrow())
                 .containsKey("peer-cert-file");
+    }
+
+    @Test
+    void onlyARunThatAnEarlierReleaseWouldGetWrongHasFormat3AndNoHostLearnsItsSignCommand() throws IOException {
+        List<RecordedRun> runs = journal("3/unfinished-rotation");
+        RunStart rotation = runs.get(1).start();
+
+        assertThat(rotation.run().kind()).isEqualTo(RunKind.TRUST_NEW_CA);
+        assertThat(rotation.certificates().signer()).contains(new RunStart.SignerChange("", "./sign"));
+        assertThat(runs)
+                .extracting(run ->
+                        Json.parse(RunFormat.line(run.start())).get("version").asInt())
+                .containsExactly(2, 3);
+        assertThat(HostRecordFormat.read(RunFormat.line(rotation), false, "")
+                        .start()
+                        .certificates()
+                        .signer())
+                .isEmpty();
+        assertThat(RunFormat.line(rotation.forHosts())).doesNotContain("./sign");
     }
 }

@@ -1,8 +1,12 @@
 package io.etcdtls.planner;
 
+import io.etcdtls.certificates.CrossSignedCa;
+import io.etcdtls.certificates.kubeadm.KubeadmPairs;
+import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Health;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
+import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.cluster.Version;
 import io.etcdtls.pki.Certificate;
@@ -13,14 +17,19 @@ import io.etcdtls.pki.Pair;
 import io.etcdtls.survey.MemoryHosts;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Patroni;
+import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
+import io.etcdtls.survey.TlsMembers;
+import io.etcdtls.tls.Wanted;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** Members that exist only as files, and always run what those say. Their addresses are never dialled. */
@@ -31,6 +40,7 @@ final class MemoryCluster {
     private static final Map<String, CertificateFolder> FOLDERS = new HashMap<>();
     private static final String KUBEADM = "/etc/kubernetes/pki/";
 
+    private CertificateFolder planned = folder("first");
     private final Version version;
     private final Map<String, Map<String, String>> files = new TreeMap<>();
     private final Map<String, List<Url>> registered = new HashMap<>();
@@ -154,5 +164,36 @@ final class MemoryCluster {
                                     : null);
         }
         registered.put(step.member(), step.target(forward).peerUrls());
+    }
+
+    /** What an operator asks for: "migrate MODE [peers|clients] [anonymous]", "rotate FOLDER", "drop [FOLDER]" or "revert". */
+    Wanted want(String command) {
+        String[] words = command.split(" ");
+        List<String> all = List.of(words);
+        boolean migrates = words[0].equals("migrate");
+        CertificateFolder folder = migrates || words.length == 1 ? planned : folder(words[1]);
+        Goal goal = new Goal(
+                all.contains("peers")
+                        ? Set.of(Side.PEER)
+                        : all.contains("clients") ? Set.of(Side.CLIENT) : Set.of(Side.values()),
+                migrates ? Goal.Plaintext.valueOf(words[1].toUpperCase(Locale.ROOT)) : Goal.Plaintext.KEEP,
+                !all.contains("anonymous"),
+                false,
+                Goal.DEFAULT_SPARE_PORT);
+        Survey survey = survey();
+        Supply supply = TlsMembers.supply(survey, folder::credentials);
+        Wanted observed = TlsMembers.asObserved(survey);
+        Wanted wanted = switch (words[0]) {
+            case "migrate" -> observed.securing(survey, survey.nodes(), goal, supply, true);
+            case "rotate" ->
+                observed.replacing(
+                        survey, CrossSignedCa.between(planned, survey, supply).appliedTo(survey, supply));
+            case "drop" -> observed.replacing(survey, supply).droppingOldCas(survey);
+            default -> observed.withoutTls(survey, goal.sparePort());
+        };
+        planned = folder;
+        return words[0].matches("rotate|drop")
+                ? new KubeadmPairs(survey, wanted.brought(), folder, NOW).appliedTo(wanted, Map.of())
+                : wanted;
     }
 }

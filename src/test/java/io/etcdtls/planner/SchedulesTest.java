@@ -2,25 +2,14 @@ package io.etcdtls.planner;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdtls.certificates.CrossSignedCa;
-import io.etcdtls.certificates.kubeadm.KubeadmPairs;
-import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.HostFile;
-import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.survey.Supply;
-import io.etcdtls.survey.Survey;
-import io.etcdtls.survey.TlsMembers;
 import io.etcdtls.tls.Wanted;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -31,7 +20,6 @@ class SchedulesTest {
     private static final Path STORIES = Path.of("src/test/resources/schedules.txt");
 
     private MemoryCluster cluster;
-    private CertificateFolder planned;
 
     @Test
     void everyStoryGivesItsSteps() throws IOException {
@@ -44,9 +32,10 @@ class SchedulesTest {
             String[] words = line.split(" ");
             if (words[0].equals("cluster")) {
                 cluster = new MemoryCluster(Integer.parseInt(words[1]), words[2], words[3]);
-                planned = MemoryCluster.folder("first");
+
             } else if (line.matches("[a-z].*")) {
-                Schedule schedule = plan(words);
+                Wanted wanted = cluster.want(line);
+                Schedule schedule = Planner.plan(cluster.survey(), wanted);
                 for (Step step : schedule.steps()) {
                     told.append("    ").append(describe(step)).append('\n');
                     cluster.apply(schedule, step, true);
@@ -57,38 +46,6 @@ class SchedulesTest {
             Files.writeString(STORIES, told);
         }
         assertThat(told.toString()).isEqualTo(Files.readString(STORIES));
-    }
-
-    private Schedule plan(String[] words) {
-        List<String> all = List.of(words);
-        boolean migrates = words[0].equals("migrate");
-        CertificateFolder folder = migrates || words.length == 1 ? planned : MemoryCluster.folder(words[1]);
-        Goal goal = new Goal(
-                all.contains("peers")
-                        ? Set.of(Side.PEER)
-                        : all.contains("clients") ? Set.of(Side.CLIENT) : Set.of(Side.values()),
-                migrates ? Goal.Plaintext.valueOf(words[1].toUpperCase(Locale.ROOT)) : Goal.Plaintext.KEEP,
-                !all.contains("anonymous"),
-                false,
-                Goal.DEFAULT_SPARE_PORT);
-        Survey survey = cluster.survey();
-        Supply supply = TlsMembers.supply(survey, folder::credentials);
-        Wanted observed = TlsMembers.asObserved(survey);
-        Wanted wanted = switch (words[0]) {
-            case "migrate" -> observed.securing(survey, survey.nodes(), goal, supply, true);
-            case "rotate" ->
-                observed.replacing(
-                        survey, CrossSignedCa.between(planned, survey, supply).appliedTo(survey, supply));
-            case "drop" -> observed.replacing(survey, supply).droppingOldCas(survey);
-            default -> observed.withoutTls(survey, goal.sparePort());
-        };
-        planned = folder;
-        return Planner.plan(
-                survey,
-                words[0].matches("rotate|drop")
-                        ? new KubeadmPairs(survey, wanted.brought(), folder, MemoryCluster.NOW)
-                                .appliedTo(wanted, Map.of())
-                        : wanted);
     }
 
     private static String describe(Step step) {
