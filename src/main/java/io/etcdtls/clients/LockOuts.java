@@ -22,6 +22,10 @@ public record LockOuts(Impact impact, Set<Caller.Kind> consented) {
         return kind == Caller.Kind.PLAINTEXT ? FindingId.PLAINTEXT_CLIENT : FindingId.TLS_CLIENT;
     }
 
+    public static boolean isGuard(String check) {
+        return Stream.of(Caller.Kind.values()).anyMatch(kind -> guard(kind).id().equals(check));
+    }
+
     /** Whether somebody may be shut out without the operator's word. */
     public boolean unasked(Set<String> lowered) {
         return impact.lost().stream()

@@ -63,7 +63,10 @@ public final class ResumeCheck {
                         progress,
                         session.history().holders(found.run()),
                         plan.allowDowntime() || session.preflight.waivers().allowDowntime());
-        session.waive(run.ignoredChecks());
+        // The operator's word was for the clients that the run locked out. Undoing it locks out others.
+        session.waive(run.ignoredChecks().stream()
+                .filter(check -> !recorded.progress().closed() || !LockOuts.isGuard(check))
+                .toList());
         this.conditions = session.conditions(run, undo);
     }
 
