@@ -22,6 +22,8 @@
     <picocli.version>4.7.7</picocli.version>
     <!-- skipTests would skip the system tests too. -->
     <unit.skip>${maven.test.skip}</unit.skip>
+    <!-- For the unit tests, which share the processor with the system tests. This collector uses the least of it. -->
+    <argLine>-XX:+UseSerialGC</argLine>
   </properties>
 
   <dependencyManagement>
@@ -231,10 +233,10 @@
             <ETCDTLS_LAB_JAVA>${java.home}/bin/java</ETCDTLS_LAB_JAVA>
           </environmentVariables>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData</argLine>
-          <!-- A lab spends half its time waiting for etcd to stop. -->
-          <forkCount>2</forkCount>
-          <!-- The same on every machine, and it ends with short classes, so both forks finish together. -->
-          <runOrder>alphabetical</runOrder>
+          <!-- A lab spends half its time waiting for etcd, so it takes three to keep two cores busy. -->
+          <forkCount>3</forkCount>
+          <!-- The long classes of the package "system" go first and short ones last, so the forks finish together. -->
+          <runOrder>reversealphabetical</runOrder>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
         </configuration>
         <executions>

@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # FOLDER TOKEN HOLDER MODE PARENT: takes the lock on descriptor 9 of the shell, which ends with its connection.
 # PARENT is the pid of etcdtls if it runs on this host. Otherwise the shell's sshd stands for it.
 # MODE is "peek" to do nothing on a host that no run has touched, "take", or "retake" after a reconnect.
@@ -5,7 +6,7 @@
 [ ! -e "$1/lock" ] || echo "used yes"
 mkdir -p "$1" && : >>"$1/lock" || return 1
 exec 9>>"$1/lock"
-token= shell= daemon=
+token='' shell='' daemon=''
 if ! flock -n 9; then
   read -r token shell daemon _ <"$1/holder"
   # The holder dates this file ahead before a long script, so the age can be negative.
@@ -13,6 +14,7 @@ if ! flock -n 9; then
   patience=1
   if [ "$token" = "$2" ] || [ "$age" -gt 60 ]; then
     # Our own lost connection, or a holder with no heartbeat: sshd may take hours to notice either.
+    # shellcheck disable=SC3013 # dash, bash and BusyBox all have -ef.
     [ ! "/proc/$shell/fd/9" -ef "$1/lock" ] || kill "$shell"
     patience=5
   elif [ ! -d "/proc/$daemon" ]; then

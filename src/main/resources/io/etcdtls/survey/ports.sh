@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # PID
 # Prints the TCP ports that are listened on in this process's network, in hexadecimal.
 for table in "/proc/$1/net/tcp" "/proc/$1/net/tcp6"; do

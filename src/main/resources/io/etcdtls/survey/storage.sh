@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # PID [FOLDER HOST_FOLDER]...: prints where this etcd has its stores open, and each folder that the host will not keep.
 process=/proc/$1
 shift
