@@ -52,6 +52,11 @@ final class Gateway {
         return Optional.empty();
     }
 
+    /** Java keeps an idle connection open, which etcdtls would take for a client. A last request uses it and closes it. */
+    void hangUp() {
+        http.get(member, Http.CLIENT_PORT, "/version");
+    }
+
     String lastOutcome() {
         return "m" + member + ": " + lastOutcome;
     }

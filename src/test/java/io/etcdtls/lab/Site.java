@@ -13,7 +13,7 @@ public final class Site implements AutoCloseable {
     private final Path folder;
     private final Path credentials;
     private final List<String> original;
-    private final Disruption atFirst;
+    private Disruption atFirst;
     private final Witness witness;
 
     /** Takes the lab over. Its present state is what a rollback has to reach. */
@@ -74,7 +74,13 @@ public final class Site implements AutoCloseable {
         return IntStream.rangeClosed(1, lab.members()).mapToObj(lab::pid).toList();
     }
 
-    /** The restarts and terms since the lab was taken over. */
+    /** Lets another story begin on a cluster that is as it was at first, which spares it a lab of its own. */
+    public void startOver() {
+        assertAsAtFirst();
+        atFirst = Disruption.of(lab);
+    }
+
+    /** The restarts and terms since the lab was taken over, or since the last start over. */
     public Disruption disruption() {
         return Disruption.of(lab).since(atFirst);
     }

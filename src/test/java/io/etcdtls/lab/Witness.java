@@ -64,10 +64,11 @@ public final class Witness implements AutoCloseable {
         long asked = System.nanoTime();
         Poll.until(PATIENCE, () -> acks().stream().anyMatch(ack -> ack.nanos() > asked));
         long end = System.nanoTime();
-        close();
+        writers.forEach(Writer::stop);
 
         List<Writer.Ack> acks = acks();
         Set<String> stored = readBack();
+        close();
         long lost = acks.stream().filter(ack -> !stored.contains(ack.key())).count();
         LongSummaryStatistics terms = acks.stream().mapToLong(Writer.Ack::term).summaryStatistics();
         long away = writers.stream()
@@ -81,6 +82,7 @@ public final class Witness implements AutoCloseable {
     @Override
     public void close() {
         writers.forEach(Writer::stop);
+        gateways.forEach(Gateway::hangUp);
     }
 
     private List<Writer.Ack> acks() {

@@ -28,13 +28,17 @@ class AutoTlsIT {
             List<String> selfMade = fixtures(lab);
             desk.plan("--canary", "3s");
 
-            // A client with no certificate is locked out by the first restart, which the canary sees.
+            // A client with no certificate is seen beforehand. If that is waived, the canary sees it locked out.
             lab.must(
                     2,
                     "systemd-run --unit stranger bash -c 'while :; do etcdctl --endpoints=" + desk.url("https", 1) + ","
                             + desk.url("https", 2) + "," + desk.url("https", 3)
                             + " --insecure-skip-tls-verify --command-timeout=1s endpoint health; sleep 0.5; done'");
-            assertThat(site.run("migrate").expect(5).words()).contains("a client was rejected, from " + lab.address(2));
+            desk.assertRefused("error tls-client", lab.address(2));
+            assertThat(desk.run("migrate", "--ignore-check", "tls-client")
+                            .expect(5)
+                            .words())
+                    .contains("a client was rejected, from " + lab.address(2));
             site.assertAsAtFirst();
             assertThat(fixtures(lab)).isEqualTo(selfMade);
             lab.must(2, "systemctl stop stranger");

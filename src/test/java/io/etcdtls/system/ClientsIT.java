@@ -42,6 +42,7 @@ class ClientsIT {
                         .contains("--etcd-servers=" + String.join(",", urls(desk, "https")), "use_proxies: true");
                 assertThat(connected(desk)).contains(OPERATOR + " http").doesNotContain(OPERATOR + " https");
                 assertClientsAreNamed(desk);
+                assertNeitherIsLockedOut(desk);
                 assertCanaryKeepsPlaintextOpen(desk);
                 assertThat(witness.finish().lost()).isZero();
                 subscriber.assertMissedNothing();
@@ -77,8 +78,7 @@ class ClientsIT {
                 assertCanaryKeepsPlaintextOpen(desk);
                 assertThat(witness.finish().lost()).isZero();
             }
-            // This JVM keeps the witness's idle connections open, which the first look would hold against the run.
-            desk.run("migrate", "--ignore-check", "plaintext-client").expect(0);
+            desk.run("migrate").expect(0);
             lab.assertMutualTls(desk.pki());
         }
     }
@@ -122,8 +122,21 @@ class ClientsIT {
                         "m1 " + lab.address(3) + " http etcdctl (old-app.service)",
                         "m1 " + lab.address(2) + " https etcdctl (new-app.service)",
                         "m3 " + lab.address(2) + " unknown sleep (mute.service)");
-        lab.must(2, "systemctl stop new-app mute");
         lab.must(3, "systemctl stop old-app");
+    }
+
+    /** The TLS watch holds up the migration's rollback, and the silent connection holds up closing. */
+    private static void assertNeitherIsLockedOut(Desk desk) throws IOException {
+        Lab lab = desk.lab();
+        List<String> before = lab.fingerprint();
+        assertThat(desk.run("rollback").expect(3).words()).contains("error tls-client", "new-app.service");
+        lab.assertUnchanged(before);
+        lab.must(2, "systemctl stop new-app");
+
+        desk.edit("plaintext: keep", "plaintext: close");
+        desk.assertRefused("error plaintext-client", "mute.service", "This client may use http on");
+        desk.edit("plaintext: close", "plaintext: keep");
+        lab.must(2, "systemctl stop mute");
     }
 
     private static void assertCanaryKeepsPlaintextOpen(Desk desk) throws IOException {

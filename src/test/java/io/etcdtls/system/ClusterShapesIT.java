@@ -6,6 +6,7 @@ import io.etcdtls.lab.Disruption;
 import io.etcdtls.lab.Lab;
 import io.etcdtls.lab.Witness;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -64,7 +65,7 @@ class ClusterShapesIT {
             desk.plan();
             desk.assertRefused("error member-learner", "Promote or remove it first");
 
-            desk.plan("--only", "clients", "--no-client-certificates");
+            desk.plan("--only", "clients", "--no-client-certificates", "--canary", "1s");
             assertThat(desk.run("migrate").expect(0).out()).contains("TLS without client certificates");
             Disruption.of(lab).since(atFirst).assertRestarts(4).assertTerms(1);
             for (int n = 1; n <= 4; n++) {
@@ -77,8 +78,21 @@ class ClusterShapesIT {
             }
             assertThat(desk.peerUrls()).hasSize(4).allMatch(url -> url.startsWith("http://"));
             assertThat(fourth(desk)).endsWith("true");
+            assertCertificatesAreNotDemandedUnasked(desk);
             desk.assertRollsBackTo(before);
         }
+    }
+
+    private static void assertCertificatesAreNotDemandedUnasked(Desk desk) throws IOException {
+        Lab lab = desk.lab();
+        Files.copy(desk.pki().resolve("ca.pem"), lab.root(2).resolve("root/ca.pem"));
+        lab.must(
+                2,
+                "systemd-run -u anonymous etcdctl watch key --cacert /root/ca.pem --endpoints " + desk.url("https", 1));
+        desk.edit("client-certificates: false", "client-certificates: true");
+        desk.assertRefused("error tls-client", "anonymous.service");
+        desk.edit("client-certificates: true", "client-certificates: false");
+        lab.must(2, "systemctl stop anonymous");
     }
 
     private static void makeLearner(Desk desk) {

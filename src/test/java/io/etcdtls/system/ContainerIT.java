@@ -67,7 +67,8 @@ class ContainerIT {
                 assertServed(desk, "next");
                 desk.run("rollback").expect(0);
                 assertServed(desk, "pki");
-                desk.assertRollsBackTo(before);
+                // The witness is on TLS, and goes back to plaintext by itself.
+                desk.assertRollsBackTo(before, "--ignore-check", "tls-client");
                 assertThat(witness.finish().lost()).isZero();
             }
             rescuesStoppedContainers(desk);

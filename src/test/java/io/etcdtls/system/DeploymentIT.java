@@ -34,7 +34,7 @@ class DeploymentIT {
             String tied = "systemctl show -P MainPID requires 'bound\\x2dto' behind indirect wants";
             String processes = lab.must(1, tied);
             Desk desk = new Desk(lab, folder);
-            desk.plan("--allow-downtime");
+            desk.plan("--allow-downtime", "--canary", "0s");
             Files.writeString(desk.planFile(), "hosts: {tls-folder: /home/tls}\n", StandardOpenOption.APPEND);
             desk.assertRefused(
                     "ProtectHome=yes",

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.etcdtls.lab.Lab;
 import io.etcdtls.lab.Result;
+import io.etcdtls.lab.Running;
 import io.etcdtls.lab.Tool;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,6 +35,7 @@ record Desk(Lab lab, Path folder, Map<String, String> environment) {
     /** Writes the plan, starting from m1. */
     Result plan(String... options) {
         return tool(List.of("plan", "--host", "m1", "--out", planFile().toString()), options)
+                .finish()
                 .expect(0);
     }
 
@@ -56,11 +58,15 @@ record Desk(Lab lab, Path folder, Map<String, String> environment) {
 
     /** Runs migrate, rollback or status on the plan, unattended. */
     Result run(String command, String... options) {
+        return start(command, options).finish();
+    }
+
+    Running start(String command, String... options) {
         return tool(List.of(command, "-f", planFile().toString(), "--yes"), options);
     }
 
-    void assertRollsBackTo(List<String> fingerprint) {
-        run("rollback").expect(0);
+    void assertRollsBackTo(List<String> fingerprint, String... options) {
+        run("rollback", options).expect(0);
         lab.assertUnchanged(fingerprint);
     }
 
@@ -119,8 +125,8 @@ record Desk(Lab lab, Path folder, Map<String, String> environment) {
         }
     }
 
-    private Result tool(List<String> command, String... options) {
-        return Tool.run(
+    private Running tool(List<String> command, String... options) {
+        return Tool.start(
                 environment, Stream.concat(command.stream(), Stream.of(options)).toArray(String[]::new));
     }
 }

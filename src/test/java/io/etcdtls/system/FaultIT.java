@@ -56,20 +56,28 @@ class FaultIT {
     }
 
     @Test
-    void aPeerPortThatIsBlockedOneWayRollsTheRunBack() {
+    void aBlockedPortAndAFullDiskRollTheRunBackAndANewMemberStopsIt() {
+        aPeerPortThatIsBlockedOneWayRollsTheRunBack();
+        site.startOver();
+        aFullDiskRollsTheRunBack();
+        site.startOver();
+        aChangeOfMembershipStopsTheRun();
+    }
+
+    private void aPeerPortThatIsBlockedOneWayRollsTheRunBack() {
         try (Running run = site.start("migrate")) {
             int to = member(run.awaitLine(FIRST_STEP));
             int from = to % 3 + 1;
             run.whileFrozen(() -> faults.blockPeerPort(from, to));
 
             assertThat(run.finish().expect(5).words()).contains("a new peer connection fails: m" + from + " -> m" + to);
+            faults.mendNetwork(to);
         }
         site.assertAsAtFirst();
         site.disruption().assertRestarts(1 + 1).assertTerms(0);
     }
 
-    @Test
-    void aFullDiskRollsTheRunBack() {
+    private void aFullDiskRollsTheRunBack() {
         int leader = lab.leader();
         faults.mountSmallDisk(leader, UNITS);
         try (Running run = site.start("migrate")) {
@@ -105,8 +113,7 @@ class FaultIT {
         site.disruption().assertRestarts(5 + 1).assertTerms(2 + 2, 2);
     }
 
-    @Test
-    void aChangeOfMembershipStopsTheRun() {
+    private void aChangeOfMembershipStopsTheRun() {
         try (Running run = site.start("migrate")) {
             run.awaitLine(FIRST_STEP);
             run.whileFrozen(() -> lab.changeMembers("add", "m9", "--learner", "--peer-urls=http://127.0.0.1:2480"));

@@ -68,6 +68,10 @@ class KubernetesIT {
                     desk.run("migrate").expect(0);
                     assertMissedNothing(server, watch, "closed");
                 }
+                etcd = lab.pid(1);
+                assertThat(desk.run("revert").expect(3).words()).contains("error tls-client", "kube-apiserver.service");
+                assertThat(lab.pid(1)).isEqualTo(etcd);
+
                 ApiWitness.Report report = witness.finish();
                 System.out.println(change + "\n" + report);
                 assertThat(report.lost()).isZero();

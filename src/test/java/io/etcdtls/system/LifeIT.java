@@ -53,6 +53,10 @@ class LifeIT {
             assertThat(desk.run("revert").expect(0).words()).contains("will be cut off", "10.77.0.1");
             assertThat(desk.peerUrls()).hasSize(3).allMatch(url -> url.startsWith("http://"));
             assertThat(lab.must(2, "find /etc -name '*-key.pem'")).isEmpty();
+
+            // Undoing the revert would close plaintext, where the witness now writes.
+            desk.edit("canary: 0s", "canary: 2s");
+            assertThat(desk.run("rollback").expect(3).words()).contains("error plaintext-client", "10.77.0.1");
             assertThat(witness.finish().lost()).isZero();
         }
     }
@@ -90,7 +94,7 @@ class LifeIT {
         String command =
                 desk.run("enroll", "--host", "m3").expect(0).out().replaceAll("(?s).*etcdctl member (.*?)\n.*", "$1");
         desk.plan("--canary", "0s");
-        assertThat(Files.readString(desk.planFile())).contains("# as agreed", "name: \"m3\"");
+        assertThat(Files.readString(desk.planFile())).contains("# as agreed", "name: m3");
         lab.changeMembers(command.split(" "));
         lab.must(3, "systemctl start etcd");
         lab.awaitHealthy();

@@ -3,11 +3,14 @@ package io.etcdtls.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdtls.lab.Lab;
+import io.etcdtls.lab.OpensslPki;
+import io.etcdtls.lab.Running;
 import io.etcdtls.lab.Tool;
 import io.etcdtls.lab.Vault;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -81,13 +84,9 @@ class OwnCaIT {
             assertThat(renewals()).isEmpty();
             assertThat(served(desk)).isEqualTo(first);
 
-            desk.run(
-                            "rotate",
-                            "--if-expires-within",
-                            "800d",
-                            "--sign-command",
-                            manual("--sign-command '(vault write.*)'"))
-                    .expect(0);
+            killDuringTheSnapshot(
+                    desk, "--if-expires-within", "800d", "--sign-command", manual("--sign-command '(vault write.*)'"));
+            desk.run("resume").expect(0);
             assertThat(served(desk)).isNotEqualTo(first);
             assertThat(Files.readString(desk.planFile()))
                     .contains("vault write", renewals().get(0))
@@ -101,7 +100,59 @@ class OwnCaIT {
             assertThat(served(desk)).isEqualTo(first);
             assertThat(desk.run("prune").expect(0).words()).contains("removed", "keep");
             assertThat(renewals()).isEmpty();
+
+            moveToACaThatNothingCrossSigns(desk);
         }
+    }
+
+    /** The rotation is in the journal by then, and its sign command is not yet in the plan. */
+    private static void killDuringTheSnapshot(Desk desk, String... options) throws IOException {
+        Lab lab = desk.lab();
+        Files.writeString(desk.planFile(), "hosts:\n  snapshot-folder: /var/backups\n", StandardOpenOption.APPEND);
+        lab.must(1, """
+        install /dev/stdin /usr/local/bin/etcdctl <<'END'
+        #!/bin/sh
+        : >/run/stalled
+        while [ -e /run/stalled ]; do sleep 0.05; done
+        exit 1
+        END
+        """);
+        try (Running rotation = desk.start("rotate", options)) {
+            Desk.await(
+                    "the snapshot has begun",
+                    () -> lab.on(1, "test -e /run/stalled").exit() == 0);
+            rotation.kill();
+        }
+        lab.must(1, "rm /usr/local/bin/etcdctl /run/stalled");
+        assertThat(Files.readString(desk.planFile())).doesNotContain("vault write");
+    }
+
+    /** The old CA's key is gone, so the clients have to learn of the new CA before the members show it. */
+    private void moveToACaThatNothingCrossSigns(Desk desk) throws IOException {
+        OpensslPki next = OpensslPki.sound(work.resolve("next"), 1);
+        String folder = next.folder().toString();
+        String old = served(desk);
+        assertThat(desk.run("rotate", "--certs", folder).expect(0).words())
+                .contains("plan.yaml.both-cas.pem", "--ignore-check tls-client");
+        assertThat(desk.run("rotate", "--certs", folder).expect(3).words()).contains("error tls-client");
+        assertThat(served(desk)).isEqualTo(old);
+
+        // The application keeps its old pair, and takes the file with both CAs.
+        desk.shell("cp plan.yaml.both-cas.pem pki/client.pem pki/client-key.pem "
+                        + desk.lab().root(1) + "/root")
+                .expect(0);
+        String etcdctl = "etcdctl --endpoints " + desk.url("https", 1)
+                + " --cacert /root/plan.yaml.both-cas.pem --cert /root/client.pem --key /root/client-key.pem ";
+        desk.lab().must(1, etcdctl + "put key before");
+        desk.run("rotate", "--certs", folder, "--ignore-check", "tls-client").expect(0);
+        assertThat(served(desk)).isEqualTo(Files.readString(next.cert("m1")));
+        desk.lab().must(1, etcdctl + "put key after");
+
+        // For all that TLS shows, it may trust the new CA alone by now.
+        desk.lab().must(1, "systemd-run -u application " + etcdctl + "watch key");
+        desk.edit("canary: 0s", "canary: 1s");
+        assertThat(desk.run("rollback").expect(3).words()).contains("error tls-client", "application.service");
+        assertThat(served(desk)).isNotEqualTo(old);
     }
 
     private static void assertAlertsFit(String metrics) throws IOException {

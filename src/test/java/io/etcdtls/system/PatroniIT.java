@@ -61,7 +61,8 @@ class PatroniIT {
             String reign = reign(desk, "http");
             lab.must(3, OTHER_KEYS);
 
-            desk.plan("--canary", "1s");
+            // A look has to span a round of Patroni's loop, or its connections stay silent and their scheme unknown.
+            desk.plan("--canary", "3s");
             assertThat(Tool.run("audit", "-f", desk.planFile().toString(), "-o", "json")
                             .expect(0)
                             .out())

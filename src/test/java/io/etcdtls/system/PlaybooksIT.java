@@ -10,9 +10,11 @@ import io.etcdtls.lab.Witness;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.yaml.snakeyaml.Yaml;
 
 /** Every playbook migrates its kind of deployment, and rolls it back to the same bytes. */
 class PlaybooksIT {
@@ -31,29 +33,28 @@ class PlaybooksIT {
         void on(Desk desk) throws IOException;
     }
 
+    /** These three playbooks differ only in their comments, so one cluster with a member of each kind tries them all. */
     @Test
-    void debianWithVariablesOrDaemonArgs() throws IOException {
-        try (Lab lab = Lab.builder().layout(Layout.DEBIAN, Layout.DAEMON_ARGS).start()) {
-            String theirs = lab.must(2, "cat /etc/default/etcd");
-            roundTrip(
-                    lab,
-                    "debian.yaml",
-                    desk -> assertThat(lab.must(2, "cat /etc/default/etcd")).isEqualTo(theirs));
-        }
-    }
-
-    @Test
-    void flagsOnMixedVersions() throws IOException {
+    void flagsDaemonArgsAndAConfigFileOnMixedVersions() throws IOException {
+        assertThat(settings("flags.yaml")).isEqualTo(settings("debian.yaml")).isEqualTo(settings("config-file.yaml"));
         try (Lab lab = Lab.builder()
-                .layout(Layout.FLAGS)
+                .layout(Layout.FLAGS, Layout.DAEMON_ARGS, Layout.CONFIG_FILE)
                 .etcd("3.4", "3.5", "3.5")
                 .settings((n, settings) -> settings.put("snapshot-count", "7777"))
                 .start()) {
-            roundTrip(
-                    lab,
-                    "flags.yaml",
-                    desk -> assertThat(lab.must(1, "tr '\\0' ' ' </proc/" + lab.pid(1) + "/cmdline"))
-                            .contains("--snapshot-count 7777"));
+            String daemonArgs = lab.must(2, "cat /etc/default/etcd");
+            String withoutValues = "sed -E \"s/: +('[^']*'|\\\"[^\\\"]*\\\"|[^ #]+)/:/\" /etc/etcd/etcd.yml";
+            List<String> outline = lab.must(3, withoutValues).lines().toList();
+            assertThat(outline).contains("listen-client-urls:  # loopback is for cron jobs");
+
+            roundTrip(lab, "flags.yaml", desk -> {
+                assertThat(lab.must(1, "tr '\\0' ' ' </proc/" + lab.pid(1) + "/cmdline"))
+                        .contains("--snapshot-count 7777");
+                assertThat(lab.must(2, "cat /etc/default/etcd")).isEqualTo(daemonArgs);
+                assertThat(lab.must(3, withoutValues).lines())
+                        .containsSubsequence(outline)
+                        .contains("peer-transport-security:");
+            });
         }
     }
 
@@ -66,21 +67,6 @@ class PlaybooksIT {
                     "centos.yaml",
                     desk -> assertThat(lab.must(1, "cat /etc/etcd/etcd.conf")).doesNotContain("https"));
             assertThat(witness.finish().lost()).isZero();
-        }
-    }
-
-    @Test
-    void aConfigFileKeepsItsCommentsAndOrder() throws IOException {
-        try (Lab lab = Lab.builder().layout(Layout.CONFIG_FILE).start()) {
-            String withoutValues = "sed -E \"s/: +('[^']*'|\\\"[^\\\"]*\\\"|[^ #]+)/:/\" /etc/etcd/etcd.yml";
-            List<String> outline = lab.must(1, withoutValues).lines().toList();
-            assertThat(outline).contains("listen-client-urls:  # loopback is for cron jobs");
-            roundTrip(
-                    lab,
-                    "config-file.yaml",
-                    desk -> assertThat(lab.must(1, withoutValues).lines())
-                            .containsSubsequence(outline)
-                            .contains("peer-transport-security:"));
         }
     }
 
@@ -164,6 +150,10 @@ class PlaybooksIT {
         }
     }
 
+    private static Object settings(String playbook) throws IOException {
+        return new Yaml().load(Files.readString(Path.of("playbooks", playbook)));
+    }
+
     private void roundTrip(Lab lab, String playbook, Check migrated) throws IOException {
         roundTrip(lab, playbook, 2379, migrated);
     }
@@ -171,6 +161,8 @@ class PlaybooksIT {
     private void roundTrip(Lab lab, String playbook, int tlsPort, Check migrated) throws IOException {
         Desk desk = new Desk(lab, folder);
         desk.adopt(playbook);
+        // The rollback would look for TLS clients for ten seconds.
+        Files.writeString(desk.planFile(), "canary: 0s\n", StandardOpenOption.APPEND);
         List<String> before = lab.fingerprint();
         desk.run("migrate").expect(0);
         assertThat(desk.peerUrls()).hasSize(3).allMatch(url -> url.startsWith("https://"));

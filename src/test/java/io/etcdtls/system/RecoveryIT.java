@@ -54,7 +54,15 @@ class RecoveryIT {
     }
 
     @Test
-    void rollbackUndoesAMemberUpdateThatNoRestartFollowed() {
+    void thereIsAWayBackFromCtrlCFromAKillAndWithoutTheJournal(@TempDir Path elsewhere) throws IOException {
+        aRunKeepsOthersOutAndStopsAtASafePointOnCtrlC(elsewhere);
+        site.startOver();
+        theHostsKnowEnoughWithoutTheJournalAndNobodysEditIsUndone();
+        site.startOver();
+        rollbackUndoesAMemberUpdateThatNoRestartFollowed();
+    }
+
+    private void rollbackUndoesAMemberUpdateThatNoRestartFollowed() {
         killBetweenUpdateAndRestart("migrate");
         killAt("rollback", "undo .*" + RESTART);
         assertNext("rollback");
@@ -66,8 +74,7 @@ class RecoveryIT {
         site.disruption().assertRestarts(2 + 2, 2 + 2 + 1).assertTerms(1 + 2);
     }
 
-    @Test
-    void theHostsKnowEnoughWithoutTheJournalAndNobodysEditIsUndone() throws IOException {
+    private void theHostsKnowEnoughWithoutTheJournalAndNobodysEditIsUndone() throws IOException {
         killAt("migrate", "\\[4/5].*" + RESTART);
         Files.delete(site.journal());
         site.run("migrate").expect(0);
@@ -94,8 +101,7 @@ class RecoveryIT {
         site.lab().must(2, "sed -i '$d' " + dropIn);
     }
 
-    @Test
-    void aRunKeepsOthersOutAndStopsAtASafePointOnCtrlC(@TempDir Path elsewhere) throws IOException {
+    private void aRunKeepsOthersOutAndStopsAtASafePointOnCtrlC(Path elsewhere) throws IOException {
         // Another operator has a journal of their own, so only the hosts can tell them.
         Path copy = Files.copy(site.planFile(), elsewhere.resolve("plan.yaml"));
         OpensslPki.sound(elsewhere.resolve("pki"), 3);

@@ -107,7 +107,7 @@ class RotationIT {
             assertThat(renewed).hasSize(3).doesNotContainAnyElementsOf(before);
             assertThat(lab.must(1, "ls -A /etc/ssl/etcd").lines())
                     .containsExactlyInAnyOrder("ca.pem", "member.pem", "member-key.pem");
-            assertThat(Files.readString(Path.of(plan))).contains("folder: \"pki-");
+            assertThat(Files.readString(Path.of(plan))).contains("folder: pki-");
 
             Tool.run("rollback", "-f", plan, "--yes").expect(0);
 
@@ -134,19 +134,17 @@ class RotationIT {
                 try (Running run = Tool.start(
                         "rotate", "-f", plan, "--certs", next.folder().toString(), "--yes")) {
                     run.awaitLine("drops m1, localhost");
-                    run.awaitLine("\\[2/6].*restart");
+                    run.awaitLine("\\[2/5].*restart");
                     run.kill().finish();
                 }
                 Tool.run("resume", "-f", plan, "--yes").expect(0);
-                assertThat(Files.readString(Path.of(plan))).contains("folder: \"new\"");
+                assertThat(Files.readString(Path.of(plan))).contains("folder: new\n");
                 put(lab, old).expect(0);
                 put(lab, next).expect(0);
                 // One rolling restart to trust both CAs, and one because the pair that both ports share is split: only
-                // the client port's is cross-signed. The restart that the kill left under way may be made again.
-                Disruption.of(lab)
-                        .since(atFirst)
-                        .assertRestarts(3 + 3, 3 + 3 + 1)
-                        .assertTerms(2);
+                // the client port's is cross-signed. One member does both at once. The restart that the kill left under
+                // way may be made again.
+                Disruption.of(lab).since(atFirst).assertRestarts(5, 5 + 1).assertTerms(2);
 
                 assertThat(Tool.run("rotate", "-f", plan, "--drop-old-ca", "--yes")
                                 .expect(5)

@@ -33,7 +33,7 @@ class StaleLookIT {
         lab.must(1, "rm /var/lib/etcdtls/*/lock");
         List<String> before = lab.fingerprint();
         try (Running run = Tool.start("migrate", "-f", desk.planFile().toString(), "--yes")) {
-            run.awaitLine("Looking for plaintext clients");
+            run.awaitLine("Looking for clients that would be locked out");
             run.whileFrozen(() -> lab.must(1, "cd /var/lib/etcdtls/m1-*/ && touch lock"));
             assertThat(run.finish().expect(3).words()).contains("Another run has held this cluster");
         }

@@ -15,6 +15,9 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
@@ -26,6 +29,8 @@ final class Subscriber implements AutoCloseable {
     private final Client client;
     private final Queue<Long> seen = new ConcurrentLinkedQueue<>();
     private final Queue<String> renewals = new ConcurrentLinkedQueue<>();
+    private final ScheduledExecutorService reader = Executors.newSingleThreadScheduledExecutor();
+    private final Future<?> reading;
     private final long lease;
 
     Subscriber(Client client) throws ExecutionException, InterruptedException, TimeoutException {
@@ -56,6 +61,15 @@ final class Subscriber implements AutoCloseable {
                         WatchOption.builder().isPrefix(true).withRevision(1).build(),
                         response -> response.getEvents()
                                 .forEach(event -> seen.add(event.getKeyValue().getModRevision())));
+        // A silent connection would not show its scheme, and would keep plaintext from closing.
+        reading = reader.scheduleWithFixedDelay(
+                () -> client.getKVClient()
+                        .get(HELD)
+                        .handle((reply, failure) -> reply)
+                        .join(),
+                0,
+                200,
+                TimeUnit.MILLISECONDS);
     }
 
     /** Call this once the witness has stopped. It writes each key once, so the keys are the whole history. */
@@ -85,6 +99,8 @@ final class Subscriber implements AutoCloseable {
 
     @Override
     public void close() {
+        reading.cancel(false);
+        reader.shutdown();
         client.close();
     }
 }
