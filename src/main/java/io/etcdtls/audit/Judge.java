@@ -19,7 +19,11 @@ import java.util.stream.Collectors;
  * @param endsWithTls whether any member has certificates at the end
  */
 public record Judge(Set<String> restarted, Set<String> joiners, boolean endsWithTls, Cure cure) {
-    /** @param steps empty if none could be planned, and then any member may have to restart */
+    /**
+     * The judge of a new run.
+     *
+     * @param steps empty if none could be planned, and then any member may have to restart
+     */
     public static Judge of(Survey survey, Wanted wanted, Optional<List<Step>> steps, Cure cure) {
         Set<String> changed = wanted.changed();
         boolean onlyJoiners = cure == Cure.NONE

@@ -63,7 +63,11 @@ public record Preflight(ConnectedCluster cluster, Rules rules, Waivers waivers, 
         return judge(wanted, rules::plan, Cure.NONE);
     }
 
-    /** @param planner may throw a {@link Refusal} */
+    /**
+     * Plans with this planner, and judges the steps.
+     *
+     * @param planner may throw a {@link Refusal}
+     */
     public Judgement judge(Wanted wanted, BiFunction<Survey, Wanted, Schedule> planner, Cure cure) {
         Judgement checked = check(wanted);
         Survey survey = checked.survey();

@@ -75,7 +75,11 @@ public final class ResumeCheck {
         return propose("");
     }
 
-    /** @param question asked once the checks have passed, with who would be cut off; empty to ask nothing */
+    /**
+     * Takes the run up, unless something stands in its way.
+     *
+     * @param question asked once the checks have passed, with who would be cut off; empty to ask nothing
+     */
     public Proposal propose(String question) {
         List<String> edited = !progress.forward() && !progress.inFlight() ? edited() : List.of();
         if (!edited.isEmpty()) {

@@ -16,7 +16,11 @@ import java.util.List;
 public record Risks(List<String> risks, List<String> wayBack) {
     public static final Risks NONE = new Risks(List.of(), List.of());
 
-    /** @param reversible whether the run has an undo */
+    /**
+     * The risks of these steps on this cluster.
+     *
+     * @param reversible whether the run has an undo
+     */
     public static Risks of(Survey survey, Schedule schedule, Impact impact, Stop stop, boolean reversible) {
         if (schedule.steps().isEmpty()) {
             return NONE;

@@ -15,7 +15,11 @@ import java.util.stream.Stream;
 public record Impact(Set<Caller> lost, Set<Caller> gained) {
     public static final Impact NONE = new Impact(Set.of(), Set.of());
 
-    /** @param known CAs that clients may trust, beside those that the member does */
+    /**
+     * What one member's change of state does to its callers.
+     *
+     * @param known CAs that clients may trust, beside those that the member does
+     */
     public static Impact of(String member, MemberTls from, MemberTls to, List<Certificate> known) {
         List<Certificate> authorities = Stream.concat(
                         Stream.of(from.client(), to.client(), from.peer(), to.peer())

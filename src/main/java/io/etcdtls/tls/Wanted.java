@@ -130,7 +130,11 @@ public record Wanted(
         return replacing(survey, certificates, (node, side) -> false);
     }
 
-    /** @param also the ports that get a pair although they have none and serve no TLS */
+    /**
+     * The same, with these certificates in place of the present ones.
+     *
+     * @param also the ports that get a pair although they have none and serve no TLS
+     */
     public Wanted replacing(Survey survey, Supply certificates, BiPredicate<Node, Side> also) {
         Wanted wanted = supplying(certificates);
         for (Node node : survey.readable()) {
