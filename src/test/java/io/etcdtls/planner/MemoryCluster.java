@@ -34,7 +34,9 @@ import java.util.TreeMap;
 
 /** Members that exist only as files, and always run what those say. Their addresses are never dialled. */
 final class MemoryCluster {
+    @SuppressWarnings("TimeInStaticInitializer") // Cross-signing reads the clock, so the CAs have to be valid now.
     static final Instant NOW = Instant.now();
+
     private static final Issuer ISSUER = new Issuer(Optional.empty(), NOW);
     private static final Map<String, Pair> AUTHORITIES = new HashMap<>();
     private static final Map<String, CertificateFolder> FOLDERS = new HashMap<>();
