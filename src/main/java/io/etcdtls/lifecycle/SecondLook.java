@@ -26,7 +26,7 @@ final class SecondLook {
                 new Preflight(
                         opener.open(operation.plan(), operation.folders(), operation.discovers()),
                         first.preflight.rules(),
-                        first.preflight.waivers(),
+                        agreed instanceof Proposal.TakeUp ? first.given : first.preflight.waivers(),
                         Reporter.SILENT),
                 first.workspace,
                 new Consent.Unattended(true))) {

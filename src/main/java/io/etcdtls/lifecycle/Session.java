@@ -37,6 +37,9 @@ public final class Session implements AutoCloseable {
     public final Consent consent;
     public final Reporter reporter;
     public Preflight preflight;
+    /** What this command was given, without what it has taken over from a run. */
+    final Waivers given;
+
     private final Plan plan;
     private @Nullable RunHistory history;
     private boolean sawClients;
@@ -48,6 +51,7 @@ public final class Session implements AutoCloseable {
         this.journal = workspace.journal(plan);
         this.workspace = workspace;
         this.preflight = preflight;
+        this.given = preflight.waivers();
         this.consent = consent;
         this.reporter = preflight.reporter();
     }
@@ -124,15 +128,20 @@ public final class Session implements AutoCloseable {
                 ? judged.audit()
                 : withClients(
                         judged.audit(),
-                        new LockOuts(judged.impact(), judged.wanted().consented()));
+                        new LockOuts(judged.impact(), judged.wanted().consented()),
+                        preflight.waivers().lowered());
         return audit.failed()
                 ? new Proposal.Refuse(audit)
                 : new Proposal.Start(kind, summary, judged.with(audit), certificates);
     }
 
-    /** Looks for the clients that a change would lock out, before anything restarts. "canary: 0s" does without that. */
+    /** For undoing a finished run. That shuts out other clients than the run did, so the run's waivers do not count. */
     Audit withClients(Audit audit, LockOuts lockOuts) {
-        Set<String> lowered = preflight.waivers().lowered();
+        return withClients(audit, lockOuts, given.lowered());
+    }
+
+    /** Looks for the clients that a change would lock out, before anything restarts. "canary: 0s" does without that. */
+    private Audit withClients(Audit audit, LockOuts lockOuts, Set<String> lowered) {
         boolean guards = !plan.canary().isZero();
         boolean unasked = guards && lockOuts.unasked(lowered);
         if (!unasked && !lockOuts.asked()) {
