@@ -2,6 +2,7 @@ package io.etcdtls.pki;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.etcdtls.cluster.Blob;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
@@ -25,8 +26,10 @@ import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
 
 /** A private key, from PKCS#1, SEC1 or PKCS#8. */
 public final class Key {
+    // A host's key file is parsed anew for each question, and signing is slow. The digest stands for the key.
+    private static final Map<Map.Entry<String, Certificate>, Boolean> MATCHES = new ConcurrentHashMap<>();
+
     private final PrivateKey key;
-    private final Map<Certificate, Boolean> matches = new ConcurrentHashMap<>();
 
     public Key(PrivateKey key) {
         this.key = key;
@@ -72,7 +75,8 @@ public final class Key {
 
     /** Proved by signing, because a key file need not hold its public half. */
     public boolean matches(Certificate certificate) {
-        return matches.computeIfAbsent(certificate, this::signsFor);
+        return MATCHES.computeIfAbsent(
+                Map.entry(Blob.of(pem()).sha256(), certificate), unused -> signsFor(certificate));
     }
 
     private boolean signsFor(Certificate certificate) {
