@@ -101,16 +101,17 @@ final class AuditCommand extends BaseCommand {
     }
 
     private Judgement offline(Set<String> lowered) {
-        Survey survey = OfflineSurvey.of(
-                roots,
-                Optional.ofNullable(version)
-                        .map(text -> Version.find(text)
-                                .filter(found -> text.matches("v?\\d.*"))
-                                .orElseThrow(() -> Failure.invalid(
-                                        "--etcd-version",
-                                        "\"" + text + "\" is not a version.",
-                                        "Give one such as 3.5 or 3.4.23."))));
+        Survey survey = OfflineSurvey.of(roots, Optional.ofNullable(version).map(AuditCommand::parseVersion));
         return new Judgement(Outlook.of(survey), Audit.of(survey, lowered), Schedule.EMPTY, Impact.NONE);
+    }
+
+    private static Version parseVersion(String text) {
+        Optional<Version> version = Version.find(text);
+        if (version.isEmpty() || !text.matches("v?\\d.*")) {
+            throw Failure.invalid(
+                    "--etcd-version", "\"" + text + "\" is not a version.", "Give one such as 3.5 or 3.4.23.");
+        }
+        return version.get();
     }
 
     private Judgement live(Outputs outputs) {

@@ -23,7 +23,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -41,7 +40,7 @@ abstract class BaseCommand implements Callable<Integer> {
     @Nullable
     CommandSpec model;
 
-    /** It is saved when the command ends, however that is. */
+    /** The report is saved when the command ends, whether it succeeds or fails. */
     HtmlReport page = HtmlReport.none();
 
     abstract Exit run(Outputs outputs);
@@ -52,15 +51,19 @@ abstract class BaseCommand implements Callable<Integer> {
 
     /** Whether JSON output is a stream of events, which then ends with the exit code. */
     boolean emitsEvents() {
-        return false;
+        return runOptions().isPresent();
     }
 
-    /** A command has --report by mixing in {@link RunOptions}. */
     Optional<Path> reportFile() {
+        return runOptions().map(options -> options.report);
+    }
+
+    /** A command that changes a cluster mixes these in, and so has --report and emits events. */
+    private Optional<RunOptions> runOptions() {
         return requireNonNull(model).mixins().values().stream()
-                .flatMap(mixin -> mixin.userObject() instanceof RunOptions options
-                        ? Stream.ofNullable(options.report)
-                        : Stream.<Path>empty())
+                .map(CommandSpec::userObject)
+                .filter(RunOptions.class::isInstance)
+                .map(RunOptions.class::cast)
                 .findFirst();
     }
 

@@ -98,13 +98,9 @@ final class ConnectionOptions {
     private final Map<String, Optional<String>> secrets = new HashMap<>();
     private final Map<Path, String> passwords = new HashMap<>();
     private @Nullable Connector connector;
-    private Secrets prompt = text -> Optional.ofNullable(System.console())
+    private final Secrets prompt = text -> Optional.ofNullable(System.console())
             .map(console -> console.readPassword("%s", text))
             .map(String::new);
-
-    void askWith(Secrets other) {
-        prompt = other;
-    }
 
     Plan.Connection given() {
         if (user != null && user.contains(":")) {

@@ -40,7 +40,8 @@ final class DemoCommand extends BaseCommand {
                     "demo", "The demo's hosts are this machine, and hosts must run Linux.", "Run it on Linux.");
         }
         Path etcd = EtcdBinary.find(outputs.err()::line, outputs.changes()::wrote);
-        // What happens to the throw-away cluster is no change that lasts, so it has a ledger of its own.
+        // What happens to the throw-away cluster is no change that lasts, so it is left out of what the command says
+        // that it changed.
         Outputs throwAway = Outputs.standard(false);
         Interruption.guard(outputs.err());
         try (DemoCluster cluster = new DemoCluster()) {

@@ -4,7 +4,6 @@ import io.etcdtls.command.Export;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.LiveCluster;
 import io.etcdtls.planfile.Plan;
-import io.etcdtls.planfile.PlanReader;
 import io.etcdtls.report.ExportView;
 import io.etcdtls.report.Outputs;
 import java.nio.file.Path;
@@ -21,12 +20,8 @@ import picocli.CommandLine.Option;
                 "They go to DIR/MEMBER/PATH, for your configuration management. No key is among them, and nothing changes on the hosts.",
         footer = "  etcdtls export -f plan.yaml --out exported")
 final class ExportCommand extends BaseCommand {
-    @Option(
-            names = {"-f", "--file"},
-            paramLabel = "PLAN",
-            required = true,
-            description = "The cluster's plan.")
-    Path file = Path.of("");
+    @Mixin
+    PlanOption planFile;
 
     @Option(names = "--out", paramLabel = "DIR", required = true, description = "Where to write the files.")
     Path out = Path.of("");
@@ -36,7 +31,7 @@ final class ExportCommand extends BaseCommand {
 
     @Override
     Exit run(Outputs outputs) {
-        Plan plan = PlanReader.read(file);
+        Plan plan = planFile.read();
         List<Path> written = new ArrayList<>();
         try (LiveCluster cluster = connection.open(plan, List.of(), false)) {
             cluster.requireCluster(plan);

@@ -67,7 +67,7 @@ final class GoalOptions {
         return choosesAnOutcome() || canary != null || signer.given().isPresent();
     }
 
-    /** Otherwise a cluster that is on TLS already is taken as it is. */
+    /** Without these options, a cluster that is on TLS already is taken as it is. */
     boolean choosesAnOutcome() {
         return certs != null || plaintext != null || only != null || noClientCertificates;
     }

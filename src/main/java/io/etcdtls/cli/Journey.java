@@ -24,7 +24,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** Picks the journey up at the stage that the cluster has reached. */
+/** Continues a guided migration at the stage that the cluster has reached. */
 record Journey(LiveCluster live, GoalOptions goal, CheckOptions checks, Plan.Connection connection, Guided guided) {
     /** What is left to do once this connection is closed. */
     sealed interface Next {

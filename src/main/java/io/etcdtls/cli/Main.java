@@ -36,14 +36,14 @@ public final class Main {
         COMMANDS.put("migrate", MigrateCommand::new);
         COMMANDS.put("status", StatusCommand::new);
         COMMANDS.put("clients", ClientsCommand::new);
-        COMMANDS.put("resume", RecoveryCommand.ResumeCommand::new);
-        COMMANDS.put("rollback", RecoveryCommand.RollbackCommand::new);
+        COMMANDS.put("resume", OperationCommand.ResumeCommand::new);
+        COMMANDS.put("rollback", OperationCommand.RollbackCommand::new);
         COMMANDS.put("rescue", RescueCommand::new);
         COMMANDS.put("rotate", RotateCommand::new);
-        COMMANDS.put("revert", DayTwoCommand.RevertCommand::new);
-        COMMANDS.put("enroll", DayTwoCommand.EnrollCommand::new);
+        COMMANDS.put("revert", OperationCommand.RevertCommand::new);
+        COMMANDS.put("enroll", OperationCommand.EnrollCommand::new);
         COMMANDS.put("export", ExportCommand::new);
-        COMMANDS.put("handover", DayTwoCommand.HandoverCommand::new);
+        COMMANDS.put("handover", OperationCommand.HandoverCommand::new);
         COMMANDS.put("certs", CertsCommand::new);
         COMMANDS.put("prune", PruneCommand::new);
     }

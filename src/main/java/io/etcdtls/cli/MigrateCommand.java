@@ -63,11 +63,6 @@ final class MigrateCommand extends BaseCommand {
     ConnectionOptions connection;
 
     @Override
-    boolean emitsEvents() {
-        return true;
-    }
-
-    @Override
     Exit run(Outputs outputs) {
         if (hosts.given() == (file != null)) {
             throw Failure.invalid(

@@ -39,7 +39,7 @@ final class PlanQuestions {
         this.pager = guided.pager();
     }
 
-    /** Empty when the audit leaves nothing to ask. */
+    /** The result is empty when the audit leaves nothing to ask. */
     Optional<Plan> plan(Path file, Optional<Plan> saved) {
         Survey survey = live.survey();
         // Certificates that nothing uses yet are about to be replaced, and are judged then.

@@ -5,9 +5,7 @@ import io.etcdtls.command.Prune;
 import io.etcdtls.lifecycle.Consent;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.Waivers;
-import io.etcdtls.planfile.PlanReader;
 import io.etcdtls.report.Outputs;
-import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -20,12 +18,8 @@ import picocli.CommandLine.Option;
                 "Without --yes it only lists. It keeps what the plan, a CA's key or a rollback needs, and whatever it did not make.",
         footer = {"  etcdtls prune -f plan.yaml", "  etcdtls prune -f plan.yaml --yes"})
 final class PruneCommand extends BaseCommand {
-    @Option(
-            names = {"-f", "--file"},
-            paramLabel = "PLAN",
-            required = true,
-            description = "The cluster's plan.")
-    Path file = Path.of("");
+    @Mixin
+    PlanOption planFile;
 
     @Option(
             names = {"-y", "--yes"},
@@ -48,7 +42,6 @@ final class PruneCommand extends BaseCommand {
         if (yes && dryRun) {
             throw Failure.invalid("--yes", "--yes and --dry-run contradict each other.", "Give one of them.");
         }
-        return perform(
-                new Prune(PlanReader.read(file)), connection, Waivers.NONE, new Consent.Unattended(!yes), outputs);
+        return perform(new Prune(planFile.read()), connection, Waivers.NONE, new Consent.Unattended(!yes), outputs);
     }
 }

@@ -71,11 +71,6 @@ final class RescueCommand extends BaseCommand {
     ConnectionOptions connection;
 
     @Override
-    boolean emitsEvents() {
-        return true;
-    }
-
-    @Override
     Exit run(Outputs outputs) {
         Consent consent = confirmation.consent(outputs, dryRun);
         if (file != null && (hosts.given() || workFolder != null)) {

@@ -66,11 +66,6 @@ final class RotateCommand extends BaseCommand {
     ConnectionOptions connection;
 
     @Override
-    boolean emitsEvents() {
-        return true;
-    }
-
-    @Override
     Exit run(Outputs outputs) {
         if (within != null && dropOldCa) {
             throw Failure.invalid(

@@ -18,7 +18,7 @@ final class RunOptions {
     @Nullable
     Path report;
 
-    /** Checked before anything is connected to. */
+    /** How the command gets its go-ahead. This is settled before any host is connected to. */
     Consent consent(Outputs outputs, boolean dryRun) {
         if (yes && dryRun) {
             throw Failure.invalid("--yes", "--yes and --dry-run contradict each other.", "Give one of them.");

@@ -5,10 +5,8 @@ import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.LiveCluster;
 import io.etcdtls.lifecycle.LocalWorkspace;
 import io.etcdtls.planfile.Plan;
-import io.etcdtls.planfile.PlanReader;
 import io.etcdtls.report.Outputs;
 import io.etcdtls.report.StatusView;
-import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -20,12 +18,8 @@ import picocli.CommandLine.Option;
         description = "It reads the journal and the live cluster, and changes nothing.",
         footer = {"  etcdtls status -f plan.yaml", "  etcdtls status -f plan.yaml -o json"})
 final class StatusCommand extends BaseCommand {
-    @Option(
-            names = {"-f", "--file"},
-            paramLabel = "PLAN",
-            required = true,
-            description = "The cluster's plan.")
-    Path file = Path.of("");
+    @Mixin
+    PlanOption planFile;
 
     @Option(
             names = {"-y", "--yes"},
@@ -37,7 +31,7 @@ final class StatusCommand extends BaseCommand {
 
     @Override
     Exit run(Outputs outputs) {
-        Plan plan = PlanReader.read(file);
+        Plan plan = planFile.read();
         try (LiveCluster cluster = connection.open(plan, List.of(), false)) {
             cluster.requireCluster(plan);
             Status status = Status.of(plan, cluster, new LocalWorkspace());

@@ -1,5 +1,6 @@
 package io.etcdtls.cli;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,6 +8,8 @@ import io.etcdtls.cluster.Failure;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import picocli.CommandLine;
@@ -19,6 +22,23 @@ class ReportOptionTest {
                         .filter(command -> command.findOption("--report") != null)
                         .map(command -> command.name()))
                 .contains("audit", "migrate", "rotate", "rescue", "resume", "rollback");
+    }
+
+    @Test
+    void everyCommandThatChangesAClusterTakesADryRunAndEmitsEvents() {
+        Map<String, CommandLine> commands = Main.commandLine(name -> true).getSubcommands();
+        for (String name :
+                List.of("migrate", "resume", "rollback", "rescue", "rotate", "revert", "enroll", "handover")) {
+            CommandLine command = requireNonNull(commands.get(name));
+            assertThat(command.getCommandSpec().findOption("--dry-run"))
+                    .as(name)
+                    .isNotNull();
+            assertThat(command.<BaseCommand>getCommand().emitsEvents()).as(name).isTrue();
+        }
+        assertThat(requireNonNull(commands.get("audit"))
+                        .<BaseCommand>getCommand()
+                        .emitsEvents())
+                .isFalse();
     }
 
     @Test

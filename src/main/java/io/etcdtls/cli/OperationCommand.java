@@ -3,27 +3,23 @@ package io.etcdtls.cli;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.command.Enroll;
 import io.etcdtls.command.Handover;
+import io.etcdtls.command.Resume;
 import io.etcdtls.command.Revert;
+import io.etcdtls.command.Rollback;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.Operation;
 import io.etcdtls.planfile.Plan;
-import io.etcdtls.planfile.PlanReader;
 import io.etcdtls.report.Outputs;
 import io.etcdtls.survey.MemberLocation;
-import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** revert, handover and enroll: each runs one operation on a plan's cluster. */
-abstract class DayTwoCommand extends BaseCommand {
-    @Option(
-            names = {"-f", "--file"},
-            paramLabel = "PLAN",
-            required = true,
-            description = "The cluster's plan.")
-    Path file = Path.of("");
+/** The commands that need little more than a plan, and run one operation on its cluster. */
+abstract class OperationCommand extends BaseCommand {
+    @Mixin
+    PlanOption planFile;
 
     @Option(names = "--dry-run", description = "Print every step and diff, and change nothing.")
     boolean dryRun;
@@ -37,17 +33,38 @@ abstract class DayTwoCommand extends BaseCommand {
     @Mixin
     ConnectionOptions connection;
 
-    @Override
-    boolean emitsEvents() {
-        return true;
-    }
-
     abstract Operation operation(Plan plan);
 
     @Override
     Exit run(Outputs outputs) {
-        Operation operation = operation(PlanReader.read(file));
+        Operation operation = operation(planFile.read());
         return perform(operation, connection, checks.waivers(), confirmation.consent(outputs, dryRun), outputs);
+    }
+
+    @Command(
+            name = "resume",
+            header = "Finish a run that was stopped or killed.",
+            description =
+                    "It looks at the cluster to settle whatever the journal left open. A rollback that was cut short is finished as a rollback.",
+            footer = {"  etcdtls resume -f plan.yaml --dry-run", "  etcdtls resume -f plan.yaml --yes"})
+    static final class ResumeCommand extends OperationCommand {
+        @Override
+        Operation operation(Plan plan) {
+            return new Resume(plan);
+        }
+    }
+
+    @Command(
+            name = "rollback",
+            header = "Undo the newest run, finished or not.",
+            description =
+                    "Every file and URL goes back to what it was, one member at a time. A file that somebody has edited since is never overwritten. A dry run names the run that would be undone.",
+            footer = {"  etcdtls rollback -f plan.yaml --dry-run", "  etcdtls rollback -f plan.yaml --yes"})
+    static final class RollbackCommand extends OperationCommand {
+        @Override
+        Operation operation(Plan plan) {
+            return new Rollback(plan);
+        }
     }
 
     @Command(
@@ -56,7 +73,7 @@ abstract class DayTwoCommand extends BaseCommand {
             description =
                     "It goes one member at a time, and needs no journal. Clients that use TLS are cut off, and it names those that it sees. rollback undoes it.",
             footer = {"  etcdtls revert -f plan.yaml --dry-run", "  etcdtls revert -f plan.yaml --yes"})
-    static final class RevertCommand extends DayTwoCommand {
+    static final class RevertCommand extends OperationCommand {
         @Override
         Operation operation(Plan plan) {
             return new Revert(plan);
@@ -69,7 +86,7 @@ abstract class DayTwoCommand extends BaseCommand {
             description =
                     "Nothing restarts. It exits 3 while any member's files would give other settings; export writes files that do not.",
             footer = "  etcdtls handover -f plan.yaml --yes")
-    static final class HandoverCommand extends DayTwoCommand {
+    static final class HandoverCommand extends OperationCommand {
         @Override
         Operation operation(Plan plan) {
             return new Handover(plan);
@@ -82,7 +99,7 @@ abstract class DayTwoCommand extends BaseCommand {
             description =
                     "The host has etcd set up and stopped, and its files may still say http. It gets certificates and settings, and you get the \"member add\" command.",
             footer = "  etcdtls enroll -f plan.yaml --host m4 --yes")
-    static final class EnrollCommand extends DayTwoCommand {
+    static final class EnrollCommand extends OperationCommand {
         @Mixin
         HostOptions hosts;
 
