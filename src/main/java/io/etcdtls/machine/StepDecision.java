@@ -46,72 +46,41 @@ final class StepDecision {
     }
 
     Action decide() {
+        return obstacle().or(this::neededChange).orElseGet(this::judgeResult);
+    }
+
+    /** The rules under which nothing more may be done to the member, for now or in this direction. */
+    private Optional<Action> obstacle() {
         // A host that cannot be seen says nothing about its member, which may be voting or may be half changed.
         if (!host.problem().isEmpty()) {
-            return hold(Verdict.waitFor(
-                    Verdict.Cause.SSH, "the host of " + step.member() + " does not answer: " + host.problem()));
+            return Optional.of(hold(Verdict.waitFor(
+                    Verdict.Cause.SSH, "the host of " + step.member() + " does not answer: " + host.problem())));
         }
         // Going on or back would overwrite somebody's work, and a restart would put unknown settings to use.
         if (!host.edited(step).isEmpty()) {
-            return new Action.End(
+            return Optional.of(new Action.End(
                     Ending.NEEDS_OPERATOR,
                     "on " + step.member() + ", somebody has edited " + String.join(" and ", host.edited(step))
                             + ", which is left as it is"
-                            + (foreignEdits().isEmpty() ? "" : "; it changes " + foreignEdits()));
+                            + (foreignEdits().isEmpty() ? "" : "; it changes " + foreignEdits())));
         }
-        // In an undo, a restart that reports failure may only lack quorum. With the files back, the gate judges.
-        // With one API server not back, no other may be restarted, in an undo either.
-        if (!attempt.failure().isEmpty()
-                && (progress.forward()
-                        || !host.holds(target)
-                        || step.apiServer().isPresent())) {
-            return fail(step.member() + ": " + attempt.failure());
+        if (attemptFailed()) {
+            return Optional.of(fail(step.member() + ": " + attempt.failure()));
         }
         if (scriptMayStillRun()) {
-            return new Action.Wait(
-                    index, Verdict.Cause.MEMBER, "an earlier attempt may be about to restart " + step.member());
+            return Optional.of(new Action.Wait(
+                    index, Verdict.Cause.MEMBER, "an earlier attempt may be about to restart " + step.member()));
         }
-        // etcd reads its settings and its CA files only when it starts.
-        boolean stale = step.restart() && !host.runs(target);
-        // A rescue restarts even a member whose files look right: it may have given up, or be stuck without quorum.
-        boolean forced = step.guard() != Step.Guard.FULL && step.restart();
-        // An undo leaves nothing behind, not even the folders that the step made.
-        boolean littered = !progress.forward() && host.hasFolderBeyond(target);
-        boolean mustApply = !attempt.applied() && (stale || forced || littered || !host.holds(target));
-        // No file shows whether an API server has been restarted, so the action itself looks.
-        mustApply |= step.apiServer().isPresent() && !attempt.applied();
-        // Empty folders are worth another try, but not worth stopping an undo for.
-        mustApply |= littered && !stale && !attempt.failure().isEmpty() && attempt.applies() < MAX_TRIES;
-        if (mustApply || mustUpdate()) {
-            return change(mustApply, stale || forced);
-        }
-        // In a rescue a member may be unable to serve until its peers are repaired, so its silence fails nothing.
-        if (step.guard() != Step.Guard.FULL) {
-            boolean patient = step.guard() == Step.Guard.PATIENT
-                    && (stale || !seen.serving(step.member()))
-                    && waited.total().compareTo(limits.others()) < 0;
-            return patient
-                    ? new Action.Wait(index, Verdict.Cause.MEMBER, step.member() + " does not serve yet")
-                    : new Action.Pass(index, "not gated");
-        }
-        // A restart command can succeed and leave the old process, or none. Only the new process counts. Once systemd
-        // has given up there is no point in waiting, but an undo has nothing better to do.
-        if (stale || !host.holds(target)) {
-            String reason =
-                    step.member() + (host.running() ? " does not run with the planned settings" : " did not start");
-            return hold(
-                    host.failed() && progress.forward()
-                            ? Verdict.refuse(Verdict.Cause.MEMBER, reason)
-                            : Verdict.waitFor(Verdict.Cause.MEMBER, reason));
-        }
-        // The gate compares what is served with the files that the process sees. In a container those may be others.
-        if (progress.forward() && !host.unseen().isEmpty()) {
-            return hold(Verdict.waitFor(
-                    Verdict.Cause.LINKS,
-                    step.member() + " does not see the new " + String.join(" and ", host.unseen())
-                            + " through its mounts"));
-        }
-        return verify();
+        return Optional.empty();
+    }
+
+    private boolean attemptFailed() {
+        // In an undo, a restart that reports failure may only lack quorum. With the files back, the gate judges.
+        // With one API server not back, no other may be restarted, in an undo either.
+        return !attempt.failure().isEmpty()
+                && (progress.forward()
+                        || !host.holds(target)
+                        || step.apiServer().isPresent());
     }
 
     /** A script outlives its connection. With a second one sent after it, a restart could land in the next step. */
@@ -123,6 +92,35 @@ final class StepDecision {
                 && (attempt.applies() > 0 || attempt.moves() + attempt.updates() == 0)
                 && waited.total().compareTo(limits.links()) < 0
                 && host.awaitsRestart(step);
+    }
+
+    private Optional<Action> neededChange() {
+        boolean mustApply = mustApply();
+        return mustApply || mustUpdate()
+                ? Optional.of(change(mustApply, processIsStale() || restartIsForced()))
+                : Optional.empty();
+    }
+
+    /** etcd reads its settings and its CA files only when it starts. */
+    private boolean processIsStale() {
+        return step.restart() && !host.runs(target);
+    }
+
+    /** A rescue restarts even a member whose files look right: it may have given up, or be stuck without quorum. */
+    private boolean restartIsForced() {
+        return step.guard() != Step.Guard.FULL && step.restart();
+    }
+
+    private boolean mustApply() {
+        // An undo leaves nothing behind, not even the folders that the step made.
+        boolean foldersLeft = !progress.forward() && host.hasFolderBeyond(target);
+        boolean mustApply =
+                !attempt.applied() && (processIsStale() || restartIsForced() || foldersLeft || !host.holds(target));
+        // No file shows whether an API server has been restarted, so the action itself looks.
+        mustApply |= step.apiServer().isPresent() && !attempt.applied();
+        // Empty folders are worth another try, but not worth stopping an undo for.
+        mustApply |= foldersLeft && !processIsStale() && !attempt.failure().isEmpty() && attempt.applies() < MAX_TRIES;
+        return mustApply;
     }
 
     /** An update that got no answer may apply late, so an undo sends its own even when the list looks right. */
@@ -176,7 +174,8 @@ final class StepDecision {
                     "without " + step.member()
                             + " there would be no quorum, since another voter is stopped, behind or out of reach"));
         }
-        // Asked again before each action up to the restart, since the cluster can change between them. An update alone
+        // The gate is asked before each action up to the restart, since the cluster can change between them. An update
+        // alone
         // is not gated: the member already listens on that URL, and its peers need it to reach it.
         if (mustApply && step.guard() == Step.Guard.FULL) {
             Verdict verdict = gate.before(run, progress, index, seen);
@@ -222,6 +221,46 @@ final class StepDecision {
                 && voters.contains(step.member())
                 && run.membership().canSpareOne()
                 && others < run.membership().quorum();
+    }
+
+    /** The rules for a step that has nothing left to change. */
+    private Action judgeResult() {
+        if (step.guard() != Step.Guard.FULL) {
+            return passWithoutGate();
+        }
+        if (processIsStale() || !host.holds(target)) {
+            return awaitNewProcess();
+        }
+        // The gate compares what is served with the files that the process sees. In a container those may be others.
+        if (progress.forward() && !host.unseen().isEmpty()) {
+            return hold(Verdict.waitFor(
+                    Verdict.Cause.LINKS,
+                    step.member() + " does not see the new " + String.join(" and ", host.unseen())
+                            + " through its mounts"));
+        }
+        return verify();
+    }
+
+    /** In a rescue a member may be unable to serve until its peers are repaired, so its silence fails nothing. */
+    private Action passWithoutGate() {
+        boolean patient = step.guard() == Step.Guard.PATIENT
+                && (processIsStale() || !seen.serving(step.member()))
+                && waited.total().compareTo(limits.others()) < 0;
+        return patient
+                ? new Action.Wait(index, Verdict.Cause.MEMBER, step.member() + " does not serve yet")
+                : new Action.Pass(index, "not gated");
+    }
+
+    /**
+     * A restart command can succeed and leave the old process, or none. Only the new process counts. Once systemd has
+     * given up there is no point in waiting, but an undo has nothing better to do.
+     */
+    private Action awaitNewProcess() {
+        String reason = step.member() + (host.running() ? " does not run with the planned settings" : " did not start");
+        return hold(
+                host.failed() && progress.forward()
+                        ? Verdict.refuse(Verdict.Cause.MEMBER, reason)
+                        : Verdict.waitFor(Verdict.Cause.MEMBER, reason));
     }
 
     private Action verify() {

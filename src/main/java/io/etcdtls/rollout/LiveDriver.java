@@ -25,7 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The real cluster. */
+/** Observes and changes a real cluster for the rollout loop. */
 final class LiveDriver implements ClusterDriver {
     private final Run run;
     private final Map<String, HostStore> stores;
@@ -74,7 +74,7 @@ final class LiveDriver implements ClusterDriver {
                 return ApiServerRestart.perform(store.member(), step.apiServer().get());
             }
             if (task instanceof Action.Apply apply) {
-                // A resumed run or a rollback has not been through a planner, which refuses this.
+                // A resumed run or a rollback has not been through the planner, which refuses this.
                 Optional<DataLoss> loss =
                         DataLoss.of(store.member().deployment(), store.member().runtime(), List.of());
                 if (apply.restart() && loss.isPresent()) {
@@ -86,13 +86,11 @@ final class LiveDriver implements ClusterDriver {
                     // The first restart is idle time, and the gate after it is the first to speak TLS.
                     Parallel.background(() -> GrpcApi.warmUp(true));
                 }
-                Output output = Applier.apply(
-                        store,
-                        run,
-                        apply,
-                        limits,
-                        stops.of(step.member()),
-                        requireNonNull(viewers.get(step.member())).baseline());
+                Output output = new Applier(store, run, apply)
+                        .apply(
+                                limits,
+                                stops.of(step.member()),
+                                requireNonNull(viewers.get(step.member())).baseline());
                 output.value("position").ifPresent(position -> logPositions.put(step.member(), position));
                 if (apply.restart()) {
                     return race.judge(store, run, step, before, output);
@@ -153,7 +151,7 @@ final class LiveDriver implements ClusterDriver {
                 .toList();
     }
 
-    /** Short at first, when a restart is about to end, and longer once something is plainly wrong. */
+    /** The pause is short at first, when a restart is about to end, and longer once something is plainly wrong. */
     @Override
     public void pause(Duration waitedSoFar) {
         Parallel.sleep(Duration.ofMillis(Math.min(500, 10 + waitedSoFar.toMillis() / 10)));

@@ -98,42 +98,76 @@ final class Observer {
     private Observation ask(Action.Look look) {
         Step step = run.step(look.step());
         if (step.guard() == Step.Guard.NONE) {
-            // Without quorum every question to etcd would only run into its deadline.
-            return new Observation(
-                    Map.of(),
-                    Set.of(),
-                    List.of(),
-                    Map.of(look.step(), view(step, look.forward(), look.restartAhead())),
-                    Optional.empty(),
-                    Map.of());
+            return askHostAlone(look);
         }
         LiveMember focus = store(step.member()).member();
-        Set<String> unreachable = ConcurrentHashMap.newKeySet();
-        Map<Integer, HostView> hosts = new ConcurrentHashMap<>();
-        Map<String, Health> health = new ConcurrentHashMap<>();
-        // The gate after one step is also the gate before the next.
-        int next = look.links()
-                        && look.forward()
-                        && look.step() + 1 < run.steps().size()
-                        && stores.containsKey(run.step(look.step() + 1).member())
-                ? look.step() + 1
-                : look.step();
+        int next = nextStep(look);
+        Membership probed = membership;
         CompletableFuture<HostView> ahead = Parallel.start(() -> next == look.step()
                 ? HostView.unseen("")
                 : view(run.step(next), true, run.step(next).restart()));
         CompletableFuture<HostView> view = Parallel.start(() -> view(step, look.forward(), look.restartAhead()));
-        Membership probed = membership;
         CompletableFuture<List<Link>> links =
                 Parallel.start(() -> look.links() ? links(probed, focus, view) : List.of());
-        CompletableFuture<List<String>> faults =
-                Parallel.start(() -> look.links() && Parallel.await(view).running()
-                        ? Stream.concat(
-                                        portFaults(focus, step).stream(),
-                                        ServedLeaves.faults(focus, look.forward() ? step.serves() : Map.of()).stream())
-                                .toList()
-                        : List.of());
-        // Alarms go through raft, so any member that serves has the leader's answer, and none has to wait for the
-        // other.
+        CompletableFuture<List<String>> faults = Parallel.start(() -> faults(look, focus, view));
+        CompletableFuture<Optional<List<String>>> alarms = askAnotherVoterForAlarms(step);
+
+        Observation members = askHealth(look, view);
+        Map<Integer, HostView> hosts = new HashMap<>();
+        hosts.put(next, Parallel.await(ahead));
+        hosts.put(look.step(), Parallel.await(view));
+        leader = members.leader().orElse("");
+        membership = members.membership().orElse(membership);
+        List<String> raised = Parallel.await(alarms).orElseGet(this::askLeaderForAlarms);
+        List<Link> probes = Parallel.await(links);
+        refreshWhereProbesFailed(probes);
+        List<String> ports = Parallel.await(faults);
+
+        // Links to URLs that are no longer registered prove nothing.
+        boolean valid = look.links() && peerUrls(probed).equals(peerUrls(membership));
+        return new Observation(
+                Map.copyOf(members.health()),
+                Set.copyOf(members.unreachable()),
+                raised,
+                Map.copyOf(hosts),
+                valid ? Optional.of(probes) : Optional.empty(),
+                valid ? Map.of(step.member(), ports) : Map.of(),
+                step.apiServer().isPresent() || run.step(next).apiServer().isPresent() ? apiServers() : Map.of());
+    }
+
+    /** Without quorum every question to etcd would only run into its deadline. */
+    private Observation askHostAlone(Action.Look look) {
+        HostView view = view(run.step(look.step()), look.forward(), look.restartAhead());
+        return new Observation(Map.of(), Set.of(), List.of(), Map.of(look.step(), view), Optional.empty(), Map.of());
+    }
+
+    /**
+     * The gate after one step is also the gate before the next, so the next step's host is viewed too. Where it is not,
+     * this returns the look's own step.
+     */
+    private int nextStep(Action.Look look) {
+        int next = look.step() + 1;
+        boolean viewed = look.links()
+                && look.forward()
+                && next < run.steps().size()
+                && stores.containsKey(run.step(next).member());
+        return viewed ? next : look.step();
+    }
+
+    /** What is wrong with the ports of the step's member, and with the certificates that they serve. */
+    private List<String> faults(Action.Look look, LiveMember focus, CompletableFuture<HostView> view) {
+        if (!look.links() || !Parallel.await(view).running()) {
+            return List.of();
+        }
+        Step step = run.step(look.step());
+        return Stream.concat(
+                        portFaults(focus, step).stream(),
+                        ServedLeaves.faults(focus, look.forward() ? step.serves() : Map.of()).stream())
+                .toList();
+    }
+
+    /** Alarms go through raft, so any member that serves has the leader's answer, and we need not wait to learn who leads. */
+    private CompletableFuture<Optional<List<String>>> askAnotherVoterForAlarms(Step step) {
         Optional<String> asked = Stream.concat(Stream.of(leader), stores.keySet().stream())
                 .filter(name -> !name.equals(step.member())
                         && membership.voters().stream()
@@ -141,7 +175,18 @@ final class Observer {
                         && stores.containsKey(name)
                         && store(name).member().connected())
                 .findFirst();
-        CompletableFuture<Optional<List<String>>> alarms = Parallel.start(() -> asked.flatMap(this::alarms));
+        return Parallel.start(() -> asked.flatMap(this::alarms));
+    }
+
+    private List<String> askLeaderForAlarms() {
+        return leader.isEmpty() ? List.of() : alarms(leader).orElse(List.of("the alarm list cannot be read"));
+    }
+
+    /** An observation of nothing but each member's health, and of which hosts do not answer. */
+    private Observation askHealth(Action.Look look, CompletableFuture<HostView> view) {
+        Step step = run.step(look.step());
+        Map<String, Health> health = new ConcurrentHashMap<>();
+        Set<String> unreachable = ConcurrentHashMap.newKeySet();
         // After a restart the member's port may have changed. Between a hand-over and a restart it has not.
         boolean viewFirst = look.links() || step.guard() != Step.Guard.FULL;
         Parallel.each(stores.keySet(), name -> {
@@ -150,20 +195,16 @@ final class Observer {
                 health.put(name, health(store(name).member(), justRead, unreachable));
             }
         });
-        if (!Parallel.await(view).problem().isEmpty()) {
-            health.put(step.member(), Health.down(Parallel.await(view).problem()));
+        String problem = Parallel.await(view).problem();
+        if (!problem.isEmpty()) {
+            health.put(step.member(), Health.down(problem));
             unreachable.add(step.member());
         }
-        hosts.put(next, Parallel.await(ahead));
-        hosts.put(look.step(), Parallel.await(view));
-        Observation partial = new Observation(health, unreachable, List.of(), hosts, Optional.empty(), Map.of());
-        leader = partial.leader().orElse("");
-        membership = partial.membership().orElse(membership);
-        List<String> raised = Parallel.await(alarms)
-                .or(() -> leader.isEmpty() ? Optional.of(List.of()) : alarms(leader))
-                .orElse(List.of("the alarm list cannot be read"));
-        List<Link> probes = Parallel.await(links);
-        // A probe uses the files of the process last seen, which a restart since then may have replaced.
+        return new Observation(health, unreachable, List.of(), Map.of(), Optional.empty(), Map.of());
+    }
+
+    /** A probe uses the files of the process last seen, which a restart since then may have replaced. */
+    private void refreshWhereProbesFailed(List<Link> probes) {
         Parallel.each(
                 probes.stream()
                         .filter(link -> !link.works())
@@ -171,17 +212,6 @@ final class Observer {
                         .distinct()
                         .toList(),
                 name -> refresh(store(name).member()));
-        List<String> ports = Parallel.await(faults);
-        // Links to URLs that are no longer registered prove nothing.
-        boolean valid = look.links() && peerUrls(probed).equals(peerUrls(membership));
-        return new Observation(
-                Map.copyOf(health),
-                Set.copyOf(unreachable),
-                raised,
-                Map.copyOf(hosts),
-                valid ? Optional.of(probes) : Optional.empty(),
-                valid ? Map.of(step.member(), ports) : Map.of(),
-                step.apiServer().isPresent() || run.step(next).apiServer().isPresent() ? apiServers() : Map.of());
     }
 
     private Map<String, List<ApiServer>> apiServers() {
@@ -206,7 +236,7 @@ final class Observer {
 
     private HostView view(Step step, boolean forward, boolean restartAhead) {
         return requireNonNull(viewers.get(step.member()))
-                .view(run, step, Optional.of(step.target(forward)).filter(state -> restartAhead));
+                .view(run, step, restartAhead ? Optional.of(step.target(forward)) : Optional.empty());
     }
 
     private static List<List<Url>> peerUrls(Membership list) {
