@@ -1,9 +1,13 @@
 package io.etcdtls.demo;
 
+import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.LocalFiles;
+import io.etcdtls.host.Parallel;
 import io.etcdtls.host.SshTarget;
 import io.etcdtls.pki.Key;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
@@ -16,6 +20,7 @@ import org.apache.sshd.common.config.keys.PublicKeyEntry;
 import org.apache.sshd.common.keyprovider.KeyPairProvider;
 import org.apache.sshd.core.CoreModuleProperties;
 import org.apache.sshd.server.SshServer;
+import org.apache.sshd.server.command.AbstractCommandSupport;
 import org.apache.sshd.server.forward.AcceptAllForwardingFilter;
 
 /** An SSH server on loopback that takes one fresh key, and runs commands as the present user. */
@@ -78,5 +83,40 @@ final class DemoSshServer implements AutoCloseable {
     @Override
     public void close() throws IOException {
         server.stop(true);
+    }
+
+    /** Runs one SSH command through /bin/sh, as OpenSSH does. */
+    private static final class ShellCommand extends AbstractCommandSupport {
+        ShellCommand(String command) {
+            super(command, null);
+        }
+
+        @Override
+        public void run() {
+            try {
+                Process process = new ProcessBuilder("/bin/sh", "-c", getCommand()).start();
+                Parallel.background(() -> {
+                    copy(getInputStream(), process.getOutputStream());
+                    Parallel.closeQuietly(process.getOutputStream());
+                });
+                Parallel.background(() -> copy(process.getErrorStream(), getErrorStream()));
+                copy(process.getInputStream(), getOutputStream());
+                onExit(process.onExit().join().exitValue());
+            } catch (IOException e) {
+                onExit(127, Failure.reason(e));
+            }
+        }
+
+        private static void copy(InputStream from, OutputStream to) {
+            byte[] buffer = new byte[8192];
+            try {
+                for (int count = from.read(buffer); count >= 0; count = from.read(buffer)) {
+                    to.write(buffer, 0, count);
+                    to.flush();
+                }
+            } catch (IOException e) {
+                Parallel.closeQuietly(from);
+            }
+        }
     }
 }

@@ -125,7 +125,7 @@ public interface Deployment {
                 .isPresent();
     }
 
-    /** The files that belong with its certificates, where those bear the names that another tool gives them. */
+    /** kubeadm's CA and client files, if this member's certificates have the names that kubeadm gives them. */
     default Optional<KubeadmPaths> kubeadmPaths() {
         return KubeadmPaths.ofKubeadm(this);
     }
@@ -184,12 +184,12 @@ public interface Deployment {
         return List.of();
     }
 
-    /** Further settings without which these would not last, such as a port that a probe can still reach. */
+    /** Further settings that a change needs in order to last, such as a port that a probe can still reach. */
     default Map<String, String> neededBeside(Settings wanted) throws NotInControl {
         return Map.of();
     }
 
-    /** The files that {@link #edits} may write. The survey reads them, so that the planners need not. */
+    /** The files that {@link #edits} may write. The survey reads them, so that the planner need not. */
     default List<String> editedFiles(String folder) {
         return List.of();
     }

@@ -8,12 +8,12 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Certificates that another tool manages too, so they have to stay in its files. All paths are the host's, and a file
+ * Where kubeadm keeps a member's certificates. It renews them too, so they have to stay in these files. All paths are the host's, and a file
  * need not exist.
  *
- * @param keeper the name of that tool
- * @param authority the one CA file of both ports; the keeper signs with its first certificate
- * @param clients the pairs that the keeper has issued from the same CA for etcd's clients
+ * @param keeper the tool's name, for messages
+ * @param authority the one CA file of both ports; kubeadm signs with its first certificate
+ * @param clients the pairs that kubeadm has issued from the same CA for etcd's clients
  */
 public record KubeadmPaths(String keeper, String authority, String authorityKey, List<Client> clients) {
     public record Client(String name, String certificate, String key) {

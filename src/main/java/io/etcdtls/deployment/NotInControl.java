@@ -17,7 +17,7 @@ public final class NotInControl extends Exception {
         this.remedy = remedy;
     }
 
-    /** Present where there is an easier way than to change the member by hand. */
+    /** The remedy, where there is an easier one than to change the member by hand. */
     public Optional<String> remedy() {
         return Optional.of(remedy).filter(text -> !text.isEmpty());
     }

@@ -82,9 +82,6 @@ public record OperatorFiles(Deployment present, Deployment alone, List<String> o
                 deployment.settings().all().entrySet().stream()
                         .filter(setting -> setting.getKey().matches(".*-urls|.*(cert|key|ca)-file"))
                         .map(setting -> new SourceText("", setting.getValue().where()).file()),
-                deployment
-                        .definition()
-                        .filter(path -> deployment.configuration().container().isPresent())
-                        .stream());
+                deployment.configuration().container().isPresent() ? deployment.definition().stream() : Stream.empty());
     }
 }

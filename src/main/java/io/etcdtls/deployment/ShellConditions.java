@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
  * known to fail. A loop's variable stands for all of its words, and a test of it holds if it holds for any.
  */
 final class ShellConditions {
-    // Too plain to be invalid, or slow on any text.
+    // Only patterns this plain are evaluated, since none of them can be invalid or slow.
     private static final Pattern PLAIN = Pattern.compile("\\^?([\\w=.-]\\??){1,20}\\$?");
 
     private final Deque<Boolean> failed = new ArrayDeque<>();

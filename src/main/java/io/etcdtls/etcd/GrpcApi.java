@@ -69,7 +69,7 @@ public final class GrpcApi implements Api {
                 Duration.ofSeconds(5))) {
             api.health();
         } catch (IOException expected) {
-            // Nothing answers.
+            // The call is meant to fail, since nothing answers on this tunnel.
         }
     }
 

@@ -29,7 +29,7 @@ import java.util.regex.Pattern;
 
 /** Questions to one of etcd's ports, each on a new connection. */
 public final class Probes {
-    /** What Go logs for the marker, and for no real client. */
+    /** What Go logs for the connection that we make as a marker, and for no real client. */
     public static final String MARKER_IN_LOG = "SSLv2 handshake";
 
     private Probes() {}

@@ -105,14 +105,14 @@ public final class Host implements Dialer, AutoCloseable {
         lease = new Lease(file, System.nanoTime());
     }
 
-    /** For the time between scripts. */
+    /** Renews the lease while no script runs. */
     public synchronized void refresh() throws IOException {
         if (lease != null) {
             run(lease.renewal(Duration.ZERO, System.nanoTime()));
         }
     }
 
-    /** Greets the present shell, and every shell that replaces it. */
+    /** Runs the greeting in the present shell, and in every shell that replaces it. */
     public synchronized void onEveryShell(Greeting next) throws IOException {
         RootShell shell = reopen().shell();
         next.greet(script -> shell.runInPlace(script, SCRIPT_DEADLINE));

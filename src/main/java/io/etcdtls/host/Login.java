@@ -132,7 +132,7 @@ final class Login {
                     return true;
                 }
             } catch (UserAuthException e) {
-                // The next may do.
+                // This one was refused, and the next may be accepted.
             }
         }
         return false;

@@ -99,7 +99,7 @@ final class OpensshClient {
             master.getOutputStream().close();
             throw e;
         }
-        // A full pipe would stop it.
+        // A full pipe would stop ssh.
         Parallel.background(() -> Parallel.closeQuietly(() -> printed.transferTo(Writer.nullWriter())));
         return new OpensshConnection(socket, Optional.of(master), timeout.multipliedBy(2));
     }

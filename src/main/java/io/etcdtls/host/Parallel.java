@@ -14,8 +14,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -31,7 +29,6 @@ public final class Parallel {
         return thread;
     };
     private static final ExecutorService POOL = Executors.newCachedThreadPool(DAEMONS);
-    private static final ScheduledExecutorService TIMER = Executors.newSingleThreadScheduledExecutor(DAEMONS);
 
     private Parallel() {}
 
@@ -68,11 +65,6 @@ public final class Parallel {
             task.accept(item);
             return item;
         });
-    }
-
-    /** Runs the action unless the result is cancelled first. */
-    public static ScheduledFuture<?> after(Duration delay, Runnable action) {
-        return TIMER.schedule(() -> background(action), delay.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     /** Gives up on the call at the deadline. The caller closes whatever the call is blocked on. */

@@ -20,7 +20,11 @@ public final class HostRecordFormat {
 
     private HostRecordFormat() {}
 
-    /** @param finishedFile whether format 1's file lies beside the record */
+    /**
+     * Reads a host's record of one run.
+     *
+     * @param finishedFile whether format 1's file lies beside the record
+     */
     public static HostRecord read(String text, boolean finishedFile, String where) throws IOException {
         RunStart start = RunFormat.start(
                         RunFormat.parse(text.lines().findFirst().orElse(""), where))
@@ -45,7 +49,7 @@ public final class HostRecordFormat {
         Optional<String> linked = Optional.of(link)
                 .filter(target -> target.startsWith(process + ":"))
                 .map(target -> target.substring(process.length() + 1));
-        // The oldest word on a process is the true one, unless the start was lost since.
+        // The oldest note on a process is the true one, unless a later note says that the process has to be replaced.
         List<String> tokens = Stream.concat(
                         linked.stream(),
                         notes(notes.lines(), "")
@@ -57,7 +61,7 @@ public final class HostRecordFormat {
         return tokens.contains(LOST) ? Optional.of(LOST) : tokens.stream().findFirst();
     }
 
-    /** The newest. Format 1 kept none. */
+    /** The newest baseline of settings in the record. Format 1 stored none. */
     public static Optional<Map<String, String>> baseline(String notes) {
         return notes(notes.lines(), "")
                 .filter(line -> line.path("type").asText().equals(RunFormat.BASELINE))

@@ -13,7 +13,7 @@ public interface Journal {
         begin(start, List.of());
     }
 
-    /** With what has happened already, in one write: a start alone would say that the run has changed nothing. */
+    /** Records a run together with its past events, in one write: a start alone would say that the run has changed nothing. */
     void begin(RunStart start, List<Event> history);
 
     void append(Run run, Event event);

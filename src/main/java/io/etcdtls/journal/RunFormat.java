@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RunFormat {
     static final int VERSION = 2;
-    /** Of a start line that an earlier release would carry on wrongly, so that it refuses the run instead. */
+    /** The version of a start line that an earlier release would carry on wrongly, so that it refuses the run instead. */
     static final int NEWEST = 3;
 
     static final String BEGUN = "BEGUN";

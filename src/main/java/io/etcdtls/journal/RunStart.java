@@ -30,7 +30,7 @@ public record RunStart(Run run, String command, Optional<Goal> goal, Certificate
     /** The plan's sign command before and after, or empty text for none. */
     public record SignerChange(String before, String after) {}
 
-    /** As the hosts keep it. */
+    /** This start as the hosts store it, without the sign command. */
     public RunStart forHosts() {
         return with(new CertificateChange(certificates.before(), certificates.after()));
     }

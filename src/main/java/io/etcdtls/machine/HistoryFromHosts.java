@@ -42,7 +42,8 @@ public final class HistoryFromHosts {
             boolean stillRuns =
                     view.startedWith().filter(step.after().token()::equals).isPresent()
                             && !step.after().token().equals(step.before().token());
-            // Or not yet started it, when it was down. Then only its place in the run tells.
+            // An undo may also not yet have started a member that was down. Then only the step's place in the run
+            // tells.
             boolean leftDown = step.restart()
                     && view.problem().isEmpty()
                     && !view.running()
@@ -185,7 +186,7 @@ public final class HistoryFromHosts {
                         .isPresent();
     }
 
-    /** The shortest history that folds to this progress. */
+    /** The shortest list of events that gives this progress. */
     public static List<Event> events(Progress progress) {
         Stream<Event> steps = progress.touched().stream()
                 .sorted()

@@ -4,7 +4,7 @@ import java.util.HashSet;
 import java.util.Set;
 
 /**
- * Where a run stands: its history, folded.
+ * Where a run stands, as worked out from its events.
  *
  * @param done steps that passed their gate and are not undone
  * @param touched steps that may have changed something and are not undone
@@ -39,7 +39,7 @@ public record Progress(
 
         Attempt after(Event event) {
             Attempt on = step == event.step() ? this : NONE;
-            // Tries are counted by intent, so one that never got an answer counts too.
+            // A try is counted when it is announced, so one that never got an answer counts too.
             int started = event.type() == Event.Type.INTENT ? 1 : 0;
             // An action with an unknown outcome is not taken as done: the machine looks, and may send it again.
             boolean answered = event.type() == Event.Type.SUCCEEDED || event.type() == Event.Type.FAILED;
@@ -49,7 +49,8 @@ public record Progress(
                     event.step(),
                     on.moves + (event.action().equals(Action.MoveLeader.NAME) ? started : 0),
                     on.updates + (event.action().equals(Action.UpdateMember.NAME) ? started : 0),
-                    // A start lost to etcd's own race is no dropped connection. The driver bounds those.
+                    // A restart that is repeated because of etcd's shared-port race uses up no try. The driver limits
+                    // those.
                     event.type() == Event.Type.REPEAT ? 0 : on.applies + (apply ? started : 0),
                     on.watches + (watch ? started : 0),
                     on.applied || (apply && answered),
@@ -65,8 +66,8 @@ public record Progress(
             // Anything may have happened while no process held the run, so what was tried before proves nothing.
             case TAKEN_UP -> new Progress(forward, done, touched, doubtful, Attempt.NONE, reason, closed);
             case INTENT -> {
-                // The intent alone makes a step touched, since the process may die before it hears the outcome. A hand-
-                // over or a watch leaves nothing to undo.
+                // Announcing an action makes its step touched, since the process may die before it hears the outcome.
+                // A hand-over or a watch leaves nothing to undo.
                 boolean changes = event.announcesChange();
                 yield new Progress(
                         forward,

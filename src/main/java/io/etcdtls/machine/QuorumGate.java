@@ -60,7 +60,7 @@ public final class QuorumGate implements Gate {
                     "with " + String.join(" and ", away) + " out of reach, a restart of " + member
                             + " would cost quorum (" + voters(run, seen) + ")");
         }
-        // A member that we have not touched and that does not serve is somebody else's business.
+        // A member that we have not touched and that does not serve has a fault that this run did not cause.
         Predicate<String> matters =
                 name -> !name.equals(member) || !progress.touched().contains(index);
         return cluster(run, progress, seen, matters)
@@ -130,7 +130,8 @@ public final class QuorumGate implements Gate {
             if (seen.away(name)) {
                 continue;
             }
-            // Its member may be up or down. No link from it can be probed, and no undo could reach it.
+            // The member of a host that does not answer may be up or down. No link from it can be probed, and no undo
+            // could reach it.
             if (seen.unreachable().contains(name)) {
                 return Optional.of(Verdict.waitFor(
                         Verdict.Cause.SSH,

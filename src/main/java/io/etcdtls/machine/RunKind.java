@@ -1,6 +1,6 @@
 package io.etcdtls.machine;
 
-/** The name under which a run is stored and shown. Below the commands, only what it says about the run is asked. */
+/** The name under which a run is stored and shown. Code below the commands asks only for its properties, never for which kind it is. */
 public enum RunKind {
     MIGRATE("migration"),
     ROTATE("rotation"),

@@ -226,7 +226,7 @@ public final class Certificate {
         return namesAsIssuer(parent) && signers.computeIfAbsent(parent, this::verify);
     }
 
-    /** Holds for this process only, so a stand-in that reached a disk would pass nowhere. */
+    /** A dry run's stand-in passes as signed in this process only, so one that reached a disk would pass nowhere. */
     void assumeSignedBy(Certificate parent) {
         signers.put(parent, true);
     }

@@ -78,7 +78,7 @@ public final class FolderIssuer {
         return new Filled(staged, filling.written(), () -> store.save(folder.folder()));
     }
 
-    /** A file beside the certificates that is none itself. */
+    /** Adds a file to the folder that is not a certificate. */
     public void note(String name, String text) {
         folder.store().write(folder.folder().resolve(name), text, false);
     }

@@ -176,10 +176,8 @@ public final class Issuer {
 
     private Profile profile(Subject subject) {
         Profile named = Profile.load(subject.profile(), profiles);
-        Profile profile = subject.like()
-                .filter(present -> renews)
-                .map(present -> named.like(present, BACKDATE))
-                .orElse(named);
+        Profile profile =
+                renews && subject.like().isPresent() ? named.like(subject.like().get(), BACKDATE) : named;
         return subject.rsa() ? profile.withRsaKey() : profile;
     }
 

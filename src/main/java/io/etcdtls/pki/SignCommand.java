@@ -44,7 +44,7 @@ public record SignCommand(String command, Path folder) {
                 : moved;
     }
 
-    /** What it printed. */
+    /** Runs the command, and returns what it printed. */
     String run(String name, String profile, String request, Duration deadline) {
         ProcessBuilder builder = new ProcessBuilder("/bin/sh", "-c", command).directory(folder.toFile());
         builder.environment().put("ETCDTLS_NAME", name);
@@ -60,7 +60,7 @@ public record SignCommand(String command, Path folder) {
             boolean ended = false;
             while (!ended) {
                 ended = process.waitFor(POLL_MILLIS, TimeUnit.MILLISECONDS);
-                // Noted as we go, since a child cannot be traced once its parent has gone.
+                // Its children are noted as they appear, since a child cannot be traced once its parent has gone.
                 process.descendants().forEach(started::add);
                 drain(process.getInputStream(), out);
                 drain(process.getErrorStream(), err);
@@ -94,7 +94,7 @@ public record SignCommand(String command, Path folder) {
         }
     }
 
-    /** Only what is there, since a child in the background may hold the pipe open for ever. */
+    /** Reads only what has arrived, since a child in the background may hold the pipe open for ever. */
     private static void drain(InputStream from, ByteArrayOutputStream to) throws IOException {
         for (int ready = from.available(); ready > 0; ready = from.available()) {
             to.write(from.readNBytes(ready));

@@ -171,7 +171,7 @@ public final class AuditView {
                 .collect(Collectors.joining(separator));
     }
 
-    /** The warnings that matter to someone who is about to change the cluster. Plaintext is why they came. */
+    /** The warnings that matter to someone who is about to change the cluster. Those about plaintext are left out, since the change is there to end it. */
     public static Audit notable(Audit audit) {
         return audit.only(finding -> finding.error()
                 || (finding.severity() == Finding.Severity.WARNING && finding.id() != FindingId.PLAINTEXT_OPEN)

@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 
 /** Certificates, each once, with all that the members use it for. */
 final class CertificateList {
-    // By certificate, then by use, the members.
+    // The members' names, by certificate and then by use.
     private final Map<Certificate, Map<String, Set<String>>> uses = new LinkedHashMap<>();
 
     /** What the members' settings name now. */

@@ -85,7 +85,7 @@ public final class ClientsView {
         return list.clients().stream()
                 .map(client -> {
                     Optional<ClientList.Gap> doubt =
-                            Optional.of(list.doubt(client.member())).filter(gap -> client.unknown());
+                            client.unknown() ? Optional.of(list.doubt(client.member())) : Optional.empty();
                     return new JsonDocument.ClientItem(
                             client.member(),
                             client.address(),

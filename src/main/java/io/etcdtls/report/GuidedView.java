@@ -274,7 +274,7 @@ final class GuidedView extends RunView {
                 && !attempt.applied();
     }
 
-    /** As of the last gate that the member passed. */
+    /** The member's state as of the last gate that it passed. */
     private String scheme(Member member, Side side, Progress now) {
         List<Integer> own = IntStream.range(0, run.steps().size())
                 .filter(index -> run.step(index).member().equals(member.name()))

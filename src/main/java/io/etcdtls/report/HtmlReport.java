@@ -57,7 +57,7 @@ public final class HtmlReport {
         seen.allowDowntime = waivers.allowDowntime() || plan.allowDowntime();
     }
 
-    /** For a command that only audits. */
+    /** Records the result of a command that only audits. */
     public void audited(Outlook outlook, Audit audit, Set<String> lowered) {
         seen.audited(outlook, audit);
         seen.lowered.addAll(lowered);

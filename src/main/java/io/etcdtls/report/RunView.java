@@ -138,7 +138,7 @@ class RunView implements Operator {
         print(note(step, text));
     }
 
-    /** Puts it on the timeline, and gives its line. */
+    /** Puts the event on the timeline, and returns its line. */
     private String note(int step, String text) {
         lastLine = elapsed();
         String member = step < 0 ? "" : run.step(step).member();

@@ -68,17 +68,18 @@ final class WayBack {
     }
 
     private static Optional<String> snapshot(Plan plan, Optional<Run> run, boolean dryRun) {
+        if (run.isEmpty() && !dryRun) {
+            return Optional.empty();
+        }
         Path folder = plan.snapshotFolder().toAbsolutePath().normalize();
         String lastResort = ". Restoring it is the last resort, since every later write is lost: see docs/restore.md.";
         if (!plan.hostSnapshotFolder().isEmpty()) {
             return Optional.of("The plan keeps each run's snapshot on a member's host, as " + plan.hostSnapshotFolder()
-                            + "/snapshot-" + run.map(Run::id).orElse("RUN") + ".db" + lastResort)
-                    .filter(text -> dryRun || run.isPresent());
+                    + "/snapshot-" + run.map(Run::id).orElse("RUN") + ".db" + lastResort);
         }
         if (run.isEmpty()) {
             return Optional.of("While the cluster has quorum, a run saves a verified snapshot in " + folder
-                            + " before its first change" + lastResort)
-                    .filter(text -> dryRun);
+                    + " before its first change" + lastResort);
         }
         return Optional.of(Snapshot.of(folder, run.get().id())
                 .map(file -> "The snapshot from before the run is " + file + lastResort)

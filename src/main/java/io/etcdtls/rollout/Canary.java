@@ -53,7 +53,7 @@ final class Canary {
         } catch (Tunnel.Unavailable e) {
             throw e;
         } catch (IOException e) {
-            // Being turned away is the point of the marker, and the log is what proves it.
+            // The marker connection is meant to be refused. Its line in the log proves that refusals are logged.
             member.disconnect();
         }
         long start = System.nanoTime();

@@ -6,7 +6,7 @@ import io.etcdtls.machine.Observation;
 import java.time.Duration;
 import java.util.List;
 
-/** The cluster as the loop meets it. The simulation has one of its own. */
+/** What the rollout loop needs of a cluster. The simulation has one of its own. */
 public interface ClusterDriver {
     /** How an action ended. */
     record Outcome(Event.Type type, String detail) {

@@ -26,9 +26,10 @@ final class HostSnapshot {
         }
         command.addAll(List.of("timeout", Long.toString(limit.toSeconds()), "etcdctl", "--endpoints=" + listener));
         if (listener.secure()) {
-            // It dials the member's own listener on its own host, under an address that the certificate need not have.
+            // etcdctl dials the member's own listener on its own host, under an address that the certificate need not
+            // have.
             command.addAll(List.of("--insecure-transport=false", "--insecure-skip-tls-verify"));
-            // No key of the operator's goes to a host, so it shows the pair that etcd's own gateway does.
+            // No key of the operator's goes to a host, so etcdctl shows the pair that etcd's own gateway does.
             Settings settings = runtime.settings();
             String prefix = settings.has("client-cert-file") ? "client-" : "";
             Stream.of("cert", "key")

@@ -42,7 +42,7 @@ final class HostViewer {
         return store;
     }
 
-    /** Of the last look before a restart. */
+    /** A digest of each setting, as of the last look before a restart. */
     Optional<Map<String, String>> baseline() {
         return baseline;
     }

@@ -28,7 +28,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The real hosts. */
+/** The hosts of a real cluster, over SSH or on this machine. */
 public final class LiveHosts implements RunHosts {
     private final ClusterHosts clusterHosts;
     private final Map<String, HostStore> stores = new TreeMap<>();
@@ -74,7 +74,8 @@ public final class LiveHosts implements RunHosts {
             return snapshot.map(order ->
                     Snapshot.take(survey, clusterHosts, order, start.run().id()));
         } finally {
-            // Also when the snapshot fails, or a record could reach a host after the note that ends its run.
+            // Staging is awaited even when the snapshot fails, or a record could reach a host after the note that ends
+            // its run.
             awaitStaging(
                     staged,
                     snapshot.flatMap(

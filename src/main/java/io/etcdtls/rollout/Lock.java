@@ -22,7 +22,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** One run at a time on a cluster, from any machine. Each host's lock ends with the connection that holds it. */
 public final class Lock implements AutoCloseable {
-    // A host gives the lock away after a minute without one.
+    // A host gives the lock away after a minute without a heartbeat.
     private static final Duration HEARTBEAT = Duration.ofSeconds(10);
 
     private final List<HostStore> stores;

@@ -37,7 +37,7 @@ public record RestartPreview(MemberRuntime runtime, List<ForeignEdit> foreignEdi
     public static final String UNSAFE = "force-new-cluster";
 
     /**
-     * Works it out. Nothing here changes a host.
+     * Works out the preview. Nothing here changes a host.
      *
      * @param surveyed the deployment as the survey read it
      * @param noted the baseline that the host has kept from when the member last ran
@@ -58,7 +58,7 @@ public record RestartPreview(MemberRuntime runtime, List<ForeignEdit> foreignEdi
         Set<String> changed = new TreeSet<>();
         Optional<Settings> running = process.flatMap(found -> running(found, files.present(), next));
         if (running.isPresent()) {
-            // Also one of our own, where an edit was hidden by our drop-in and an undo would lay it bare.
+            // One of the run's own settings counts too, if our drop-in hides an edit of it that an undo would expose.
             changed.addAll(
                     next.command().isEmpty()
                             ? List.of()
@@ -68,7 +68,7 @@ public record RestartPreview(MemberRuntime runtime, List<ForeignEdit> foreignEdi
                     .filter(key -> !ours.containsKey(key) && !Objects.equals(before.get(key), baseline.get(key)))
                     .forEach(changed::add));
         }
-        // Even a process that runs with it must not be started with it again.
+        // An unsafe setting counts even if the present process runs with it, since no restart may apply it again.
         if (next.settings().enabled(UNSAFE)) {
             changed.add(UNSAFE);
         }
@@ -85,13 +85,16 @@ public record RestartPreview(MemberRuntime runtime, List<ForeignEdit> foreignEdi
         if (next.command().isEmpty() && surveyed.command().isPresent()) {
             edits.add(new ForeignEdit("the command that starts etcd", place));
         }
-        // Such as a backup of a manifest, which the kubelet may start instead.
-        obstacle(next)
-                .filter(reason ->
-                        next.command().isPresent() && obstacle(surveyed).isEmpty())
-                .ifPresent(reason -> edits.add(new ForeignEdit("what starts etcd", reason)));
+        // A new obstacle to a restart counts as an edit, such as a backup of a manifest that the kubelet may start
+        // instead.
+        Optional<String> obstacle = obstacle(next);
+        if (obstacle.isPresent()
+                && next.command().isPresent()
+                && obstacle(surveyed).isEmpty()) {
+            edits.add(new ForeignEdit("what starts etcd", obstacle.get()));
+        }
         MemberRuntime runtime = MemberRuntime.of(Optional.empty(), next, files);
-        // Such as a volume that somebody has taken out of the files since the survey.
+        // The restart must not lose data, as it would if somebody has taken a volume out of the files since the survey.
         if (DataLoss.of(surveyed, runtime, List.of()).isEmpty()) {
             DataLoss.of(next, runtime, List.of())
                     .ifPresent(loss -> edits.add(new ForeignEdit("what keeps " + loss.folder(), place)));

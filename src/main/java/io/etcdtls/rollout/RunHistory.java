@@ -30,7 +30,7 @@ public final class RunHistory {
 
     private final Map<String, RecordedRun> settled = new HashMap<>();
 
-    /** Reads both. It does not follow what is written later. */
+    /** Reads the journal and the hosts' records once. What is written later is not seen. */
     public RunHistory(Journal journal, RunHosts hosts, String clusterId) {
         this.hosts = hosts;
         journal.read().stream()
@@ -56,7 +56,7 @@ public final class RunHistory {
                                 start);
                     }
                 });
-        // One host's word is enough, since the note may have missed the others, and this journal.
+        // One host's note is enough, since the note may have missed the others, and this journal.
         starts.removeIf(start -> onHosts.values().stream()
                         .anyMatch(host -> host.undone().contains(start.run().id()))
                 && !awaitsItsLastLine(start));
@@ -83,7 +83,7 @@ public final class RunHistory {
         return starts.stream().filter(start -> !awaitsItsLastLine(start)).toList();
     }
 
-    /** Whether the journal has the run, and has it just so. */
+    /** Whether the journal has the run, with the same progress. */
     public boolean inJournal(RecordedRun run) {
         return run.equals(journalled.get(run.run().id()));
     }

@@ -52,7 +52,7 @@ public interface RunHosts extends AutoCloseable {
     /** The files of the run's steps by digest, from the hosts that were reached. */
     Map<String, Blob> contents(Run run);
 
-    /** One for each step. */
+    /** A view of the host for each step. */
     List<HostView> views(Run run);
 
     /** The member list, if a member serves. */

@@ -38,7 +38,7 @@ final class SharedPortRace {
 
     private final Map<String, Integer> lostStarts = new HashMap<>();
 
-    /** Judges a restart that has just been made. A lost one is noted on the host, so the next goes through the gate. */
+    /** Judges a restart that has just been made. One that lost the race is noted on the host, so the next restart goes through the gate. */
     ClusterDriver.Outcome judge(HostStore store, Run run, Step step, Optional<String> processBefore, Output restart)
             throws IOException {
         LiveMember member = store.member();

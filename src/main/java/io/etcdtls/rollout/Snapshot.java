@@ -38,7 +38,7 @@ public final class Snapshot {
 
     private static final long SPARE_BYTES = 16L << 20;
 
-    // It may share a disk with etcd, which needs room for its log at each restart.
+    // The snapshot may share a disk with etcd, which needs room for its log at each restart.
     private static final long HOST_SPARE_BYTES = 256L << 20;
 
     // Below this, loading the native library and logging in again take longer than they save.
@@ -48,7 +48,7 @@ public final class Snapshot {
 
     /** Returns the file, as HOST:PATH if it stays on a host. */
     static String take(Survey survey, ClusterHosts clusterHosts, SnapshotOrder order, String runId) {
-        // A follower, to spare the leader. It has just served a linearizable read, so it is up to date.
+        // A follower is asked, to spare the leader. It has just served a linearizable read, so it is up to date.
         Node node = survey.nodes().stream()
                 .filter(candidate -> candidate.health().serving()
                         && candidate.health().membership().isPresent())

@@ -1,4 +1,4 @@
-/** The one loop that acts, with its journal, its lock and its hands on the hosts. */
+/** The one loop that acts, with its journal, its lock and the scripts that change the hosts. */
 @NullMarked
 package io.etcdtls.rollout;
 

@@ -12,7 +12,7 @@ import java.util.List;
  * @param inPod whether a kubelet starts it again when it ends
  * @param unit the systemd service that it runs under, or empty
  * @param caFile its etcd CA file, as it is now
- * @param sharesCaFile whether that is the very file that the member's keeper has
+ * @param sharesCaFile whether that is the same file as kubeadm's etcd CA file
  * @param stale whether that file has changed since it started
  * @param unready why it takes no requests, or empty if it does
  */

@@ -82,7 +82,7 @@ public record ClientUrls(Goal goal, boolean sharesPort, int sparePort, boolean r
                 .toList();
     }
 
-    /** All twins share the spare port, and no address can be bound there beside a wildcard. */
+    /** The listeners that are added for the second scheme all share the spare port, and no address can be bound there beside a wildcard. */
     private static boolean shadowed(Url twin, List<Url> twins) {
         return twins.stream()
                 .filter(other -> other.wildcard() && other.port() == twin.port())

@@ -84,7 +84,7 @@ public final class ClusterHosts implements AutoCloseable {
         found.sort(Comparator.comparing(seen -> seen.location().name()));
     }
 
-    /** A member that was removed since the plan was written must not stop every command. One that serves is somebody's. */
+    /** A member that was removed since the plan was written must not stop every command. One that still serves belongs to some cluster, so it is not skipped. */
     private void skipDeparted(List<MemberLocation> planned, Membership list) {
         for (Found seen : List.copyOf(found)) {
             String name = seen.location().name();
@@ -192,8 +192,10 @@ public final class ClusterHosts implements AutoCloseable {
 
     /** Where its files are closed to us, a member may still tell its name. */
     private static MemberLocation named(MemberLocation location, Health health) {
+        if (!location.name().isEmpty()) {
+            return location;
+        }
         return health.membership()
-                .filter(list -> location.name().isEmpty())
                 .flatMap(list -> list.withId(health.memberId()))
                 .map(member -> location.found(member.name(), location.startedBy()))
                 .orElse(location);

@@ -25,7 +25,7 @@ public final class FoundGoal {
                                 && node.runtime().credentials(side).pair().isPresent()));
     }
 
-    /** For a plan, which must ask for no change of a port that is on TLS. Where members differ, it leaves each as it is. */
+    /** The goal for a plan, which must ask for no change of a port that is on TLS. Where members differ, it leaves each as it is. */
     public static Goal forPlan(Survey survey) {
         List<Node> members = survey.readable();
         Goal found = of(members);
@@ -34,7 +34,7 @@ public final class FoundGoal {
         return settled ? found : found.with(Goal.Plaintext.KEEP);
     }
 
-    /** For a member that is to become like these: it closes what all of them have closed. */
+    /** The goal for a member that is to become like these: it closes what all of them have closed. */
     public static Goal of(List<Node> members) {
         List<Node> secure = members.stream()
                 .filter(node -> node.settings().listeners(Side.CLIENT).stream().anyMatch(Url::secure)

@@ -47,7 +47,7 @@ final class HostQuestions {
                 member.version().isPresent() ? "" : member.deployment().binary().orElse("");
         String data = process.map(running -> running.hostPath(settings.dataFolder()))
                 .orElseGet(() -> member.deployment().hostPath(settings.dataFolder()));
-        // The files that only a planner needs ride along, which spares them a round trip.
+        // The files that only the planner needs are read in the same script, which saves a round trip.
         List<String> unread =
                 member.files().unread(SurveyedPaths.of(member.name(), member.deployment(), member.runtime(), ""));
         Output output = member.host()
@@ -97,7 +97,7 @@ final class HostQuestions {
                         .collect(Collectors.toSet()));
     }
 
-    /** Only what a certificate can carry. A resolver's answer counts if it completes the kernel's name, and is no alias. */
+    /** The host's names that a certificate can carry. A resolver's answer counts if it completes the kernel's name, and is no alias. */
     static List<String> hostNames(Output output) {
         String name = Addresses.canonical(output.value("hostname").orElse(""));
         return Stream.concat(

@@ -8,10 +8,10 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * What a rotation has to look after beside the members' own pairs.
+ * What a rotation of a kubeadm cluster has to change beside the members' own pairs.
  *
  * @param authorityKey the key of the intended CA, if the operator's folder has it
- * @param clients by member, the kept client pairs that are to be replaced
+ * @param clients by member, kubeadm's client pairs that are to be replaced
  * @param apiServers by member, those on its host that trust this cluster's CA
  */
 public record KubeadmChanges(

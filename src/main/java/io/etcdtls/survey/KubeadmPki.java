@@ -14,13 +14,13 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * What a host has in the places where another tool keeps a member's certificates.
+ * What a host has in the places where kubeadm keeps a member's certificates.
  *
  * @param authority the CA file with its key, which is absent where the CA is an outside one
  * @param clients the client pairs that exist
  */
 public record KubeadmPki(KubeadmPaths places, Pair authority, Map<KubeadmPaths.Client, Pair> clients) {
-    /** Others name their files alike, so it takes one of the keeper's client pairs to show whose they are. */
+    /** Other tools use the same file names, so the files count as kubeadm's only if one of its client pairs exists. */
     static Optional<KubeadmPki> of(Deployment deployment, Function<String, HostFile> files) {
         Function<String, PemFile> pem = path -> MemberRuntime.pem(path, files.apply(path));
         return deployment
@@ -34,7 +34,7 @@ public record KubeadmPki(KubeadmPaths places, Pair authority, Map<KubeadmPaths.C
                     return new KubeadmPki(
                             places, new Pair(pem.apply(places.authority()), pem.apply(places.authorityKey())), clients);
                 })
-                .filter(kept -> !kept.clients().isEmpty());
+                .filter(pki -> !pki.clients().isEmpty());
     }
 
     public boolean hasKey() {
@@ -45,7 +45,7 @@ public record KubeadmPki(KubeadmPaths places, Pair authority, Map<KubeadmPaths.C
         return authority.key().key().filter(key -> key.matches(certificate)).isPresent();
     }
 
-    /** The CA that the keeper signs with, and those above it in the file. Its key must stay in memory. */
+    /** The CA that kubeadm signs with, and those above it in the file. Its key must stay in memory. */
     public Optional<Pair> signer() {
         return authority.leaf().filter(this::hasKeyOf).map(first -> {
             List<Certificate> line = new ArrayList<>(List.of(first));

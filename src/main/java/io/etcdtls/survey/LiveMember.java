@@ -184,7 +184,7 @@ public final class LiveMember implements AutoCloseable {
         try {
             return call(Api::health);
         } catch (IOException e) {
-            // Without root we may have knocked at the wrong port, or outside its container.
+            // Without root we may have dialled the wrong port, or from outside the member's container.
             if (Probes.showsDown(e)
                     && runtime.withoutRoot().filter(WithoutRoot::running).isEmpty()) {
                 return Health.down(Probes.explain(e));
@@ -283,7 +283,7 @@ public final class LiveMember implements AutoCloseable {
         api.learn(found);
     }
 
-    /** Also before a restart: etcd waits for open connections when it stops. */
+    /** Closes the API connection. A restart needs that too, since etcd waits for open connections when it stops. */
     public void disconnect() {
         api.disconnect();
     }

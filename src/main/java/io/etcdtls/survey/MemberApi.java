@@ -73,7 +73,7 @@ final class MemberApi {
             try {
                 return Optional.of(grpc());
             } catch (IOException e) {
-                // The ordinary way gives the reason.
+                // The connection is opened again when it is needed, and the failure is reported then.
                 return Optional.empty();
             }
         });

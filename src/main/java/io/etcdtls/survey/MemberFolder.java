@@ -56,7 +56,7 @@ public record MemberFolder(String path) {
         return List.of(new MemberFolder(plain), new MemberFolder(own));
     }
 
-    /** Settings that were copied from another member may name its certificates, so our settings file has the last word. */
+    /** Settings that were copied from another member may name its certificates, so the place of our settings file decides. */
     private boolean usedBy(Deployment deployment, FileSnapshot host) {
         List<String> settings = settingsFiles(deployment)
                 .filter(file -> host.get(file).isFile())

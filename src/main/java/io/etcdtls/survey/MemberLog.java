@@ -69,11 +69,13 @@ public final class MemberLog {
                     file.get());
             // etcd refuses a setting before it opens that file. Earlier starts are left out, as the file has their
             // outcome.
-            member.deployment()
-                    .lastLines()
-                    .filter(lines -> ended)
-                    .ifPresent(lines ->
-                            script.add("echo; {").then(lines).add("} | sed -n -E '/^Start(ing|ed) /h; //!H; ${x;p;}'"));
+            if (ended) {
+                member.deployment()
+                        .lastLines()
+                        .ifPresent(lines -> script.add("echo; {")
+                                .then(lines)
+                                .add("} | sed -n -E '/^Start(ing|ed) /h; //!H; ${x;p;}'"));
+            }
         } else {
             (ended ? member.deployment().lastLines() : member.deployment().log(position)).ifPresent(script::then);
         }

@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** How to be heard by a member, from its own network: which port, which pair and which name. */
+/** How to reach a member's API from its own network: which port, which pair and which name. */
 record MemberPorts(Dialer host, MemberRuntime runtime, Access access) {
     Endpoint grpc() throws IOException {
         return preferred(runtime.settings().listeners(Side.CLIENT));

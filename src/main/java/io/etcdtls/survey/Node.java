@@ -29,7 +29,7 @@ import java.util.stream.Stream;
  *
  * @param problem why the host could not be examined
  * @param member its entry in the member list, if it has one
- * @param files what the checks and planners need of the host's files
+ * @param files what the checks and the planner need of the host's files
  */
 public record Node(
         MemberLocation location,
@@ -151,7 +151,7 @@ public record Node(
                 runtime.process().map(process -> process.hostPath(path)).orElseGet(() -> deployment.hostPath(path)));
     }
 
-    /** Present where another tool manages its certificates too. */
+    /** Present where kubeadm manages this member's certificates too. */
     public Optional<KubeadmPki> kubeadm() {
         return KubeadmPki.of(deployment, files::get);
     }
@@ -160,7 +160,7 @@ public record Node(
         return new Editor(deployment, folder(tlsFolder).path());
     }
 
-    /** This node with all that the checks and planners need of these files. */
+    /** This node with all that the checks and the planner need of these files. */
     Node reading(HostFiles host, String tlsFolder) {
         FileSnapshot read = host.snapshot(SurveyedPaths.of(name(), deployment, runtime, tlsFolder));
         return new Node(location, problem, member, read, deployment, runtime, version, health, facts);

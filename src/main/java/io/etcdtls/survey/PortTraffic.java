@@ -61,7 +61,7 @@ record PortTraffic(String member, int pid, List<Url> listeners, List<Url> probed
         Map<Connection, String> schemes = new HashMap<>();
         open.forEach(connection ->
                 schemes.put(connection, served(connection.server()).replace("both", "unknown")));
-        // The proof of TLS is the stricter one, so it has the last word.
+        // The proof of TLS is the stricter one, so it wins.
         Stream.of("http", "https")
                 .forEach(scheme -> proved(scheme).forEach(connection -> schemes.put(connection, scheme)));
 

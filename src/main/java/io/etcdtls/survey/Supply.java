@@ -24,7 +24,7 @@ public record Supply(
         return members.getOrDefault(member, Map.of()).getOrDefault(side, Credentials.NONE);
     }
 
-    /** Its own for this port if it has any, and else those that the member runs with. */
+    /** The supplied credentials for this port if there are any, and else those that the member runs with. */
     public Credentials orPresent(Node node, Side side) {
         return members.getOrDefault(node.name(), Map.of())
                 .getOrDefault(side, node.runtime().credentials(side));
@@ -42,7 +42,7 @@ public record Supply(
         return new Supply(all, client, onHosts, kubeadm);
     }
 
-    /** The CAs that it gives to the members' client ports. */
+    /** The CAs that are supplied for the members' client ports. */
     public List<Certificate> clientAuthorities() {
         return members.keySet().stream()
                 .flatMap(name -> of(name, Side.CLIENT).authorities().stream())

@@ -14,7 +14,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Everything that was seen.
+ * Everything that was seen of the hosts and the cluster at one time.
  *
  * @param v2Data a sentence on the v2 store, if it holds keys or may
  */

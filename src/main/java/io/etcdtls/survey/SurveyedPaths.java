@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Which of a host's files the checks and planners need. They cannot ask the host, so the survey reads these for them. */
+/** Which of a host's files the checks and the planner need. They cannot ask the host, so the survey reads these for them. */
 final class SurveyedPaths {
     private SurveyedPaths() {}
 

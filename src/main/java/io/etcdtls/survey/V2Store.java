@@ -17,7 +17,7 @@ final class V2Store {
 
     private V2Store() {}
 
-    /** A sentence, if it holds keys or may. The backup of an etcd 2 includes them, and 3.6 does not start with any. */
+    /** A sentence for the operator, if the v2 store holds keys or may. The backup of an etcd 2 includes them, and 3.6 does not start with any. */
     static Optional<String> describe(List<LiveMember> serving) {
         List<LiveMember> members = serving.stream()
                 .filter(member ->

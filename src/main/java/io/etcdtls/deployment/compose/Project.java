@@ -75,7 +75,7 @@ final class Project {
                 .orElse(invocation.inFolder(Invocation.MAIN_FILES).get(0));
         Optional<String> override = first(Invocation.OVERRIDE_FILES);
         newOverride =
-                Optional.of(main.replaceFirst("\\.(ya?ml)$", ".override.$1")).filter(path -> override.isEmpty());
+                override.isEmpty() ? Optional.of(main.replaceFirst("\\.(ya?ml)$", ".override.$1")) : Optional.empty();
         return Stream.concat(Stream.of(main), override.stream()).toList();
     }
 

@@ -67,12 +67,10 @@ final class ProjectEdit {
                 .newOverride()
                 .or(() -> Optional.of(last.path())
                         .filter(path -> Invocation.OVERRIDE_FILES.contains(HostFile.name(path))));
-        return override.filter(path -> !flags && member.otherMembers().isEmpty())
-                .orElse(definition
-                        .layers()
-                        .get(definition.layers().size() - 1)
-                        .file()
-                        .path());
+        if (override.isPresent() && !flags && member.otherMembers().isEmpty()) {
+            return override.get();
+        }
+        return definition.layers().get(definition.layers().size() - 1).file().path();
     }
 
     private boolean isFlag(String key) {

@@ -187,7 +187,7 @@ public record ContainerInUnit(SystemdService service, ContainerRun run, Containe
     /** A container that has been removed has no log, but the journal may have had its last words. */
     @Override
     public Optional<Script> log(Optional<String> since) {
-        Optional<String> name = run.name().filter(known -> run.detached());
+        Optional<String> name = run.detached() ? run.name() : Optional.empty();
         return service.log(since)
                 .map(journal -> name.map(known -> engineLog(run.engine().text(), known, since)
                                 .add("[ $? != 0 ] || exit 0")
@@ -211,10 +211,9 @@ public record ContainerInUnit(SystemdService service, ContainerRun run, Containe
         return run.last("--log-driver")
                 .filter(driver -> driver.text().equals("none"))
                 .map(driver -> driver.with("--log-driver=none"))
-                .or(() -> run.last("--detach")
-                        .filter(option ->
-                                run.name().isEmpty() && run.engine().text().equals("docker"))
-                        .map(option -> option.with("--detach with no fixed --name")));
+                .or(() -> run.name().isEmpty() && run.engine().text().equals("docker")
+                        ? run.last("--detach").map(option -> option.with("--detach with no fixed --name"))
+                        : Optional.empty());
     }
 
     @Override

@@ -195,8 +195,10 @@ record StaticPod(String manifest, Pod pod, Kubelet kubelet, List<String> twins, 
 
     @Override
     public Optional<SourceText> divertsLog(String output) {
-        return Optional.of(new SourceText("log-outputs=" + output, settings().where("log-outputs", manifest)))
-                .filter(setting -> output.equals("systemd/journal"));
+        if (!output.equals("systemd/journal")) {
+            return Optional.empty();
+        }
+        return Optional.of(new SourceText("log-outputs=" + output, settings().where("log-outputs", manifest)));
     }
 
     private Script logScript(String asked) {

@@ -57,10 +57,11 @@ record QuadletEdit(QuadletFile quadlet) implements ContainerSource {
             Set<String> names = lines.stream().map(QuadletEdit::variable).collect(Collectors.toSet());
             StringBuilder marks = new StringBuilder(OwnFile.maskMarks(member.run().variables().stream(), names));
             for (String key : PodmanRun.ARGUMENTS) {
-                quadlet.operators(key)
-                        .filter(theirs -> lines.contains(key + "="))
-                        .ifPresent(theirs -> marks.append(OwnFile.maskMark(key, theirs.text()))
-                                .append('\n'));
+                if (lines.contains(key + "=")) {
+                    quadlet.operators(key)
+                            .ifPresent(theirs -> marks.append(OwnFile.maskMark(key, theirs.text()))
+                                    .append('\n'));
+                }
             }
             return List.of(
                     Map.of(path, Blob.of(OwnFile.HEADER + "[Container]\n" + String.join("\n", lines) + "\n" + marks)));

@@ -32,8 +32,8 @@ final class Journal {
     }
 
     private static Optional<SourceText> filter(UnitFile unit, String level) {
-        return unit.directive("LogLevelMax")
-                .filter(line -> rank(unit.last("LogLevelMax").orElse("")) < rank(level));
+        boolean dropsLevel = rank(unit.last("LogLevelMax").orElse("")) < rank(level);
+        return dropsLevel ? unit.directive("LogLevelMax") : Optional.empty();
     }
 
     private static int rank(String level) {

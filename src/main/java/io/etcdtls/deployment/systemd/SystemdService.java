@@ -50,9 +50,10 @@ public record SystemdService(
     @Override
     public Optional<String> binary() {
         // In a sandbox the path names another file than it does on the host.
-        return command()
-                .filter(call -> configuration.container().isEmpty())
-                .map(call -> call.arguments().get(0).text());
+        if (configuration.container().isPresent()) {
+            return Optional.empty();
+        }
+        return command().map(call -> call.arguments().get(0).text());
     }
 
     @Override
