@@ -237,6 +237,8 @@
           <forkCount>3</forkCount>
           <!-- The long classes of the package "system" go first and short ones last, so the forks finish together. -->
           <runOrder>reversealphabetical</runOrder>
+          <!-- The unit tests run meanwhile, and delete the default folder when they end. -->
+          <tempDir>failsafe</tempDir>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
         </configuration>
         <executions>

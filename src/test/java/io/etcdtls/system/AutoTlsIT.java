@@ -38,7 +38,7 @@ class AutoTlsIT {
             assertThat(desk.run("migrate", "--ignore-check", "tls-client")
                             .expect(5)
                             .words())
-                    .contains("a client was rejected, from " + lab.address(2));
+                    .contains("a TLS client was rejected, from " + lab.address(2));
             site.assertAsAtFirst();
             assertThat(fixtures(lab)).isEqualTo(selfMade);
             lab.must(2, "systemctl stop stranger");

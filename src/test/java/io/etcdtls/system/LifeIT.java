@@ -94,7 +94,7 @@ class LifeIT {
         String command =
                 desk.run("enroll", "--host", "m3").expect(0).out().replaceAll("(?s).*etcdctl member (.*?)\n.*", "$1");
         desk.plan("--canary", "0s");
-        assertThat(Files.readString(desk.planFile())).contains("# as agreed", "name: m3");
+        assertThat(Files.readString(desk.planFile())).contains("# as agreed", "name: \"m3\"");
         lab.changeMembers(command.split(" "));
         lab.must(3, "systemctl start etcd");
         lab.awaitHealthy();

@@ -149,7 +149,7 @@ class RotationIT {
                 assertThat(Tool.run("rotate", "-f", plan, "--drop-old-ca", "--yes")
                                 .expect(5)
                                 .err())
-                        .contains("a client of the old CA was rejected, from 10.77.0.1");
+                        .contains("a TLS client was rejected, from 10.77.0.1");
                 assertThat(witness.finish()).matches(report -> report.acked() > 0 && report.lost() == 0);
             }
             // On a busy machine the witness gives up on handshake after handshake, as a locked-out client does.
