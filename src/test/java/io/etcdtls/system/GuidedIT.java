@@ -65,7 +65,7 @@ class GuidedIT {
             lab.assertUnchanged(before);
 
             open("", "");
-            answer("Use it, or make a new one?", "new");
+            answer("Use it, or answer anew?", "new");
             answer("issue or mine?", "2");
             answer("Folder", "my-c\t");
             assertThat(answer("keep, loopback or close?", "keep")).contains("These certificates are sound.");
@@ -85,7 +85,7 @@ class GuidedIT {
             String edited = Files.readString(plan).replace("canary: 10s", "canary: 2s  # ours");
             Files.writeString(plan, edited);
             open("NO_COLOR=1", "");
-            answer("Use it, or make a new one?", "");
+            answer("Use it, or answer anew?", "");
             confirm("yes");
             answer("Next is step 1/5", "");
             answer("Next is step 2/5", "pause");
@@ -109,7 +109,6 @@ class GuidedIT {
                 assertThat(client.finish().lost()).isZero();
             }
             answer("look again", "");
-            // Java's HTTP client may leave its connections open and silent, and their scheme is never guessed.
             assertThat(answer("settings or quit", "close")).containsPattern("No client (used|was seen on) plaintext");
             assertThat(pastPages("Type yes")).contains("3 restarts", "Plaintext closes");
             assertThat(plan).hasContent(edited);
