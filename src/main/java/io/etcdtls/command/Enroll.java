@@ -15,8 +15,6 @@ import io.etcdtls.lifecycle.RunSummary;
 import io.etcdtls.lifecycle.Session;
 import io.etcdtls.machine.RunKind;
 import io.etcdtls.planfile.Plan;
-import io.etcdtls.planfile.PlanEditor;
-import io.etcdtls.planfile.PlanReader;
 import io.etcdtls.planner.EnrolPlanner;
 import io.etcdtls.survey.FoundGoal;
 import io.etcdtls.survey.MemberLocation;
@@ -201,8 +199,8 @@ public record Enroll(Plan saved, MemberLocation host) implements Operation {
                             && !member.host().equals(joiner.host()))
                     .filter(member -> awaited.contains(member)
                             || !session.cluster.departed().contains(member.name()));
-            PlanEditor.save(PlanReader.read(saved.file())
-                    .with(Stream.concat(others, Stream.of(joiner)).toList()));
+            session.workspace.setMembers(
+                    saved, Stream.concat(others, Stream.of(joiner)).toList());
             session.reporter.wrote(saved.file());
         }
     }

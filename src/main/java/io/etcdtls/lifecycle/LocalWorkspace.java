@@ -11,6 +11,9 @@ import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.PemFile;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planfile.PlanCertificates;
+import io.etcdtls.planfile.PlanEditor;
+import io.etcdtls.planfile.PlanReader;
+import io.etcdtls.survey.MemberLocation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,6 +46,12 @@ public final class LocalWorkspace implements Workspace {
     @Override
     public RunStart.CertificateChange certificateChangeOfFormat1(Plan plan, String runId) {
         return PlanCertificates.sideFile(plan, runId);
+    }
+
+    @Override
+    public void setMembers(Plan plan, List<MemberLocation> members) {
+        // The file is read again, so that nothing from this command's options is saved with it.
+        PlanEditor.save(PlanReader.read(plan.file()).with(members));
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.etcdtls.journal.Journal;
 import io.etcdtls.journal.RunStart;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.planfile.Plan;
+import io.etcdtls.survey.MemberLocation;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,7 +24,9 @@ public interface Workspace {
 
     void setCertificates(Plan plan, String section);
 
-    /** @param command empty for none */
+    void setMembers(Plan plan, List<MemberLocation> members);
+
+    /** Sets the sign command, or with an empty one removes it. */
     void setSigner(Plan plan, String command);
 
     /** Writes a file of CAs for the clients. It replaces only another such file. */

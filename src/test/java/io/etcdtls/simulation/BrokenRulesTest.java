@@ -2,6 +2,7 @@ package io.etcdtls.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.Rules;
@@ -11,17 +12,22 @@ import io.etcdtls.machine.Progress;
 import io.etcdtls.machine.QuorumGate;
 import io.etcdtls.machine.Run;
 import io.etcdtls.machine.Verdict;
+import io.etcdtls.planner.FileState;
 import io.etcdtls.planner.MemberState;
 import io.etcdtls.planner.Schedule;
 import io.etcdtls.planner.Step;
+import io.etcdtls.survey.ClientList;
 import io.etcdtls.survey.Survey;
 import io.etcdtls.tls.Wanted;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -113,6 +119,117 @@ class BrokenRulesTest {
     private static Step move(
             Step step, int stage, Step.Guard guard, boolean restart, MemberState from, MemberState to) {
         return new Step(step.member(), step.title(), stage, guard, restart, restart, Step.Canary.NONE, false, from, to);
+    }
+
+    private static Set<Promise> brokenBy(Trial start, Rules rules, Command... commands) {
+        Trial trial = new Trial(start, List.of(), 1);
+        trial.rules = rules;
+        List.of(commands).forEach(trial::run);
+        return trial.judge.broken;
+    }
+
+    private static Rules without(Predicate<Step> dropped) {
+        return planning(steps -> steps.stream().filter(dropped.negate()).toList());
+    }
+
+    @Test
+    void withAKeepThatOpensItFindsTheStrangersLetIn() {
+        Rules opening = new KeptRules() {
+            @Override
+            public Schedule plan(Survey survey, Wanted wanted) {
+                return super.plan(
+                        survey,
+                        wanted.securing(
+                                survey, survey.readable(), Goal.of(Goal.Plaintext.OPEN), wanted.supply(), true));
+            }
+        };
+        assertThat(brokenBy(Trial.after(3, 0, Command.MIGRATE_AND_CLOSE), opening, Command.MIGRATE))
+                .containsExactly(Promise.NOBODY_IS_LET_IN_UNASKED);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"PLAINTEXT, SILENT, MIGRATE_AND_CLOSE", "OLD_CA, BUSY, ROLLBACK"})
+    void withoutTheLookItFindsTheClientLockedOut(ClientKind kind, ModelClient.Habit habit, Command command) {
+        Trial start = Trial.after(3, 0, Command.MIGRATE);
+        start.cluster.clients = List.of(new ModelClient(kind, habit));
+        assertThat(new Trial(start, List.of(), 1).run(command)).contains(Exit.REFUSED);
+
+        Trial blind = new Trial(start, List.of(), 1);
+        blind.showClients(() -> ClientList.NONE);
+        blind.run(command);
+        assertThat(blind.judge.broken).containsExactly(Promise.NOBODY_IS_LOCKED_OUT_UNASKED);
+    }
+
+    @Test
+    void withoutTheCanaryItFindsTheOccasionalClientLockedOut() {
+        Trial start = Trial.after(3, 0, Command.MIGRATE);
+        start.cluster.clients = List.of(new ModelClient(ClientKind.PLAINTEXT, ModelClient.Habit.OCCASIONAL));
+        assertThat(new Trial(start, List.of(), 1).run(Command.MIGRATE_AND_CLOSE))
+                .contains(Exit.ROLLED_BACK);
+
+        Rules unwatched = planning(steps -> steps.stream()
+                .map(step -> move(step, step.stage(), step.guard(), true, step.before(), step.after()))
+                .toList());
+        assertThat(brokenBy(start, unwatched, Command.MIGRATE_AND_CLOSE))
+                .containsExactly(Promise.NOBODY_IS_LOCKED_OUT_UNASKED);
+    }
+
+    @Test
+    void withoutItsRestartItFindsTheApiServerLockedOut() {
+        assertThat(brokenBy(
+                        Trial.setUp(3, ModelMember::useKubeadm),
+                        without(step -> step.apiServer().isPresent()),
+                        Command.NEW_CA,
+                        Command.DROP_OLD_CA))
+                .containsExactly(Promise.NOBODY_IS_LOCKED_OUT_UNASKED);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"MIGRATE, MIGRATE_AND_CLOSE", "MIGRATE_AND_CLOSE, RENEW"})
+    void withAPlannerThatForgetsAMemberItFindsTheFalseSuccess(Command earlier, Command command) {
+        assertThat(brokenBy(
+                        Trial.after(3, 0, earlier),
+                        without(step -> step.member().equals("m2")),
+                        command))
+                .containsExactly(Promise.SUCCESS_IS_WHAT_THE_CLUSTER_SHOWS);
+    }
+
+    @Test
+    void withoutTheLastStepsItFindsTheLentPairLeftInTheDataFolder() {
+        assertThat(brokenBy(
+                        Trial.setUp(3, ModelMember::useAutoTls),
+                        planning(steps -> steps.subList(0, steps.size() - 1)),
+                        Command.MIGRATE))
+                .containsExactly(Promise.DATA_FOLDER_IS_LEFT_AS_IT_WAS);
+    }
+
+    @Test
+    void itFindsAnyOtherFileInTheDataFolderThoughItIsRemovedAgain() {
+        Rules littering = planning(steps -> {
+            Step first = steps.get(0);
+            MemberState clean = holding(first.before(), "");
+            MemberState littered = holding(first.before(), Disks.keep("a note"));
+            return Stream.concat(
+                            Stream.of(
+                                    move(first, 0, first.guard(), false, clean, littered),
+                                    move(first, 0, first.guard(), false, littered, clean)),
+                            steps.stream())
+                    .toList();
+        });
+        assertThat(migrate(3, littering).judge.broken).containsExactly(Promise.DATA_FOLDER_IS_LEFT_AS_IT_WAS);
+    }
+
+    private static MemberState holding(MemberState state, String digest) {
+        return new MemberState(
+                state.peerUrls(), List.of(new FileState(ModelMember.DATA + "/note", digest, "", "")), Map.of());
+    }
+
+    @Test
+    void withoutTheLockItFindsTheHostsChangedByAnybody() {
+        Trial trial = Trial.after(3, 0);
+        trial.locks = false;
+        trial.run(Command.MIGRATE);
+        assertThat(trial.judge.broken).containsExactly(Promise.ONLY_THE_HOLDER_OF_THE_LOCK_CHANGES_A_HOST);
     }
 
     private static Set<Promise> brokenByAnyOne(Fault.Kind kind, Consumer<Trial> breakARule) {

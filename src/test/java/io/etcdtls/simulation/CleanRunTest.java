@@ -80,6 +80,18 @@ class CleanRunTest {
     }
 
     @Test
+    void theWordThatARotationHadDoesNotCoverItsRollback() {
+        Trial start = Trial.after(3, 0, Command.MIGRATE_AND_CLOSE);
+        start.waivesClients = true;
+        Trial trial = start.then(Command.NEW_CA);
+        trial.waivesClients = false;
+        trial.cluster.clients = List.of(new ModelClient(ClientKind.NEW_CA, ModelClient.Habit.BUSY));
+        assertThat(trial.run(Command.ROLLBACK)).as("%s", trial).contains(Exit.REFUSED);
+        trial.waivesClients = true;
+        assertThat(trial.run(Command.ROLLBACK)).as("%s", trial).contains(Exit.DONE);
+    }
+
+    @Test
     void aLearnerThatAnUpdateWouldPromoteStopsTheMigration() {
         Trial trial = Trial.after(3, 1);
         trial.cluster.version = new Version(3, 5, 16);

@@ -1,6 +1,8 @@
 package io.etcdtls.simulation;
 
 import io.etcdtls.cluster.Goal;
+import io.etcdtls.command.Enroll;
+import io.etcdtls.command.Handover;
 import io.etcdtls.command.Migrate;
 import io.etcdtls.command.Rescue;
 import io.etcdtls.command.Resume;
@@ -11,6 +13,7 @@ import io.etcdtls.lifecycle.Operation;
 import io.etcdtls.planfile.Plan;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /** What an operator does. */
@@ -29,6 +32,8 @@ enum Command {
             Path.of(""),
             Plan.Connection.DEFAULT)),
     REVERT(workspace -> new Revert(workspace.plan(Goal.Plaintext.CLOSE))),
+    HANDOVER(workspace -> new Handover(workspace.plan(Goal.Plaintext.CLOSE))),
+    ENROLL(workspace -> new Enroll(workspace.plan(Goal.Plaintext.CLOSE), workspace.newHost())),
     RESUME(workspace -> new Resume(workspace.plan(Goal.Plaintext.CLOSE))),
     ROLLBACK(workspace -> new Rollback(workspace.plan(Goal.Plaintext.CLOSE))),
     /** Not a command of the tool's: the next one has only the hosts to go by. */
@@ -41,6 +46,30 @@ enum Command {
 
     Command(Function<ModelWorkspace, Operation> operation) {
         this.operation = operation;
+    }
+
+    /** The certificates that a rotation brings. */
+    Folder folder() {
+        return this == NEW_CA ? Folder.NEW_CA : this == RENEW_BRIEFLY ? Folder.BRIEF : Folder.RENEWED;
+    }
+
+    /** Whom it asks to let in or lock out. Closing plaintext is no word for a client that still uses it. */
+    Doorkeeper.Word word(Trial trial) {
+        Set<ClientKind> none = Set.of();
+        return switch (this) {
+            case MIGRATE_AND_OPEN -> new Doorkeeper.Word(ClientKind.ALL, none, none);
+            case MIGRATE_TO_LOOPBACK -> new Doorkeeper.Word(Set.of(ClientKind.PLAINTEXT_ON_LOOPBACK), none, none);
+            case RENEW, RENEW_BRIEFLY, NEW_CA ->
+                new Doorkeeper.Word(ClientKind.certifiedBy(folder()), ClientKind.certifiedBy(folder()), none);
+            case DROP_OLD_CA ->
+                new Doorkeeper.Word(
+                        none,
+                        none,
+                        ClientKind.certifiedBy(trial.workspace.folder == Folder.NEW_CA ? Folder.FIRST : Folder.NEW_CA));
+            case REVERT -> new Doorkeeper.Word(ClientKind.ALL, ClientKind.ALL, ClientKind.ON_TLS);
+            case ROLLBACK -> trial.judge.admittedBefore();
+            case MIGRATE, MIGRATE_AND_CLOSE, RESCUE, HANDOVER, ENROLL, RESUME, LOSE_THE_JOURNAL -> Doorkeeper.Word.NONE;
+        };
     }
 
     private static Operation rotate(ModelWorkspace workspace, Folder folder) {

@@ -15,6 +15,7 @@ import io.etcdtls.planner.FileState;
 import io.etcdtls.survey.MemoryHosts;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,12 +24,17 @@ import java.util.function.UnaryOperator;
 
 /** What etcd makes of a host's files, by the product's own readers. Answers are kept, since few states recur. */
 final class Disks {
-    static final Instant TODAY = Instant.parse("2026-01-01T00:00:00Z");
+    /** The product cross-signs by the real clock, so the model's day has to come after that, also in a long search. */
+    @SuppressWarnings("TimeInStaticInitializer")
+    static final Instant TODAY = Instant.now().truncatedTo(ChronoUnit.DAYS).plus(Duration.ofDays(2));
 
     /** One state of a host's files. There is one object for each, so they compare by identity. */
     static final class Disk {
         /** For each path a digest, or "folder". */
         final Map<String, String> digests;
+
+        /** The part of them that lies in the data folder. */
+        final Map<String, String> data = new HashMap<>();
 
         final Deployment deployment;
         final Settings settings;
@@ -38,6 +44,11 @@ final class Disks {
 
         private Disk(Map<String, String> digests) {
             this.digests = digests;
+            digests.forEach((path, digest) -> {
+                if (path.startsWith(ModelMember.DATA + "/")) {
+                    data.put(path, digest);
+                }
+            });
             this.deployment = MemoryHosts.deployment(files(digests));
             this.settings = deployment.settings();
             this.peerListeners = settings.listeners(Side.PEER);
@@ -46,6 +57,14 @@ final class Disks {
 
         String digest(String path) {
             return digests.getOrDefault(path, "");
+        }
+
+        String trust(Side side) {
+            return digest(settings.value(side.caFile()));
+        }
+
+        boolean autoTls(Side side) {
+            return settings.enabled(side.setting("auto-tls")) && !settings.has(side.certFile());
         }
 
         Disk with(String path, String digest) {
@@ -114,15 +133,23 @@ final class Disks {
     }
 
     static boolean trusts(String authorities, String leaf, int day) {
+        return trusts(authorities, leaf, day, Usage.CLIENT);
+    }
+
+    static boolean trusts(String authorities, String leaf, int day, Usage usage) {
         return !authorities.isEmpty()
                 && !leaf.isEmpty()
                 && kept(
-                        List.of(authorities, leaf, day),
+                        List.of(authorities, leaf, day, usage),
                         () -> new Verifier(certificates(authorities), day(day), GoRelease.NEWEST)
-                                .accepts(certificates(leaf), Usage.CLIENT));
+                                .accepts(certificates(leaf), usage));
     }
 
-    private static List<Certificate> certificates(String digest) {
-        return PemFile.onHost(digest, content(digest)).certificates();
+    static List<Certificate> certificates(String digest) {
+        return digest.isEmpty()
+                ? List.of()
+                : kept(
+                        List.of("certificates", digest),
+                        () -> PemFile.onHost(digest, content(digest)).certificates());
     }
 }

@@ -17,6 +17,8 @@ record Fault(Kind kind, int at) {
         TIMES_OUT_UNAPPLIED(Target.ACTION),
         TIMES_OUT_APPLIED(Target.ACTION),
         TIMES_OUT_AND_APPLIES_LATE(Target.ACTION),
+        /** As a restart command may, which exits with 0 and leaves the old process. */
+        REPORTS_SUCCESS_UNAPPLIED(Target.ACTION),
         /** The tool dies with it, after only some of the files. */
         CUT_HALF_WAY(Target.ACTION),
         SNAPSHOT_FAILS(Target.COMMAND),
@@ -30,6 +32,8 @@ record Fault(Kind kind, int at) {
         FORCE_NEW_CLUSTER_IS_ADDED(Target.LOOK),
         MEMBER_IS_ADDED(Target.LOOK),
         MEMBER_IS_REMOVED(Target.LOOK),
+        /** From another terminal, while this one holds the lock. */
+        ANOTHER_COMMAND_IS_RUN(Target.LOOK),
         WILL_NOT_START_CHANGED(Target.MEMBER),
         CANNOT_DIAL_TLS(Target.MEMBER);
 

@@ -26,7 +26,7 @@ final class Faults {
         this.trial = trial;
         this.cluster = trial.cluster;
         this.pending = pending;
-        for (ModelMember member : cluster.hosts) {
+        for (ModelMember member : cluster.members()) {
             if (strikes(Fault.Kind.WILL_NOT_START_CHANGED, member.number)) {
                 Disks.Disk original = member.disk;
                 boolean plain = member.registered.get(0).plain();
@@ -75,6 +75,10 @@ final class Faults {
 
     private void strike(Fault.Kind kind, ModelMember victim) {
         trial.judge.tell(kind + " " + victim.name);
+        if (kind == Fault.Kind.ANOTHER_COMMAND_IS_RUN) {
+            trial.runRival();
+            return;
+        }
         trial.judge.disturbed();
         switch (kind) {
             case ANOTHER_MEMBER_DIES -> cluster.stop(victim);

@@ -15,11 +15,13 @@ import java.util.Optional;
 
 /** The operator's certificate folders. They are in memory, and have a pair for every member that may ever join. */
 enum Folder {
-    FIRST(Authority.FIRST, Disks.TODAY),
-    RENEWED(Authority.FIRST, Disks.TODAY),
+    FIRST(Authority.FIRST, Disks.TODAY, true),
+    RENEWED(Authority.FIRST, Disks.TODAY, true),
     /** Its leaves expire within days. */
-    BRIEF(Authority.FIRST, Disks.day(-727)),
-    NEW_CA(Authority.SECOND, Disks.TODAY);
+    BRIEF(Authority.FIRST, Disks.day(-727), true),
+    /** It lacks its CA's key, so nothing can be cross-signed on the way from it to a new CA. */
+    KEYLESS(Authority.FIRST, Disks.TODAY, false),
+    NEW_CA(Authority.SECOND, Disks.TODAY, true);
 
     private static final class Authority {
         static final Issuer ISSUER = new Issuer(Optional.empty(), Disks.day(-1000));
@@ -30,20 +32,32 @@ enum Folder {
     @SuppressWarnings("ImmutableEnumChecker")
     final Plan.Certificates certificates;
 
-    Folder(Pair authority, Instant issued) {
+    Folder(Pair authority, Instant issued, boolean withKey) {
         CertificateFolder folder = new CertificateFolder(Path.of(name()), Map.of(), new MemoryStore());
-        folder.store().write(folder.path("ca", ""), Certificate.pem(authority.chain()), false);
+        write(folder, "ca", authority, withKey);
         Issuer issuer = new Issuer(Optional.empty(), issued);
         for (int number = 1; number <= 9; number++) {
-            Pair pair = issuer.leaf(new Issuer.Subject("server", "", List.of("192.0.2." + number)), authority);
-            folder.store().write(folder.path("cert", "m" + number), Certificate.pem(pair.chain()), false);
+            Issuer.Subject subject = new Issuer.Subject("server", "", List.of("192.0.2." + number));
+            write(folder, "m" + number, issuer.leaf(subject, authority), true);
+        }
+        Issuer.Subject apiServer = new Issuer.Subject("client", "kube-apiserver", List.of());
+        write(folder, ModelApiServer.PAIR, issuer.leaf(apiServer, authority), true);
+        this.certificates = new Plan.Certificates(folder, false, false);
+    }
+
+    private static void write(CertificateFolder folder, String name, Pair pair, boolean withKey) {
+        folder.store().write(folder.path("cert", name), Certificate.pem(pair.chain()), false);
+        if (withKey) {
             folder.store()
                     .write(
-                            folder.path("key", "m" + number),
+                            folder.path("key", name),
                             pair.key().key().orElseThrow().pem(),
                             true);
         }
-        this.certificates = new Plan.Certificates(folder, false, false);
+    }
+
+    String digest(String role, String member) {
+        return Disks.kept(List.of(this, role, member), () -> Disks.keep(pem(role, member)));
     }
 
     static Folder of(Plan.Certificates certificates) {

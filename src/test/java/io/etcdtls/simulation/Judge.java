@@ -4,6 +4,7 @@ import io.etcdtls.audit.Audit;
 import io.etcdtls.audit.Finding;
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.lifecycle.Reporter;
 import io.etcdtls.lifecycle.RunSummary;
@@ -12,6 +13,7 @@ import io.etcdtls.machine.Event;
 import io.etcdtls.machine.Run;
 import io.etcdtls.machine.RunKind;
 import io.etcdtls.planfile.Plan;
+import io.etcdtls.planner.FileState;
 import io.etcdtls.planner.MemberState;
 import io.etcdtls.planner.Step;
 import io.etcdtls.rollout.Operator;
@@ -21,6 +23,7 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -28,7 +31,8 @@ import java.util.stream.Collectors;
 /** Holds the tool to its promises, by what the model shows and not by what the tool says. It also keeps the story. */
 final class Judge implements Reporter {
     /** A run that is not undone, and the cluster as it found it. */
-    private record Standing(String id, Map<String, Disks.Disk> disks, Map<String, List<Url>> urls, Folder folder) {}
+    private record Standing(
+            String id, Map<String, Disks.Disk> disks, Map<String, List<Url>> urls, Folder folder, Command command) {}
 
     final Set<Promise> broken = EnumSet.noneOf(Promise.class);
     final List<Object> story = new ArrayList<>();
@@ -37,20 +41,67 @@ final class Judge implements Reporter {
     /** A call that was sent before something else happened cannot be blamed for landing after it. */
     boolean landing;
 
+    final Doorkeeper doorkeeper;
+
     private final Trial trial;
     private final ModelCluster cluster;
     private final List<Standing> runs = new ArrayList<>();
     private Optional<Standing> undone = Optional.empty();
     private boolean disturbed;
+    /** How many runs the operator has built on by hand, so that nothing has to undo them. */
+    private int finalRuns;
+
+    /** What the operator has asked for. For a resume that is the command of its run, once that is known. */
+    private Command asked = Command.RESUME;
+
+    private Command resumes = Command.RESUME;
+    /** The plan's folder as the command found it. A rotation with no step to take names another without a run. */
+    private Folder folderAsked = Folder.FIRST;
 
     Judge(Trial trial) {
         this.trial = trial;
         this.cluster = trial.cluster;
+        this.doorkeeper = new Doorkeeper(trial);
     }
 
     Judge(Trial trial, Judge earlier) {
-        this(trial);
+        this.folderAsked = trial.workspace.folder;
+        this.trial = trial;
+        this.cluster = trial.cluster;
+        this.doorkeeper = new Doorkeeper(trial, earlier.doorkeeper);
         runs.addAll(earlier.runs);
+        finalRuns = earlier.finalRuns;
+    }
+
+    void commandBegins(Command command) {
+        folderAsked = trial.workspace.folder;
+        asked = command;
+        resumes = newest().map(Standing::command).orElse(command);
+        Set<ClientKind> waived = trial.waivesClients ? ClientKind.ALL : Set.of();
+        doorkeeper.commandBegins(command.word(trial).plus(new Doorkeeper.Word(Set.of(), Set.of(), waived)));
+    }
+
+    void commandSucceeds() {
+        require(Success.shows(trial, asked), Promise.SUCCESS_IS_WHAT_THE_CLUSTER_SHOWS);
+    }
+
+    /** A rollback asks for whoever could get in before the newest run. */
+    Doorkeeper.Word admittedBefore() {
+        return newest().stream()
+                .flatMap(run -> cluster.members().stream()
+                        .map(member -> run.disks().get(member.name))
+                        .filter(Objects::nonNull))
+                .map(disk -> new Doorkeeper.Word(
+                        ClientKind.admitted(disk, Side.CLIENT), ClientKind.admitted(disk, Side.PEER), Set.of()))
+                .reduce(Doorkeeper.Word.NONE, Doorkeeper.Word::plus);
+    }
+
+    void writes(ModelMember member, FileState file) {
+        require(
+                !file.path().startsWith(ModelMember.DATA + "/")
+                        || member.disk.digest(file.path()).equals(file.content())
+                        || (ModelMember.SELF_MADE.contains(file.path()) && member.data.containsKey(file.path())),
+                Promise.DATA_FOLDER_IS_LEFT_AS_IT_WAS);
     }
 
     void tell(Object line) {
@@ -76,7 +127,7 @@ final class Judge implements Reporter {
                 && !(landing && disturbed);
         boolean quorum = bound && cluster.takesWrites();
         boolean fresh = bound && cluster.hasQuorumOnNewConnections();
-        change.run();
+        doorkeeper.watch(cluster.named(step.member()), change);
         cluster.settle();
         require(!quorum || cluster.takesWrites(), Promise.NO_STEP_COSTS_QUORUM);
         require(!fresh || cluster.hasQuorumOnNewConnections(), Promise.QUORUM_WOULD_STAND_ON_NEW_CONNECTIONS);
@@ -112,24 +163,37 @@ final class Judge implements Reporter {
                         .map(step -> step.member() + " " + step.title())
                         .toList());
         story.addAll(history);
+        if (history.isEmpty()) {
+            doorkeeper.runOpens();
+        }
         if (runs.stream().noneMatch(known -> known.id().equals(run.id())) && history.isEmpty() && run.reversible()) {
             runs.add(new Standing(
                     run.id(),
                     cluster.hosts.stream().collect(Collectors.toMap(member -> member.name, member -> member.disk)),
                     cluster.hosts.stream()
                             .collect(Collectors.toMap(member -> member.name, member -> member.registered)),
-                    trial.workspace.folder));
+                    trial.workspace.folder,
+                    asked == Command.RESUME ? resumes : asked));
         }
     }
 
     void journalled(Run run, Event event) {
         story.add(event);
+        if (event.type() == Event.Type.ROLLING_BACK) {
+            doorkeeper.runOpens();
+        }
+        if (event.type() == Event.Type.ENDED
+                && (event.detail().equals(Ending.FINISHED.name())
+                        || event.detail().equals(Ending.ROLLED_BACK.name()))) {
+            doorkeeper.runCloses();
+        }
         if (event.type() == Event.Type.ENDED && event.detail().equals(Ending.ROLLED_BACK.name())) {
             runs.stream()
                     .filter(known -> known.id().equals(run.id()))
                     .findFirst()
                     .ifPresent(known -> {
                         runs.remove(known);
+
                         undone = Optional.of(known);
                     });
         }
@@ -142,12 +206,20 @@ final class Judge implements Reporter {
     }
 
     int standingRuns() {
-        return runs.size();
+        return runs.size() - finalRuns;
     }
 
-    /** The certificates that the newest run found. */
+    void earlierRunsAreFinal() {
+        finalRuns = runs.size();
+    }
+
+    private Optional<Standing> newest() {
+        return runs.isEmpty() ? Optional.empty() : Optional.of(runs.get(runs.size() - 1));
+    }
+
+    /** The certificates that the newest run found. A host that missed the end of a rollback may bring it up again. */
     Folder folderBefore() {
-        return runs.get(runs.size() - 1).folder();
+        return newest().map(Standing::folder).orElse(trial.workspace.folder);
     }
 
     @Override
@@ -169,8 +241,15 @@ final class Judge implements Reporter {
         trial.pass(5000);
         Map<String, Step> last = new HashMap<>();
         summary.run().steps().forEach(step -> last.put(step.member(), step));
-        last.values().removeIf(step -> !cluster.named(step.member()).listed);
+        last.values().removeIf(step -> !cluster.named(step.member()).listed && !cluster.named(step.member()).awaited);
+        require(
+                last.keySet().stream().map(cluster::named).allMatch(member -> member.disk.data.equals(member.data)),
+                Promise.DATA_FOLDER_IS_LEFT_AS_IT_WAS);
         if (summary.finished()) {
+            doorkeeper.runFinishes();
+            if (asked == Command.RESUME) {
+                asked = resumes;
+            }
             require(
                     last.values().stream().allMatch(step -> has(cluster.named(step.member()), step.after()))
                             && linked(),
@@ -178,7 +257,8 @@ final class Judge implements Reporter {
         } else {
             undone.ifPresent(before -> require(
                     last.keySet().stream().map(cluster::named).allMatch(member -> asBefore(member, before))
-                            && trial.workspace.folder == before.folder()
+                            && trial.workspace.folder
+                                    == (summary.start().certificates().changes() ? before.folder() : folderAsked)
                             && linked(),
                     Promise.ROLLED_BACK_MEANS_THE_ORIGINAL_STATE));
         }
@@ -190,13 +270,15 @@ final class Judge implements Reporter {
     }
 
     private static boolean has(ModelMember member, MemberState state) {
-        return member.registered.equals(state.peerUrls())
+        return (member.awaited || member.registered.equals(state.peerUrls()))
                 && state.files().stream()
                         .allMatch(file -> member.disk.digest(file.path()).equals(file.content()))
                 && state.settings().entrySet().stream()
-                        .allMatch(setting ->
-                                member.boot.settings.value(setting.getKey()).equals(setting.getValue()))
-                && member.trustAtStart().equals(member.trustOnDisk());
+                        .allMatch(setting -> (member.awaited ? member.disk : member.boot)
+                                .settings
+                                .value(setting.getKey())
+                                .equals(setting.getValue()))
+                && member.hasReadItsCas();
     }
 
     private static boolean asBefore(ModelMember member, Standing before) {
@@ -207,7 +289,7 @@ final class Judge implements Reporter {
                         .equals(disk)
                 && member.registered.equals(before.urls().get(member.name))
                 && member.boot.settings.differences(disk.settings).isEmpty()
-                && member.trustAtStart().equals(member.trustOnDisk());
+                && member.hasReadItsCas();
     }
 
     @Override

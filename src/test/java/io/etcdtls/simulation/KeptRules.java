@@ -4,10 +4,12 @@ import io.etcdtls.audit.Audit;
 import io.etcdtls.audit.Finding;
 import io.etcdtls.audit.Outlook;
 import io.etcdtls.certificates.CrossSignedCa;
+import io.etcdtls.cluster.Side;
 import io.etcdtls.lifecycle.Rules;
 import io.etcdtls.lifecycle.RunEnd;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.planner.Schedule;
+import io.etcdtls.survey.KubeadmPki;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
@@ -18,6 +20,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** The product's own audit and planners, asked once about each state. */
 class KeptRules implements Rules {
@@ -48,9 +51,14 @@ class KeptRules implements Rules {
 
     @Override
     public CrossSignedCa crossSign(CertificateFolder old, Survey survey, Supply supply) {
+        // Each signature is a new file, and so a new state of every host. Who leads must not multiply those.
+        Set<Object> shown = survey.nodes().stream()
+                .map(node -> List.of(
+                        node.runtime().credentials(Side.CLIENT).chain(),
+                        node.kubeadm().map(KubeadmPki::authority)))
+                .collect(Collectors.toSet());
         return Disks.kept(
-                List.of("cross-sign", old.folder(), state(survey), supply),
-                () -> Rules.super.crossSign(old, survey, supply));
+                List.of("cross-sign", old.folder(), shown, supply), () -> Rules.super.crossSign(old, survey, supply));
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.etcdtls.simulation;
 import io.etcdtls.cluster.Health;
 import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Membership;
+import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.cluster.Version;
 import java.util.ArrayList;
@@ -22,6 +23,8 @@ final class ModelCluster {
 
     /** Every host that was ever a member. */
     final List<ModelMember> hosts = new ArrayList<>();
+
+    List<ModelClient> clients = List.of();
 
     Version version = new Version(3, 6, 12);
     /** Virtual milliseconds. */
@@ -61,6 +64,7 @@ final class ModelCluster {
         hosts.forEach(member -> copy.hosts.add(member.copy()));
         Arrays.setAll(copy.streams, from -> streams[from].clone());
         copy.version = version;
+        copy.clients = clients;
         copy.now = now;
         copy.day = day;
         copy.leader = leader;
@@ -71,6 +75,11 @@ final class ModelCluster {
 
     ModelMember named(String name) {
         return hosts.get(name.charAt(1) - '1');
+    }
+
+    /** The host that is to be enrolled. */
+    ModelMember newHost() {
+        return hosts.stream().filter(host -> host.awaited).findFirst().orElseThrow();
     }
 
     List<ModelMember> members() {
@@ -97,8 +106,13 @@ final class ModelCluster {
                 && to.boot.peerListeners.contains(url)
                 && (url.plain()
                         || (from.number != cannotDialTls
-                                && Disks.trusts(fromTrusts, to.leaf(), day)
-                                && Disks.trusts(to.trustAtStart(), from.leaf(), day)));
+                                && accepts(from, fromTrusts, to)
+                                && accepts(to, to.trustAtStart(), from)));
+    }
+
+    /** Under auto-tls a member verifies nobody. */
+    private boolean accepts(ModelMember member, String trusts, ModelMember other) {
+        return member.boot.autoTls(Side.PEER) || Disks.trusts(trusts, other.leaf(), day);
     }
 
     /** A probe knows only the dialling member's files, not what its process read at start. */
@@ -106,7 +120,7 @@ final class ModelCluster {
         List<Link> links = new ArrayList<>();
         for (ModelMember from : diallers) {
             for (ModelMember to : hosts) {
-                if (to.listed && from.number != to.number) {
+                if (from.listed && to.listed && from.number != to.number) {
                     Link.State state = !from.answersSsh(now)
                             ? Link.State.UNKNOWN
                             : connects(from, from.trustOnDisk(), to) ? Link.State.WORKS : Link.State.FAILS;
@@ -117,7 +131,7 @@ final class ModelCluster {
         return links;
     }
 
-    private boolean dials(ModelMember from, ModelMember to) {
+    boolean dials(ModelMember from, ModelMember to) {
         return from.up(now) && !from.forked && !to.forked && connects(from, from.trustAtStart(), to);
     }
 

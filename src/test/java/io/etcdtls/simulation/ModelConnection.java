@@ -9,6 +9,7 @@ import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.rollout.RunHosts;
+import io.etcdtls.survey.ApiServer;
 import io.etcdtls.survey.ClientList;
 import io.etcdtls.survey.MemberLocation;
 import io.etcdtls.survey.MemoryHosts;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** The model as one command finds it. The survey is made by the product's own readers, from the hosts' files. */
 final class ModelConnection implements ConnectedCluster {
@@ -39,7 +41,9 @@ final class ModelConnection implements ConnectedCluster {
         List<String> named = plan.members().stream().map(MemberLocation::name).toList();
         List<Node> nodes = new ArrayList<>();
         for (ModelMember member : cluster.hosts) {
-            if (member.listed && (discover || named.contains(member.name))) {
+            boolean enrolling = plan.members().stream()
+                    .anyMatch(host -> host.name().isEmpty() && host.host().equals(member.name));
+            if (enrolling || (member.listed && (discover || named.contains(member.name)))) {
                 nodes.add(node(member, list));
             } else if (named.contains(member.name)) {
                 departed.add(member.name);
@@ -117,7 +121,12 @@ final class ModelConnection implements ConnectedCluster {
 
     @Override
     public ClientList clients(Duration watch) {
-        return trial.clients.get();
+        return trial.shownClients.map(Supplier::get).orElseGet(() -> ModelClient.look(trial.cluster, reached, watch));
+    }
+
+    @Override
+    public List<ApiServer> apiServers(Node node) {
+        return trial.cluster.named(node.name()).apiServers(trial.cluster.day);
     }
 
     @Override

@@ -8,9 +8,11 @@ import io.etcdtls.machine.Event;
 import io.etcdtls.machine.HostView;
 import io.etcdtls.machine.Observation;
 import io.etcdtls.machine.Run;
+import io.etcdtls.machine.RunKind;
 import io.etcdtls.planner.FileState;
 import io.etcdtls.planner.Step;
 import io.etcdtls.rollout.ClusterDriver;
+import io.etcdtls.survey.ApiServer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -29,10 +31,12 @@ final class ModelDriver implements ClusterDriver {
     private final Faults faults;
     private final Judge judge;
     private final Run run;
+    private final ModelHosts lock;
     private final List<ModelMember> reached;
     private int looks;
 
-    ModelDriver(Trial trial, Run run, List<ModelMember> reached) {
+    ModelDriver(Trial trial, Run run, ModelHosts lock, List<ModelMember> reached) {
+        this.lock = lock;
         this.trial = trial;
         this.cluster = trial.cluster;
         this.faults = trial.faults;
@@ -62,7 +66,7 @@ final class ModelDriver implements ClusterDriver {
         Map<Integer, HostView> hosts = new HashMap<>();
         hosts.put(look.step(), view(look.step(), look.forward(), look.restartAhead()));
         if (!look.links()) {
-            return new Observation(health, unreachable, List.of(), hosts, Optional.empty(), Map.of());
+            return new Observation(health, unreachable, List.of(), hosts, Optional.empty(), Map.of(), apiServers());
         }
         if (look.forward() && look.step() + 1 < run.steps().size()) {
             hosts.put(
@@ -75,7 +79,18 @@ final class ModelDriver implements ClusterDriver {
                 List.of(),
                 hosts,
                 Optional.of(cluster.probe(reached)),
-                Map.of(run.step(look.step()).member(), List.of()));
+                Map.of(run.step(look.step()).member(), List.of()),
+                apiServers());
+    }
+
+    private Map<String, List<ApiServer>> apiServers() {
+        Map<String, List<ApiServer>> servers = new HashMap<>();
+        for (ModelMember member : reached) {
+            if (member.apiServer.isPresent() && member.answersSsh(cluster.now)) {
+                servers.put(member.name, member.apiServers(cluster.day));
+            }
+        }
+        return servers;
     }
 
     private HostView view(int index, boolean forward, boolean restartAhead) {
@@ -107,10 +122,19 @@ final class ModelDriver implements ClusterDriver {
         if (faults.strikes(Fault.Kind.TIMES_OUT_UNAPPLIED, number) || !through.answersSsh(cluster.now)) {
             return TIMEOUT;
         }
+        lock.requireHeldOn(through);
+        // A watch, and the restart of an API server, are themselves the look at what happened.
+        if (faults.strikes(Fault.Kind.REPORTS_SUCCESS_UNAPPLIED, number)
+                && !(task instanceof Action.Watch)
+                && run.kind() != RunKind.ENROLL
+                && run.step(task.step()).apiServer().isEmpty()) {
+            return Outcome.OK;
+        }
         // Raft orders proposals and systemd orders jobs, so nothing overtakes a late one of its kind.
         trial.land(task.name());
         boolean cut = faults.strikes(Fault.Kind.CUT_HALF_WAY, number);
-        if (task instanceof Action.Apply apply) {
+        if (task instanceof Action.Apply apply
+                && run.step(task.step()).apiServer().isEmpty()) {
             judge.guard(run.step(task.step()), () -> writeFiles(apply, cut));
         }
         if (cut) {
@@ -149,8 +173,8 @@ final class ModelDriver implements ClusterDriver {
             member.startedWith.put(run.id(), step.target(!apply.forward()).token());
         }
         for (FileState file : files.subList(0, count)) {
-            judge.require(!file.path().startsWith(ModelMember.DATA + "/"), Promise.DATA_DIRECTORY_IS_NEVER_WRITTEN);
-            member.disk = member.disk.with(file.path(), file.content());
+            judge.writes(member, file);
+            member.write(file.path(), file.content());
         }
     }
 
@@ -169,6 +193,18 @@ final class ModelDriver implements ClusterDriver {
                 judge.guard(run.step(task.step()), () -> member.registered = update.urls());
             }
             return answer(commits);
+        }
+        Step step = run.step(task.step());
+        if (task instanceof Action.Watch && judge.doorkeeper.logShows(member, step.canary())) {
+            trial.canarySang = true;
+            return new Outcome(Event.Type.FAILED, "a client was rejected");
+        }
+        if (task instanceof Action.Apply && step.apiServer().isPresent()) {
+            judge.guard(
+                    step, () -> member.apiServer = member.apiServer.map(old -> ModelApiServer.startedOn(member.disk)));
+            return member.apiServerWorks(cluster.day)
+                    ? Outcome.OK
+                    : new Outcome(Event.Type.FAILED, "kube-apiserver is not back");
         }
         if (task instanceof Action.Apply apply && apply.restart()) {
             trial.restarts++;

@@ -25,16 +25,38 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The records that the model's hosts keep. One command runs at a time, so the lock is always free. */
-record ModelHosts(Trial trial, List<ModelMember> reached) implements RunHosts {
+/** The lock and the records that the model's hosts keep, as one connection has them. */
+final class ModelHosts implements RunHosts {
+    private final Trial trial;
+    private final List<ModelMember> reached;
+
+    ModelHosts(Trial trial, List<ModelMember> reached) {
+        this.trial = trial;
+        this.reached = reached;
+    }
+
+    private void lock(ModelMember member) {
+        if (member.lockHolder.filter(holder -> !holder.equals(this)).isPresent()) {
+            throw Failure.refused(member.name, "Another run holds this cluster.", "Wait for it to end.");
+        }
+        member.hasLockFile = true;
+        member.lockHolder = Optional.of(this).filter(holder -> trial.locks);
+    }
+
+    void requireHeldOn(ModelMember member) {
+        trial.judge.require(
+                member.lockHolder.equals(Optional.of(this)), Promise.ONLY_THE_HOLDER_OF_THE_LOCK_CHANGES_A_HOST);
+    }
+
     @Override
     public boolean peekLock(String command) {
+        reached.stream().filter(member -> member.hasLockFile).forEach(this::lock);
         return false;
     }
 
     @Override
     public void takeLock(String command) {
-        // Always free.
+        reached.forEach(this::lock);
     }
 
     @Override
@@ -45,6 +67,7 @@ record ModelHosts(Trial trial, List<ModelMember> reached) implements RunHosts {
             if (trial.random.nextBoolean()) {
                 trial.faults.crashIf(Fault.Kind.CRASH_WHILE_STAGING, trial.faults.commands);
             }
+            requireHeldOn(member);
             member.records.put(start.run().id(), new HostRecord(start, false, false));
             member.baselines.put(start.run().id(), member.disk);
         }
@@ -58,6 +81,7 @@ record ModelHosts(Trial trial, List<ModelMember> reached) implements RunHosts {
     public void note(Run run, Event event) {
         for (ModelMember member : reached) {
             if (member.answersSsh(trial.cluster.now)) {
+                requireHeldOn(member);
                 if (member.records.containsKey(run.id()) && event.detail().equals(Ending.ROLLED_BACK.name())) {
                     member.undone.add(run.id());
                 }
@@ -115,11 +139,11 @@ record ModelHosts(Trial trial, List<ModelMember> reached) implements RunHosts {
 
     @Override
     public ClusterDriver driver(Run run, Limits limits, Stops stops) {
-        return new ModelDriver(trial, run, reached);
+        return new ModelDriver(trial, run, this, reached);
     }
 
     @Override
     public void close() {
-        // No lock is held.
+        reached.forEach(member -> member.lockHolder = member.lockHolder.filter(holder -> !holder.equals(this)));
     }
 }

@@ -2,15 +2,20 @@ package io.etcdtls.simulation;
 
 import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Member;
+import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.journal.HostRecord;
 import io.etcdtls.machine.HostView;
 import io.etcdtls.machine.Run;
+import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.Issuer;
+import io.etcdtls.pki.Pair;
 import io.etcdtls.planner.FileState;
 import io.etcdtls.planner.MemberState;
 import io.etcdtls.planner.Step;
 import io.etcdtls.rollout.FilesAtState;
 import io.etcdtls.rollout.RestartPreview;
+import io.etcdtls.survey.ApiServer;
 import io.etcdtls.survey.MemoryHosts;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,6 +28,7 @@ import java.util.TreeMap;
 /** One host and its etcd process. Settings and CA files are read at start, and leaves at each handshake. */
 final class ModelMember {
     static final String DATA = "/var/lib/etcd";
+    static final List<String> SELF_MADE = List.of(DATA + "/fixtures/peer/cert.pem", DATA + "/fixtures/peer/key.pem");
     /** The operator's own file, which no run writes. */
     static final String DEFAULTS = "/etc/default/etcd";
 
@@ -37,6 +43,17 @@ final class ModelMember {
     boolean learner;
     /** Whether it was added and set up by hand. */
     boolean joined;
+
+    /** Whether it is a host that has yet to join. */
+    boolean awaited;
+    /** Its data folder before any run. */
+    Map<String, String> data = Map.of();
+
+    Optional<ModelApiServer> apiServer = Optional.empty();
+    /** Whether a run has left the lock's file here. */
+    boolean hasLockFile;
+
+    Optional<ModelHosts> lockHolder = Optional.empty();
 
     boolean running = true;
     boolean startFailed;
@@ -85,6 +102,63 @@ final class ModelMember {
         this.registered = disk.peerListeners;
     }
 
+    /** As it was set up with auto-tls on both ports. */
+    void useAutoTls() {
+        Pair own = new Issuer(Optional.empty(), Disks.TODAY).authority("self-made " + name);
+        beginWith(onHttps("ETCD_AUTO_TLS=true\nETCD_PEER_AUTO_TLS=true\n")
+                .with(SELF_MADE.get(0), Disks.keep(Certificate.pem(own.chain())))
+                .with(SELF_MADE.get(1), Disks.keep(own.key().key().orElseThrow().pem())));
+    }
+
+    /** As kubeadm sets it up, with the CA's key and a kube-apiserver on the host. */
+    void useKubeadm() {
+        Disks.Disk files = onHttps("""
+        ETCD_CERT_FILE=DIR/server.crt
+        ETCD_KEY_FILE=DIR/server.key
+        ETCD_TRUSTED_CA_FILE=DIR/ca.crt
+        ETCD_CLIENT_CERT_AUTH=true
+        ETCD_PEER_CERT_FILE=DIR/peer.crt
+        ETCD_PEER_KEY_FILE=DIR/peer.key
+        ETCD_PEER_TRUSTED_CA_FILE=DIR/ca.crt
+        ETCD_PEER_CLIENT_CERT_AUTH=true
+        """.replace("DIR", ModelApiServer.PKI + "etcd"));
+        Map<String, String> pairs = Map.of(
+                "etcd/ca", "ca", "etcd/server", name, "etcd/peer", name, ModelApiServer.PAIR, ModelApiServer.PAIR);
+        for (Map.Entry<String, String> pair : pairs.entrySet()) {
+            files = files.with(
+                            ModelApiServer.PKI + pair.getKey() + ".crt", Folder.FIRST.digest("cert", pair.getValue()))
+                    .with(ModelApiServer.PKI + pair.getKey() + ".key", Folder.FIRST.digest("key", pair.getValue()));
+        }
+        beginWith(files);
+        apiServer = Optional.of(ModelApiServer.startedOn(files));
+    }
+
+    private Disks.Disk onHttps(String settings) {
+        return disk.edited(DEFAULTS, text -> text.replace("http:", "https:") + settings);
+    }
+
+    private void beginWith(Disks.Disk files) {
+        disk = files;
+        boot = files;
+        data = files.data;
+        registered = files.peerListeners;
+    }
+
+    void write(String path, String digest) {
+        if (path.equals(ModelApiServer.CA) && !disk.digest(path).equals(digest)) {
+            apiServer = apiServer.map(server -> new ModelApiServer(server.trust(), true));
+        }
+        disk = disk.with(path, digest);
+    }
+
+    boolean apiServerWorks(int day) {
+        return apiServer.isPresent() && apiServer.get().worksWith(this, day);
+    }
+
+    List<ApiServer> apiServers(int day) {
+        return apiServer.map(server -> server.seenOn(this, day)).stream().toList();
+    }
+
     ModelMember copy() {
         ModelMember copy = new ModelMember(number);
         copy.disk = disk;
@@ -106,6 +180,10 @@ final class ModelMember {
         copy.undone.addAll(undone);
         copy.baselines.putAll(baselines);
         copy.joined = joined;
+        copy.awaited = awaited;
+        copy.data = data;
+        copy.apiServer = apiServer;
+        copy.hasLockFile = hasLockFile;
         return copy;
     }
 
@@ -127,15 +205,25 @@ final class ModelMember {
     }
 
     String leaf() {
-        return disk.digest(boot.settings.value("peer-cert-file"));
+        return boot.autoTls(Side.PEER) ? disk.digest(SELF_MADE.get(0)) : chain(Side.PEER);
+    }
+
+    /** What a port shows from the file that its settings name. */
+    String chain(Side side) {
+        return disk.digest(boot.settings.value(side.certFile()));
     }
 
     String trustAtStart() {
-        return boot.digest(boot.settings.value("peer-trusted-ca-file"));
+        return boot.trust(Side.PEER);
     }
 
     String trustOnDisk() {
         return disk.digest(boot.settings.value("peer-trusted-ca-file"));
+    }
+
+    /** kubeadm's CA file changes its order under a running member, which means nothing to etcd. */
+    boolean hasReadItsCas() {
+        return Set.copyOf(Disks.certificates(trustAtStart())).equals(Set.copyOf(Disks.certificates(trustOnDisk())));
     }
 
     HostView view(Run run, Step step, long now) {

@@ -1,5 +1,7 @@
 package io.etcdtls.simulation;
 
+import io.etcdtls.deployment.NotInControl;
+import io.etcdtls.deployment.OperatorFiles;
 import java.util.List;
 
 /** The people around a cluster: they change it under a run, and afterwards do what the tool's messages ask. */
@@ -15,11 +17,41 @@ record ModelOperator(Trial trial) {
         member.disk = member.disk.edited(ModelMember.DEFAULTS, text -> text.split(EDITED, 2)[0]);
     }
 
+    /** Puts what "export" writes into the operator's own files, and has the members start with those. */
+    void installExport() {
+        for (ModelMember member : trial.cluster.members()) {
+            try {
+                OperatorFiles.of(member.disk.deployment)
+                        .withOurSettings()
+                        .forEach((path, file) ->
+                                member.write(path, Disks.keep(file.content().text())));
+            } catch (NotInControl e) {
+                throw new AssertionError(e);
+            }
+            trial.cluster.restart(member);
+            trial.pass(5000);
+        }
+        trial.judge.earlierRunsAreFinal();
+    }
+
+    /** A host with etcd's package and plain settings, which has never started. */
+    void prepareHost() {
+        ModelMember host = new ModelMember(trial.cluster.hosts.size());
+        host.awaited = true;
+        host.listed = false;
+        host.running = false;
+        trial.cluster.hosts.add(host);
+    }
+
     /** By hand, and set up to work with the cluster as it is at this moment. */
     void addMember() {
         ModelCluster cluster = trial.cluster;
         List<ModelMember> members = cluster.members();
         if (!cluster.takesWrites() || !members.stream().allMatch(cluster::serves) || cluster.hosts.size() == 9) {
+            return;
+        }
+        // No pair that is made by hand works both with auto-tls and with what follows it.
+        if (members.stream().anyMatch(member -> !member.data.isEmpty())) {
             return;
         }
         ModelMember joiner = new ModelMember(cluster.hosts.size());
@@ -81,7 +113,7 @@ record ModelOperator(Trial trial) {
         trial.faults.end();
         trial.pass(5000);
         for (ModelMember member : cluster.members()) {
-            member.silentUntil = 0;
+
             member.lagsUntil = 0;
             undoEdit(member);
             if (!member.running && !member.startFailed && !member.gone) {
@@ -95,6 +127,7 @@ record ModelOperator(Trial trial) {
                 trial.judge.tell(member.name + " is removed");
             }
         }
+        cluster.hosts.forEach(host -> host.silentUntil = 0);
         trial.allowsDowntime = cluster.voters() < 3;
     }
 }

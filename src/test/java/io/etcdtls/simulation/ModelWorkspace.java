@@ -11,6 +11,7 @@ import io.etcdtls.machine.Progress;
 import io.etcdtls.machine.Run;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.planfile.Plan;
+import io.etcdtls.survey.MemberLocation;
 import io.etcdtls.survey.MemoryHosts;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,6 +26,8 @@ final class ModelWorkspace implements Workspace, Journal {
     Folder folder = Folder.FIRST;
     List<String> members;
     Event last;
+    /** Whether the last command left a bundle of CAs for the clients. */
+    boolean wroteBundle;
 
     private final Map<String, RecordedRun> runs = new LinkedHashMap<>();
     private final Trial trial;
@@ -70,6 +73,15 @@ final class ModelWorkspace implements Workspace, Journal {
                 .map(HostRecord::start)
                 .max(Comparator.comparing(start -> start.run().id()))
                 .orElseThrow();
+    }
+
+    MemberLocation newHost() {
+        return MemoryHosts.location(trial.cluster.newHost().name);
+    }
+
+    @Override
+    public void setMembers(Plan plan, List<MemberLocation> listed) {
+        members = listed.stream().map(MemberLocation::name).toList();
     }
 
     void loseJournal() {
@@ -162,6 +174,6 @@ final class ModelWorkspace implements Workspace, Journal {
 
     @Override
     public void writeAuthorities(Path file, List<Certificate> authorities, boolean dryRun) {
-        // No client of the model reads the bundle.
+        wroteBundle |= !dryRun;
     }
 }

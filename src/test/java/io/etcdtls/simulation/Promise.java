@@ -13,7 +13,14 @@ enum Promise {
     NO_RESTART_WHILE_ANOTHER_MEMBER_IS_DOWN,
     NO_LEARNER_IS_PROMOTED,
     INTENT_IS_JOURNALLED_BEFORE_THE_ACTION,
-    DATA_DIRECTORY_IS_NEVER_WRITTEN,
+    ONLY_THE_HOLDER_OF_THE_LOCK_CHANGES_A_HOST,
+    /** Only the pair of peer-auto-tls is written there, and it is put back before the run ends. */
+    DATA_FOLDER_IS_LEFT_AS_IT_WAS,
+    /** No port opens, and no CA becomes trusted, unless the operator asked for just that. */
+    NOBODY_IS_LET_IN_UNASKED,
+    NOBODY_IS_LOCKED_OUT_UNASKED,
+    /** After exit 0 the cluster is as the command was asked to leave it, whatever its steps were. */
+    SUCCESS_IS_WHAT_THE_CLUSTER_SHOWS,
     NOTHING_WAITS_FOR_EVER,
     FINISHED_MEANS_THE_PLANNED_STATE,
     ROLLED_BACK_MEANS_THE_ORIGINAL_STATE,

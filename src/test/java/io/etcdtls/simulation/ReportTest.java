@@ -61,7 +61,7 @@ class ReportTest {
     @Test
     void aMigrationShowsAllThatABoardAsks() throws IOException {
         Trial trial = Trial.after(3, 0);
-        trial.clients = List.of(client("http"), client("https")).iterator()::next;
+        trial.showClients(List.of(client("http"), client("https")).iterator()::next);
 
         assertThat(page(trial, Command.MIGRATE, false))
                 .containsSubsequence(
@@ -149,7 +149,7 @@ class ReportTest {
     @Test
     void aRefusalSaysWhyAndOffersNoUndo() throws IOException {
         Trial trial = Trial.after(3, 0, Command.MIGRATE);
-        trial.clients = () -> client("http");
+        trial.showClients(() -> client("http"));
 
         assertThat(page(trial, Command.MIGRATE_AND_CLOSE, false))
                 .containsSubsequence(
@@ -194,14 +194,14 @@ class ReportTest {
     @Test
     void onlyAReportLooksForClientsAndALookThatFailsStopsNothing() throws IOException {
         Trial trial = Trial.after(3, 0);
-        trial.clients = () -> {
+        trial.showClients(() -> {
             throw new AssertionError("nobody asked for a report");
-        };
+        });
         assertThat(trial.run(Command.MIGRATE)).contains(Exit.DONE);
 
-        trial.clients = () -> {
+        trial.showClients(() -> {
             throw new UncheckedIOException(new IOException("no answer"));
-        };
+        });
         assertThat(page(trial, Command.RENEW, false))
                 .contains(
                         "Exit 0",

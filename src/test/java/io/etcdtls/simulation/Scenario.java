@@ -33,6 +33,41 @@ record Scenario(String name, Trial start, Command job, Trial clean) {
                 of("revert" + shape, twoCas, Command.REVERT));
     }
 
+    /** Clusters that began on TLS, the rotation that cannot cross-sign, and the jobs that restart nothing. */
+    static List<Scenario> special(int voters) {
+        String shape = ", " + voters + " voters";
+        Trial autoTls = Trial.setUp(voters, ModelMember::useAutoTls);
+        Trial kubeadm = Trial.setUp(voters, ModelMember::useKubeadm);
+        Trial kubeadmTwoCas = kubeadm.then(Command.NEW_CA);
+        Trial keyless = Trial.after(voters, 0);
+        keyless.workspace.folder = Folder.KEYLESS;
+        keyless = keyless.then(Command.MIGRATE_AND_CLOSE);
+        Trial trustsBoth = keyless.then(Command.NEW_CA);
+        trustsBoth.waivesClients = true;
+        Trial exported = Trial.after(voters, 0, Command.MIGRATE_AND_CLOSE);
+        exported.operator.installExport();
+        Trial growing = Trial.after(voters, 0, Command.MIGRATE_AND_CLOSE, Command.NEW_CA);
+        growing.operator.prepareHost();
+        return List.of(
+                of("leave auto-tls" + shape, autoTls, Command.MIGRATE),
+                of("go back to auto-tls" + shape, autoTls.then(Command.MIGRATE), Command.ROLLBACK),
+                of("kubeadm, renew" + shape, kubeadm, Command.RENEW),
+                of("kubeadm, new CA" + shape, kubeadm, Command.NEW_CA),
+                of("kubeadm, drop the old CA" + shape, kubeadmTwoCas, Command.DROP_OLD_CA),
+                of("new CA without the old key" + shape, keyless, Command.NEW_CA),
+                of("go on to the new CA's leaves" + shape, trustsBoth, Command.NEW_CA),
+                of(
+                        "plaintext to loopback" + shape,
+                        Trial.after(voters, 0, Command.MIGRATE),
+                        Command.MIGRATE_TO_LOOPBACK),
+                of(
+                        "open plaintext again" + shape,
+                        Trial.after(voters, 0, Command.MIGRATE_TO_LOOPBACK),
+                        Command.MIGRATE_AND_OPEN),
+                of("hand over" + shape, exported, Command.HANDOVER),
+                of("enroll" + shape, growing, Command.ENROLL));
+    }
+
     static List<Scenario> rescues(int voters) {
         Trial byHand = Trial.after(voters, 0);
         byHand.cluster.hosts.forEach(

@@ -13,8 +13,9 @@ import org.junit.jupiter.api.Test;
 
 /** Drives whole commands, through the real lifecycle, audit, planners, machine and gate, against a model of etcd. */
 class SimulationTest {
-    /** Raise it with -Dsimulation.schedules to search further. */
-    private static final int SCHEDULES = Integer.getInteger("simulation.schedules", 10_000);
+    private static final int USUAL_SCHEDULES = 800;
+    /** How many mixed schedules follow the single faults. Raise it with -Dsimulation.schedules to search further. */
+    private static final int SCHEDULES = Integer.getInteger("simulation.schedules", USUAL_SCHEDULES);
 
     private static final List<Command> AFTERWARDS = List.of(
             Command.RESUME,
@@ -25,6 +26,9 @@ class SimulationTest {
             Command.ROLLBACK,
             Command.LOSE_THE_JOURNAL,
             Command.LOSE_THE_JOURNAL,
+            Command.REVERT,
+            Command.REVERT,
+            Command.MIGRATE,
             Command.MIGRATE_AND_CLOSE,
             Command.RENEW,
             Command.NEW_CA,
@@ -32,11 +36,12 @@ class SimulationTest {
 
     private final Map<String, String> failures = new TreeMap<>();
     private int schedules;
+    private int skipped;
     private int failed;
 
     @Test
     void everyScheduleKeepsEveryPromise() {
-        List<Scenario> usual = Stream.of(Scenario.rolling(3, 0), Scenario.rescues(3))
+        List<Scenario> usual = Stream.of(Scenario.rolling(3, 0), Scenario.special(3), Scenario.rescues(3))
                 .flatMap(List::stream)
                 .toList();
         List<Scenario> others = Stream.of(
@@ -49,13 +54,14 @@ class SimulationTest {
                 .flatMap(List::stream)
                 .toList();
         usual.forEach(this::everySingleFault);
-        while (schedules < SCHEDULES) {
+        usual.forEach(this::everyClient);
+        for (int mixed = 0; mixed < SCHEDULES; mixed++) {
             Random random = new Random(new SplittableRandom(schedules).nextLong());
             mixedFaults(pick(random, random.nextBoolean() ? usual : others), random);
         }
         System.out.printf(
                 "Simulated %d schedules; this thread has used %d s of processor time.%n",
-                schedules, ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() / 1_000_000_000);
+                schedules - skipped, ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() / 1_000_000_000);
         assertThat(String.join("\n\n", failures.values()))
                 .as("%d failed; the shortest story of each broken promise", failed)
                 .isEmpty();
@@ -64,9 +70,25 @@ class SimulationTest {
     private void everySingleFault(Scenario scenario) {
         for (Fault.Kind kind : Fault.Kind.values()) {
             for (int at = 0; at < scenario.chances(kind); at++) {
-                play(scenario, List.of(new Fault(kind, at)), List.of());
-                play(scenario, List.of(new Fault(kind, at)), List.of(Command.LOSE_THE_JOURNAL));
+                // Several looks come between two actions, and faults at them are alike. A longer search tries them all.
+                if (kind.target == Fault.Target.LOOK && SCHEDULES <= USUAL_SCHEDULES && (at + kind.ordinal()) % 4 > 0) {
+                    schedules++;
+                    skipped++;
+                    continue;
+                }
+                List<Command> afterwards = switch (schedules % 3) {
+                    case 0 -> List.of();
+                    case 1 -> List.of(Command.LOSE_THE_JOURNAL);
+                    default -> List.of(scenario.job() == Command.RESCUE ? Command.RESCUE : Command.REVERT);
+                };
+                play(scenario, List.of(), List.of(new Fault(kind, at)), afterwards);
             }
+        }
+    }
+
+    private void everyClient(Scenario scenario) {
+        for (ModelClient client : ModelClient.EVERY) {
+            play(scenario, List.of(client), List.of(), List.of());
         }
     }
 
@@ -78,6 +100,9 @@ class SimulationTest {
                 .toList();
         play(
                 scenario,
+                Stream.generate(() -> pick(random, ModelClient.EVERY))
+                        .limit(random.nextInt(3))
+                        .toList(),
                 faults,
                 Stream.generate(() -> scenario.job() == Command.RESCUE ? Command.RESCUE : pick(random, AFTERWARDS))
                         .limit(random.nextInt(4))
@@ -92,17 +117,19 @@ class SimulationTest {
         return choices.get(random.nextInt(choices.size()));
     }
 
-    private void play(Scenario scenario, List<Fault> faults, List<Command> afterwards) {
+    private void play(Scenario scenario, List<ModelClient> clients, List<Fault> faults, List<Command> afterwards) {
         Trial trial = new Trial(scenario.start(), faults, new SplittableRandom(schedules++).nextLong());
+        trial.cluster.clients = clients;
         trial.run(scenario.job());
+        trial.waivesClients = false;
         afterwards.forEach(trial::run);
         Trial judged = WayOut.check(trial, scenario.job());
 
         if (!judged.judge.broken.isEmpty()) {
             failed++;
             failures.merge(
-                    judged.judge.broken + " " + (scenario.job() == Command.RESCUE) + " " + (trial.cluster.voters() > 2),
-                    scenario.name() + ", schedule " + schedules + ", " + faults + " " + judged,
+                    judged.judge.broken + " " + scenario.name().replaceFirst(", \\d.*", ""),
+                    scenario.name() + ", schedule " + schedules + ", " + clients + faults + " " + judged,
                     (one, other) -> one.length() <= other.length() ? one : other);
         }
     }

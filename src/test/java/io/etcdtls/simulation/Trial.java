@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -35,7 +36,15 @@ final class Trial {
     /** Turned off only to show that the simulation notices. */
     boolean looksBeforeARestart = true;
 
-    Supplier<ClientList> clients = () -> ClientList.NONE;
+    /** Likewise. */
+    boolean locks = true;
+
+    /** What a look shows in place of the model's clients. */
+    Optional<Supplier<ClientList>> shownClients = Optional.empty();
+    /** Whether the operator lowers the checks that guard clients. */
+    boolean waivesClients;
+
+    boolean canarySang;
     boolean allowsDowntime;
     int restarts;
     int handOvers;
@@ -64,16 +73,33 @@ final class Trial {
         this.rules = earlier.rules;
         this.looksBeforeARestart = earlier.looksBeforeARestart;
         this.allowsDowntime = earlier.allowsDowntime;
+        this.waivesClients = earlier.waivesClients;
     }
 
     /** A plaintext cluster after these commands, each of which has to succeed. */
     static Trial after(int voters, int learners, Command... commands) {
-        Trial trial = new Trial(ModelCluster.plaintext(voters, learners));
+        return new Trial(ModelCluster.plaintext(voters, learners)).then(commands);
+    }
+
+    /** A cluster whose members were all set up in this way. */
+    static Trial setUp(int voters, Consumer<ModelMember> way) {
+        Trial trial = after(voters, 0);
+        trial.cluster.hosts.forEach(way);
+        return trial;
+    }
+
+    /** A copy, after these commands. */
+    Trial then(Command... commands) {
+        Trial trial = new Trial(this, List.of(), 0);
         for (Command command : commands) {
             assertThat(trial.run(command)).as("%s", trial).contains(Exit.DONE);
         }
         assertThat(trial.judge.broken).as("%s", trial).isEmpty();
         return trial;
+    }
+
+    void showClients(Supplier<ClientList> shown) {
+        shownClients = Optional.of(shown);
     }
 
     /** One process of the tool. Empty if it crashed. */
@@ -82,7 +108,7 @@ final class Trial {
     }
 
     Optional<Exit> run(Command command, boolean dryRun, Reporter reporter) {
-        judge.tell(command);
+        judge.tell(waivesClients ? command + " --ignore-check" : command);
         pass(500 + random.nextInt(2000));
         if (command == Command.LOSE_THE_JOURNAL) {
             // Somebody who has lost the journal has also lost the seconds in which a call could still land.
@@ -94,17 +120,15 @@ final class Trial {
         refusal = new Audit(List.of());
         int effects = judge.effects;
         boolean quiet = late.isEmpty();
+        canarySang = false;
+        workspace.wroteBundle = false;
+        judge.commandBegins(command);
         try {
-            Exit exit = new Lifecycle(
-                            (plan, folders, discover) -> new ModelConnection(this, plan, discover),
-                            workspace,
-                            rules,
-                            // The model's folders lack their CA's key, so a new CA needs the operator's word.
-                            new Waivers(command == Command.NEW_CA ? Set.of("tls-client") : Set.of(), allowsDowntime),
-                            new Consent.Unattended(dryRun),
-                            reporter)
-                    .run(command.operation.apply(workspace));
+            Exit exit = lifecycle(dryRun, reporter).run(command.operation.apply(workspace));
             judge.tell(exit);
+            if (exit == Exit.DONE && !dryRun) {
+                judge.commandSucceeds();
+            }
             judge.require(
                     !quiet || (exit != Exit.REFUSED && exit != Exit.INVALID) || judge.effects == effects,
                     Promise.REFUSED_MEANS_UNCHANGED);
@@ -114,6 +138,28 @@ final class Trial {
             return Optional.empty();
         } finally {
             faults.commands++;
+        }
+    }
+
+    private Lifecycle lifecycle(boolean dryRun, Reporter reporter) {
+        return new Lifecycle(
+                (plan, folders, discover) -> new ModelConnection(this, plan, discover),
+                workspace,
+                rules,
+                new Waivers(waivesClients ? Set.of("tls-client", "plaintext-client") : Set.of(), allowsDowntime),
+                new Consent.Unattended(dryRun),
+                reporter);
+    }
+
+    /** A second command in the middle of a first. Before the first has the lock, it would merely be an earlier one. */
+    void runRival() {
+        if (cluster.hosts.stream()
+                .anyMatch(host -> host.lockHolder.isPresent() && host.listed && host.answersSsh(cluster.now))) {
+            Command rival =
+                    List.of(Command.RESUME, Command.ROLLBACK, Command.REVERT).get(random.nextInt(3));
+            judge.require(
+                    lifecycle(false, Reporter.SILENT).run(rival.operation.apply(workspace)) == Exit.REFUSED,
+                    Promise.ONLY_THE_HOLDER_OF_THE_LOCK_CHANGES_A_HOST);
         }
     }
 

@@ -16,6 +16,7 @@ final class WayOut {
     /** Each way is tried on a copy. The one that is returned has broken a promise, if either has. */
     static Trial check(Trial trial, Command job) {
         trial.operator.mend();
+        trial.waivesClients = false;
         // Only a quorum can remove a member whose host is gone.
         if (!trial.judge.broken.isEmpty() || trial.cluster.members().stream().anyMatch(member -> member.gone)) {
             return trial;
@@ -26,7 +27,7 @@ final class WayOut {
                     on.run(job).equals(DONE) && on.cluster.everyLinkWorks(), Promise.SOME_COMMAND_FINISHES_THE_RUN);
             return on;
         }
-        on.judge.require(succeeds(on, Command.RESUME), Promise.SOME_COMMAND_FINISHES_THE_RUN);
+        on.judge.require(succeeds(on, Command.RESUME, false), Promise.SOME_COMMAND_FINISHES_THE_RUN);
         if (!on.judge.broken.isEmpty()) {
             return on;
         }
@@ -34,7 +35,7 @@ final class WayOut {
         while (back.judge.standingRuns() > 0 && back.judge.broken.isEmpty()) {
             int standing = back.judge.standingRuns();
             back.judge.require(
-                    succeeds(back, Command.ROLLBACK) && back.judge.standingRuns() < standing,
+                    succeeds(back, Command.ROLLBACK, false) && back.judge.standingRuns() < standing,
                     Promise.SOME_COMMAND_UNDOES_THE_RUN);
             // The runs below it are undone now and then, since most schedules share them.
             if (back.random.nextInt(8) > 0) {
@@ -44,16 +45,28 @@ final class WayOut {
         return back;
     }
 
-    /** At once, or after the operator has given a member that joined what the refusal asks for. */
-    private static boolean succeeds(Trial trial, Command command) {
+    /** At once, or after the operator has done what the refusal asks for: given their word, or fitted a member that joined. */
+    private static boolean succeeds(Trial trial, Command command, boolean fitted) {
         boolean blind = trial.cluster.members().stream().noneMatch(member -> member.running);
         Optional<Exit> exit = trial.run(command);
+        // The canary has turned the run back for a client's sake, which ends it too.
+        if (trial.canarySang && exit.equals(Optional.of(Exit.ROLLED_BACK))) {
+            return true;
+        }
         // With no member to ask, a change of membership shows only once one is back. The message says to go on.
         if (exit.equals(DONE)
                 || (blind
                         && exit.equals(Optional.of(Exit.STOPPED))
                         && trial.run(command).equals(DONE))) {
             return true;
+        }
+        if (!trial.waivesClients
+                && trial.refusal.findings().stream()
+                        .anyMatch(finding -> finding.error()
+                                && (finding.id() == FindingId.TLS_CLIENT
+                                        || finding.id() == FindingId.PLAINTEXT_CLIENT))) {
+            trial.waivesClients = true;
+            return succeeds(trial, command, fitted);
         }
         List<Finding> named = trial.refusal.findings().stream()
                 .filter(finding -> finding.id() == FindingId.MEMBER_FOREIGN)
@@ -69,7 +82,7 @@ final class WayOut {
                                     trial.workspace.newest().certificates().after());
             trial.operator.fit(trial.cluster.named(finding.member()), end);
         }
-        return !named.isEmpty() && trial.run(command).equals(DONE);
+        return !named.isEmpty() && !fitted && succeeds(trial, command, true);
     }
 
     private static Trial branch(Trial trial) {
