@@ -18,11 +18,19 @@ final class EnrolledHost {
 
     /** What has to happen before this run can be taken up, if anything. */
     static Optional<Proposal> reach(Session session, Plan plan, RecordedRun run, Function<Plan, Operation> again) {
-        if (run.run().kind() != RunKind.ENROLL || run.begunOnly()) {
+        if (run.run().kind() != RunKind.ENROLL) {
             return Optional.empty();
         }
         String name = run.run().step(0).member();
         Survey survey = session.cluster.survey();
+        // Without the journal, only the new host shows whether the run has changed anything.
+        if (run.begunOnly()) {
+            return plan.members().stream()
+                    .filter(member ->
+                            member.name().equals(name) && survey.node(name).isEmpty())
+                    .findFirst()
+                    .map(host -> new Proposal.Reconnect(again.apply(Enroll.including(plan, host))));
+        }
         // Taking its certificates away would bring it back on http at its next start, cut off from the others.
         survey.membership()
                 .flatMap(list -> list.named(name))

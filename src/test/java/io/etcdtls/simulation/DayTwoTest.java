@@ -85,6 +85,20 @@ class DayTwoTest {
         assertThat(trial.restarts).isZero();
     }
 
+    @ParameterizedTest
+    @CsvSource({"RESUME", "ROLLBACK"})
+    void anEnrolmentThatWasCutShortNeedsNoJournal(Command command) {
+        Trial start = Trial.after(3, 0, Command.MIGRATE_AND_CLOSE);
+        start.operator.prepareHost();
+        for (int seed = 0; seed < 10; seed++) {
+            Trial trial = new Trial(start, List.of(new Fault(Fault.Kind.CUT_HALF_WAY, 0)), seed);
+            assertThat(trial.run(Command.ENROLL)).isEmpty();
+            trial.run(Command.LOSE_THE_JOURNAL);
+            assertThat(trial.run(command)).as("%s", trial).contains(Exit.DONE);
+            assertThat(trial.judge.broken).as("%s", trial).isEmpty();
+        }
+    }
+
     private static void assertPlain(Trial trial) {
         assertThat(trial.judge.broken).as("%s", trial).isEmpty();
         assertThat(trial.cluster.membership().anySecurePeer()).isFalse();
