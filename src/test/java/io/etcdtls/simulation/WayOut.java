@@ -53,6 +53,12 @@ final class WayOut {
         if (trial.canarySang && exit.equals(Optional.of(Exit.ROLLED_BACK))) {
             return true;
         }
+        // Killed before the plan listed the new host, an enrolment has changed nothing, and resume cannot know the
+        // host.
+        List<Object> story = trial.judge.story;
+        if (story.get(story.size() - 2).toString().contains("Run etcdtls enroll again")) {
+            return succeeds(trial, Command.ENROLL, fitted);
+        }
         // With no member to ask, a change of membership shows only once one is back. The message says to go on.
         if (exit.equals(DONE)
                 || (blind
