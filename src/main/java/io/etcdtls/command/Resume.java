@@ -91,7 +91,7 @@ public record Resume(Plan plan) implements Operation {
                                 .orElseThrow(() -> Failure.refused(
                                         plan.file().toString(),
                                         "The enrolment had changed nothing yet.",
-                                        "Run etcdtls enroll again.")));
+                                        "Run it again: etcdtls enroll " + plan.options() + " --host HOST")));
             }
             case RESCUE -> throw new IllegalStateException("a rescue is never resumed");
         };

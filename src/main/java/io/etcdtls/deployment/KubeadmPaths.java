@@ -11,11 +11,10 @@ import java.util.stream.Stream;
  * Where kubeadm keeps a member's certificates. It renews them too, so they have to stay in these files. All paths are the host's, and a file
  * need not exist.
  *
- * @param keeper the tool's name, for messages
  * @param authority the one CA file of both ports; kubeadm signs with its first certificate
  * @param clients the pairs that kubeadm has issued from the same CA for etcd's clients
  */
-public record KubeadmPaths(String keeper, String authority, String authorityKey, List<Client> clients) {
+public record KubeadmPaths(String authority, String authorityKey, List<Client> clients) {
     public record Client(String name, String certificate, String key) {
         static Client in(String folder, String name) {
             return new Client(name, folder + "/" + name + ".crt", folder + "/" + name + ".key");
@@ -38,7 +37,6 @@ public record KubeadmPaths(String keeper, String authority, String authorityKey,
         String authority = deployment.hostPath(inside + "/ca.crt");
         String folder = HostFile.parent(authority);
         return Optional.of(new KubeadmPaths(
-                "kubeadm",
                 authority,
                 folder + "/ca.key",
                 List.of(

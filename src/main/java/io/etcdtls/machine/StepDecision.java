@@ -243,6 +243,10 @@ final class StepDecision {
 
     /** In a rescue a member may be unable to serve until its peers are repaired, so its silence fails nothing. */
     private Action passWithoutGate() {
+        // With no restart to show it, only a new look at the files proves that they were written.
+        if (!step.restart() && !host.holds(target)) {
+            return hold(Verdict.waitFor(Verdict.Cause.MEMBER, step.member() + " does not have the planned files"));
+        }
         boolean patient = step.guard() == Step.Guard.PATIENT
                 && (processIsStale() || !seen.serving(step.member()))
                 && waited.total().compareTo(limits.others()) < 0;

@@ -8,7 +8,6 @@ import io.etcdtls.machine.Event;
 import io.etcdtls.machine.HostView;
 import io.etcdtls.machine.Observation;
 import io.etcdtls.machine.Run;
-import io.etcdtls.machine.RunKind;
 import io.etcdtls.planner.FileState;
 import io.etcdtls.planner.Step;
 import io.etcdtls.rollout.ClusterDriver;
@@ -126,7 +125,6 @@ final class ModelDriver implements ClusterDriver {
         // A watch, and the restart of an API server, are themselves the look at what happened.
         if (faults.strikes(Fault.Kind.REPORTS_SUCCESS_UNAPPLIED, number)
                 && !(task instanceof Action.Watch)
-                && run.kind() != RunKind.ENROLL
                 && run.step(task.step()).apiServer().isEmpty()) {
             return Outcome.OK;
         }

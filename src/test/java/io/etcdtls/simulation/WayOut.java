@@ -56,7 +56,7 @@ final class WayOut {
         // Killed before the plan listed the new host, an enrolment has changed nothing, and resume cannot know the
         // host.
         List<Object> story = trial.judge.story;
-        if (story.get(story.size() - 2).toString().contains("Run etcdtls enroll again")) {
+        if (story.get(story.size() - 2).toString().contains("Run it again: etcdtls enroll")) {
             return succeeds(trial, Command.ENROLL, fitted);
         }
         // With no member to ask, a change of membership shows only once one is back. The message says to go on.

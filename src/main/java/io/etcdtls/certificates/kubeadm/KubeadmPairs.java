@@ -57,7 +57,7 @@ public final class KubeadmPairs {
     }
 
     private void add(Node node, KubeadmPki kept) {
-        String keeper = kept.places().keeper();
+
         Credentials server = supply.orPresent(node, Side.CLIENT);
         Certificate authority = node.issuer(server)
                 .filter(found -> node.issuer(supply.orPresent(node, Side.PEER)).equals(Optional.of(found)))
@@ -65,7 +65,7 @@ public final class KubeadmPairs {
                         Refusal.Reason.CERTIFICATE,
                         node.name(),
                         folder.folder().toString(),
-                        keeper + " has one etcd CA for peers and servers, and the certificates here for " + node.name()
+                        "kubeadm has one etcd CA for peers and servers, and the certificates here for " + node.name()
                                 + " do not come from one.",
                         "Issue a folder that fits: etcdtls certs issue --host "
                                 + node.location().host() + " --out DIR"));
@@ -80,17 +80,17 @@ public final class KubeadmPairs {
                         Refusal.Reason.CERTIFICATE,
                         node.name(),
                         keyFile.where(),
-                        keeper + " cannot sign with this file: it must hold the RSA or ECDSA key of "
+                        "kubeadm cannot sign with this file: it must hold the RSA or ECDSA key of "
                                 + authority.subject() + ".",
                         "Put that key there. Or move the file away, and the hosts are left with no CA key.");
             }
             String path = kept.places().authorityKey();
             notices.add(
                     key.isPresent()
-                            ? "The new CA's key is copied to each host that has " + path + " now, because " + keeper
-                                    + " renews with it."
-                            : "The new CA comes without its key, so the old " + path + " is removed. " + keeper
-                                    + " will take the CA for an outside one and renew no etcd certificate, in an upgrade either."
+                            ? "The new CA's key is copied to each host that has " + path
+                                    + " now, because kubeadm renews with it."
+                            : "The new CA comes without its key, so the old " + path
+                                    + " is removed. kubeadm will take the CA for an outside one and renew no etcd certificate, in an upgrade either."
                                     + " Renew them with etcdtls rotate --certs.");
         }
         Optional<Pair> signer = key.map(found -> new Pair(PemFile.of(keyFile.where(), authority.pem()), keyFile))

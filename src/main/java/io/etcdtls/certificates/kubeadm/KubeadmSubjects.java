@@ -43,7 +43,7 @@ public final class KubeadmSubjects {
         return all;
     }
 
-    /** The CA that the keeper signs with, from the first host that has its key. */
+    /** The CA that kubeadm signs with, from the first host that has its key. */
     public static Optional<Pair> signer(Survey survey) {
         return survey.readable().stream()
                 .flatMap(node -> node.kubeadm().flatMap(KubeadmPki::signer).stream())
