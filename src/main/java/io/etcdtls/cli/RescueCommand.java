@@ -18,7 +18,7 @@ import picocli.CommandLine.Option;
         name = "rescue",
         header = "Bring back a cluster that a change to TLS, or an expired certificate, has broken.",
         description =
-                "It names the cause, shows its repair, and installs sound certificates and listeners that match the registered URLs. Without quorum it copies each data folder aside first. It keeps the CA that the members trust, and never forces a new cluster.",
+                "It names the cause, shows its repair, and installs sound certificates and listeners that match the registered URLs. Expired certificates are renewed, with no restart where etcd still runs. Without quorum it copies each data folder aside first. It keeps the CA that the members trust, and never forces a new cluster.",
         footer = {
             "  etcdtls rescue --host m1 --host m2 --host m3 --certs pki",
             "  etcdtls rescue -f plan.yaml --dry-run"

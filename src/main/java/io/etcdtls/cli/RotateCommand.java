@@ -1,6 +1,7 @@
 package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.command.Renewal;
 import io.etcdtls.command.Rotate;
 import io.etcdtls.command.RotateWhenDue;
 import io.etcdtls.lifecycle.Consent;
@@ -21,10 +22,11 @@ import picocli.CommandLine.Option;
         name = "rotate",
         header = "Renew certificates, or move to a new CA, with no downtime.",
         description =
-                "Under the same CA the leaves are swapped with no restart. With a new CA it trusts both, swaps the leaves and stops; --drop-old-ca finishes once clients have moved. Without --certs it renews from the CA in the plan's folder, or from kubeadm's on the hosts.",
+                "Under the same CA the leaves are swapped with no restart. With a new CA, from --new-ca or --certs, it trusts both, swaps the leaves and stops; --drop-old-ca finishes once clients have moved. Without --certs it renews from the CA in the plan's folder, or from kubeadm's on the hosts.",
         footer = {
             "  etcdtls rotate -f plan.yaml --yes",
             "  etcdtls rotate -f plan.yaml --if-expires-within 30d --yes",
+            "  etcdtls rotate -f plan.yaml --new-ca --yes",
             "  etcdtls rotate -f plan.yaml --certs pki-new --dry-run",
             "  etcdtls rotate -f plan.yaml --certs pki-new --drop-old-ca --yes"
         })
@@ -50,6 +52,9 @@ final class RotateCommand extends BaseCommand {
     @Nullable
     Duration within;
 
+    @Option(names = "--new-ca", description = "Make a new CA, and renew every pair under it.")
+    boolean newCa;
+
     @Option(names = "--drop-old-ca", description = "Stop trusting every other CA.")
     boolean dropOldCa;
 
@@ -71,13 +76,36 @@ final class RotateCommand extends BaseCommand {
             throw Failure.invalid(
                     "--if-expires-within", "--drop-old-ca renews nothing, so it is never due.", "Give one of them.");
         }
+        if (newCa && dropOldCa) {
+            throw Failure.invalid(
+                    "--new-ca",
+                    "Dropping the old CA in the same run would lock out every client.",
+                    "Run with --new-ca, give the clients their new pairs, and then run with --drop-old-ca.");
+        }
+        if (newCa && within != null) {
+            throw Failure.invalid(
+                    "--new-ca",
+                    "A timer would make a new CA whenever a leaf is due, and the clients would not follow.",
+                    "Leave out --if-expires-within.");
+        }
         Plan saved = PlanReader.read(file);
         Optional<SignCommand> signing = signer.given().or(saved.certificates().folder()::signer);
+        if (newCa && signing.isPresent()) {
+            throw Failure.invalid(
+                    "--new-ca",
+                    "A sign command has your own CA sign, and etcdtls cannot make a new one of those.",
+                    "Put your CA's next certificate into a new folder as ca.pem, and run \"etcdtls rotate "
+                            + saved.options() + " --certs DIR\".");
+        }
         Plan plan = saved.with(saved.certificates().signedBy(signing));
         Consent consent = confirmation.consent(outputs, dryRun);
         Optional<Plan.Certificates> supplied = GoalOptions.existing(certs)
                 .map(folder -> new Plan.Certificates(folder.signedBy(signing), signing.isPresent(), false));
-        Rotate rotation = new Rotate(plan, supplied, dropOldCa);
+        Rotate rotation = new Rotate(
+                plan,
+                supplied,
+                dropOldCa,
+                newCa ? Renewal.UNDER_A_NEW_CA : within == null ? Renewal.BY_HAND : Renewal.BY_TIMER);
         return perform(
                 within == null ? rotation : new RotateWhenDue(rotation, within),
                 connection,

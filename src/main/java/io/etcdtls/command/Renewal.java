@@ -6,6 +6,7 @@ import io.etcdtls.certificates.MemberIssuer;
 import io.etcdtls.certificates.kubeadm.KubeadmSubjects;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.lifecycle.Session;
+import io.etcdtls.pki.Application;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.FolderIssuer;
@@ -14,55 +15,105 @@ import io.etcdtls.pki.Pair;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
+import java.time.Instant;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Issues every pair of a cluster again, each with the profile that it has now. */
-final class Renewal {
+public enum Renewal {
+    /** Under the same CA. A lifetime so short that the new leaf would be due at once is lengthened. */
+    BY_HAND,
+    /** Under the same CA, and with the same lifetimes, since the timer comes back in time for short ones. */
+    BY_TIMER,
+    /** Under CAs that are made for it. */
+    UNDER_A_NEW_CA;
 
     /** Into a new folder, so that the present one stays whole for a rollback. */
-    static Plan.Certificates issue(Plan plan, Session session) {
+    Plan.Certificates issue(Plan plan, Session session) {
         CertificateFolder present = plan.certificates().folder();
+        boolean newCa = this == UNDER_A_NEW_CA;
         CertificateFolder next = new CertificateFolder(
                 plan.file().resolveSibling(session.workspace.newFolderName()),
                 Map.of(),
                 present.store(),
-                present.signer());
+                newCa ? Optional.empty() : present.signer());
         Survey survey = session.cluster.survey();
         Optional<Pair> borrowed = KubeadmSubjects.signer(survey, present);
         if (borrowed.isEmpty() && plan.certificates().issue()) {
             FolderOwner.require(present, survey);
         }
-        List<FolderIssuer.Successor> successors = KubeadmSubjects.of(survey);
-        boolean dryRun = session.consent.dryRun();
         CertificateFolder filled = session.preflight
                 .issued()
                 .stage(
                         next,
-                        Issuer.renewing(session.workspace.now()),
-                        dryRun,
-                        issuer -> {
-                            if (borrowed.isPresent()) {
-                                issuer.issueSuccessors(
-                                        successors,
-                                        borrowed.get(),
-                                        present.client().leaf());
-                            } else {
-                                issuer.adoptAuthorities(present);
-                                if (successors.isEmpty()) {
-                                    survey.readable().forEach(node -> renew(issuer, survey, node));
-                                } else {
-                                    issuer.issueSuccessors(successors);
-                                }
-                            }
-                            Pair authority = authority(plan, survey);
-                            issuer.renew(new Applications(plan, survey).renewableBy(authority), authority);
-                            issuer.note(FolderOwner.RENEWAL_MARK, plan.clusterId() + "\n");
-                        },
-                        count -> Optional.empty());
-        return new Plan.Certificates(filled, borrowed.isEmpty(), false);
+                        issuer(survey, session.workspace.now()),
+                        session.consent.dryRun(),
+                        issuer -> fill(issuer, plan, survey),
+                        count -> newCa
+                                ? Optional.of("Made a new CA in " + next.folder() + ". Keep its keys safe.")
+                                : Optional.empty());
+        return new Plan.Certificates(filled, newCa || borrowed.isEmpty(), false);
+    }
+
+    private Issuer issuer(Survey survey, Instant now) {
+        return switch (this) {
+            case BY_HAND -> Issuer.renewingToLast(now, List.of());
+            case BY_TIMER -> Issuer.renewing(now);
+            case UNDER_A_NEW_CA ->
+                Issuer.renewingToLast(
+                        now,
+                        survey.readable().stream()
+                                .flatMap(node -> Arrays.stream(Side.values()).map(node.runtime()::credentials))
+                                .flatMap(inUse ->
+                                        Stream.concat(inUse.chain().stream().skip(1), inUse.authorities().stream()))
+                                .toList());
+        };
+    }
+
+    private void fill(FolderIssuer issuer, Plan plan, Survey survey) {
+        CertificateFolder present = plan.certificates().folder();
+        List<FolderIssuer.Successor> successors = KubeadmSubjects.of(survey);
+        boolean newCa = this == UNDER_A_NEW_CA;
+        Pair authority = authority(plan, survey);
+        if (!newCa && KubeadmSubjects.signer(survey, present).isPresent()) {
+            issuer.issueSuccessors(successors, authority, present.client().leaf());
+        } else {
+            if (newCa) {
+                issuer.issueAuthorities(successors.isEmpty());
+                issuer.issueOperator(present.client().leaf());
+            } else {
+                issuer.adoptAuthorities(present);
+            }
+            if (successors.isEmpty()) {
+                survey.readable().forEach(node -> renew(issuer, survey, node));
+            } else {
+                issuer.issueSuccessors(successors);
+            }
+        }
+        // An older copy of the plan may name a CA that was dropped, and a new CA must not let its applications back in.
+        List<Application> applications = new Applications(plan, survey)
+                .renewableBy(authority).stream()
+                        .filter(application -> !newCa || admitted(application, survey))
+                        .toList();
+        issuer.renew(applications, newCa ? issuer.authority() : authority);
+        // Prune removes only folders that are marked as renewals, and must never take one that holds a CA's key.
+        issuer.note(newCa ? FolderOwner.MARK : FolderOwner.RENEWAL_MARK, plan.clusterId() + "\n");
+    }
+
+    private static boolean admitted(Application application, Survey survey) {
+        return survey.readable().stream()
+                .map(node -> node.runtime().credentials(Side.CLIENT).authorities())
+                .anyMatch(trusted -> trusted.isEmpty() || application.isUnder(trusted));
+    }
+
+    /** Whether the CAs' keys, or a sign command, are at hand for a renewal under the same CA. */
+    static boolean canSign(Plan plan, Survey survey) {
+        return plan.certificates().folder().signer().isPresent()
+                || authority(plan, survey).defects().isEmpty();
     }
 
     /** The CA that a renewal issues the clients' pairs under. */

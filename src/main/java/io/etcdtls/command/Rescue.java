@@ -4,6 +4,8 @@ import io.etcdtls.audit.Audit;
 import io.etcdtls.audit.Cure;
 import io.etcdtls.audit.Finding;
 import io.etcdtls.audit.FindingId;
+import io.etcdtls.certificates.Applications;
+import io.etcdtls.certificates.CertificateTerm;
 import io.etcdtls.certificates.MemberTrust;
 import io.etcdtls.certificates.kubeadm.ApiServerTrust;
 import io.etcdtls.certificates.kubeadm.KubeadmPairs;
@@ -22,12 +24,13 @@ import io.etcdtls.lifecycle.Rules;
 import io.etcdtls.lifecycle.RunSummary;
 import io.etcdtls.lifecycle.Session;
 import io.etcdtls.machine.RunKind;
+import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.pki.Pair;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planner.QuorumProof;
 import io.etcdtls.planner.RescuePlanner;
 import io.etcdtls.planner.Schedule;
+import io.etcdtls.planner.Step;
 import io.etcdtls.survey.ClientUrls;
 import io.etcdtls.survey.FoundGoal;
 import io.etcdtls.survey.MemberLocation;
@@ -46,6 +49,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Brings back a cluster that a change to TLS has broken.
@@ -136,28 +140,54 @@ public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, i
         if (round == 1) {
             session.reporter.diagnosed(now, diagnosis);
         }
-        if (now.reached().nodes().stream().allMatch(node -> node.health().serving())
-                && now.reached().links().stream().allMatch(Link::works)
+        if (isWhole(now)
                 && diagnosis.findings().stream().noneMatch(finding -> finding.id() == FindingId.CERT_VALIDITY)) {
             if (!session.cluster.problems().isEmpty()) {
                 session.reporter.result(allButTheAbsent(now));
                 return new Proposal.Stop(round == 1 ? Exit.REFUSED : Exit.NEEDS_OPERATOR);
             }
-            session.reporter.result(
-                    round == 1
-                            ? "Every member serves and every link works, so there is nothing to rescue."
-                            : rescued());
+            // With the members sound, the clients' pairs that have expired take only an ordinary renewal.
+            if (round == 1
+                    && !newCa
+                    && hasPlanFile()
+                    && mayRenew(now)
+                    && new EndDates(plan, now)
+                            .all().stream().anyMatch(term -> term.end().isBefore(session.workspace.now()))) {
+                return new Proposal.Delegate(new Rotate(plan.with(plan.goal(), false), Optional.empty(), false));
+            }
+            if (round == 1) {
+                session.reporter.result("Every member serves and every link works, so there is nothing to rescue.");
+            } else {
+                reportRescued(session);
+            }
             return new Proposal.Stop(Exit.DONE);
         }
         if (round > MAX_ROUNDS) {
             session.reporter.notice("Certificates and listeners are repaired, and the cluster is still not whole:");
             return new Proposal.Refuse(diagnosis);
         }
-        if (QuorumProof.of(now) == QuorumProof.NEITHER) {
+        if (QuorumProof.of(now) == QuorumProof.NEITHER && !RescuePlanner.cutOffByExpiry(now)) {
             session.reporter.notice("\nThe cluster may be serving its clients, and a repair could stop it:");
             return new Proposal.Refuse(unproved(now));
         }
         return repair(session);
+    }
+
+    /** Whether a rescue of these expired certificates has to restart a cluster that may be serving, and so takes --allow-downtime. */
+    public static boolean needsDowntime(Survey survey) {
+        return restartTakesConsent(survey) && !RescuePlanner.swapsRenewedLeaves(survey);
+    }
+
+    /** One or two voters stop at any restart, and asking for a rescue is consent to that. */
+    private static boolean restartTakesConsent(Survey survey) {
+        return survey.voters() > 2 && RescuePlanner.cutOffByExpiry(survey);
+    }
+
+    /** Whether every member that was reached serves, and every link between those works. */
+    static boolean isWhole(Survey survey) {
+        Survey reached = survey.reached();
+        return reached.nodes().stream().allMatch(node -> node.health().serving())
+                && reached.links().stream().allMatch(Link::works);
     }
 
     private static boolean reachesAQuorum(Survey survey) {
@@ -210,9 +240,9 @@ public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, i
     private Proposal repair(Session session) {
         boolean dryRun = session.consent.dryRun();
         CertificateFolder named = certificates.folder();
-        if (!newCa && needsRenewal(session)) {
-            Plan.Certificates renewed = Renewal.issue(plan, session);
-            return new Proposal.Delegate(new Rescue(hasPlanFile() ? plan : plan.with(renewed), renewed, false, round));
+        if (newCa ? replacesAnEndedCa(session.cluster.survey()) : needsRenewal(session)) {
+            Plan.Certificates renewed = (newCa ? Renewal.UNDER_A_NEW_CA : Renewal.BY_HAND).issue(plan, session);
+            return new Proposal.Delegate(new Rescue(hasPlanFile() ? plan : plan.with(renewed), renewed, newCa, round));
         }
         CertificateFolder folder = certificates.issue() ? session.preflight.issue(named, dryRun, newCa) : named;
         Survey found = session.cluster.survey();
@@ -246,19 +276,20 @@ public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, i
                         .toList());
         if (blocking.failed()) {
             session.reporter.notice("\nThe repair would not work:");
-            return new Proposal.Refuse(blocking);
+            return new Proposal.Refuse(withoutCircles(blocking, survey, supply, session.workspace.now()));
+        }
+        RescuePlanner.Order order = RescuePlanner.order(survey, judged.wanted());
+        if (order == RescuePlanner.Order.ALL_AT_ONCE
+                && restartTakesConsent(survey)
+                && !session.preflight.waivers().allowDowntime()) {
+            return new Proposal.Refuse(downtime());
         }
         Schedule schedule = judged.schedule();
         notices.forEach(session.reporter::notice);
         ApiServerTrust.of(survey.reached(), judged.wanted().brought(), session.cluster::apiServers)
                 .notice()
                 .ifPresent(session.reporter::notice);
-        session.reporter.result(
-                RescuePlanner.hasQuorum(survey)
-                        ? "\nQuorum stands, so members are repaired one at a time."
-                        : survey.membership().isPresent()
-                                ? "\nQuorum is lost, so every member is repaired at once."
-                                : "\nQuorum is lost and no peer port can be read. Every member gets sound certificates first; listeners are matched to the member list after that.");
+        session.reporter.result("\n" + describe(order, survey));
         if (!dryRun) {
             session.workspace.makeFolder(plan.snapshotFolder());
             session.reporter.wrote(plan.snapshotFolder());
@@ -270,9 +301,68 @@ public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, i
         // lost.
         return new Proposal.Start(
                 RunKind.RESCUE,
-                "The members get sound certificates, and listeners that match the member list.",
+                order == RescuePlanner.Order.SWAP
+                        ? "The members get new certificates in place of the expired ones."
+                        : "The members get sound certificates, and listeners that match the member list.",
                 judged.with(blocking),
                 certificates);
+    }
+
+    private static String describe(RescuePlanner.Order order, Survey survey) {
+        return switch (order) {
+            case SWAP ->
+                "Certificates have expired. The running members get new ones with no restart, and are checked after that.";
+            case ONE_AT_A_TIME -> "Quorum stands, so members are repaired one at a time.";
+            case ALL_AT_ONCE ->
+                RescuePlanner.hasQuorum(survey)
+                        ? "Certificates have expired and etcd has to restart, so every member is repaired at once."
+                        : survey.membership().isPresent()
+                                ? "Quorum is lost, so every member is repaired at once."
+                                : "Quorum is lost and no peer port can be read. Every member gets sound certificates first; listeners are matched to the member list after that.";
+        };
+    }
+
+    /** Not one of the audit's checks either, so that only --allow-downtime gives this consent. */
+    private Audit downtime() {
+        return new Audit(List.of(new Finding(
+                FindingId.QUORUM,
+                Finding.Severity.ERROR,
+                "",
+                "--allow-downtime",
+                "Certificates have expired, and the cluster may still serve on its open connections. "
+                        + (newCa ? "etcd reads a new CA" : "These members read the new files")
+                        + " only at start, so all of them have to restart together, which stops the cluster until they are back.",
+                "Accept that by running this command again with --allow-downtime.")));
+    }
+
+    /** The usual remedy for an expired certificate is this very command, so here it has to say what the command lacks. */
+    private Audit withoutCircles(Audit audit, Survey survey, Supply supply, Instant now) {
+        List<CertificateTerm> terms = new ArrayList<>(new EndDates(plan, survey).ofMembers(supply));
+        supply.client()
+                .flatMap(pair -> CertificateTerm.of("client", pair, supply.clientAuthorities()))
+                .ifPresent(terms::add);
+        if (terms.stream().noneMatch(term -> term.end().isBefore(now))) {
+            return audit;
+        }
+        boolean caEnded = terms.stream()
+                .flatMap(term -> term.authority().stream())
+                .anyMatch(ca -> ca.notAfter().isBefore(now));
+        String remedy = !certificates.equals(plan.certificates()) || newCa
+                ? "Name a folder of valid certificates with --certs. Or leave --certs out, and the rescue issues them."
+                : caEnded
+                        ? "Replace the CA: run this command again with --new-ca --allow-downtime."
+                        : "The rescue cannot renew it here. Name valid certificates from the same CA with --certs, have that CA sign with --sign-command, or replace it with --new-ca --allow-downtime.";
+        return new Audit(audit.findings().stream()
+                .map(finding -> finding.error() && finding.id() == FindingId.CERT_VALIDITY
+                        ? new Finding(
+                                finding.id(),
+                                finding.severity(),
+                                finding.member(),
+                                finding.where(),
+                                finding.message(),
+                                remedy)
+                        : finding)
+                .toList());
     }
 
     /** One open member gives away every key, so one whose files went back to http must not rejoin with them. */
@@ -305,23 +395,41 @@ public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, i
         return wanted;
     }
 
-    /** Whether the folder's own leaves have expired under a CA that can still sign. One named with --certs is taken as it is. */
+    /** Whether the folder's own leaves have expired under a CA that can still sign. */
     private boolean needsRenewal(Session session) {
         CertificateFolder folder = certificates.folder();
+        Survey survey = session.cluster.survey();
         Instant now = session.workspace.now();
-        Pair authority = folder.authority(Side.CLIENT);
+        Stream<Certificate> members = survey.readable().stream()
+                .flatMap(node -> Arrays.stream(Side.values())
+                        .flatMap(side -> folder.credentials(node.name(), side).chain().stream()
+                                .limit(1)));
+        return mayRenew(survey)
+                && Stream.of(Renewal.authority(plan, survey), folder.authority(Side.PEER))
+                        .flatMap(ca -> ca.leaf().stream())
+                        .allMatch(ca -> ca.notAfter().isAfter(now))
+                && Stream.concat(members, folder.client().leaf().stream())
+                        .anyMatch(leaf -> leaf.notAfter().isBefore(now));
+    }
+
+    /** A folder that is named with --certs is taken as it is, and so are certificates that lie on the hosts. */
+    private boolean mayRenew(Survey survey) {
         return certificates.equals(plan.certificates())
                 && (certificates.issue() || hasPlanFile())
                 && !certificates.onHosts()
-                && (folder.signer().isPresent() || authority.defects().isEmpty())
-                && Arrays.stream(Side.values())
-                        .flatMap(side -> folder.authority(side).leaf().stream())
-                        .allMatch(ca -> ca.notAfter().isAfter(now))
-                && session.cluster.survey().readable().stream()
-                        .flatMap(node -> Arrays.stream(Side.values())
-                                .flatMap(side -> folder.credentials(node.name(), side).chain().stream()
-                                        .limit(1)))
-                        .anyMatch(leaf -> leaf.notAfter().isBefore(now));
+                && Renewal.canSign(plan, survey);
+    }
+
+    /** Certificates that worked until their CA ended are a good model for the new ones. Those of a change by hand may be its fault. */
+    private boolean replacesAnEndedCa(Survey survey) {
+        return hasPlanFile()
+                && certificates.issue()
+                && certificates.folder().awaitsAuthority()
+                && survey.readable().stream()
+                        .anyMatch(node -> Arrays.stream(Side.values())
+                                .map(node.runtime()::credentials)
+                                .anyMatch(
+                                        own -> node.verifier(own.authorities()).caHasExpired(own.chain())));
     }
 
     @Override
@@ -329,13 +437,22 @@ public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, i
         if (session.consent.dryRun()) {
             return Optional.empty();
         }
-        if (session.cluster.survey().membership().isEmpty()
-                || !session.cluster.problems().isEmpty()) {
+        boolean verified = run.stream()
+                .flatMap(summary -> summary.run().steps().stream())
+                .anyMatch(step -> step.guard() == Step.Guard.FULL);
+        if (!verified || !session.cluster.problems().isEmpty()) {
             session.workspace.pause(BETWEEN_ROUNDS);
             return Optional.of(new Rescue(plan, certificates, newCa, round + 1));
         }
-        session.reporter.result(rescued());
+        reportRescued(session);
         return Optional.empty();
+    }
+
+    private void reportRescued(Session session) {
+        new Applications(plan, session.cluster.survey())
+                .toHandOut(certificates.folder())
+                .ifPresent(session.reporter::result);
+        session.reporter.result(rescued());
     }
 
     private String rescued() {

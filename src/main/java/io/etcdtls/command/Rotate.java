@@ -1,5 +1,6 @@
 package io.etcdtls.command;
 
+import io.etcdtls.audit.Audit;
 import io.etcdtls.audit.Cure;
 import io.etcdtls.audit.Finding;
 import io.etcdtls.audit.FindingId;
@@ -42,8 +43,14 @@ import java.util.stream.Stream;
  * Renews a cluster's certificates, moves it to a new CA, or drops the old one.
  *
  * @param supplied without any, the plan's folder is renewed, or for a drop is taken as it is
+ * @param renewal how it is renewed
  */
-public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dropOldCa) implements Operation {
+public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dropOldCa, Renewal renewal)
+        implements Operation {
+    public Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dropOldCa) {
+        this(plan, supplied, dropOldCa, Renewal.BY_HAND);
+    }
+
     @Override
     public String command() {
         return "rotate";
@@ -56,33 +63,69 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
 
     @Override
     public Proposal propose(Session session) {
+        Survey survey = session.cluster.survey();
+        // Every other error would follow from the expiry, and none of their remedies would renew anything.
+        if (!Rescue.isWhole(survey)) {
+            Audit expired = new EndDates(plan, survey).expired();
+            if (expired.failed()) {
+                return new Proposal.Refuse(expired);
+            }
+        }
         session.requireNoneUnfinished();
-        if (!session.cluster.survey().usesTls()) {
+        if (!survey.usesTls()) {
             throw Failure.refused(
                     plan.file().toString(),
                     "This cluster does not use TLS yet.",
                     "Run etcdtls migrate " + plan.options() + " first.");
         }
         if (supplied.isEmpty()) {
-            // A renewal under the CA that the hosts sign with does not go by the plan's.
-            if (dropOldCa
-                    || KubeadmSubjects.signer(
-                                    session.cluster.survey(),
-                                    plan.certificates().folder())
-                            .isEmpty()) {
-                requireAuthority();
-                OutdatedPlan.refuse(plan, session);
-            }
-            return new Proposal.Delegate(new Rotate(
-                    plan, Optional.of(dropOldCa ? plan.certificates() : Renewal.issue(plan, session)), dropOldCa));
+            return fromThePlan(session, survey);
         }
-        if (!dropOldCa && awaitsSigning(supplied.get(), session.cluster.survey())) {
+        if (renewal == Renewal.UNDER_A_NEW_CA) {
+            requireAnotherCa(survey, session.preflight.supply(supplied.get()));
+        }
+        if (!dropOldCa && awaitsSigning(supplied.get(), survey)) {
             CertificateFolder signed =
                     session.preflight.issue(supplied.get().folder(), session.consent.dryRun(), false);
             return new Proposal.Delegate(
                     new Rotate(plan, Optional.of(new Plan.Certificates(signed, false, false)), false));
         }
         return rotate(session, supplied.get());
+    }
+
+    private Proposal fromThePlan(Session session, Survey survey) {
+        CertificateFolder folder = plan.certificates().folder();
+        // A renewal under the CA that the hosts sign with does not go by the plan's.
+        if (dropOldCa || KubeadmSubjects.signer(survey, folder).isEmpty()) {
+            if (renewal != Renewal.UNDER_A_NEW_CA) {
+                requireAuthority();
+            }
+            OutdatedPlan.refuse(plan, session);
+        }
+        Plan.Certificates next = dropOldCa ? plan.certificates() : renewal.issue(plan, session);
+        // The timer has asked this already, for its own span of time.
+        if (!dropOldCa && renewal == Renewal.BY_HAND) {
+            Audit inVain = new EndDates(plan, survey)
+                    .inVain(session.preflight.supply(next), session.workspace.now())
+                    .lowering(session.preflight.waivers().lowered());
+            if (inVain.failed()) {
+                return new Proposal.Refuse(inVain);
+            }
+        }
+        return new Proposal.Delegate(new Rotate(plan, Optional.of(next), dropOldCa));
+    }
+
+    private void requireAnotherCa(Survey survey, Supply offered) {
+        boolean same = survey.readable().stream()
+                .allMatch(node -> Arrays.stream(Side.values())
+                        .allMatch(side -> node.issuer(offered.orPresent(node, side))
+                                .equals(node.issuer(node.runtime().credentials(side)))));
+        if (same) {
+            throw Failure.refused(
+                    supplied.orElseThrow().folder().folder().toString(),
+                    "--new-ca asks for another CA, and these certificates are from the one that the members use.",
+                    "Leave out --certs to have a new CA made, or --new-ca to install these.");
+        }
     }
 
     private Proposal rotate(Session session, Plan.Certificates certificates) {
@@ -177,8 +220,8 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
                     dropOldCa
                             ? "Nothing says which CA should stay: ca.pem does not exist."
                             : "There is no CA here to sign with: ca.pem does not exist.",
-                    "Name certificates with --certs. \"etcdtls certs issue " + plan.options()
-                            + " --out DIR\" makes them under a new CA, and with --csr asks your own.");
+                    "Name certificates with --certs, or have your own CA sign with --sign-command."
+                            + (dropOldCa ? "" : " \"etcdtls rotate " + plan.options() + " --new-ca\" makes a new CA."));
         }
     }
 

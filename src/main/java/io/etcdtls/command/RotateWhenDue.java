@@ -1,6 +1,5 @@
 package io.etcdtls.command;
 
-import io.etcdtls.certificates.Applications;
 import io.etcdtls.certificates.CertificateTerm;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Side;
@@ -9,21 +8,15 @@ import io.etcdtls.lifecycle.Operation;
 import io.etcdtls.lifecycle.Proposal;
 import io.etcdtls.lifecycle.Reporter;
 import io.etcdtls.lifecycle.Session;
-import io.etcdtls.pki.Application;
 import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.pki.Credentials;
-import io.etcdtls.pki.Pair;
 import io.etcdtls.planfile.Plan;
-import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** A rotation for a timer: it issues and changes nothing until a certificate in use ends within the given time. */
 public record RotateWhenDue(Rotate rotation, Duration within) implements Operation {
@@ -49,7 +42,8 @@ public record RotateWhenDue(Rotate rotation, Duration within) implements Operati
         if (session.unfinished().isPresent() || !survey.usesTls() || !everyLeafIsRead(survey)) {
             return new Proposal.Delegate(rotation);
         }
-        Optional<String> wait = reasonToWait(terms(survey), session.workspace.now(), session.reporter);
+        Optional<String> wait =
+                reasonToWait(new EndDates(plan(), survey).all(), session.workspace.now(), session.reporter);
         wait.ifPresent(session.reporter::result);
         return wait.isPresent() ? new Proposal.Stop(Exit.DONE) : new Proposal.Delegate(rotation);
     }
@@ -82,7 +76,10 @@ public record RotateWhenDue(Rotate rotation, Duration within) implements Operati
             throw Failure.refused(
                     plan().file().toString(),
                     endingCa.orElseThrow(),
-                    "Move to a new CA with rotate --certs DIR. If your own CA has a new intermediate, run rotate once without --if-expires-within.");
+                    EndDates.replaceTheCa(plan(), first.get().end().isBefore(now))
+                            + (plan().certificates().folder().signer().isPresent()
+                                    ? " If your own CA has a new intermediate, run rotate once without --if-expires-within."
+                                    : ""));
         }
         endingCa.ifPresent(reporter::notice);
         if (renewable.stream()
@@ -102,34 +99,5 @@ public record RotateWhenDue(Rotate rotation, Duration within) implements Operati
                         && Arrays.stream(Side.values())
                                 .flatMap(side -> node.runtime().credentials(side).pair().stream())
                                 .allMatch(pair -> pair.leaf().isPresent()));
-    }
-
-    /** Only what a renewal replaces, or it would be due again the next night. */
-    private List<CertificateTerm> terms(Survey survey) {
-        List<CertificateTerm> terms = new ArrayList<>();
-        for (Node node : survey.readable()) {
-            for (Side side : Side.values()) {
-                Credentials inUse = node.runtime().credentials(side);
-                inUse.pair()
-                        .flatMap(pair -> CertificateTerm.of(
-                                node.name() + "'s on the " + side.label() + " port", pair, inUse.authorities()))
-                        .ifPresent(terms::add);
-            }
-            node.kubeadm()
-                    .ifPresent(kept -> kept.clients()
-                            .forEach((client, pair) -> CertificateTerm.of(
-                                            node.name() + "'s " + client.name(),
-                                            pair,
-                                            kept.authority().chain())
-                                    .ifPresent(terms::add)));
-        }
-        Pair authority = Renewal.authority(plan(), survey);
-        Stream.concat(
-                        Stream.of(plan().certificates().folder().client()),
-                        new Applications(plan(), survey)
-                                .renewableBy(authority).stream().map(Application::pair))
-                .forEach(pair -> CertificateTerm.of(pair.certificate().where(), pair, authority.chain())
-                        .ifPresent(terms::add));
-        return terms;
     }
 }

@@ -91,11 +91,18 @@ public final class FolderIssuer {
     public void issueMembers(List<Names> members) {
         members.forEach(names -> requireOwnName(names.member()));
         if (folder.awaitsAuthority()) {
-            files.pair("peer-ca", () -> issuer.authority("etcd peer CA"));
-            files.pair("ca", () -> issuer.authority("etcd CA"));
+            issueAuthorities(true);
         }
         members.forEach(names -> issueMember(names, Map.of()));
         issueOperator(Optional.empty());
+    }
+
+    /** Makes a CA, and one more for the peers if the hosts have room for two. */
+    public void issueAuthorities(boolean peersApart) {
+        if (peersApart) {
+            files.pair("peer-ca", () -> issuer.authority("etcd peer CA"));
+        }
+        files.pair("ca", () -> issuer.authority(peersApart ? "etcd CA" : "etcd-ca"));
     }
 
     /**
@@ -136,7 +143,7 @@ public final class FolderIssuer {
     }
 
     /** Under RBAC the client's common name is its user, so a renewal keeps it. */
-    private void issueOperator(Optional<Certificate> present) {
+    public void issueOperator(Optional<Certificate> present) {
         files.pair("client", () -> leaf("client", new Issuer.Subject("client", "", List.of(), present, false)));
     }
 
@@ -151,6 +158,11 @@ public final class FolderIssuer {
         OutsideCa outside =
                 new OutsideCa(folder.signer().get(), folder.authority(side).certificate(), issuer);
         return dryRun ? outside.standIn(subject) : outside.sign(name, subject, needed);
+    }
+
+    /** The CA that this folder's clients get their pairs from. */
+    public Pair authority() {
+        return folder.authority(Side.CLIENT);
     }
 
     /** The whole subject stays, since under RBAC its common name, or the lack of one, decides what the pair may do. */
@@ -170,7 +182,7 @@ public final class FolderIssuer {
     public void issueSuccessors(List<Successor> successors) {
         successors.forEach(successor -> requireOwnName(successor.member()));
         if (folder.awaitsAuthority()) {
-            files.pair("ca", () -> issuer.authority("etcd-ca"));
+            issueAuthorities(false);
         }
         successors.forEach(
                 successor -> files.pair(file(successor), () -> leaf(successor.member(), successor.subject())));

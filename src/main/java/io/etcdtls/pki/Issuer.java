@@ -50,6 +50,12 @@ import org.bouncycastle.pkcs.PKCS10CertificationRequestBuilder;
 public final class Issuer {
     // Hosts whose clocks run behind must still accept a certificate made just now.
     private static final Duration BACKDATE = Duration.ofHours(1);
+    private static final Duration LENGTHENED = Duration.ofDays(90);
+
+    /** Gives the profile for a certificate that takes the place of another. */
+    private interface Renewing {
+        Profile profile(Profile named, Certificate present);
+    }
 
     /**
      * An empty common name is left out: under RBAC, etcd's JSON gateway refuses any certificate that has one.
@@ -70,21 +76,36 @@ public final class Issuer {
     private final Instant now;
     private final SecureRandom random = new SecureRandom();
 
-    private final boolean renews;
+    private final Renewing renewing;
 
     public Issuer(Optional<Path> profiles, Instant now) {
-        this(profiles, now, false);
+        this(profiles, now, (named, present) -> named);
     }
 
-    private Issuer(Optional<Path> profiles, Instant now, boolean renews) {
+    private Issuer(Optional<Path> profiles, Instant now, Renewing renewing) {
         this.profiles = profiles;
         this.now = now;
-        this.renews = renews;
+        this.renewing = renewing;
     }
 
     /** Takes each profile from the certificate that the new one is to be like. */
     public static Issuer renewing(Instant now) {
-        return new Issuer(Optional.empty(), now, true);
+        return new Issuer(Optional.empty(), now, (named, present) -> named.like(present, BACKDATE));
+    }
+
+    /**
+     * The same, but no new certificate is due for renewal as soon as it is issued.
+     *
+     * @param replaced the CAs that are left behind. A certificate that ends with one was cut short by it, so its lifetime is not kept.
+     */
+    public static Issuer renewingToLast(Instant now, List<Certificate> replaced) {
+        return new Issuer(Optional.empty(), now, (named, present) -> {
+            Profile kept = named.like(present, BACKDATE);
+            if (replaced.stream().anyMatch(ca -> ca.notAfter().equals(present.notAfter()))) {
+                return kept.lasting(named.lifetime());
+            }
+            return kept.lifetime().compareTo(Verifier.SOON) <= 0 ? kept.lasting(LENGTHENED) : kept;
+        });
     }
 
     public Pair authority(String name) {
@@ -177,7 +198,7 @@ public final class Issuer {
     private Profile profile(Subject subject) {
         Profile named = Profile.load(subject.profile(), profiles);
         Profile profile =
-                renews && subject.like().isPresent() ? named.like(subject.like().get(), BACKDATE) : named;
+                subject.like().map(present -> renewing.profile(named, present)).orElse(named);
         return subject.rsa() ? profile.withRsaKey() : profile;
     }
 

@@ -89,6 +89,10 @@ record Profile(String key, Duration lifetime, Set<Usage> usages, String organiza
                 present.names());
     }
 
+    Profile lasting(Duration other) {
+        return new Profile(key, other, usages, organization, extraNames);
+    }
+
     private static Optional<String> keyOf(Certificate certificate) {
         if (Algorithms.keyProblem(certificate, GoRelease.NEWEST).isPresent()) {
             return Optional.empty();

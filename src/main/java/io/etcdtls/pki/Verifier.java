@@ -3,6 +3,7 @@ package io.etcdtls.pki;
 import static java.util.stream.Collectors.joining;
 
 import io.etcdtls.cluster.Addresses;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -12,11 +13,15 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.x509.Extension;
 
 /** One party's verdict on a chain that it is shown: its trusted CAs, its clock and its Go release. */
 public record Verifier(List<Certificate> authorities, Instant now, GoRelease go) {
+    /** A certificate that ends within this time is due for renewal. */
+    public static final Duration SOON = Duration.ofDays(30);
+
     private static final int MAX_DEPTH = 10;
     // Go gives up after as many signature checks.
     private static final int MAX_CANDIDATES = 100;
@@ -68,6 +73,46 @@ public record Verifier(List<Certificate> authorities, Instant now, GoRelease go)
         return !chain.isEmpty() && judge("", chain, Set.of(usage)).isEmpty();
     }
 
+    /** The CA above the leaf that ends first. Of several paths to a trusted CA, the one that lasts longest counts. */
+    public Optional<Certificate> firstCaToEnd(List<Certificate> chain) {
+        Comparator<Certificate> byEnd = Comparator.comparing(Certificate::notAfter);
+        return paths(chain).stream()
+                .flatMap(path -> path.stream().skip(1).min(byEnd).stream())
+                .max(byEnd);
+    }
+
+    public boolean caHasExpired(List<Certificate> chain) {
+        return firstCaToEnd(chain).filter(ca -> now.isAfter(ca.notAfter())).isPresent();
+    }
+
+    /** Whether the leaf has expired, or a CA above it. */
+    public boolean hasExpired(List<Certificate> chain) {
+        return !chain.isEmpty() && (now.isAfter(chain.get(0).notAfter()) || caHasExpired(chain));
+    }
+
+    /** A chain that still works and ends soon. An ending CA is named first, since no renewal can outlast it. */
+    public Optional<Defect> endsSoon(String where, List<Certificate> chain) {
+        if (chain.isEmpty() || hasExpired(chain)) {
+            return Optional.empty();
+        }
+        Predicate<Certificate> soon = certificate -> certificate.notAfter().isBefore(now.plus(SOON));
+        return firstCaToEnd(chain)
+                .filter(soon)
+                .map(ca -> new Defect(
+                        Defect.Kind.VALIDITY,
+                        where,
+                        "Its CA " + ca.subject() + " expires on " + ca.notAfter() + ".",
+                        "Move to a new CA with \"etcdtls rotate -f PLAN --new-ca\"."))
+                .or(() -> chain.stream()
+                        .findFirst()
+                        .filter(soon)
+                        .map(leaf -> new Defect(
+                                Defect.Kind.VALIDITY,
+                                where,
+                                "This certificate expires on " + leaf.notAfter() + ".",
+                                "Renew it with \"etcdtls rotate -f PLAN\".")));
+    }
+
     public boolean isFor(Certificate leaf, String host) {
         return leaf.isFor(host)
                 || (go.fallsBackToCommonName()
@@ -111,11 +156,15 @@ public record Verifier(List<Certificate> authorities, Instant now, GoRelease go)
             Algorithms.problem(certificate, anchored && depth == path.size() - 1, go)
                     .ifPresent(problem -> defects.add(algorithm(where, it, problem)));
             if (now.isAfter(certificate.notAfter())) {
+                boolean caEnded = path.stream().skip(1).anyMatch(ca -> now.isAfter(ca.notAfter()));
                 defects.add(new Defect(
                         Defect.Kind.VALIDITY,
                         where,
                         it + " expired on " + certificate.notAfter() + ".",
-                        "Reissue it, or correct the host's clock."));
+                        (caEnded
+                                        ? "Nothing from that CA works any more. If the cluster uses it, replace it with \"etcdtls rescue -f PLAN --new-ca --allow-downtime\"."
+                                        : "If the cluster uses it, renew it with \"etcdtls rescue -f PLAN\". Otherwise reissue it.")
+                                + " Check the host's clock first."));
             } else if (now.isBefore(certificate.notBefore())) {
                 defects.add(new Defect(
                         Defect.Kind.VALIDITY,

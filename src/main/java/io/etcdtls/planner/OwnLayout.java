@@ -114,16 +114,17 @@ final class OwnLayout extends Layout {
             return true;
         }
         Settings settings = node.settings();
-        if (wanted.supply().onHosts() || settings.has("peer-client-cert-file") || settings.has("client-cert-file")) {
+        if (wanted.supply().onHosts() || dialsWithOtherPairs(node)) {
             return false;
         }
         Map<String, String> contents = new HashMap<>();
         for (Side side : Side.values()) {
-            if (sides.contains(side) && !replaceable(side)) {
+            if (sides.contains(side) && !replaceable(node, side)) {
                 return false;
             }
-            Optional<Pair> pair =
-                    replaceable(side) ? to.port(side).credentials().pair().filter(Pair::usable) : Optional.empty();
+            Optional<Pair> pair = replaceable(node, side)
+                    ? to.port(side).credentials().pair().filter(Pair::usable)
+                    : Optional.empty();
             for (Map.Entry<String, String> file :
                     pair.map(found -> files(side, found)).orElse(Map.of()).entrySet()) {
                 String real = node.files()
@@ -141,7 +142,19 @@ final class OwnLayout extends Layout {
         return true;
     }
 
-    private boolean replaceable(Side side) {
+    /** The same question before the new pairs are known, so it takes them to be shared between the ports as the present ones are. */
+    static boolean swapsRenewedPairs(Node node) {
+        return !dialsWithOtherPairs(node)
+                && Arrays.stream(Side.values())
+                        .allMatch(
+                                side -> node.runtime().credentials(side).pair().isEmpty() || replaceable(node, side));
+    }
+
+    private static boolean dialsWithOtherPairs(Node node) {
+        return node.settings().has("peer-client-cert-file") || node.settings().has("client-cert-file");
+    }
+
+    private static boolean replaceable(Node node, Side side) {
         return node.runtime().credentials(side).pair().filter(Pair::usable).isPresent()
                 && Stream.of(side.certFile(), side.keyFile())
                         .map(node.settings()::value)

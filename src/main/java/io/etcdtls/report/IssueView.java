@@ -21,7 +21,8 @@ public final class IssueView {
 
     private static String advice(Path folder, List<String> written, boolean requests) {
         if (written.isEmpty()) {
-            return folder + " lacks nothing, and no file is ever replaced. To renew, use etcdtls rotate.";
+            return folder
+                    + " lacks nothing, and no file is ever replaced. Renew with \"etcdtls rotate -f PLAN\" or, once they have expired, with \"etcdtls rescue -f PLAN\".";
         }
         boolean newCa = written.contains(folder.resolve("ca-key.pem").toString());
         return requests

@@ -2,6 +2,7 @@ package io.etcdtls.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdtls.cluster.Side;
 import io.etcdtls.lab.ApiServer;
 import io.etcdtls.lab.ApiWitness;
 import io.etcdtls.lab.Kubeadm;
@@ -9,12 +10,20 @@ import io.etcdtls.lab.Lab;
 import io.etcdtls.lab.Layout;
 import io.etcdtls.lab.Result;
 import io.etcdtls.lab.Tool;
+import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.Issuer;
+import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.PemFile;
 import io.etcdtls.planfile.PlanReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -23,13 +32,15 @@ import org.junit.jupiter.api.io.TempDir;
 /** kubeadm's own files and static pods, under the writes of a real kube-apiserver. */
 class KubeadmIT {
     private static final String PKI = "/etc/kubernetes/pki";
+    private static final List<String> LEAVES =
+            List.of("etcd/server", "etcd/peer", "etcd/healthcheck-client", "apiserver-etcd-client");
     private static final String FILES =
             "find /etc/kubernetes ! -type d | sort | xargs -I{} sh -c 'sha256sum {}; stat -c \"%a %u %F\" {}'";
 
     @Test
     void itsEtcdIsAdoptedRenewedAndGivenANewCa(@TempDir Path folder) throws IOException {
         String plan = folder.resolve("plan.yaml").toString();
-        Path next = folder.resolve("next");
+
         try (Lab lab = Lab.builder().layout(Layout.KUBEADM).start()) {
             ApiServer api = ApiServer.inStaticPod(lab, 1);
             Path old = Kubeadm.copyClient(lab, 1, folder.resolve("old"));
@@ -65,22 +76,24 @@ class KubeadmIT {
                 Tool.run("rollback", "-f", plan, "--yes").expect(0);
                 assertThat(lab.must(1, FILES)).isEqualTo(files);
 
-                Tool.run("certs", "issue", "-f", plan, "--out", next.toString()).expect(0);
-                Result refused = Tool.run("rotate", "-f", plan, "--certs", next.toString(), "--yes")
-                        .expect(3);
+                Result refused =
+                        Tool.run("rotate", "-f", plan, "--new-ca", "--yes").expect(3);
                 assertThat(refused.err()).contains("error api-server", "--allow-downtime");
                 assertThat(lab.must(1, FILES)).isEqualTo(files);
                 assertThat(api.pid()).isEqualTo(first);
 
                 ApiServer.inStaticPod(lab, 3).awaitReady();
-                Result rotated = Tool.run("rotate", "-f", plan, "--certs", next.toString(), "--yes")
-                        .expect(0);
+                Result rotated =
+                        Tool.run("rotate", "-f", plan, "--new-ca", "--yes").expect(0);
                 assertThat(rotated.words()).contains("key is copied to each host that has " + PKI + "/etcd/ca.key");
                 assertThat(api.pid()).isNotEqualTo(first);
                 assertKubeadmRenews(lab, 2);
                 Tool.run("rotate", "-f", plan, "--drop-old-ca", "--yes").expect(0);
                 assertThat(witness.finish().lost()).isZero();
             }
+
+            Path next = PlanReader.read(Path.of(plan)).certificates().folder().folder();
+            assertExpiredLeavesAreRescued(lab, plan, next);
 
             for (int n = 1; n <= lab.members(); n++) {
                 assertKubeadmRenews(lab, n);
@@ -94,6 +107,39 @@ class KubeadmIT {
                     .doesNotContain(
                             Files.readAllLines(next.resolve("ca-key.pem")).get(2));
         }
+    }
+
+    /** Every leaf expires, on the hosts and in the plan's folder, while etcd goes on running. */
+    private static void assertExpiredLeavesAreRescued(Lab lab, String plan, Path folder) throws IOException {
+        Pair ca = CertificateFolder.at(folder).authority(Side.CLIENT);
+        List<Path> leaves = new ArrayList<>();
+        for (int n = 1; n <= lab.members(); n++) {
+            for (String stem : LEAVES) {
+                leaves.add(lab.root(n).resolve(PKI.substring(1)).resolve(stem + ".crt"));
+            }
+        }
+        try (Stream<Path> files = Files.list(folder)) {
+            files.filter(file -> file.toString().matches(".*/(m\\d.*|client)(?<!-key)\\.pem"))
+                    .forEach(leaves::add);
+        }
+        // The leaves keep their lifetimes of a year or two, which began ten years ago.
+        Issuer longAgo = Issuer.renewing(Instant.now().minus(Duration.ofDays(3650)));
+        for (Path file : leaves) {
+            Certificate present =
+                    PemFile.of("leaf", Files.readString(file)).certificates().get(0);
+            Pair expired =
+                    longAgo.leaf(new Issuer.Subject("peer", "", present.names(), Optional.of(present), false), ca);
+            Files.writeString(file, Certificate.pem(expired.chain()));
+            Files.writeString(
+                    Path.of(file.toString().replaceFirst("\\.pem$", "-key.pem").replaceFirst("\\.crt$", ".key")),
+                    expired.key().key().orElseThrow().pem());
+        }
+        long pid = lab.pid(2);
+
+        assertThat(Tool.run("rescue", "-f", plan, "--yes").expect(0).words()).contains("expired", "whole again");
+
+        assertThat(lab.pid(2)).isEqualTo(pid);
+        Tool.run("certs", "expiry", "-f", plan).expect(0);
     }
 
     /** The last phases are those with which a join or an upgrade checks the files that it finds. */
@@ -111,7 +157,7 @@ class KubeadmIT {
     }
 
     private static String subjects(Lab lab) {
-        return Stream.of("etcd/server", "etcd/peer", "etcd/healthcheck-client", "apiserver-etcd-client")
+        return LEAVES.stream()
                 .map(stem -> PemFile.of(stem, lab.must(1, "cat " + PKI + "/" + stem + ".crt"))
                         .certificates()
                         .get(0)

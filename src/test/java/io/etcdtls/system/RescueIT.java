@@ -8,6 +8,8 @@ import io.etcdtls.lab.OpensslPki;
 import io.etcdtls.lab.Result;
 import io.etcdtls.lab.Tool;
 import io.etcdtls.planfile.PlanReader;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -62,7 +64,7 @@ class RescueIT {
     }
 
     @Test
-    void revivesAClusterWhoseCertificatesExpired() {
+    void revivesAClusterWhoseCertificatesExpired() throws IOException {
         OpensslPki pki = OpensslPki.sound(work.resolve("old"), 3);
         Path sound = OpensslPki.sound(work.resolve("sound"), 3).folder();
         try (Lab lab = TlsLab.start(pki)) {
@@ -70,8 +72,45 @@ class RescueIT {
             String plan = work.resolve("plan.yaml").toString();
             Tool.run("plan", "--host", "m1", "--certs", pki.folder().toString(), "--out", plan)
                     .expect(0);
+            String planText = Files.readString(Path.of(plan));
+            for (String name : List.of("client", "billing")) {
+                pki.leaf(name)
+                        .without("subjectAltName")
+                        .usage("clientAuth")
+                        .valid(Duration.ofDays(-2), Duration.ofDays(-1))
+                        .issue();
+            }
             for (int n = 1; n <= 3; n++) {
                 pki.member(n).valid(Duration.ofDays(-2), Duration.ofDays(-1)).issue();
+                TlsLab.install(lab.root(n), pki, n);
+            }
+            List<Long> running = List.of(lab.pid(1), lab.pid(2), lab.pid(3));
+            assertThat(Tool.run("rotate", "-f", plan, "--yes").expect(3).words())
+                    .contains("cert-validity", "etcdtls rescue -f " + plan)
+                    .doesNotContain("peer-link");
+            assertThat(Tool.run("rescue", "-f", plan, "--new-ca", "--yes")
+                            .expect(3)
+                            .words())
+                    .contains("--allow-downtime");
+
+            assertThat(Tool.run("rescue", "-f", plan, "--yes").expect(0).words())
+                    .contains("whole again", "billing.pem");
+
+            assertThat(List.of(lab.pid(1), lab.pid(2), lab.pid(3))).isEqualTo(running);
+            Path renewed =
+                    PlanReader.read(Path.of(plan)).certificates().folder().folder();
+            lab.useTls(renewed).assertMutualTls(renewed);
+            assertThat(renewed.resolve("ca.pem")).hasSameTextualContentAs(pki.cert("ca"));
+            pki.openssl(
+                    "x509",
+                    "-in",
+                    renewed.resolve("billing.pem").toString(),
+                    "-checkend",
+                    String.valueOf(Duration.ofDays(89).toSeconds()));
+
+            // The same again, with etcd stopped.
+            Files.writeString(Path.of(plan), planText);
+            for (int n = 1; n <= 3; n++) {
                 TlsLab.install(lab.root(n), pki, n);
                 lab.must(n, "systemctl kill -s KILL etcd; systemctl stop etcd");
             }
@@ -87,7 +126,7 @@ class RescueIT {
 
             assertThat(PlanReader.read(Path.of(plan)).certificates().folder().isAt(pki.folder()))
                     .isFalse();
-            lab.assertMutualTls(pki.folder());
+            lab.assertMutualTls(renewed);
             assertThat(lab.etcdctl("get", "before").expect(0).out()).contains("kept");
             assertThat(lab.must(2, "ls /var/lib/etcdtls/*/data-*/data/member")).contains("wal");
             assertThat(rescue(pki.folder()).out()).contains("nothing to rescue");
