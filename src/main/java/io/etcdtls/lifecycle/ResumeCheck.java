@@ -11,6 +11,7 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.journal.RecordedRun;
 import io.etcdtls.machine.Event;
+import io.etcdtls.machine.ForeignEdit;
 import io.etcdtls.machine.HostView;
 import io.etcdtls.machine.Progress;
 import io.etcdtls.machine.Run;
@@ -88,7 +89,7 @@ public final class ResumeCheck {
                     "Somebody has edited " + String.join(" and ", edited) + " since the " + run.label()
                             + ", and a rollback does not overwrite that.",
                     "Undo the edit and roll back again. Every version that we wrote is on the host, under "
-                            + plan.stateFolder() + "."));
+                            + plan.stateFolder() + "." + orRevert()));
             return new Proposal.Stop(Exit.NEEDS_OPERATOR);
         }
         Map<String, MemberState> ends = new TreeMap<>();
@@ -196,9 +197,23 @@ public final class ResumeCheck {
                 .findings());
         // A member that is half changed must not wait for another's edit. The machine stops short of that one.
         if (!progress.inFlight()) {
-            previews.forEach((member, preview) -> conditions
-                    .notAccepted(member, restarted.contains(member) ? preview.foreignEdits() : List.of())
-                    .forEach(edit -> findings.add(PendingEdits.finding(member, edit))));
+            ends.forEach((member, end) -> {
+                RestartPreview preview = previews.get(member);
+                if (preview != null && restarted.contains(member)) {
+                    List<ForeignEdit> edits = conditions.notAccepted(member, preview.foreignEdits());
+                    List<ForeignEdit> overriding =
+                            edits.stream().filter(edit -> edit.overrides(end)).toList();
+                    if (!overriding.isEmpty()) {
+                        // What is wrong with its certificates at the end follows from settings that it must not get.
+                        findings.removeIf(finding ->
+                                finding.member().equals(member) && finding.id().ofCertificates() && finding.error());
+                        findings.add(overridden(member, overriding));
+                    }
+                    edits.stream()
+                            .filter(edit -> !edit.overrides(end))
+                            .forEach(edit -> findings.add(PendingEdits.finding(member, edit)));
+                }
+            });
         }
         // While a member is half changed, its API server may be unready for just that reason. The gate decides then.
         if (!progress.inFlight() && !run.allowDowntime()) {
@@ -216,6 +231,29 @@ public final class ResumeCheck {
                     "Add voters up to three, or accept that with --allow-downtime."));
         }
         return new Audit(findings).lowering(session.preflight.waivers().lowered());
+    }
+
+    /** The operator's files decide settings of the run, as they do once an export is installed. No restart changes that. */
+    private Finding overridden(String member, List<ForeignEdit> edits) {
+        return new Finding(
+                FindingId.CONFIG_PENDING,
+                Finding.Severity.ERROR,
+                member,
+                edits.get(0).where(),
+                "Your files have changed since the " + run.label() + " began, and now decide "
+                        + edits.stream().map(ForeignEdit::setting).collect(Collectors.joining(", "))
+                        + (progress.forward()
+                                ? ". The run's own values would have no effect."
+                                : ". A rollback takes away only what we wrote, so " + member
+                                        + " would not get its earlier settings back."),
+                "Put those settings back as they were, and run this command again." + orRevert());
+    }
+
+    /** A revert plans from the files as they are. It would begin by undoing an unfinished run, and so be refused too. */
+    private String orRevert() {
+        return recorded.progress().closed()
+                ? " Or go back to plain HTTP from the files as they are: etcdtls revert " + plan.options()
+                : "";
     }
 
     /** The steps that are left, with their files. A rollback's are each read backwards. */

@@ -23,6 +23,14 @@ public record RunSummary(
         return undoWanted || result.progress().reason().equals(Rollout.ASKED);
     }
 
+    /** Whether too few voters served at the last look. Nothing that needs a vote works then, "member remove" included. */
+    public boolean withoutQuorum() {
+        return run.membership().voters().stream()
+                        .filter(voter -> !result.absent().contains(voter))
+                        .count()
+                < run.membership().quorum();
+    }
+
     public boolean finished() {
         return result.ending() == Ending.FINISHED;
     }

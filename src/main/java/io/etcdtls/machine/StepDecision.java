@@ -153,7 +153,10 @@ final class StepDecision {
             return new Action.UpdateMember(index, seen.leader().get(), present.peerUrls());
         }
         return stop("a restart of " + step.member() + " would apply somebody's edit of " + foreignEdits()
-                + "; undo the edit or, if it is meant, restart the member yourself");
+                + "; undo the edit"
+                + (host.foreignEdits().stream().anyMatch(edit -> edit.overrides(target))
+                        ? ""
+                        : " or, if it is meant, restart the member yourself"));
     }
 
     private Optional<List<Url>> registered() {
@@ -260,7 +263,10 @@ final class StepDecision {
      * given up there is no point in waiting, but an undo has nothing better to do.
      */
     private Action awaitNewProcess() {
-        String reason = step.member() + (host.running() ? " does not run with the planned settings" : " did not start");
+        String reason = step.member()
+                + (host.running()
+                        ? " does not run with the planned settings"
+                        : host.failed() ? " did not start" : " has not started yet");
         return hold(
                 host.failed() && progress.forward()
                         ? Verdict.refuse(Verdict.Cause.MEMBER, reason)

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Says how a run ended: what failed, what state things are in, and what to do next. */
@@ -48,15 +49,28 @@ final class EndView {
             err.paragraph("  ", result.reason() + ".");
         }
         err.table(standing(run, result.progress()));
+        if (summary.withoutQuorum() && run.reversible()) {
+            err.paragraph("", noQuorum(summary));
+            err.line("To repair:  etcdtls rescue " + plan.options());
+            err.line("If bringing them back is enough:");
+            next(err, plan, run, result.progress());
+            return;
+        }
         err.line(
                 result.reason().isEmpty()
                         ? "Stopped at a safe point. The cluster serves, and can stay like this."
                         : "Nothing more will be restarted. Put that right first.");
-        for (Member member : result.reason().isEmpty() ? List.<Member>of() : result.absent()) {
+        for (Member member :
+                result.reason().isEmpty() || summary.withoutQuorum() ? List.<Member>of() : result.absent()) {
             err.line("Bring " + member.label() + " back or, if it is gone for good:  etcdctl member remove "
                     + member.id());
         }
         next(err, plan, run, result.progress());
+    }
+
+    static String noQuorum(RunSummary summary) {
+        return "Too few members serve for a quorum, so the run can go neither on nor back. Not seen to serve: "
+                + summary.result().absent().stream().map(Member::label).collect(Collectors.joining(", ")) + ".";
     }
 
     static void quote(Screen screen, List<String> log) {

@@ -51,6 +51,11 @@ final class WayBack {
             if (dryRun) {
                 log.risks.wayBack().stream().limit(1).map(WayBack::say).forEach(ways::add);
             }
+            log.summary
+                    .filter(ended -> !ended.finished() && ended.withoutQuorum())
+                    .ifPresent(ended -> ways.add(new Way(
+                            EndView.noQuorum(ended) + " Bring them back, or repair the cluster:",
+                            invocation.onPlan("rescue", plan, "--yes"))));
             if (!ending.equals(Optional.of(Ending.FINISHED))) {
                 ways.add(new Way(
                         dryRun

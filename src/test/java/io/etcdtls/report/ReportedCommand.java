@@ -6,6 +6,7 @@ import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.Operation;
 import io.etcdtls.lifecycle.Reporter;
 import io.etcdtls.lifecycle.Waivers;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -54,6 +55,15 @@ public final class ReportedCommand {
         report.about(operation.plan(), new Waivers(Set.of("quorum"), false), dryRun);
         report.write(outputs, command.apply(new TerminalReporter(outputs, report, Optional.empty(), NEVER)));
         return words(file);
+    }
+
+    /** The words that the command prints, on both streams. */
+    public static String said(Function<Reporter, Exit> command) {
+        ByteArrayOutputStream printed = new ByteArrayOutputStream();
+        PrintStream stream = new PrintStream(printed, true, UTF_8);
+        Outputs outputs = new Outputs(stream, stream, false);
+        outputs.finish(command.apply(new TerminalReporter(outputs, HtmlReport.none(), Optional.empty(), NEVER)));
+        return printed.toString(UTF_8).replaceAll("\\s+", " ");
     }
 
     public static String words(Path page) throws IOException {

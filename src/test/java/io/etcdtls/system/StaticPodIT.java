@@ -83,7 +83,8 @@ class StaticPodIT {
                     "systemd-run -q -u retry sh -c 'until [ -d /etc/etcdtls/m1 ]; do sleep 0.1; done;"
                             + " while [ -d /etc/etcdtls ]; do sleep 0.1; done; mkdir -p /etc/etcdtls/m1'");
             assertThat(Desk.words(desk.run("migrate").expect(5)))
-                    .contains("m1 did not start", "address already in use");
+                    .containsPattern("m1 (did not start|has not started)")
+                    .contains("address already in use");
             lab.must(1, "systemctl stop squatter");
             lab.assertUnchanged(before);
 
