@@ -5,6 +5,7 @@ import io.etcdtls.cluster.Url;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Pair;
+import io.etcdtls.survey.LoadedCas;
 import io.etcdtls.survey.Node;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,7 +22,7 @@ final class TlsFileCheck implements Check.PerNode {
     @Override
     public void run(Outlook outlook, Node node, Report report) {
         for (Side side : Side.values()) {
-            Credentials present = node.runtime().credentials(side);
+
             Credentials future = outlook.credentials(node, side);
             boolean needed = node.settings().listeners(side).stream().anyMatch(Url::secure)
                     || (outlook.survey().inUse(node, side) && !outlook.toSecure(node, side));
@@ -56,18 +57,7 @@ final class TlsFileCheck implements Check.PerNode {
                             .unreadable(file.where(), file.certificates())
                             .forEach(defect -> report.defect(true, defect, "etcd will not start with this CA file.")));
             allowedNames(outlook, node, side, report);
-            node.runtime()
-                    .process()
-                    .filter(process -> present.trust().isPresent()
-                            && node.files()
-                                    .get(process.hostPath(present.trust().get().where()))
-                                    .modified()
-                                    .isAfter(process.started().plusMillis(100)))
-                    .ifPresent(process -> report.warning(
-                            FindingId.CA_NEWER,
-                            present.trust().orElseThrow().where(),
-                            "This CA file changed after etcd started. etcd reads it only at start, so it still trusts the old content.",
-                            "Restart the member, once you are sure of the file."));
+            unloadedCas(node, side, report);
         }
         node.facts().unreadable().stream()
                 .sorted()
@@ -80,13 +70,27 @@ final class TlsFileCheck implements Check.PerNode {
                         "Give that user read access."));
     }
 
+    /** A date alone proves no change: a file may have been written again with the same CAs, or in another order. */
+    private static void unloadedCas(Node node, Side side, Report report) {
+        Optional<Boolean> differ = node.facts().loadedCas().differFromFile(node.runtime(), side);
+        if (differ.orElseGet(() -> LoadedCas.writtenSinceStart(node.runtime(), side, node.files()::get))) {
+            report.warning(
+                    FindingId.CA_NEWER,
+                    node.runtime().credentials(side).trust().orElseThrow().where(),
+                    differ.isPresent()
+                            ? "This file holds other CAs than etcd started with. etcd reads it only at start, so it still trusts the old ones."
+                            : "This CA file was written after etcd started, and no run has noted what it held then. etcd reads it only at start, so it may trust other CAs.",
+                    "Restart the member, once you are sure of the file.");
+        }
+    }
+
     private static void compare(Outlook outlook, Node node, Side side, Pair future, Report report) {
         Optional<Certificate> present =
                 node.runtime().credentials(side).chain().stream().findFirst();
         Optional<Certificate> supplied = outlook.wanted()
                 .flatMap(wanted ->
                         wanted.supply().of(node.name(), side).chain().stream().findFirst());
-        if (present.isEmpty() || supplied.isEmpty() || present.equals(supplied)) {
+        if (future.leaf().isEmpty() || present.isEmpty() || supplied.isEmpty() || present.equals(supplied)) {
             return;
         }
         List<String> dropped = present.get().names().stream()

@@ -134,7 +134,8 @@ final class ConnectionOptions {
                 Stream.concat(folders.stream(), Stream.of(plan.certificates().folder()))
                         .toList(),
                 plan.members(),
-                discover);
+                discover,
+                plan.stateFolder());
     }
 
     /** With no plan, the other members are found from the hosts that are named. */
@@ -147,6 +148,15 @@ final class ConnectionOptions {
             List<CertificateFolder> folders,
             List<MemberLocation> locations,
             boolean discover) {
+        return connect(planned, folders, locations, discover, Plan.DEFAULT_STATE_FOLDER);
+    }
+
+    private LiveCluster connect(
+            Plan.Connection planned,
+            List<CertificateFolder> folders,
+            List<MemberLocation> locations,
+            boolean discover,
+            String stateFolder) {
         Plan.Connection connection = given().or(planned);
         if (connector == null) {
             connector = new Connector(
@@ -171,7 +181,14 @@ final class ConnectionOptions {
                 .toList();
         return new LiveCluster(new ClusterHosts(
                 connector,
-                new Access(pairs, authorities, account(connection), connection.v2(), dialTimeout, commandTimeout),
+                new Access(
+                        pairs,
+                        authorities,
+                        account(connection),
+                        connection.v2(),
+                        dialTimeout,
+                        commandTimeout,
+                        stateFolder),
                 locations,
                 discover));
     }

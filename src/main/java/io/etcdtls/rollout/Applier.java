@@ -63,9 +63,10 @@ final class Applier {
         this.quorum = step.guard() != Step.Guard.NONE;
     }
 
-    Output apply(Limits limits, Stop stop, Optional<Map<String, String>> baseline) throws IOException {
+    Output apply(Limits limits, Stop stop, HostViewer lastLook) throws IOException {
         List<FileChange> files = files();
-        Script write = write(files, note(baseline));
+        // The process may outlive the CA files that it started with.
+        Script write = lastLook.loaded().save(store.folder()).then(write(files, note(lastLook.baseline())));
         if (!quorum && action.restart()) {
             copyDataAside(write);
         }

@@ -14,9 +14,9 @@ import io.etcdtls.journal.RunStart;
 import io.etcdtls.machine.Ending;
 import io.etcdtls.machine.Event;
 import io.etcdtls.machine.Run;
-import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.planner.FileState;
 import io.etcdtls.survey.LiveMember;
+import io.etcdtls.survey.LoadedCas;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,14 +27,8 @@ import java.util.stream.Stream;
 /** A member's folder under /var/lib/etcdtls: every original and new file by digest, and a record of each run. */
 public record HostStore(LiveMember member, String folder) {
 
-    /** Named by the data folder and not by the cluster ID, which a rescue cannot always read. */
     public static HostStore of(LiveMember member, String stateFolder) {
-        return new HostStore(
-                member,
-                stateFolder + "/" + CertificateFolder.fileName(member.name()) + "-"
-                        + Blob.of(member.runtime().settings().dataFolder())
-                                .sha256()
-                                .substring(0, 8));
+        return new HostStore(member, member.folderIn(stateFolder));
     }
 
     /** Puts the undo of every step on the host before any step runs. */
@@ -78,15 +72,19 @@ public record HostStore(LiveMember member, String folder) {
     }
 
     /** A record that was undone is renamed, so that it is no longer read. A rename works on a full disk too. */
-    void note(Run run, Event event) {
+    void note(Run run, Event event, LoadedCas loaded) {
         String stem = folder + "/runs/" + run.id();
         try {
             member.host()
-                    .run(
-                            event.equals(Event.of(Event.Type.ENDED, Ending.ROLLED_BACK.name()))
-                                    ? Script.of(
-                                            "mv -f {} {}; rm -f {}", record(run), stem + ".undone", stem + ".finished")
-                                    : append(run, RunFormat.line(run.id(), event)));
+                    .run(loaded.save(folder)
+                            .then(
+                                    event.equals(Event.of(Event.Type.ENDED, Ending.ROLLED_BACK.name()))
+                                            ? Script.of(
+                                                    "mv -f {} {}; rm -f {}",
+                                                    record(run),
+                                                    stem + ".undone",
+                                                    stem + ".finished")
+                                            : append(run, RunFormat.line(run.id(), event))));
         } catch (IOException e) {
             member.disconnect();
         }

@@ -17,6 +17,7 @@ import io.etcdtls.planner.FileState;
 import io.etcdtls.planner.MemberState;
 import io.etcdtls.planner.Step;
 import io.etcdtls.survey.LiveMember;
+import io.etcdtls.survey.LoadedCas;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -32,6 +33,7 @@ final class HostViewer {
     private final HostStore store;
     private final LiveMember member;
     private volatile Optional<Map<String, String>> baseline = Optional.empty();
+    private volatile LoadedCas loaded = LoadedCas.UNKNOWN;
 
     HostViewer(HostStore store) {
         this.store = store;
@@ -47,6 +49,11 @@ final class HostViewer {
         return baseline;
     }
 
+    /** As the last look showed them. */
+    LoadedCas loaded() {
+        return loaded;
+    }
+
     /** With a state to restart into, it also works out what that restart would apply. */
     HostView view(Run run, Step step, Optional<MemberState> restartInto) {
         List<String> paths = step.after().files().stream().map(FileState::path).toList();
@@ -54,6 +61,7 @@ final class HostViewer {
             LiveMember.Look look =
                     look(run, paths, step.uncoversOperatorFiles() ? Optional.of(step.after()) : restartInto);
             Optional<EtcdProcess> process = look.runtime().process();
+            loaded = LoadedCas.of(look.runtime(), look.files());
             Map<String, String> settings = new HashMap<>();
             step.after()
                     .settings()

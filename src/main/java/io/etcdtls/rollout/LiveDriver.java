@@ -87,10 +87,7 @@ final class LiveDriver implements ClusterDriver {
                     Parallel.background(() -> GrpcApi.warmUp(true));
                 }
                 Output output = new Applier(store, run, apply)
-                        .apply(
-                                limits,
-                                stops.of(step.member()),
-                                requireNonNull(viewers.get(step.member())).baseline());
+                        .apply(limits, stops.of(step.member()), requireNonNull(viewers.get(step.member())));
                 output.value("position").ifPresent(position -> logPositions.put(step.member(), position));
                 if (apply.restart()) {
                     return race.judge(store, run, step, before, output);

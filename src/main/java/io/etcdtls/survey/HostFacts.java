@@ -19,6 +19,7 @@ import java.util.Set;
  * @param gateway whether the JSON gateway answers
  * @param ports the TCP ports that something listens on, where etcd does
  * @param hostNames the kernel's host name, and the full name if the host knows it
+ * @param loadedCas what a run noted, perhaps of an earlier process
  */
 public record HostFacts(
         Instant clock,
@@ -34,7 +35,8 @@ public record HostFacts(
         GoRelease go,
         List<String> hostNames,
         Storage storage,
-        Set<Integer> ports) {
+        Set<Integer> ports,
+        LoadedCas loadedCas) {
 
     public static HostFacts unknown(Instant now) {
         return ofCopy(now, "", Set.of(), GoRelease.NEWEST);
@@ -55,7 +57,8 @@ public record HostFacts(
                 go,
                 List.of(),
                 Storage.UNKNOWN,
-                Set.of());
+                Set.of(),
+                LoadedCas.UNKNOWN);
     }
 
     public HostFacts with(Map<String, List<String>> moreLookups, Set<String> moreUnreadable, GoRelease release) {
@@ -73,7 +76,8 @@ public record HostFacts(
                 release,
                 hostNames,
                 storage,
-                ports);
+                ports,
+                loadedCas);
     }
 
     HostFacts at(Instant now) {
@@ -91,7 +95,8 @@ public record HostFacts(
                 go,
                 hostNames,
                 storage,
-                ports);
+                ports,
+                loadedCas);
     }
 
     HostFacts dialling(Map<String, String> from) {
@@ -109,6 +114,7 @@ public record HostFacts(
                 go,
                 hostNames,
                 storage,
-                ports);
+                ports,
+                loadedCas);
     }
 }

@@ -1,5 +1,6 @@
 package io.etcdtls.survey;
 
+import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Health;
 import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Member;
@@ -21,6 +22,7 @@ import io.etcdtls.host.Output;
 import io.etcdtls.host.RemoteFiles;
 import io.etcdtls.host.Script;
 import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Credentials;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -125,6 +127,16 @@ public final class LiveMember implements AutoCloseable {
     /** As the files were at the survey. For the present, read it again from a {@link #look} at its paths. */
     public Deployment deployment() {
         return deployment;
+    }
+
+    /** Its own folder below a state folder. It is named by the data folder and not by the cluster ID, which a rescue cannot always read. */
+    public String folderIn(String stateFolder) {
+        return stateFolder + "/" + CertificateFolder.fileName(name()) + "-"
+                + Blob.of(runtime.settings().dataFolder()).sha256().substring(0, 8);
+    }
+
+    String stateFolder() {
+        return folderIn(access.stateFolder());
     }
 
     RemoteFiles files() {

@@ -74,6 +74,27 @@ public final class MemoryHosts {
                 .reading(files, "");
     }
 
+    /** The same host, with this log and this note on it. */
+    public static Node having(Node node, List<String> log, LoadedCas note) {
+        HostFacts was = node.facts();
+        return node.with(new HostFacts(
+                was.clock(),
+                was.owner(),
+                was.freeBytes(),
+                was.sources(),
+                was.lookups(),
+                was.unreadable(),
+                was.missingTools(),
+                log,
+                was.dependents(),
+                was.gateway(),
+                was.go(),
+                was.hostNames(),
+                was.storage(),
+                was.ports(),
+                note));
+    }
+
     public static EtcdProcess process(StartCommand command, Instant started) {
         return new EtcdProcess(1, 1, started, "998:998", "etcd.service", false, "/", command);
     }
