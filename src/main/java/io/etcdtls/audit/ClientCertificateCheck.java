@@ -23,7 +23,7 @@ final class ClientCertificateCheck implements Check {
             Credentials peer = outlook.credentials(node, Side.PEER);
             boolean demanded = outlook.demandsCertificate(node);
             if (client.isPresent() && demanded && !trusted.isEmpty()) {
-                client.get().defects().forEach(defect -> cluster.defect(true, defect, ""));
+                outlook.givenClient().orElseThrow().defects().forEach(defect -> cluster.defect(true, defect, ""));
                 if (!client.get().chain().isEmpty()) {
                     node.verifier(trusted)
                             .judge(

@@ -39,14 +39,15 @@ public final class FolderAudit {
             // An application's certificate has no SAN and cannot serve. Anything else is taken for a member's.
             boolean client = name.equals("client")
                     || (!ownPeerPair
-                            && server.chain().stream()
+                            && server.judgeable().chain().stream()
                                     .limit(1)
                                     .anyMatch(leaf -> leaf.names().isEmpty() && !leaf.allows(Usage.SERVER)));
             Check.Report report = new Check.Report(client ? "" : name, findings::add);
             for (Side side : client ? List.of(Side.CLIENT) : List.of(Side.values())) {
                 Credentials credentials = folder.credentials(name, side);
                 credentials.defects().forEach(defect -> report.defect(true, defect, ""));
-                if (credentials.chain().isEmpty() || credentials.authorities().isEmpty()) {
+                if (credentials.judgeable().chain().isEmpty()
+                        || credentials.authorities().isEmpty()) {
                     continue;
                 }
                 String where = credentials.pair().orElseThrow().certificate().where();

@@ -1,11 +1,19 @@
 package io.etcdtls.audit;
 
+import io.etcdtls.cluster.Addresses;
 import io.etcdtls.cluster.Feature;
+import io.etcdtls.cluster.Link;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
 import io.etcdtls.planner.Step;
 import io.etcdtls.survey.MemberLog;
 import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Explains the TLS errors in etcd's recent log, and makes sure that the canary will be able to read it. */
 final class LogCheck implements Check.PerNode {
@@ -46,11 +54,17 @@ final class LogCheck implements Check.PerNode {
                     "The other side refused a certificate, and only its own log says why.",
                     "Read the findings for the member or client at that address."));
 
+    private static final Pattern DIALS_A_PEER =
+            Pattern.compile("rafthttp|peer ?URL|remote-member-id|version of member|cluster_util");
+    private static final Pattern REJECTED = Pattern.compile(
+            "rejected connection(?! on client endpoint).*?(?:\"remote-addr\":|from )\"\\[?([^\"]+?)]?:\\d+\"");
+
     @Override
     public void run(Outlook outlook, Node node, Report report) {
+        List<String> log = stillTrue(outlook.survey(), node);
         for (Meaning meaning : MEANINGS) {
             Pattern pattern = Pattern.compile(meaning.pattern());
-            node.facts().log().stream()
+            log.stream()
                     .filter(line -> pattern.matcher(line).find())
                     .reduce((earlier, later) -> later)
                     .ifPresent(line -> report.info(
@@ -68,7 +82,7 @@ final class LogCheck implements Check.PerNode {
                     FindingId.CANARY_LOG,
                     node.location().host(),
                     "etcd logs rejected clients only from 3.3, so there is no canary here. The run still looks for clients first.",
-                    "Run etcdtls clients --watch when the rarer clients are due.");
+                    "When the rarer clients are due, run etcdtls clients -f PLAN --watch 10m.");
         } else if (watches && !MemberLog.readable(node)) {
             report.error(
                     FindingId.CANARY_LOG,
@@ -85,5 +99,33 @@ final class LogCheck implements Check.PerNode {
                             "Remove that setting and restart the member, or name a log-file in the plan if the lines go to one."
                                     + " Or lower this check, which keeps the look for clients before the run."));
         }
+    }
+
+    /**
+     * Leaves out what members logged about each other, once the survey has shown each of this one's links to work. Every
+     * switch of a peer URL leaves such lines, and so do our own probes while it is under way.
+     */
+    private static List<String> stillTrue(Survey survey, Node node) {
+        List<Link> links = survey.links().stream()
+                .filter(link -> link.from().equals(node.name()) || link.to().equals(node.name()))
+                .toList();
+        if (links.isEmpty() || !links.stream().allMatch(Link::works)) {
+            return node.facts().log();
+        }
+        Set<String> peers = survey.readable().stream()
+                .filter(other -> !other.name().equals(node.name()))
+                .flatMap(other -> Stream.concat(
+                        other.facts().sources().values().stream(),
+                        other.publicUrls(Side.PEER).stream().map(Url::host)))
+                .map(Addresses::canonical)
+                .collect(Collectors.toSet());
+        // Older releases do not say which port rejected a caller, so there a client on a peer's host passes for the
+        // peer.
+        return node.facts().log().stream()
+                .filter(line -> !DIALS_A_PEER.matcher(line).find()
+                        && REJECTED.matcher(line)
+                                .results()
+                                .noneMatch(caller -> peers.contains(Addresses.canonical(caller.group(1)))))
+                .toList();
     }
 }

@@ -19,9 +19,14 @@ public record Outlook(Survey survey, Optional<Wanted> wanted) {
     }
 
     /** The credentials that a port has to work with at the end. */
-    public Credentials credentials(Node node, Side side) {
+    public Credentials given(Node node, Side side) {
         return wanted.map(end -> end.credentials(node, side))
                 .orElseGet(() -> node.runtime().credentials(side));
+    }
+
+    /** The same, without a certificate that may be the wrong one, so that no check reports what only follows from that. */
+    public Credentials credentials(Node node, Side side) {
+        return given(node, side).judgeable();
     }
 
     /** The port as it will be at the end. */
@@ -32,8 +37,13 @@ public record Outlook(Survey survey, Optional<Wanted> wanted) {
     }
 
     /** The pair that etcdtls is given for the client port. */
-    Optional<Pair> client() {
+    Optional<Pair> givenClient() {
         return wanted.flatMap(end -> end.supply().client());
+    }
+
+    /** The same, as far as it can be judged. */
+    Optional<Pair> client() {
+        return givenClient().map(Pair::judgeable);
     }
 
     /** Whether this port is to get certificates from a CA. With nothing wanted, it is judged as a migration would find it. */

@@ -32,15 +32,16 @@ final class PeerCertificateCheck implements Check {
         for (Node node : outlook.survey().readable()) {
             Report report = new Report(node.name(), sink);
             Credentials credentials = outlook.credentials(node, Side.PEER);
-            credentials.defects().forEach(defect -> report.defect(true, defect, ""));
-            Optional<Pair> dialling = node.runtime()
+            Credentials given = outlook.given(node, Side.PEER);
+            given.defects().forEach(defect -> report.defect(true, defect, ""));
+            Optional<Pair> dialPair = node.runtime()
                     .peerDialPair()
                     // Nobody judges a self-made pair.
                     .filter(pair -> !AutoTls.applies(node.settings(), Side.PEER))
-                    .filter(pair -> credentials
-                            .pair()
+                    .filter(pair -> given.pair()
                             .equals(node.runtime().credentials(Side.PEER).pair()));
-            dialling.ifPresent(pair -> pair.defects().forEach(defect -> report.defect(true, defect, "")));
+            dialPair.ifPresent(pair -> pair.defects().forEach(defect -> report.defect(true, defect, "")));
+            Optional<Pair> dialling = dialPair.map(Pair::judgeable);
             List<Judge> judges = judges(outlook, node);
             credentials.pair().filter(pair -> pair.leaf().isPresent()).ifPresent(pair -> {
                 judge(node, pair, dialling.isPresent() ? Set.of(Usage.SERVER) : Set.of(Usage.values()), judges, report);

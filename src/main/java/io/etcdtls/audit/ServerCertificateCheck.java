@@ -16,7 +16,7 @@ final class ServerCertificateCheck implements Check.PerNode {
     @Override
     public void run(Outlook outlook, Node node, Report report) {
         Credentials credentials = outlook.credentials(node, Side.CLIENT);
-        credentials.defects().forEach(defect -> report.defect(true, defect, ""));
+        outlook.given(node, Side.CLIENT).defects().forEach(defect -> report.defect(true, defect, ""));
         if (credentials.chain().isEmpty()) {
             return;
         }

@@ -20,6 +20,11 @@ public record Credentials(Optional<Pair> pair, Optional<PemFile> trust) {
         return trust.map(PemFile::certificates).orElse(List.of());
     }
 
+    /** See {@link Pair#judgeable}. */
+    public Credentials judgeable() {
+        return new Credentials(pair.map(Pair::judgeable), trust);
+    }
+
     /** What keeps etcd from loading these files. */
     public List<Defect> defects() {
         List<Defect> defects = new ArrayList<>(pair.map(Pair::defects).orElse(List.of()));

@@ -39,10 +39,8 @@ public record Pair(PemFile certificate, PemFile key) {
                     key.where(),
                     "This key file cannot be used: " + key.keyProblem() + ".",
                     "Put the unencrypted PEM key of " + certificate.where() + " there."));
-        } else if (usable()
-                && Algorithms.keyProblem(chain().get(0), GoRelease.NEWEST).isEmpty()
-                && !key.key().orElseThrow().matches(chain().get(0))) {
-            boolean misordered = chain().stream().anyMatch(key.key().get()::matches);
+        } else if (mismatched()) {
+            boolean misordered = chain().stream().anyMatch(key.key().orElseThrow()::matches);
             defects.add(new Defect(
                     Defect.Kind.KEY,
                     key.where(),
@@ -51,6 +49,34 @@ public record Pair(PemFile certificate, PemFile key) {
                             ? "Move the member's own certificate to the top of that file."
                             : "Use the key that the certificate was issued for, or reissue both."));
         }
+        if (upsideDown()) {
+            defects.add(new Defect(
+                    Defect.Kind.CHAIN,
+                    certificate.where(),
+                    "This file begins with a CA, and etcd shows the first certificate as its own.",
+                    "Move the member's own certificate to the top of this file."));
+        }
         return defects;
+    }
+
+    /**
+     * The pair as far as it can be judged. Where the first certificate may not be the one that was meant, its names,
+     * usages and dates say nothing, so it counts as unseen. {@link #defects} has the cause.
+     */
+    public Pair judgeable() {
+        return mismatched() || upsideDown() ? new Pair(PemFile.unseen(certificate.where()), key) : this;
+    }
+
+    private boolean mismatched() {
+        return usable()
+                && Algorithms.keyProblem(chain().get(0), GoRelease.NEWEST).isEmpty()
+                && !key.key().orElseThrow().matches(chain().get(0));
+    }
+
+    /** With no key to tell which certificate is meant, the order alone shows a CA above a leaf that it has to follow. */
+    private boolean upsideDown() {
+        return key.key().isEmpty()
+                && leaf().filter(Certificate::maySign).isPresent()
+                && chain().stream().anyMatch(later -> !later.maySign());
     }
 }

@@ -45,7 +45,7 @@ final class CertificateList {
     /** What the members would use once the intended work is done. */
     static CertificateList intended(Outlook outlook) {
         CertificateList list = new CertificateList();
-        outlook.survey().readable().forEach(node -> list.add(node.name(), side -> outlook.credentials(node, side)));
+        outlook.survey().readable().forEach(node -> list.add(node.name(), side -> outlook.given(node, side)));
         return list;
     }
 
