@@ -63,7 +63,7 @@ final class AutoTlsCheck implements Check.PerNode {
                 "The client port will show another certificate, which a client that pins the self-made one refuses."
                         + (demands ? " It will also refuse every https client that has no certificate." : ""),
                 demands
-                        ? "Give clients ca.pem and a pair first, or migrate with --no-client-certificates and demand them in a later run."
+                        ? "Give clients ca.pem and a pair first, or set \"client-certificates: false\" in the plan, and demand them in a later run."
                         : "Give such clients ca.pem first.");
     }
 }

@@ -41,7 +41,7 @@ final class DeploymentCheck implements Check {
                         FindingId.DEPLOYMENT_UNSUPPORTED,
                         node.where("listen-client-http-urls"),
                         "With listen-client-http-urls, the client port cannot serve http and https together.",
-                        "Remove that setting for the migration, or migrate with --only peers.");
+                        "Remove that setting for the migration, or set \"only: peers\" in the plan.");
             }
             if (outlook.wanted().isEmpty()
                     || Arrays.stream(Side.values()).anyMatch(side -> outlook.toSecure(node, side))) {

@@ -25,7 +25,7 @@ final class PlaintextCheck implements Check.PerNode {
                                 + (demands ? " That bypasses the certificate check." : ""),
                         side == Side.PEER || !secure
                                 ? "Run etcdtls migrate."
-                                : "Once clients have moved, migrate with --plaintext close.");
+                                : "Once clients have moved, set \"plaintext: close\" in the plan, and run etcdtls migrate.");
             }
             if (secure && !demands) {
                 report.warning(

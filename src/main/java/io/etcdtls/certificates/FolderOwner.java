@@ -51,7 +51,8 @@ public final class FolderOwner {
                             + other.map(found -> "cluster " + found).orElse("another cluster")
                             + ". With its CA, that cluster's clients would get into this one.",
                     "Keep each cluster's plan in a directory of its own. Or make a folder with \"etcdtls certs issue "
-                            + survey.nodes().get(0).location().option() + " --out DIR\", and name it with --certs.");
+                            + survey.nodes().get(0).location().option()
+                            + " --out DIR\", and name it as the plan's certificate folder.");
         }
     }
 

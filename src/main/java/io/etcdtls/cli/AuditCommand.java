@@ -82,7 +82,7 @@ final class AuditCommand extends BaseCommand {
     }
 
     @Override
-    Exit run(Outputs outputs) {
+    void checkUsage() {
         if (Stream.of(hosts.given(), file != null, !roots.isEmpty())
                                 .filter(given -> given)
                                 .count()
@@ -94,6 +94,10 @@ final class AuditCommand extends BaseCommand {
                     "It takes one of: --host or --local (with --certs, if you like), -f, or --root (with --etcd-version).",
                     "See etcdtls audit --help.");
         }
+    }
+
+    @Override
+    Exit run(Outputs outputs) {
         Set<String> lowered = checks.waivers().lowered();
         Judgement judged = roots.isEmpty() ? live(outputs) : offline(lowered);
         page.audited(judged.outlook(), judged.audit(), lowered);

@@ -45,6 +45,11 @@ abstract class BaseCommand implements Callable<Integer> {
 
     abstract Exit run(Outputs outputs);
 
+    /** Refuses options that do not go together. It reads no file, so a command line can be judged by itself. */
+    void checkUsage() {
+        // Most commands take any mix that picocli accepts.
+    }
+
     List<String> formats() {
         return List.of("text", "json");
     }
@@ -108,6 +113,7 @@ abstract class BaseCommand implements Callable<Integer> {
             page = reportFile()
                     .map(file -> ReportRequest.of(requireNonNull(model), file))
                     .orElse(page);
+            checkUsage();
             return run(outputs);
         } catch (Failure failure) {
             page.failed(failure);

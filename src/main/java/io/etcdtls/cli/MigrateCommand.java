@@ -63,7 +63,7 @@ final class MigrateCommand extends BaseCommand {
     ConnectionOptions connection;
 
     @Override
-    Exit run(Outputs outputs) {
+    void checkUsage() {
         if (hosts.given() == (file != null)) {
             throw Failure.invalid(
                     "migrate",
@@ -76,6 +76,10 @@ final class MigrateCommand extends BaseCommand {
                     "With -f, the plan says which certificates to use and what happens to plaintext.",
                     "Edit the plan, or give those options to etcdtls plan.");
         }
+    }
+
+    @Override
+    Exit run(Outputs outputs) {
         Waivers waivers = checks.waivers();
 
         Optional<Plan> given = Optional.ofNullable(file).map(PlanReader::read);

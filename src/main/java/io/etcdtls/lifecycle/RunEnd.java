@@ -72,7 +72,7 @@ public record RunEnd(
                                         + defect.message(),
                                 forward
                                         ? "Roll the run back, and start it again with sound certificates."
-                                        : "Leave this run in place, finishing it with resume if need be. etcdtls rotate --certs installs other certificates."))
+                                        : "Leave this run in place, finishing it with resume if need be. To install other certificates: etcdtls rotate -f PLAN --certs DIR"))
                 .map(defect -> Finding.of(defect, Finding.Severity.ERROR, node.name()))
                 .toList();
     }

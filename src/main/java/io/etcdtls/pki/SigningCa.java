@@ -14,7 +14,7 @@ final class SigningCa {
             throw Failure.invalid(
                     folder.folder().toString(),
                     "There is no CA here to sign with: ca.pem does not exist.",
-                    "Name the folder that holds the cluster's ca.pem and ca-key.pem. Or make a CA with certs issue --host HOST, or ask your own CA with --csr.");
+                    "Name the folder that holds the cluster's ca.pem and ca-key.pem. Or make a CA with etcdtls certs issue --host HOST, which with --csr asks your own.");
         }
         if (!authority.key().present() && Files.isSymbolicLink(folder.authorityKey(side))) {
             throw Failure.invalid(
@@ -27,7 +27,7 @@ final class SigningCa {
             throw Failure.invalid(
                     defect.where(),
                     defect.message() + " So nothing can be issued in this folder.",
-                    "Issue into an empty folder, or ask your own CA with --sign-command or certs issue --csr.");
+                    "Issue into an empty folder, or ask your own CA: set \"sign-command\" under certificates in the plan, or add --csr to etcdtls certs issue.");
         }
         return authority;
     }

@@ -64,11 +64,12 @@ public record ClientList(List<Client> clients, List<Gap> gaps, Duration watched)
         return gaps.stream()
                 .filter(gap -> gap.member().equals(member))
                 .findFirst()
-                .orElse(new Gap(
-                        member,
-                        "The port serves both schemes, and the connection was silent for " + Durations.format(watched)
-                                + ".",
-                        "Watch for longer with etcdtls clients --watch, or look at that client's settings."));
+                .orElse(
+                        new Gap(
+                                member,
+                                "The port serves both schemes, and the connection was silent for "
+                                        + Durations.format(watched) + ".",
+                                "Watch for longer with etcdtls clients -f PLAN --watch 10m, or look at that client's settings."));
     }
 
     /** A silent connection may use either scheme, unless its address was seen on the other one and never on this. */

@@ -91,7 +91,7 @@ public final class KubeadmPairs {
                                     + " now, because kubeadm renews with it."
                             : "The new CA comes without its key, so the old " + path
                                     + " is removed. kubeadm will take the CA for an outside one and renew no etcd certificate, in an upgrade either."
-                                    + " Renew them with etcdtls rotate --certs.");
+                                    + " Renew them with etcdtls rotate -f PLAN --certs DIR.");
         }
         Optional<Pair> signer = key.map(found -> new Pair(PemFile.of(keyFile.where(), authority.pem()), keyFile))
                 .or(() -> kept.signer().filter(own -> kept.hasKeyOf(authority)));
