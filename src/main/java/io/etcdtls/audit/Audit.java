@@ -35,6 +35,7 @@ public record Audit(List<Finding> findings) {
             new ServerUserCheck(),
             new ClientCertificateCheck(),
             new WideTrustCheck(),
+            new OldCaCheck(),
             new TlsFileCheck(),
             new RevocationCheck(),
             new DependentCheck(),

@@ -5,8 +5,12 @@ import io.etcdtls.cluster.HostFile;
 import io.etcdtls.deployment.ConfigProblem;
 import io.etcdtls.deployment.Setting;
 import io.etcdtls.deployment.Settings;
+import io.etcdtls.survey.Drift;
 import io.etcdtls.survey.Node;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** Would a restart bring back the same etcd? */
 final class ConfigCheck implements Check {
@@ -19,7 +23,7 @@ final class ConfigCheck implements Check {
             }
             Report report = new Report(node.name(), sink);
             node.deployment().problems().forEach(problem -> problem(node, problem, report));
-            pending(node, report);
+            pending(node, report, sink);
             Setting config = node.settings().all().get("config-file");
             if (config != null
                     && config.layer() == Setting.Layer.VARIABLE
@@ -62,23 +66,54 @@ final class ConfigCheck implements Check {
         }
     }
 
-    /** The process is the truth. Values are not quoted unless they are URLs or paths, since others may be secret. */
-    private static void pending(Node node, Report report) {
+    /** Values are not quoted unless they are URLs, paths or numbers, since others may be secret. */
+    private static String values(Node node, List<String> keys) {
+        String quoted = keys.stream()
+                .filter(key -> key.matches(".*-(urls|file|dir|timeout|interval|count)"))
+                .map(key -> "\"" + node.deployment().settings().value(key) + "\", where it runs with \""
+                        + node.settings().value(key) + "\"")
+                .collect(Collectors.joining("; "));
+        return quoted.isEmpty() ? "" : " (" + quoted + ")";
+    }
+
+    /** The process is the truth. */
+    private static void pending(Node node, Report report, Consumer<Finding> sink) {
         if (node.runtime().process().isEmpty() || node.deployment().command().isEmpty()) {
             return;
         }
-        String remedy = "Our restart would apply this. Undo the edit, or restart the member yourself first.";
         Settings files = node.deployment().settings();
-        for (String key : node.settings().differences(files)) {
-            String values = key.matches(".*-(urls|file|dir|timeout|interval|count)")
-                    ? " (\"" + files.value(key) + "\", where it runs with \""
-                            + node.settings().value(key) + "\")"
-                    : "";
-            report.error(
-                    FindingId.CONFIG_PENDING,
-                    files.where(key, node.where(key)),
-                    "The files give " + key + " another value than the running process has" + values + ".",
-                    remedy);
+        Optional<Drift> drift = Drift.of(node);
+        // A restart would take a member whose files have lost its TLS out of the cluster, so none is advised.
+        String remedy = "Our restart would apply this. Undo the edit, or restart the member yourself "
+                + (drift.isPresent() ? "once its TLS settings are back." : "first.");
+
+        drift.ifPresent(lost -> sink.accept(new Finding(
+                        FindingId.CONFIG_PENDING,
+                        Finding.Severity.ERROR,
+                        node.name(),
+                        lost.running().keySet().stream()
+                                .filter(files::has)
+                                .findFirst()
+                                .map(key -> files.where(key, ""))
+                                .or(node.deployment()::definition)
+                                .orElse(node.location().host()),
+                        lost.describe(),
+                        "Do not restart it. etcdtls migrate puts the settings back, with no restart. Then correct whatever wrote the files.")
+                .mattering(Matters.UNTIL_RESTORED)));
+        List<String> keys = node.settings().differences(files).stream()
+                .filter(key -> drift.isEmpty() || !Drift.concerns(key))
+                .toList();
+        if (!keys.isEmpty()) {
+            // Other edits that came with the loss of TLS must not stop the run that restores it.
+            sink.accept(new Finding(
+                            FindingId.CONFIG_PENDING,
+                            Finding.Severity.ERROR,
+                            node.name(),
+                            files.where(keys.get(0), node.where(keys.get(0))),
+                            "The files give " + String.join(", ", keys) + " another value than the running process has"
+                                    + values(node, keys) + ".",
+                            remedy)
+                    .mattering(drift.isPresent() ? Matters.TO_A_RESTART : Matters.ALWAYS));
         }
         for (String path : node.settings().tlsPaths()) {
             String source = node.deployment().hostPath(path);

@@ -15,10 +15,11 @@ import java.util.stream.Collectors;
  * is excused. An excused error stays visible, with the reason.
  *
  * @param restarted the members that the steps restart
+ * @param restored the members whose files get other settings with no restart, which are those that they run with
  * @param joiners the hosts that the work prepares, if it changes no member
  * @param endsWithTls whether any member has certificates at the end
  */
-public record Judge(Set<String> restarted, Set<String> joiners, boolean endsWithTls, Cure cure) {
+public record Judge(Set<String> restarted, Set<String> restored, Set<String> joiners, boolean endsWithTls, Cure cure) {
     /**
      * The judge of a new run.
      *
@@ -33,6 +34,11 @@ public record Judge(Set<String> restarted, Set<String> joiners, boolean endsWith
                         .isPresent();
         return new Judge(
                 steps.map(Judge::restarted).orElse(wanted.members().keySet()),
+                steps.orElse(List.of()).stream()
+                        .filter(step -> !step.restart()
+                                && !step.before().settings().equals(step.after().settings()))
+                        .map(Step::member)
+                        .collect(Collectors.toSet()),
                 onlyJoiners ? changed : Set.of(),
                 // A cluster that stays on plain HTTP may still have certificates to judge, such as those of a folder.
                 changed.isEmpty() || wanted.members().values().stream().anyMatch(MemberTls::hasTls),
@@ -41,7 +47,7 @@ public record Judge(Set<String> restarted, Set<String> joiners, boolean endsWith
 
     /** For the steps that are left of a recorded run. */
     public static Judge takingUp(List<Step> steps) {
-        return new Judge(restarted(steps), Set.of(), true, Cure.TAKING_UP);
+        return new Judge(restarted(steps), Set.of(), Set.of(), true, Cure.TAKING_UP);
     }
 
     private static Set<String> restarted(List<Step> steps) {
@@ -60,6 +66,9 @@ public record Judge(Set<String> restarted, Set<String> joiners, boolean endsWith
                 : error.members().stream().anyMatch(restarted::contains);
         if (cure.cures(error.id().curedBy)) {
             return error.as(Finding.Severity.INFO, "It does not stop work that may cure it.");
+        }
+        if (error.matters() == Matters.UNTIL_RESTORED && restored.containsAll(error.members())) {
+            return error.as(Finding.Severity.WARNING, "It does not stop this run, which puts the settings back first.");
         }
         if (!joiners.isEmpty() && error.members().stream().noneMatch(joiners::contains)) {
             return error.as(Finding.Severity.WARNING, "It does not concern the new host.");

@@ -58,9 +58,7 @@ final class MembershipCheck implements Check {
                         "This member was added but has never started"
                                 + (member.learner() ? "." : ", and it counts against quorum."),
                         "Start it, or run: etcdctl member remove " + member.id());
-            } else if (node.isEmpty()
-                    && outlook.survey().nodes().stream()
-                            .noneMatch(seen -> seen.location().name().isEmpty())) {
+            } else if (outlook.survey().unplanned().contains(member)) {
                 report.error(
                         FindingId.MEMBER_FOREIGN,
                         Url.join(member.peerUrls()),

@@ -2,6 +2,7 @@ package io.etcdtls.audit;
 
 import io.etcdtls.cluster.Stop;
 import io.etcdtls.survey.Stops;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -18,6 +19,18 @@ final class PatroniCheck implements Check {
                 : "Patroni holds a leader lock here, for "
                         + String.join(", ", outlook.survey().patroni().scopes()) + ". ";
         Optional<String> unreadable = outlook.survey().patroni().unreadable();
+        List<String> paused = outlook.survey().patroni().paused();
+        if (!paused.isEmpty()) {
+            report.warning(
+                    FindingId.PATRONI_PAUSE,
+                    "/service/",
+                    "Patroni is paused for " + String.join(", ", paused)
+                            + ", so it would not replace a failed primary.",
+                    "Run \"patronictl resume\" once no member has to restart any more.");
+        }
+        if (!paused.isEmpty() && paused.containsAll(outlook.survey().patroni().scopes())) {
+            return;
+        }
         if (unreadable.isPresent() && stops.asked() != Stop.KILL) {
             report.warning(
                     FindingId.PATRONI_PAUSE,

@@ -57,6 +57,11 @@ final class ExpiryCommand extends BaseCommand {
         try (LiveCluster live = cluster.connect(folder.stream().toList())) {
             Parallel.map(live.members(), member -> Expiry.of(member, gaps::add)).forEach(all::addAll);
             folder.ifPresent(local -> all.addAll(Expiry.of(local, live.members(), gaps::add)));
+            live.unplanned()
+                    .forEach(member -> gaps.add(new Expiry.Gap(
+                            member.label(),
+                            "its host",
+                            "this member is not in the plan, so write the plan again with etcdtls plan")));
             live.problems()
                     .forEach(problem -> gaps.add(new Expiry.Gap(
                             "", problem.where(), problem.problem().replaceFirst("\\.$", ""))));

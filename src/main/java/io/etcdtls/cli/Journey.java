@@ -12,6 +12,7 @@ import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.LiveCluster;
 import io.etcdtls.lifecycle.LocalWorkspace;
 import io.etcdtls.lifecycle.Preflight;
+import io.etcdtls.lifecycle.Rules;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planfile.PlanEditor;
 import io.etcdtls.report.AuditView;
@@ -43,11 +44,12 @@ record Journey(LiveCluster live, GoalOptions goal, CheckOptions checks, Plan.Con
         Plan asked = goal.plan(file, saved, live.survey(), connection, checks.allowDowntime);
         boolean adopted = FoundGoal.onTls(live.survey()) && saved.isEmpty() && !goal.choosesAnOutcome();
         Plan plan = saved.orElse(asked);
-        Status status = Status.of(plan, live, new LocalWorkspace());
-        if (status.migrationUnfinished()) {
+        if (Status.migrationUnfinished(plan, live, new LocalWorkspace())) {
             return new Next.Run(saved.orElseGet(() -> questions.save(asked)), guided);
         }
-        Stage stage = kept.isPresent() || adopted ? status.stageToGuide(preflight) : Stage.MIGRATE;
+        Stage stage = kept.isPresent() || adopted
+                ? Status.of(plan, live, new LocalWorkspace(), Rules.STANDARD).stageToGuide()
+                : Stage.MIGRATE;
         return switch (stage) {
             case FINISH_RUN -> new Next.Run(saved.orElseGet(() -> questions.save(plan)), guided);
             case REPAIR, MIGRATE ->

@@ -24,15 +24,18 @@ public final class Export {
     /** Writes FOLDER/MEMBER/PATH for each, and nothing at all unless every member's files can be made. */
     public static void write(Plan plan, ConnectedCluster cluster, Path folder, Consumer<Path> written) {
         cluster.requireEveryHost();
-        if (Status.of(plan, cluster, new LocalWorkspace())
-                .run()
-                .filter(run -> !run.progress().closed())
-                .isPresent()) {
+        if (Status.unfinished(plan, cluster, new LocalWorkspace()).isPresent()) {
             throw Failure.refused(
                     plan.file().toString(),
                     "A run is unfinished, so the members' settings are not yet the ones to keep.",
                     "Finish it with \"etcdtls resume " + plan.options() + "\", or roll it back.");
         }
+        cluster.survey().unplanned().stream().findFirst().ifPresent(member -> {
+            throw Failure.refused(
+                    plan.file().toString(),
+                    member.label() + " is a member and is not in the plan, so the export would lack its files.",
+                    "Add it with: " + PlanMembers.command(plan));
+        });
         Map<Path, HostFile> files = new TreeMap<>();
         for (Node node : cluster.survey().nodes()) {
             Path member = folder.resolve(CertificateFolder.fileName(node.name()));

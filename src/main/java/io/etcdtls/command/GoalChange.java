@@ -5,9 +5,10 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.journal.RunStart;
-import io.etcdtls.lifecycle.Session;
+import io.etcdtls.lifecycle.Preflight;
 import io.etcdtls.machine.RunKind;
 import io.etcdtls.planfile.Plan;
+import io.etcdtls.rollout.RunHistory;
 import io.etcdtls.survey.Exposure;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
@@ -24,10 +25,10 @@ final class GoalChange {
      * <p>A plan may be older than a change that somebody made by hand, so only "plaintext: open" undoes such a change
      * without a further word.
      */
-    static boolean loosens(Session session, Plan plan) {
-        Survey survey = session.cluster.survey();
+    static boolean loosens(Preflight preflight, RunHistory history, Plan plan) {
+        Survey survey = preflight.cluster().survey();
         Goal goal = plan.goal();
-        List<RunStart> migrations = session.history().starts().stream()
+        List<RunStart> migrations = history.starts().stream()
                 .takeWhile(start -> start.run().kind() != RunKind.REVERT)
                 .filter(start -> start.run().kind() == RunKind.MIGRATE)
                 .toList();
@@ -40,9 +41,11 @@ final class GoalChange {
                 .toList();
         if (goal.plaintext() == Goal.Plaintext.KEEP
                 && secure.stream().anyMatch(node -> Exposure.of(node) != Exposure.OPEN)) {
-            session.reporter.notice(
-                    "Plaintext is closed, and \"keep\" leaves it so. To let it in again, set \"plaintext: open\" in "
-                            + plan.file() + ".");
+            preflight
+                    .reporter()
+                    .notice(
+                            "Plaintext is closed, and \"keep\" leaves it so. To let it in again, set \"plaintext: open\" in "
+                                    + plan.file() + ".");
         }
         Optional<Node> tighter = secure.stream()
                 .filter(node -> (goal.plaintext() == Goal.Plaintext.LOOPBACK && Exposure.of(node) == Exposure.CLOSED)
@@ -54,10 +57,12 @@ final class GoalChange {
         boolean ours = migrations.stream()
                 .flatMap(start -> start.run().steps().stream())
                 .anyMatch(step -> step.after().settings().containsKey(Side.CLIENT.listen()));
-        if (!ours && !session.preflight.waivers().lowered().contains(FindingId.PLAINTEXT_OPEN.id())) {
-            session.reporter.notice("The client port of " + tighter.get().name()
-                    + " is more closed than the plan says, and no run of etcdtls closed it."
-                    + " It stays so. To loosen it, add --ignore-check plaintext-open.");
+        if (!ours && !preflight.waivers().lowered().contains(FindingId.PLAINTEXT_OPEN.id())) {
+            preflight
+                    .reporter()
+                    .notice("The client port of " + tighter.get().name()
+                            + " is more closed than the plan says, and no run of etcdtls closed it."
+                            + " It stays so. To loosen it, add --ignore-check plaintext-open.");
             return false;
         }
         return true;

@@ -6,6 +6,7 @@ import io.etcdtls.audit.Finding;
 import io.etcdtls.audit.FindingId;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.deployment.OperatorFiles;
+import io.etcdtls.lifecycle.Difference;
 import io.etcdtls.lifecycle.Judgement;
 import io.etcdtls.lifecycle.Operation;
 import io.etcdtls.lifecycle.Proposal;
@@ -14,6 +15,7 @@ import io.etcdtls.lifecycle.Session;
 import io.etcdtls.machine.RunKind;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planner.HandoverPlanner;
+import io.etcdtls.survey.Drift;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.util.ArrayList;
@@ -39,7 +41,8 @@ public record Handover(Plan plan) implements Operation {
         findings.removeIf(finding -> finding.id() == FindingId.CONFIG_PENDING
                 && survey.node(finding.member())
                         .filter(node ->
-                                OperatorFiles.of(node.deployment()).ours().isEmpty())
+                                OperatorFiles.of(node.deployment()).ours().isEmpty()
+                                        && Drift.of(node).isEmpty())
                         .isPresent());
         // Not one of the audit's checks, so that --ignore-check cannot lower it: the next restart would lose TLS.
         for (Node node : survey.readable()) {
@@ -69,9 +72,12 @@ public record Handover(Plan plan) implements Operation {
     @Override
     public void report(Session session, Optional<RunSummary> run) {
 
-        session.reporter.result(
-                (run.isPresent() ? "\nDone, with no restart." : "Nothing to do: no member has a drop-in of ours.")
-                        + " Your own files give etcd its settings.\nThe certificates stay where they are, and this still renews them: etcdtls rotate "
-                        + plan.options());
+        List<Difference> left = Status.after(plan, session);
+        session.reporter.result((run.isPresent()
+                        ? "\n" + (left.isEmpty() ? "Done" : "The run finished") + ", with no restart."
+                        : "Nothing to do: no member has a drop-in of ours.")
+                + " Your own files give etcd its settings.\nThe certificates stay where they are, and this still renews them: etcdtls rotate "
+                + plan.options());
+        session.reporter.differs(left);
     }
 }

@@ -5,6 +5,7 @@ import io.etcdtls.certificates.FolderOwner;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.journal.RecordedRun;
+import io.etcdtls.lifecycle.Difference;
 import io.etcdtls.lifecycle.Judgement;
 import io.etcdtls.lifecycle.Operation;
 import io.etcdtls.lifecycle.Preflight;
@@ -46,7 +47,11 @@ public record Migrate(Plan plan, Optional<RunSummary> resumed) implements Operat
         if (unfinished.isPresent()) {
             return finishFirst(session, unfinished.get());
         }
-        Judgement judged = judge(session.preflight, plan, session.consent.dryRun(), GoalChange.loosens(session, plan));
+        Judgement judged = judge(
+                session.preflight,
+                plan,
+                session.consent.dryRun(),
+                GoalChange.loosens(session.preflight, session.history(), plan));
         return session.propose(RunKind.MIGRATE, summary(judged.outlook()), judged, plan.certificates());
     }
 
@@ -55,10 +60,11 @@ public record Migrate(Plan plan, Optional<RunSummary> resumed) implements Operat
         return judge(preflight, plan, dryRun, false);
     }
 
-    private static Judgement judge(Preflight preflight, Plan plan, boolean dryRun, boolean loosens) {
+    static Judgement judge(Preflight preflight, Plan plan, boolean dryRun, boolean loosens) {
         Survey survey = preflight.cluster().survey();
         Function<Plan.Certificates, Wanted> with = certificates -> preflight
                 .asObserved(plan)
+                .restoringFiles()
                 .securing(survey, survey.readable(), plan.goal(), preflight.supply(certificates), loosens);
         CertificateFolder folder = plan.certificates().folder();
         Wanted wanted = with.apply(plan.certificates());
@@ -131,6 +137,9 @@ public record Migrate(Plan plan, Optional<RunSummary> resumed) implements Operat
 
     @Override
     public void report(Session session, Optional<RunSummary> run) {
-        session.reporter.migrated(plan, session.cluster.survey(), session.cluster.running(), run.or(() -> resumed));
+        List<Difference> left = Status.after(plan, session);
+        session.reporter.migrated(
+                plan, session.cluster.survey(), session.cluster.running(), run.or(() -> resumed), left);
+        session.reporter.differs(left);
     }
 }

@@ -7,14 +7,13 @@ import io.etcdtls.lifecycle.Session;
 import io.etcdtls.machine.RunKind;
 import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.Certificate;
-import io.etcdtls.pki.Credentials;
 import io.etcdtls.planfile.Plan;
+import io.etcdtls.rollout.RunHistory;
 import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** A copy of a plan from before a change of CA still names the old CA. Going by it would take the new one away. */
 final class OutdatedPlan {
@@ -26,9 +25,9 @@ final class OutdatedPlan {
         Supply supply = session.preflight.supply(plan.certificates());
         // After the first stage of a change of CA the plan names the new one, which has issued nothing that is in use
         // yet.
-        if (firstStage(session)
+        if (firstStage(session.history())
                 .map(change -> names(plan, session, change.after()))
-                .orElseGet(() -> issued(survey, supply))) {
+                .orElseGet(() -> survey.readable().stream().allMatch(supply::issued))) {
             return;
         }
         // A CA that the members have never had is a new one, which the operator has put into the plan on purpose.
@@ -56,8 +55,8 @@ final class OutdatedPlan {
     }
 
     /** The plan's change by the newest rotation, if that stopped before the leaves. */
-    private static Optional<RunStart.CertificateChange> firstStage(Session session) {
-        return session.history().starts().stream()
+    static Optional<RunStart.CertificateChange> firstStage(RunHistory history) {
+        return history.starts().stream()
                 .filter(start -> start.certificates().changes())
                 .findFirst()
                 .filter(start -> start.run().kind() == RunKind.TRUST_NEW_CA)
@@ -68,24 +67,5 @@ final class OutdatedPlan {
         return plan.certificates()
                 .folder()
                 .isAt(session.workspace.certificatesIn(plan, section).folder().folder());
-    }
-
-    /** Whether the planned CAs have issued every leaf that is in use. */
-    private static boolean issued(Survey survey, Supply supply) {
-        return survey.readable().stream()
-                .allMatch(node -> Arrays.stream(Side.values()).allMatch(side -> {
-                    Credentials present = node.runtime().credentials(side);
-                    List<Certificate> planned = supply.orPresent(node, side).authorities();
-                    // A new CA that is shown signed by the old one would lead back to the old one.
-                    List<Certificate> chain = Stream.concat(
-                                    present.chain().stream().limit(1),
-                                    Authorities.without(
-                                            present.chain().stream().skip(1).toList(), present.authorities())
-                                            .stream())
-                            .toList();
-                    return chain.isEmpty()
-                            || planned.isEmpty()
-                            || !node.verifier(planned).paths(chain).isEmpty();
-                }));
     }
 }

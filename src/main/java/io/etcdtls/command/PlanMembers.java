@@ -1,5 +1,6 @@
 package io.etcdtls.command;
 
+import io.etcdtls.host.Script;
 import io.etcdtls.journal.RunStart;
 import io.etcdtls.lifecycle.ConnectedCluster;
 import io.etcdtls.lifecycle.LiveCluster;
@@ -69,5 +70,11 @@ public final class PlanMembers {
                         .flatMap(run -> run.steps().stream())
                         .anyMatch(step -> step.member().equals(host.name())))
                 .toList();
+    }
+
+    /** The command that brings a plan's members up to date. */
+    public static String command(Plan plan) {
+        return "etcdtls plan " + plan.members().get(0).option() + " --out "
+                + Script.word(plan.file().toString());
     }
 }

@@ -15,6 +15,8 @@ import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.host.Script;
+import io.etcdtls.lifecycle.Difference;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.Judgement;
 import io.etcdtls.lifecycle.Operation;
@@ -452,16 +454,20 @@ public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, i
         new Applications(plan, session.cluster.survey())
                 .toHandOut(certificates.folder())
                 .ifPresent(session.reporter::result);
-        session.reporter.result(rescued());
+        List<Difference> left = hasPlanFile() ? Status.after(plan, session) : List.of();
+        session.reporter.result(rescued()
+                + (left.isEmpty() ? "\nNext: etcdtls " + (hasPlanFile() ? "status " + plan.options() : toPlan()) : ""));
+        session.reporter.differs(left);
+    }
+
+    private String toPlan() {
+        return "plan " + plan.members().get(0).option() + " --certs "
+                + Script.word(certificates.folder().folder().toString()) + " --out plan.yaml";
     }
 
     private String rescued() {
         return "\nThe cluster is whole again: every member serves and every link works.\nAny data folders that were copied aside are on the hosts, under "
                 + plan.stateFolder() + (newCa ? ".\nEvery client needs the new CA and a pair from it" : "")
-                + ".\nNext: etcdtls "
-                + (hasPlanFile()
-                        ? "status " + plan.options()
-                        : "plan " + plan.members().get(0).option() + " --certs "
-                                + certificates.folder().folder() + " --out plan.yaml");
+                + ".";
     }
 }

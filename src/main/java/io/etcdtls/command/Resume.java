@@ -48,7 +48,8 @@ public record Resume(Plan plan) implements Operation {
         // Its files may not have reached the hosts, nor its snapshot the disk. Format 1 began its journal after both.
         if (run.begunOnly() && run.progress().forward() && run.start().goal().isPresent()) {
             session.cluster.requireEveryHost();
-            session.reporter.notice("The " + run.title() + " had changed nothing yet, so it starts again.");
+            session.reporter.notice("The " + run.title() + " had changed nothing yet, so it "
+                    + (session.consent.dryRun() ? "would start" : "starts") + " again.");
             session.waive(run.run().ignoredChecks());
             Operation again = again(session, run.start());
             // An enrolment has a host that is no member, which this connection lacks.

@@ -36,6 +36,7 @@ public record Revert(Plan plan, boolean settled) implements Operation {
         // No certificate is installed, so the plan's folder need not exist.
         Wanted plain = session.preflight
                 .asObserved(plan)
+                .restoringFiles()
                 .withoutTls(session.cluster.survey(), plan.goal().sparePort());
         return session.propose(
                 RunKind.REVERT,

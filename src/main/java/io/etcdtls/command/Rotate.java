@@ -12,6 +12,7 @@ import io.etcdtls.certificates.kubeadm.KubeadmSubjects;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.journal.RunStart;
+import io.etcdtls.lifecycle.Difference;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.Judgement;
 import io.etcdtls.lifecycle.Operation;
@@ -20,7 +21,6 @@ import io.etcdtls.lifecycle.Proposal;
 import io.etcdtls.lifecycle.RunSummary;
 import io.etcdtls.lifecycle.Session;
 import io.etcdtls.machine.RunKind;
-import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.planfile.Plan;
@@ -267,21 +267,14 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
         }
 
         Plan.Certificates certificates = supplied.orElseThrow();
-        Survey survey = session.cluster.survey();
-        Supply supply = session.preflight.supply(certificates);
-        boolean trustsOldCa = !dropOldCa
-                && survey.readable().stream()
-                        .anyMatch(node -> Arrays.stream(Side.values())
-                                .anyMatch(side -> !Authorities.without(
-                                                node.runtime().credentials(side).authorities(),
-                                                supply.orPresent(node, side).authorities())
-                                        .isEmpty()));
-        session.reporter.rotated(plan, certificates.folder(), trustsOldCa, run);
+        List<Difference> left = Status.after(plan, session);
+        session.reporter.rotated(certificates.folder(), run, left);
         new Applications(plan, session.cluster.survey())
                 .toHandOut(certificates.folder())
                 .ifPresent(session.reporter::result);
         if (!dropOldCa) {
             leftBehind(session).ifPresent(session.reporter::result);
         }
+        session.reporter.differs(left);
     }
 }

@@ -39,7 +39,10 @@ public record RotateWhenDue(Rotate rotation, Duration within) implements Operati
     public Proposal propose(Session session) {
         Survey survey = session.cluster.survey();
         // "Not due" must be known. The rotation says what is in the way.
-        if (session.unfinished().isPresent() || !survey.usesTls() || !everyLeafIsRead(survey)) {
+        if (session.unfinished().isPresent()
+                || !survey.usesTls()
+                || !survey.unplanned().isEmpty()
+                || !everyLeafIsRead(survey)) {
             return new Proposal.Delegate(rotation);
         }
         Optional<String> wait =

@@ -1,23 +1,24 @@
 package io.etcdtls.command;
 
+import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.deployment.Settings;
 import io.etcdtls.journal.RecordedRun;
 import io.etcdtls.lifecycle.ConnectedCluster;
-import io.etcdtls.lifecycle.Judgement;
-import io.etcdtls.lifecycle.Preflight;
+import io.etcdtls.lifecycle.Difference;
+import io.etcdtls.lifecycle.Rules;
+import io.etcdtls.lifecycle.Session;
 import io.etcdtls.lifecycle.Workspace;
 import io.etcdtls.machine.RunKind;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.rollout.RunHistory;
 import io.etcdtls.rollout.RunHosts;
-import io.etcdtls.survey.ClientUrls;
-import io.etcdtls.survey.MemberLocation;
+import io.etcdtls.survey.Exposure;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -27,15 +28,60 @@ import java.util.Optional;
  * Where a cluster stands against its plan.
  *
  * @param run the newest run that is unfinished or still in effect
+ * @param differences none if the cluster is as the plan wants it, with nothing left to run
  */
-public record Status(Plan plan, Survey survey, Optional<RecordedRun> run) {
-    public static Status of(Plan plan, ConnectedCluster cluster, Workspace workspace) {
+public record Status(
+        Plan plan, Survey survey, Optional<RecordedRun> run, List<Difference> differences, boolean awaitsMigration) {
+    public static Status of(Plan plan, ConnectedCluster cluster, Workspace workspace, Rules rules) {
         cluster.beginSurvey();
         try (RunHosts hosts = cluster.hosts(plan.stateFolder())) {
-            Optional<RecordedRun> run = new RunHistory(workspace.journal(plan), hosts, plan.clusterId())
+            RunHistory history = new RunHistory(workspace.journal(plan), hosts, plan.clusterId());
+            Differences differences = Differences.of(plan, cluster, history, workspace, rules);
+            return new Status(
+                    plan,
+                    cluster.survey(),
+                    history.inEffect().filter(RecordedRun::reversible),
+                    differences.all(),
+                    differences.awaitsMigration());
+        }
+    }
+
+    public static boolean migrationUnfinished(Plan plan, ConnectedCluster cluster, Workspace workspace) {
+        cluster.beginSurvey();
+        return unfinished(plan, cluster, workspace)
+                .filter(run -> run.run().kind() == RunKind.MIGRATE)
+                .isPresent();
+    }
+
+    /** The run that has to go on or back before any other, if there is one. */
+    static Optional<RecordedRun> unfinished(Plan plan, ConnectedCluster cluster, Workspace workspace) {
+        try (RunHosts hosts = cluster.hosts(plan.stateFolder())) {
+            return new RunHistory(workspace.journal(plan), hosts, plan.clusterId())
                     .inEffect()
-                    .filter(RecordedRun::reversible);
-            return new Status(plan, cluster.survey(), run);
+                    .filter(run -> run.reversible() && !run.progress().closed());
+        }
+    }
+
+    /** What a command has left different, by a new look at the cluster. The work is done by then, so a look that fails is no error. */
+    static List<Difference> after(Plan plan, Session session) {
+        Optional<ConnectedCluster> now = Optional.empty();
+        try {
+            now = session.cluster.again();
+            now.ifPresent(ConnectedCluster::beginSurvey);
+            return now.map(cluster -> Differences.of(
+                                    session.consent.dryRun() ? plan : session.workspace.reread(plan),
+                                    cluster,
+                                    session.historyNow(),
+                                    session.workspace,
+                                    session.preflight.rules())
+                            .all())
+                    .orElse(List.of());
+        } catch (Failure | UncheckedIOException e) {
+            return List.of(new Difference(
+                    "The last look at the cluster failed: " + e.getMessage(),
+                    Optional.of("etcdtls status " + plan.options())));
+        } finally {
+            now.ifPresent(ConnectedCluster::hangUp);
         }
     }
 
@@ -47,34 +93,19 @@ public record Status(Plan plan, Survey survey, Optional<RecordedRun> run) {
                 || !survey.links().stream().allMatch(Link::works)) {
             return Stage.REPAIR;
         }
-        return survey.nodes().stream().anyMatch(this::fallsShort)
+        return awaitsMigration || survey.nodes().stream().anyMatch(this::lacksTls)
                 ? Stage.MIGRATE
                 : Stage.after(
                         plan.goal(), survey.nodes().stream().map(Node::settings).toList());
     }
 
-    /**
-     * Where a person picks up. Closing that was refused or undone goes back to the clients, and any other edit of the
-     * plan is a migration.
-     */
-    public Stage stageToGuide(Preflight preflight) {
-        Stage stage = stage();
-        if (stage == Stage.MIGRATE) {
-            return plan.goal().plaintext() == Goal.Plaintext.CLOSE
-                            && survey.nodes().stream().noneMatch(this::lacksTls)
-                    ? Stage.MOVE_CLIENTS
-                    : stage;
-        }
-        if (stage == Stage.FINISH_RUN || stage == Stage.REPAIR) {
-            return stage;
-        }
-        Judgement judged = Migrate.judge(preflight, plan, true);
-        return judged.audit().failed() || judged.schedule().steps().isEmpty() ? stage : Stage.MIGRATE;
-    }
-
-    public boolean migrationUnfinished() {
-        return run.filter(last -> !last.progress().closed() && last.run().kind() == RunKind.MIGRATE)
-                .isPresent();
+    /** Where a person picks up. Closing that was refused or undone goes back to the clients. */
+    public Stage stageToGuide() {
+        boolean closingIsLeft = stage() == Stage.MIGRATE
+                && plan.goal().plaintext() == Goal.Plaintext.CLOSE
+                && survey.nodes().stream().noneMatch(this::lacksTls)
+                && survey.nodes().stream().anyMatch(node -> Exposure.of(node) != Exposure.CLOSED);
+        return closingIsLeft ? Stage.MOVE_CLIENTS : stage();
     }
 
     /** How long to watch for clients. Only a port that serves both schemes needs their traffic to tell them apart. */
@@ -92,32 +123,12 @@ public record Status(Plan plan, Survey survey, Optional<RecordedRun> run) {
                 .orElse("none");
     }
 
-    /** The command to run next. There is none when the cluster is as the plan wants it. */
+    /** The command to run next. There is none when no command of ours ends a difference. */
     public Optional<String> next() {
-        return verb().map(verb -> "etcdtls " + verb + " -f " + plan.file() + MemberLocation.localFlag(plan.members()));
-    }
-
-    private Optional<String> verb() {
-        return switch (stage()) {
-            case FINISH_RUN -> Optional.of(run.orElseThrow().progress().forward() ? "resume" : "rollback");
-            case REPAIR -> Optional.of("audit");
-            case MIGRATE -> Optional.of("migrate");
-            case MOVE_CLIENTS, OTHER_SIDE, RENEW -> Optional.empty();
-        };
+        return Difference.next(differences);
     }
 
     private boolean lacksTls(Node node) {
         return Arrays.stream(Side.values()).anyMatch(side -> plan.goal().secures(side) && survey.insecure(node, side));
-    }
-
-    private boolean fallsShort(Node node) {
-        Goal goal = plan.goal();
-        List<Url> listeners = node.settings().listeners(Side.CLIENT);
-        List<Url> http = node.settings().urls(Settings.HTTP_LISTENERS);
-        ClientUrls urls = ClientUrls.of(survey, node, goal, false);
-        return lacksTls(node)
-                || (goal.secures(Side.CLIENT)
-                        && goal.plaintext() != Goal.Plaintext.KEEP
-                        && !(Url.same(listeners, urls.listeners(listeners)) && http.equals(urls.httpListeners(http))));
     }
 }

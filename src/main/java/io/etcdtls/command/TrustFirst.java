@@ -108,9 +108,11 @@ record TrustFirst(Rotate rotation, boolean forClients) implements Operation {
     }
 
     private String goOn() {
-        return "etcdtls rotate " + plan().options() + " --certs "
-                + Script.word(
-                        rotation.supplied().orElseThrow().folder().folder().toString()) + " --ignore-check "
-                + FindingId.TLS_CLIENT.id();
+        return goOn(plan(), rotation.supplied().orElseThrow().folder());
+    }
+
+    static String goOn(Plan plan, CertificateFolder next) {
+        return "etcdtls rotate " + plan.options() + " --certs "
+                + Script.word(next.folder().toString()) + " --ignore-check " + FindingId.TLS_CLIENT.id();
     }
 }

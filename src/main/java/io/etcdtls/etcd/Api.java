@@ -38,8 +38,10 @@ public interface Api extends AutoCloseable {
         return List.of();
     }
 
-    /** The value of a key in the v3 store, if a lease holds that key. */
-    default Optional<String> leasedValue(String key) throws IOException {
+    /** A value in the v3 store, and whether a lease holds its key. */
+    record Stored(String value, boolean leased) {}
+
+    default Optional<Stored> stored(String key) throws IOException {
         return Optional.empty();
     }
 

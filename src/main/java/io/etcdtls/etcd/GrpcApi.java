@@ -153,7 +153,7 @@ public final class GrpcApi implements Api {
     }
 
     @Override
-    public Optional<String> leasedValue(String key) throws IOException {
+    public Optional<Stored> stored(String key) throws IOException {
         return calls
                 .call(
                         KVGrpc.getRangeMethod(),
@@ -162,8 +162,7 @@ public final class GrpcApi implements Api {
                                 .build())
                 .getKvsList()
                 .stream()
-                .filter(pair -> pair.getLease() != 0)
-                .map(pair -> pair.getValue().toStringUtf8())
+                .map(pair -> new Stored(pair.getValue().toStringUtf8(), pair.getLease() != 0))
                 .findFirst();
     }
 

@@ -17,6 +17,7 @@ import io.etcdtls.survey.Survey;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** The hosts of one cluster, once they are reached. The simulation has a cluster of its own. */
@@ -76,6 +77,11 @@ public interface ConnectedCluster extends AutoCloseable {
     /** What would move the clients that we recognise to TLS, with pairs from this folder. */
     default List<ClientChange> changesFor(ClientList seen, CertificateFolder folder) {
         return List.of();
+    }
+
+    /** A new look over the same connections, which stay this one's to close. Empty where there can be none. */
+    default Optional<ConnectedCluster> again() {
+        return Optional.empty();
     }
 
     /** Unlike the survey, this follows a run. */

@@ -3,6 +3,7 @@ package io.etcdtls.lifecycle;
 import io.etcdtls.clients.ClientChange;
 import io.etcdtls.clients.ClientHelp;
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.pki.CertificateFolder;
@@ -25,6 +26,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -139,5 +141,15 @@ public final class LiveCluster implements ConnectedCluster {
     @Override
     public void close() {
         clusterHosts.close();
+    }
+
+    @Override
+    public Optional<ConnectedCluster> again() {
+        return Optional.of(new LiveCluster(clusterHosts.again()));
+    }
+
+    /** As {@link Survey#unplanned}, for a command that needs no survey. */
+    public List<Member> unplanned() {
+        return clusterHosts.unplanned();
     }
 }

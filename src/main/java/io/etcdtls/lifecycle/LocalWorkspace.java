@@ -8,6 +8,7 @@ import io.etcdtls.journal.Journal;
 import io.etcdtls.journal.JournalFile;
 import io.etcdtls.journal.RunStart;
 import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.PemFile;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planfile.PlanCertificates;
@@ -15,11 +16,14 @@ import io.etcdtls.planfile.PlanEditor;
 import io.etcdtls.planfile.PlanReader;
 import io.etcdtls.survey.MemberLocation;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** This machine. */
 public final class LocalWorkspace implements Workspace {
@@ -90,6 +94,23 @@ public final class LocalWorkspace implements Workspace {
         bundle.requireRoomAt(file);
         if (!dryRun) {
             bundle.write(file, Certificate.pem(authorities), false);
+        }
+    }
+
+    @Override
+    public Plan reread(Plan plan) {
+        return Files.exists(plan.file()) ? PlanReader.read(plan.file()) : plan;
+    }
+
+    @Override
+    public List<CertificateFolder> foldersBeside(Plan plan) {
+        try (Stream<Path> entries = Files.list(Plan.folderOf(plan.file()))) {
+            return entries.sorted(Comparator.reverseOrder())
+                    .map(CertificateFolder::at)
+                    .filter(folder -> folder.has("ca", ""))
+                    .toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 }

@@ -4,28 +4,23 @@ import io.etcdtls.audit.Finding;
 import io.etcdtls.audit.FindingId;
 import io.etcdtls.machine.ForeignEdit;
 import io.etcdtls.rollout.RestartPreview;
+import io.etcdtls.survey.Drift;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Edits in a member's files that its process does not run with, and which of them a restart of ours may apply. */
 public final class PendingEdits {
-    // What a change to TLS by hand leaves half done. A rescue cannot repair a member without putting these to use.
-    private static final Pattern OF_A_CHANGE_TO_TLS = Pattern.compile(
-            ".*(cert|key|ca|crl)-file|.*-urls|.*client-cert-auth|.*auto-tls|.*cert-allowed-.*|cipher-suites|tls-.*|initial-cluster.*");
-
-    private PendingEdits() {}
 
     /** A waiver covers the edits that the operator was shown, and none that is made later. */
     static Set<String> accepted(Node node, boolean repairs, Set<String> lowered) {
         Set<String> settings = new HashSet<>(of(node));
         if (!lowered.contains(FindingId.CONFIG_PENDING.id())) {
-            settings.removeIf(
-                    key -> !repairs || !OF_A_CHANGE_TO_TLS.matcher(key).matches());
+            // A rescue cannot repair a member without putting a half-made change to TLS to use.
+            settings.removeIf(key -> !repairs || !Drift.concerns(key));
         }
         if (lowered.contains(FindingId.CONFIG_UNSAFE.id())
                 && node.deployment().settings().enabled(RestartPreview.UNSAFE)) {

@@ -102,8 +102,15 @@ public interface Reporter {
 
     /** With no run, there was nothing to do. */
     default void migrated(
-            Plan plan, Survey found, List<ConnectedCluster.RunningMember> members, Optional<RunSummary> run) {}
+            Plan plan,
+            Survey found,
+            List<ConnectedCluster.RunningMember> members,
+            Optional<RunSummary> run,
+            List<Difference> left) {}
 
     /** With no run, there was nothing to do. */
-    default void rotated(Plan plan, CertificateFolder folder, boolean trustsOldCa, Optional<RunSummary> run) {}
+    default void rotated(CertificateFolder folder, Optional<RunSummary> run, List<Difference> left) {}
+
+    /** What a new look found still to differ from the plan, as a command's last word. */
+    default void differs(List<Difference> left) {}
 }

@@ -3,6 +3,7 @@ package io.etcdtls.lifecycle;
 import io.etcdtls.journal.Journal;
 import io.etcdtls.journal.RunStart;
 import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.survey.MemberLocation;
 import java.nio.file.Path;
@@ -15,6 +16,16 @@ import java.util.List;
 /** The operator's machine: the plan file, the journal beside it, and the clock. The simulation has one of its own. */
 public interface Workspace {
     Journal journal(Plan plan);
+
+    /** The plan as its file is now, since a run may have made it name other certificates. */
+    default Plan reread(Plan plan) {
+        return plan;
+    }
+
+    /** The certificate folders that lie beside the plan. */
+    default List<CertificateFolder> foldersBeside(Plan plan) {
+        return List.of();
+    }
 
     /** How the plan's "certificates" section has to change so that it names these. */
     RunStart.CertificateChange certificateChange(Plan plan, Plan.Certificates after);

@@ -3,6 +3,7 @@ package io.etcdtls.planfile;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Stop;
 import io.etcdtls.cluster.Transport;
+import io.etcdtls.host.Script;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.SignCommand;
 import io.etcdtls.survey.MemberLocation;
@@ -172,7 +173,7 @@ public record Plan(
 
     /** How a command that we suggest names this plan. */
     public String options() {
-        return "-f " + file + MemberLocation.localFlag(members);
+        return "-f " + Script.word(file.toString()) + MemberLocation.localFlag(members);
     }
 
     public Path journal() {

@@ -3,6 +3,7 @@ package io.etcdtls.planner;
 import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.survey.ApiServer;
+import io.etcdtls.survey.Drift;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import io.etcdtls.tls.Impact;
@@ -128,6 +129,9 @@ public final class Planner {
     }
 
     private Schedule plan() {
+        if (wanted.terms().restoresFiles()) {
+            restoreFiles();
+        }
         // An API server has to read both CAs between two passes, so no step may reach across that point.
         boolean barrier =
                 ways.stream().anyMatch(way -> !apiServersToRestart(way).isEmpty());
@@ -144,6 +148,18 @@ public final class Planner {
         }
         tidy();
         return builder.schedule();
+    }
+
+    /** It comes first and restarts nothing, so that no later restart, ours or anybody's, finds the files as they are. */
+    private void restoreFiles() {
+        for (Way way : ways) {
+            Drift.of(way.node).ifPresent(drift -> {
+                stage = 1;
+                ScheduleBuilder.Change change = builder.change(way.node);
+                drift.running().forEach(change::set);
+                change.add("put its TLS settings back into its files", stage, Step.Guard.FULL, false, Step.Canary.NONE);
+            });
+        }
     }
 
     private void advance(Way way, Pass first, Pass furthest) {

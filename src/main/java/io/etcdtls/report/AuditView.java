@@ -75,7 +75,7 @@ public final class AuditView {
             rows.add(List.of(
                     node.name(),
                     node.location().host(),
-                    role.matches("down|unreachable") ? Screen.tone(Screen.Tone.BAD, role) : role,
+                    role.matches("down|expired|unknown|unreachable") ? Screen.tone(Screen.Tone.BAD, role) : role,
                     node.version().map(Version::toString).orElse("?"),
                     schemes(node, Side.PEER).orElse("?"),
                     schemes(node, Side.CLIENT).orElse("?"),
@@ -92,11 +92,12 @@ public final class AuditView {
         if (!survey.live() || node.problem().isPresent()) {
             return survey.live() ? "unreachable" : "copy";
         }
-        return !node.health().serving()
-                ? "down"
-                : node.health().leader()
-                        ? "leader"
-                        : node.member().filter(Member::learner).isPresent() ? "learner" : "follower";
+        if (!node.health().serving()) {
+            return node.runs() && node.expired() ? "expired" : node.health().unknown() ? "unknown" : "down";
+        }
+        return node.health().leader()
+                ? "leader"
+                : node.member().filter(Member::learner).isPresent() ? "learner" : "follower";
     }
 
     static List<List<String>> matrix(List<String> names, List<Link> links) {

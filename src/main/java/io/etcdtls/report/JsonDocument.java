@@ -24,9 +24,12 @@ sealed interface JsonDocument {
             @Nullable String run,
             String state,
             @Nullable String next,
+            List<DifferenceItem> differences,
             Map<String, String> standing,
             List<ClientItem> clients)
             implements JsonDocument {}
+
+    record DifferenceItem(String text, @Nullable String command) {}
 
     record ClientsDocument(List<ClientItem> clients, List<GapItem> gaps, List<ClientChange> changes)
             implements JsonDocument {}

@@ -5,6 +5,7 @@ import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.EnvironmentFile;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.lifecycle.ConnectedCluster;
+import io.etcdtls.lifecycle.Difference;
 import io.etcdtls.lifecycle.RunSummary;
 import io.etcdtls.machine.Run;
 import io.etcdtls.pki.CertificateFolder;
@@ -23,20 +24,17 @@ import java.util.function.Consumer;
 final class ResultView {
     private ResultView() {}
 
-    static void rotation(
-            Screen out, Plan plan, CertificateFolder folder, boolean trustsOldCa, Optional<RunSummary> run) {
+    static void rotation(Screen out, CertificateFolder folder, Optional<RunSummary> run, List<Difference> left) {
         out.line(run.map(RunSummary::result)
-                .map(result -> "\nDone in " + RunView.seconds(result.elapsed()) + ", with "
+                .map(result -> "\n" + ended(left.isEmpty()) + " in " + RunView.seconds(result.elapsed()) + ", with "
                         + AuditView.count(result.restarts(), "restart") + ". New connections get the certificates from "
                         + folder.folder() + ".")
                 .orElse("Nothing to do: the members already have these certificates."));
-        if (trustsOldCa) {
-            out.paragraph(
-                    "",
-                    "The members trust both CAs. Give every client " + folder.path("ca", "")
-                            + " and a pair from the new CA. Then finish with:");
-            out.line("  etcdtls rotate " + plan.options() + " --drop-old-ca");
-        }
+    }
+
+    /** "Done" is kept for a cluster in which a new look has found nothing amiss. */
+    private static String ended(boolean asPlanned) {
+        return asPlanned ? Screen.tone(Screen.Tone.GOOD, "Done") : "The run finished";
     }
 
     /** A person gets the long settings on request. Unattended output holds them all. */
@@ -46,16 +44,20 @@ final class ResultView {
             Plan plan,
             Survey found,
             List<ConnectedCluster.RunningMember> members,
-            Optional<RunSummary> summary) {
+            Optional<RunSummary> summary,
+            boolean asPlanned) {
         Optional<Rollout.Result> view = summary.map(RunSummary::result);
         Screen out = outputs.text();
         List<String> endpoints = ClientSettingsView.endpoints(members);
         List<Url> plain = plaintext(members);
         out.blank();
-        out.line(view.map(run -> Screen.tone(Screen.Tone.GOOD, "Done") + " in " + RunView.seconds(run.elapsed())
+        out.line(view.map(run -> ended(asPlanned) + " in " + RunView.seconds(run.elapsed())
                         + ", with " + AuditView.count(run.restarts(), "restart") + " and "
                         + AuditView.count(run.handOvers(), "leader hand-over") + ".")
-                .orElse("Nothing to do: the cluster is as the plan wants it."));
+                .orElse(
+                        asPlanned
+                                ? "Nothing to do: the cluster is as the plan wants it."
+                                : "Nothing to do for a migration."));
         state(out, members);
         outputs.event(new ResultEvent(
                 view.isPresent(),
@@ -71,14 +73,16 @@ final class ResultView {
             }
         };
         if (dialogue.isPresent() && !outputs.json()) {
-            JourneyView.next(out, plan, members);
+            if (asPlanned) {
+                JourneyView.next(out, plan, members);
+            }
             if (summary.isPresent() || forClients) {
                 outputs.askLast(() -> offer(new Pager(out, dialogue.get()), settings));
             }
             return;
         }
         settings.accept(out);
-        if (!endpoints.isEmpty() && plain.stream().anyMatch(url -> !url.loopback())) {
+        if (asPlanned && !endpoints.isEmpty() && plain.stream().anyMatch(url -> !url.loopback())) {
             out.paragraph(
                     "",
                     "\nNext: move your clients to TLS, set \"plaintext: close\" in " + plan.file()

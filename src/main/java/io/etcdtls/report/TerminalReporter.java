@@ -5,6 +5,7 @@ import io.etcdtls.audit.Outlook;
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.lifecycle.ConnectedCluster;
+import io.etcdtls.lifecycle.Difference;
 import io.etcdtls.lifecycle.Proposal;
 import io.etcdtls.lifecycle.Reporter;
 import io.etcdtls.lifecycle.RunSummary;
@@ -217,12 +218,22 @@ public final class TerminalReporter implements Reporter {
 
     @Override
     public void migrated(
-            Plan plan, Survey found, List<ConnectedCluster.RunningMember> members, Optional<RunSummary> run) {
-        ResultView.migration(outputs, dialogue, plan, found, members, run);
+            Plan plan,
+            Survey found,
+            List<ConnectedCluster.RunningMember> members,
+            Optional<RunSummary> run,
+            List<Difference> left) {
+        ResultView.migration(outputs, dialogue, plan, found, members, run, left.isEmpty());
     }
 
     @Override
-    public void rotated(Plan plan, CertificateFolder folder, boolean trustsOldCa, Optional<RunSummary> run) {
-        ResultView.rotation(outputs.text(), plan, folder, trustsOldCa, run);
+    public void rotated(CertificateFolder folder, Optional<RunSummary> run, List<Difference> left) {
+        ResultView.rotation(outputs.text(), folder, run, left);
+    }
+
+    @Override
+    public void differs(List<Difference> left) {
+        left.forEach(difference -> page.seen.remark(difference.text()));
+        StatusView.differences(outputs.text(), left);
     }
 }

@@ -84,6 +84,24 @@ public final class ClusterHosts implements AutoCloseable {
         found.sort(Comparator.comparing(seen -> seen.location().name()));
     }
 
+    private ClusterHosts(ClusterHosts earlier) {
+        this.connector = earlier.connector;
+        this.access = earlier.access;
+        earlier.members().forEach(LiveMember::disconnect);
+        found.addAll(Parallel.map(
+                earlier.found,
+                seen -> seen.live()
+                        .map(live -> examine(seen.location(), live.host()))
+                        .orElse(seen)));
+        departed.addAll(earlier.departed);
+        membership = readMembership();
+    }
+
+    /** The same members as they are now, with no new login. Both use the same SSH connections, so closing either ends both. */
+    public ClusterHosts again() {
+        return new ClusterHosts(this);
+    }
+
     /** A member that was removed since the plan was written must not stop every command. One that still serves belongs to some cluster, so it is not skipped. */
     private void skipDeparted(List<MemberLocation> planned, Membership list) {
         for (Found seen : List.copyOf(found)) {
@@ -153,15 +171,17 @@ public final class ClusterHosts implements AutoCloseable {
     }
 
     private Found examine(MemberLocation location) {
-        Host host;
         try {
-            host = connector.connect(location.host(), location.sudo());
+            return examine(location, connector.connect(location.host(), location.sudo()));
         } catch (Failure e) {
             if (e.kind() == Failure.Kind.INVALID) {
                 throw e;
             }
             return Found.missing(location, e);
         }
+    }
+
+    private Found examine(MemberLocation location, Host host) {
         try {
             List<LiveMember> candidates = HostScan.scan(location, host, access);
             candidates.stream()
@@ -311,5 +331,14 @@ public final class ClusterHosts implements AutoCloseable {
     @Override
     public void close() {
         members().forEach(LiveMember::close);
+    }
+
+    /** The started members that no host was named for, or found. */
+    public List<Member> unplanned() {
+        return membership.stream()
+                .flatMap(list -> list.members().stream())
+                .filter(member -> member.started()
+                        && found.stream().noneMatch(seen -> seen.is(member) || namesHost(member, seen)))
+                .toList();
     }
 }

@@ -20,6 +20,7 @@ import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Verifier;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -168,5 +169,13 @@ public record Node(
 
     Node with(HostFacts more) {
         return new Node(location, problem, member, files, deployment, runtime, version, health, more);
+    }
+
+    /** Whether a certificate that one of its ports shows has ended, or the CA above it. */
+    public boolean expired() {
+        return Arrays.stream(Side.values())
+                .filter(side -> settings().listeners(side).stream().anyMatch(Url::secure))
+                .map(runtime::credentials)
+                .anyMatch(own -> verifier(own.authorities()).hasExpired(own.chain()));
     }
 }

@@ -1,13 +1,16 @@
 package io.etcdtls.survey;
 
 import io.etcdtls.cluster.Side;
+import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Pair;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The certificates that the operator has for a cluster.
@@ -48,5 +51,22 @@ public record Supply(
                 .flatMap(name -> of(name, Side.CLIENT).authorities().stream())
                 .distinct()
                 .toList();
+    }
+
+    /** Whether its CAs have issued the leaves that the member shows. */
+    public boolean issued(Node node) {
+        return Arrays.stream(Side.values()).allMatch(side -> {
+            Credentials present = node.runtime().credentials(side);
+            List<Certificate> planned = orPresent(node, side).authorities();
+            // A new CA that is shown signed by the old one would lead back to the old one.
+            List<Certificate> chain = Stream.concat(
+                            present.chain().stream().limit(1),
+                            Authorities.without(present.chain().stream().skip(1).toList(), present.authorities())
+                                    .stream())
+                    .toList();
+            return chain.isEmpty()
+                    || planned.isEmpty()
+                    || !node.verifier(planned).paths(chain).isEmpty();
+        });
     }
 }

@@ -106,4 +106,17 @@ public record Survey(
     public boolean usesTls() {
         return nodes.stream().anyMatch(node -> Arrays.stream(Side.values()).anyMatch(side -> inUse(node, side)));
     }
+
+    /** The started members for which no host was named. */
+    public List<Member> unplanned() {
+        // A host that could not be examined, and whose name is unknown, may be any of them.
+        return nodes.stream().anyMatch(node -> node.location().name().isEmpty())
+                ? List.of()
+                : membership.stream()
+                        .flatMap(list -> list.members().stream())
+                        .filter(member -> member.started()
+                                && nodes.stream()
+                                        .noneMatch(node -> node.member().equals(Optional.of(member))))
+                        .toList();
+    }
 }

@@ -7,6 +7,11 @@ import java.time.Duration;
  * How a run may go about its work.
  *
  * @param tlsFolder where files go on the hosts, or empty for the usual place
+ * @param restoresFiles whether files that have lost a member's TLS get it back first. That overrides somebody's edit.
  * @param canary how long to look for clients that would be locked out, or zero
  */
-public record Terms(String tlsFolder, Duration canary, boolean allowDowntime, Stop stop) {}
+public record Terms(String tlsFolder, Duration canary, boolean allowDowntime, Stop stop, boolean restoresFiles) {
+    public Terms(String tlsFolder, Duration canary, boolean allowDowntime, Stop stop) {
+        this(tlsFolder, canary, allowDowntime, stop, false);
+    }
+}

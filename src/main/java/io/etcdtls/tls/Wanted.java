@@ -223,6 +223,17 @@ public record Wanted(
         return wanted;
     }
 
+    /** With each member's files giving the TLS that it runs with, before anything else changes. */
+    public Wanted restoringFiles() {
+        return new Wanted(
+                observed,
+                members,
+                supply,
+                brought,
+                consented,
+                new Terms(terms.tlsFolder(), terms.canary(), terms.allowDowntime(), terms.stop(), true));
+    }
+
     public Wanted with(Node node, MemberTls end) {
         Map<String, MemberTls> changed = new TreeMap<>(members);
         changed.put(node.name(), end);

@@ -56,6 +56,7 @@ class JsonFormatTest {
                     null,
                     "none",
                     null,
+                    List.of(new JsonDocument.DifferenceItem("t", null)),
                     Map.of("m1", "done"),
                     List.of(new ClientItem("m1", "a", 2379, 2, "http", null, null, null))),
             new JsonDocument.ClientsDocument(

@@ -82,6 +82,7 @@ class PatroniIT {
             // Patroni reads these settings only when it starts. While paused, it leaves PostgreSQL running.
             switchToTls(desk, 2, printed);
             switchToTls(desk, 1, printed);
+            assertThat(desk.run("status", "--check").expect(3).words()).contains("patronictl resume shop");
             lab.must(1, PATRONICTL + "resume --wait");
             assertThat(reign(desk, "https")).isEqualTo(reign);
 

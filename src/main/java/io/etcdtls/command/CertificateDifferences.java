@@ -1,0 +1,161 @@
+package io.etcdtls.command;
+
+import io.etcdtls.audit.Audit;
+import io.etcdtls.audit.FindingId;
+import io.etcdtls.certificates.CertificateTerm;
+import io.etcdtls.cluster.Feature;
+import io.etcdtls.host.Script;
+import io.etcdtls.lifecycle.Difference;
+import io.etcdtls.lifecycle.Preflight;
+import io.etcdtls.lifecycle.Workspace;
+import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.Verifier;
+import io.etcdtls.planfile.Plan;
+import io.etcdtls.rollout.RunHistory;
+import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Supply;
+import io.etcdtls.survey.Survey;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** How the certificates in use differ from what a plan wants: its CA and no other, and none that ends soon. */
+record CertificateDifferences(Plan plan, Preflight preflight, RunHistory history, Workspace workspace) {
+
+    /** Only a rescue helps then, since no gate can pass. */
+    Optional<Difference> expired() {
+        Survey survey = preflight.cluster().survey();
+        List<Node> ended = survey.readable().stream().filter(Node::expired).toList();
+        if (ended.isEmpty()) {
+            return Optional.empty();
+        }
+        Optional<Certificate> authority = new EndDates(plan, survey)
+                .all().stream()
+                        .flatMap(term -> term.authority().stream())
+                        .filter(ca -> ca.notAfter().isBefore(workspace.now()))
+                        .findFirst();
+        String names = ended.stream().map(Node::name).collect(Collectors.joining(", "));
+        return Optional.of(authority
+                .map(ca -> newCa(
+                        "The CA " + ca.subject() + " expired on " + ca.notAfter() + ".", "rescue", " --allow-downtime"))
+                .orElseGet(() -> renewal(
+                        "The certificates of " + names + " have expired.",
+                        "rescue",
+                        Rescue.needsDowntime(survey) ? " --allow-downtime" : "")));
+    }
+
+    /** The plan's CA has not issued what the members show. */
+    Optional<Difference> otherCa() {
+        CertificateFolder named = plan.certificates().folder();
+        if (issued(plan.certificates())) {
+            return Optional.empty();
+        }
+        if (OutdatedPlan.firstStage(history)
+                .filter(change -> named.isAt(
+                        workspace.certificatesIn(plan, change.after()).folder().folder()))
+                .isPresent()) {
+            return Optional.of(new Difference(
+                    "The members trust the new CA, and still show certificates of the old one. Give every client both CAs before you go on.",
+                    Optional.of(TrustFirst.goOn(plan, named)
+                            + Differences.downtime(plan, preflight.cluster().survey()))));
+        }
+        // The plan's CA may have been replaced for a reason, so no command that goes back to it is named.
+        String text = "The plan names " + named.folder()
+                + ", whose CA has not issued the certificates that the members show.";
+        return Optional.of(workspace.foldersBeside(plan).stream()
+                .filter(folder -> issued(new Plan.Certificates(folder, false, false))
+                        && preflight.cluster().survey().readable().stream()
+                                .allMatch(node -> folder.has("cert", node.name())))
+                .findFirst()
+                .map(folder -> new Difference(
+                        text + " They are from " + folder.folder() + ".",
+                        Optional.of(PlanMembers.command(plan) + " --certs "
+                                + Script.word(folder.folder().toString()))))
+                .orElseGet(() -> new Difference(
+                        text + " Name the folder that they are from: " + PlanMembers.command(plan) + " --certs DIR",
+                        Optional.empty())));
+    }
+
+    private boolean issued(Plan.Certificates certificates) {
+        Survey survey = preflight.cluster().survey();
+        Supply supply = preflight.supply(certificates);
+        // Certificates that no port depends on yet are a migration's to replace.
+        return survey.readable().stream()
+                .filter(node -> plan.goal().sides().stream().noneMatch(side -> survey.insecure(node, side)))
+                .allMatch(supply::issued);
+    }
+
+    List<Difference> inUse(Audit audit) {
+        Survey survey = preflight.cluster().survey();
+        List<Difference> found = new ArrayList<>();
+        audit.findings().stream()
+                .filter(finding -> finding.id() == FindingId.CA_OLD_TRUSTED)
+                .findFirst()
+                .ifPresent(old -> found.add(new Difference(
+                        "The members still trust the CA " + old.where() + " beside the plan's. Give every client "
+                                + plan.certificates().folder().path("ca", "")
+                                + " and a pair from that CA before you drop the other.",
+                        Optional.of("etcdtls rotate " + plan.options() + " --drop-old-ca"
+                                + Differences.downtime(plan, survey)))));
+        List<CertificateTerm> terms = survey.usesTls() ? new EndDates(plan, survey).all() : List.of();
+        Instant limit = workspace.now().plus(Verifier.SOON);
+        Optional<Certificate> authority = terms.stream()
+                .flatMap(term -> term.authority().stream())
+                .filter(ca -> ca.notAfter().isBefore(limit))
+                .findFirst();
+        authority
+                .map(ca -> newCa(
+                        "The CA " + ca.subject() + " ends on " + ca.notAfter()
+                                + ", and no renewal under it can last longer.",
+                        "rotate",
+                        Differences.downtime(plan, survey)))
+                .or(() -> terms.stream()
+                        .filter(this::due)
+                        .min(Comparator.comparing(CertificateTerm::end))
+                        .map(term -> renewal(
+                                "A certificate " + (term.end().isBefore(workspace.now()) ? "expired" : "ends") + " on "
+                                        + term.end() + ": " + term.name() + ".",
+                                "rotate",
+                                survey.readable().stream().allMatch(node -> node.has(Feature.RELOADS_LEAF_PAIRS))
+                                        ? ""
+                                        : Differences.downtime(plan, survey))))
+                .ifPresent(found::add);
+        return found;
+    }
+
+    /** An outside CA may grant less than 30 days, and no renewal would end that. Its leaves are due in their last third. */
+    private boolean due(CertificateTerm term) {
+        Duration third = Duration.between(term.leaf().notBefore(), term.leaf().notAfter())
+                .dividedBy(3);
+        Duration notice = plan.certificates().folder().signer().isPresent() && third.compareTo(Verifier.SOON) < 0
+                ? third
+                : Verifier.SOON;
+        return term.end().isBefore(workspace.now().plus(notice));
+    }
+
+    private Difference renewal(String text, String verb, String flags) {
+        return Renewal.canSign(plan, preflight.cluster().survey())
+                ? new Difference(text, Optional.of("etcdtls " + verb + " " + plan.options() + flags))
+                : fromYourCa(text, verb);
+    }
+
+    /** A CA whose key we never had is somebody else's, and leaving it is not ours to advise. */
+    private Difference newCa(String text, String verb, String flags) {
+        return Renewal.canSign(plan, preflight.cluster().survey())
+                        && plan.certificates().folder().signer().isEmpty()
+                ? new Difference(text, Optional.of("etcdtls " + verb + " " + plan.options() + " --new-ca" + flags))
+                : fromYourCa(text, verb);
+    }
+
+    private Difference fromYourCa(String text, String verb) {
+        return new Difference(
+                text + " Get new certificates from your CA, and then run: etcdtls " + verb + " " + plan.options()
+                        + " --certs DIR",
+                Optional.empty());
+    }
+}
