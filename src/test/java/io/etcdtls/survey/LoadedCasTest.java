@@ -27,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The audit tells a CA file that changed under etcd from one that was only written again. */
 class LoadedCasTest {
-    private static final Instant START = Instant.now();
+    private static final Instant START = Instant.parse("2026-01-01T00:00:00Z");
     private static final Instant EARLIER = START.minusSeconds(60);
     private static final Instant LATER = START.plusSeconds(60);
     private static final Certificate OLD = authority("old");

@@ -40,6 +40,12 @@ class MigrationIT {
             assertSnapshotIsPrivateAndSound(site);
             assertThat(migration.words() + Files.readString(site.journal()) + Files.readString(site.planFile()))
                     .doesNotContain(keyMaterial(site));
+            // Configuration management may write a CA file again, with the same CAs.
+            site.lab().must(1, "touch /etc/etcdtls/m1/ca.pem");
+            assertThat(Tool.run("audit", "-f", site.planFile().toString())
+                            .expect(0)
+                            .out())
+                    .doesNotContain("ca-newer");
             assertLasting(site);
         }
     }
