@@ -91,7 +91,7 @@ class PrintedCommandsTest {
                 "Run etcdtls repair -f PLAN.",
                 "Run `etcdtls repair`.",
                 "Run `etcdtls resume -f PLAN now`.",
-                "Try `resume --dry-run`.",
+                "Try `resume --new-ca`.",
                 "```sh\netcdtls plan --host m1 \\\n  --out plan.yaml --plaintext shut\n```"
             })
     void aCommandThatWouldBeRefusedIsFound(String page) {
