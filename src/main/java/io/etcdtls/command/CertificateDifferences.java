@@ -4,12 +4,14 @@ import io.etcdtls.audit.Audit;
 import io.etcdtls.audit.FindingId;
 import io.etcdtls.certificates.CertificateTerm;
 import io.etcdtls.cluster.Feature;
+import io.etcdtls.cluster.Side;
 import io.etcdtls.host.Script;
 import io.etcdtls.lifecycle.Difference;
 import io.etcdtls.lifecycle.Preflight;
 import io.etcdtls.lifecycle.Workspace;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.Verifier;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.rollout.RunHistory;
@@ -71,7 +73,9 @@ record CertificateDifferences(Plan plan, Preflight preflight, RunHistory history
                 .filter(folder -> issued(new Plan.Certificates(folder, false, false))
                         && preflight.cluster().survey().readable().stream()
                                 .allMatch(node -> folder.has("cert", node.name())))
-                .findFirst()
+                // Renewals share a CA, and the folder with the very leaves that are in use has the applications'
+                // present pairs.
+                .max(Comparator.comparing(this::holdsTheLeavesInUse))
                 .map(folder -> new Difference(
                         text + " They are from " + folder.folder() + ".",
                         Optional.of(PlanMembers.command(plan) + " --certs "
@@ -79,6 +83,14 @@ record CertificateDifferences(Plan plan, Preflight preflight, RunHistory history
                 .orElseGet(() -> new Difference(
                         text + " Name the folder that they are from: " + PlanMembers.command(plan) + " --certs DIR",
                         Optional.empty())));
+    }
+
+    private boolean holdsTheLeavesInUse(CertificateFolder folder) {
+        return preflight.cluster().survey().readable().stream()
+                .allMatch(node -> folder.credentials(node.name(), Side.PEER)
+                        .pair()
+                        .flatMap(Pair::leaf)
+                        .equals(node.runtime().credentials(Side.PEER).pair().flatMap(Pair::leaf)));
     }
 
     private boolean issued(Plan.Certificates certificates) {

@@ -10,12 +10,14 @@ import io.etcdtls.machine.Event;
 import io.etcdtls.machine.Progress;
 import io.etcdtls.machine.Run;
 import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.survey.MemberLocation;
 import io.etcdtls.survey.MemoryHosts;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -175,5 +177,12 @@ final class ModelWorkspace implements Workspace, Journal {
     @Override
     public void writeAuthorities(Path file, List<Certificate> authorities, boolean dryRun) {
         wroteBundle |= !dryRun;
+    }
+
+    @Override
+    public List<CertificateFolder> foldersBeside(Plan plan) {
+        return Arrays.stream(Folder.values())
+                .map(known -> known.certificates.folder())
+                .toList();
     }
 }

@@ -21,6 +21,8 @@ enum Promise {
     NOBODY_IS_LOCKED_OUT_UNASKED,
     /** After exit 0 the cluster is as the command was asked to leave it, whatever its steps were. */
     SUCCESS_IS_WHAT_THE_CLUSTER_SHOWS,
+    /** At most five of the commands that status names leave the cluster as the plan wants it. */
+    FOLLOWING_THE_ADVICE_ENDS_AS_PLANNED,
     NOTHING_WAITS_FOR_EVER,
     FINISHED_MEANS_THE_PLANNED_STATE,
     ROLLED_BACK_MEANS_THE_ORIGINAL_STATE,

@@ -21,6 +21,11 @@ final class WayOut {
         if (!trial.judge.broken.isEmpty() || trial.cluster.members().stream().anyMatch(member -> member.gone)) {
             return trial;
         }
+        Trial advised = branch(trial);
+        Advice.follow(advised);
+        if (!advised.judge.broken.isEmpty()) {
+            return advised;
+        }
         Trial on = branch(trial);
         if (job == Command.RESCUE) {
             on.judge.require(
@@ -46,7 +51,7 @@ final class WayOut {
     }
 
     /** At once, or after the operator has done what the refusal asks for: given their word, or fitted a member that joined. */
-    private static boolean succeeds(Trial trial, Command command, boolean fitted) {
+    static boolean succeeds(Trial trial, Command command, boolean fitted) {
         boolean blind = trial.cluster.members().stream().noneMatch(member -> member.running);
         Optional<Exit> exit = trial.run(command);
         // The canary has turned the run back for a client's sake, which ends it too.

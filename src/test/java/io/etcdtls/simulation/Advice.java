@@ -1,0 +1,65 @@
+package io.etcdtls.simulation;
+
+import io.etcdtls.cluster.Goal;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.command.Status;
+import io.etcdtls.planfile.Plan;
+
+/** An operator who knows nothing of what has happened, and runs whatever status names. */
+final class Advice {
+    private static final int COMMANDS = 5;
+
+    private Advice() {}
+
+    static void follow(Trial trial) {
+        for (int run = 0; trial.judge.broken.isEmpty(); run++) {
+            Plan plan = trial.workspace.plan(Goal.Plaintext.KEEP);
+            Status status = Status.of(plan, new ModelConnection(trial, plan, false), trial.workspace, trial.rules);
+            trial.judge.tell("status: " + status.differences());
+            if (status.next().isEmpty() || run == COMMANDS) {
+                trial.judge.require(
+                        status.differences().isEmpty() && asPlanned(trial),
+                        Promise.FOLLOWING_THE_ADVICE_ENDS_AS_PLANNED);
+                return;
+            }
+            obey(trial, status.next().get());
+        }
+    }
+
+    /** By the model's own state. */
+    private static boolean asPlanned(Trial trial) {
+        return trial.cluster.everyLinkWorks()
+                && trial.cluster.members().stream()
+                        .allMatch(member -> trial.cluster.serves(member)
+                                && trial.workspace.members.contains(member.name)
+                                && member.registered.stream().allMatch(Url::secure)
+                                && member.disk.settings.listeners(Side.CLIENT).stream()
+                                        .anyMatch(Url::secure));
+    }
+
+    private static void obey(Trial trial, String next) {
+        trial.waivesClients = next.contains("--ignore-check");
+        trial.allowsDowntime |= next.contains("--allow-downtime");
+        switch (next.split(" ")[1]) {
+            case "plan" -> {
+                trial.workspace.listMembers();
+                if (next.contains("--certs")) {
+                    trial.workspace.folder = Folder.valueOf(next.replaceFirst(".* ", ""));
+                }
+            }
+            case "resume" -> WayOut.succeeds(trial, Command.RESUME, false);
+            case "rollback" -> WayOut.succeeds(trial, Command.ROLLBACK, false);
+            case "migrate" -> WayOut.succeeds(trial, Command.MIGRATE, false);
+            case "rescue" -> trial.run(Command.RESCUE);
+            case "rotate" ->
+                WayOut.succeeds(
+                        trial,
+                        next.contains("--drop-old-ca")
+                                ? Command.DROP_OLD_CA
+                                : next.contains("--certs") ? Command.NEW_CA : Command.RENEW,
+                        false);
+            default -> trial.judge.require(false, Promise.FOLLOWING_THE_ADVICE_ENDS_AS_PLANNED);
+        }
+    }
+}
