@@ -7,9 +7,7 @@ import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.survey.LoadedCas;
 import io.etcdtls.survey.Node;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,7 +15,6 @@ import java.util.stream.Stream;
 
 /** Can etcd load its TLS files, and do its other TLS settings fit them? */
 final class TlsFileCheck implements Check.PerNode {
-    private static final Duration SOON = Duration.ofDays(30);
 
     @Override
     public void run(Outlook outlook, Node node, Report report) {
@@ -35,20 +32,9 @@ final class TlsFileCheck implements Check.PerNode {
                         "Set both, where etcd reads them.");
             }
             future.pair().ifPresent(pair -> {
-                Stream.concat(
-                                pair.chain().stream(),
-                                node.verifier(future.authorities()).paths(pair.chain()).stream()
-                                        .limit(1)
-                                        .flatMap(List::stream))
-                        .map(Certificate::notAfter)
-                        .min(Comparator.naturalOrder())
-                        .filter(end -> end.isAfter(node.facts().clock())
-                                && end.isBefore(node.facts().clock().plus(SOON)))
-                        .ifPresent(end -> report.warning(
-                                FindingId.CERT_VALIDITY,
-                                pair.certificate().where(),
-                                "This certificate, or a CA above it, expires on " + end + ".",
-                                "Renew it with etcdtls rotate."));
+                node.verifier(future.authorities())
+                        .endsSoon(pair.certificate().where(), pair.chain())
+                        .ifPresent(defect -> report.defect(false, defect, ""));
                 CipherSuites.judgeFit(node, pair, report);
                 compare(outlook, node, side, pair, report);
             });

@@ -143,6 +143,7 @@ public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, i
             session.reporter.diagnosed(now, diagnosis);
         }
         if (isWhole(now)
+                && now.readable().stream().noneMatch(Node::expired)
                 && diagnosis.findings().stream().noneMatch(finding -> finding.id() == FindingId.CERT_VALIDITY)) {
             if (!session.cluster.problems().isEmpty()) {
                 session.reporter.result(allButTheAbsent(now));

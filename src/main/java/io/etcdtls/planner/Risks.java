@@ -52,7 +52,7 @@ public record Risks(List<String> risks, List<String> wayBack) {
         boolean gated = schedule.steps().stream().noneMatch(step -> step.guard() == Step.Guard.NONE);
         risks.add("A request in flight on a member as it stops can fail, because etcd cannot be drained first."
                 + " It may have been applied all the same. No acknowledged write is lost.");
-        risks.add(gated ? quorum(survey) : "The cluster has no quorum, so members restart together, ungated.");
+        risks.add(gated ? quorum(survey) : "No quorum can be shown, so members restart together, ungated.");
         Stops stops = Stops.of(survey, stop);
         if (gated && !stops.killed().isEmpty()) {
             risks.add("So that Patroni's lease renewals do not fail, etcd is stopped with SIGKILL on "

@@ -251,7 +251,7 @@ public final class ClusterHosts implements AutoCloseable {
                             + named.stream()
                                     .map(member -> member.deployment().label())
                                     .collect(joining(", ")) + ".",
-                    "Pick one with --unit.");
+                    "Pick one with --unit, or name its unit in the plan.");
         }
         named.stream().skip(1).forEach(LiveMember::disconnect);
         return named.get(0);
@@ -283,7 +283,7 @@ public final class ClusterHosts implements AutoCloseable {
                         Failure.refused(
                                 member.name(),
                                 "No host was found for this member.",
-                                "Name its SSH address with --host.")));
+                                "Name its SSH address with --host, or list it in the plan.")));
     }
 
     private Optional<Membership> readMembership() {

@@ -5,6 +5,7 @@ import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.command.Status;
 import io.etcdtls.planfile.Plan;
+import java.util.List;
 
 /** An operator who knows nothing of what has happened, and runs whatever status names. */
 final class Advice {
@@ -40,6 +41,10 @@ final class Advice {
 
     private static void obey(Trial trial, String next) {
         trial.waivesClients = next.contains("--ignore-check");
+        if (next.contains("--drop-old-ca")) {
+            // Status says to move every client first.
+            trial.cluster.clients = List.of();
+        }
         trial.allowsDowntime |= next.contains("--allow-downtime");
         switch (next.split(" ")[1]) {
             case "plan" -> {
