@@ -1,5 +1,7 @@
 package io.etcdtls.planner;
 
+import static java.util.Objects.requireNonNull;
+
 import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.survey.ApiServer;
@@ -11,11 +13,12 @@ import io.etcdtls.tls.Invariant;
 import io.etcdtls.tls.MemberTls;
 import io.etcdtls.tls.Port;
 import io.etcdtls.tls.Wanted;
-import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Takes every member from what is observed to what is wanted, in {@link Pass}es, followers first.
@@ -28,29 +31,36 @@ public final class Planner {
     private static final class Way {
         final Node node;
         final Layout layout;
-        final List<MemberTls> states = new ArrayList<>();
-        /** How many passes it has been through. */
-        int done;
+        private final Map<Pass, MemberTls> before = new EnumMap<>(Pass.class);
+        private final Map<Pass, MemberTls> after = new EnumMap<>(Pass.class);
+        /** The passes that it has been through. */
+        final Set<Pass> done = EnumSet.noneOf(Pass.class);
+
+        MemberTls now;
 
         Way(Survey survey, Node node, Wanted wanted) {
             this.node = node;
             this.layout = Layout.of(node, wanted);
-            states.add(wanted.from(node));
+            this.now = wanted.from(node);
+            MemberTls state = now;
             for (Pass pass : Pass.values()) {
-                states.add(pass.next(survey, node, states.get(pass.ordinal()), wanted.to(node)));
+                before.put(pass, state);
+                state = pass.next(survey, node, state, wanted.to(node));
+                after.put(pass, state);
             }
         }
 
-        MemberTls now() {
-            return states.get(done);
+        void goThrough(Pass first, Pass last) {
+            done.addAll(EnumSet.range(first, last));
+            now = after(last);
         }
 
         MemberTls before(Pass pass) {
-            return states.get(pass.ordinal());
+            return requireNonNull(before.get(pass));
         }
 
         MemberTls after(Pass pass) {
-            return states.get(pass.ordinal() + 1);
+            return requireNonNull(after.get(pass));
         }
 
         boolean changes(Pass pass) {
@@ -141,10 +151,7 @@ public final class Planner {
             }
             inStage.clear();
             Pass furthest = !merges ? pass : barrier && pass.compareTo(Pass.SWITCH) < 0 ? Pass.WIDEN : Pass.NARROW;
-            ways.stream()
-                    .filter(way -> way.done == pass.ordinal())
-                    .toList()
-                    .forEach(way -> advance(way, pass, furthest));
+            ways.stream().filter(way -> !way.done.contains(pass)).toList().forEach(way -> advance(way, pass, furthest));
         }
         tidy();
         return builder.schedule();
@@ -164,7 +171,7 @@ public final class Planner {
 
     private void advance(Way way, Pass first, Pass furthest) {
         if (!way.changes(first)) {
-            way.done++;
+            way.goThrough(first, first);
             return;
         }
         requireLinks(way, way.after(first));
@@ -177,7 +184,7 @@ public final class Planner {
             }
             last = later;
         }
-        MemberTls from = way.now();
+        MemberTls from = way.now;
         MemberTls to = way.after(last);
         boolean switches = first.compareTo(Pass.SWITCH) <= 0 && last.compareTo(Pass.SWITCH) >= 0;
         ScheduleBuilder.Change change = builder.change(way.node);
@@ -189,7 +196,7 @@ public final class Planner {
                 Step.Guard.FULL,
                 way.layout.needsRestart(from, to),
                 way.node.has(Feature.LOGS_REJECTED_CLIENTS) ? Step.Canary.of(impact) : Step.Canary.NONE);
-        way.done = last.ordinal() + 1;
+        way.goThrough(first, last);
     }
 
     private boolean linked(Way one, MemberTls state, Way other, MemberTls otherState) {
@@ -197,13 +204,13 @@ public final class Planner {
     }
 
     private boolean linksAll(Way way, MemberTls state) {
-        return ways.stream().allMatch(other -> linked(way, state, other, other.now()));
+        return ways.stream().allMatch(other -> linked(way, state, other, other.now));
     }
 
     /** A link that is broken already is for the audit and the gate to judge. No step may break another. */
     private void requireLinks(Way way, MemberTls next) {
         for (Way other : ways) {
-            if (linked(way, way.now(), other, other.now()) && !linked(way, next, other, other.now())) {
+            if (linked(way, way.now, other, other.now) && !linked(way, next, other, other.now)) {
                 throw new Refusal(
                         Refusal.Reason.LINK,
                         way.node.name(),
@@ -218,18 +225,14 @@ public final class Planner {
     /** An undo takes a stage in any order, so a step joins one only if it does not depend on another step of it. */
     private int stageOf(Way way, MemberTls to) {
         boolean independent = inStage.entrySet().stream()
-                .allMatch(earlier -> linked(way, way.now(), earlier.getKey(), earlier.getValue())
+                .allMatch(earlier -> linked(way, way.now, earlier.getKey(), earlier.getValue())
                         ? linked(way, to, earlier.getKey(), earlier.getValue())
-                        : !linked(
-                                way,
-                                way.now(),
-                                earlier.getKey(),
-                                earlier.getKey().now()));
+                        : !linked(way, way.now, earlier.getKey(), earlier.getKey().now));
         if (inStage.isEmpty() || !independent) {
             inStage.clear();
             stage++;
         }
-        inStage.put(way, way.now());
+        inStage.put(way, way.now);
         return stage;
     }
 

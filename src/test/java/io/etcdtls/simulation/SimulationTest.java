@@ -71,7 +71,9 @@ class SimulationTest {
         for (Fault.Kind kind : Fault.Kind.values()) {
             for (int at = 0; at < scenario.chances(kind); at++) {
                 // Several looks come between two actions, and faults at them are alike. A longer search tries them all.
-                if (kind.target == Fault.Target.LOOK && SCHEDULES <= USUAL_SCHEDULES && (at + kind.ordinal()) % 4 > 0) {
+                if (kind.target == Fault.Target.LOOK
+                        && SCHEDULES <= USUAL_SCHEDULES
+                        && (at + kind.name().length()) % 4 > 0) {
                     schedules++;
                     skipped++;
                     continue;
