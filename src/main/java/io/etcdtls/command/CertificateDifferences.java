@@ -51,11 +51,11 @@ record CertificateDifferences(Plan plan, Preflight preflight, RunHistory history
                         Rescue.needsDowntime(survey) ? " --allow-downtime" : "")));
     }
 
-    /** The plan's CA has not issued what the members show. */
-    Optional<Difference> otherCa() {
+    /** The members show certificates that are not from the plan's CA, or have replaced its expired ones. */
+    Optional<Difference> otherFolder() {
         CertificateFolder named = plan.certificates().folder();
         if (issued(plan.certificates())) {
-            return Optional.empty();
+            return overtaken(named);
         }
         if (OutdatedPlan.firstStage(history)
                 .filter(change -> named.isAt(
@@ -75,22 +75,44 @@ record CertificateDifferences(Plan plan, Preflight preflight, RunHistory history
                                 .allMatch(node -> folder.has("cert", node.name())))
                 // Renewals share a CA, and the folder with the very leaves that are in use has the applications'
                 // present pairs.
-                .max(Comparator.comparing(this::holdsTheLeavesInUse))
-                .map(folder -> new Difference(
-                        text + " They are from " + folder.folder() + ".",
-                        Optional.of(PlanMembers.command(plan) + " --certs "
-                                + Script.word(folder.folder().toString()))))
+                .max(Comparator.comparing(this::holdsLeavesInUse))
+                .map(folder -> pointAt(folder, text))
                 .orElseGet(() -> new Difference(
                         text + " Name the folder that they are from: " + PlanMembers.command(plan) + " --certs DIR",
                         Optional.empty())));
     }
 
-    private boolean holdsTheLeavesInUse(CertificateFolder folder) {
+    /** A rescue without the plan renews into another folder, and the plan cannot learn of it. */
+    private Optional<Difference> overtaken(CertificateFolder named) {
+        boolean expired = preflight.cluster().survey().readable().stream()
+                .flatMap(node -> named.credentials(node.name(), Side.PEER).pair().flatMap(Pair::leaf).stream())
+                .anyMatch(leaf -> leaf.notAfter().isBefore(workspace.now()));
+        return expired
+                ? workspace.foldersBeside(plan).stream()
+                        .filter(folder -> !folder.isAt(named.folder()) && holdsLeavesInUse(folder))
+                        .findFirst()
+                        .map(folder -> pointAt(
+                                folder,
+                                "The plan names " + named.folder()
+                                        + ", whose certificates have expired, and the members show newer ones."))
+                : Optional.empty();
+    }
+
+    private Difference pointAt(CertificateFolder folder, String text) {
+        return new Difference(
+                text + " They are from " + folder.folder() + ".",
+                Optional.of(PlanMembers.command(plan) + " --certs "
+                        + Script.word(folder.folder().toString())));
+    }
+
+    private boolean holdsLeavesInUse(CertificateFolder folder) {
         return preflight.cluster().survey().readable().stream()
-                .allMatch(node -> folder.credentials(node.name(), Side.PEER)
+                .anyMatch(node -> node.runtime()
+                        .credentials(Side.PEER)
                         .pair()
                         .flatMap(Pair::leaf)
-                        .equals(node.runtime().credentials(Side.PEER).pair().flatMap(Pair::leaf)));
+                        .filter(folder.credentials(node.name(), Side.PEER).chain()::contains)
+                        .isPresent());
     }
 
     private boolean issued(Plan.Certificates certificates) {

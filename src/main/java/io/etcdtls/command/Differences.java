@@ -125,10 +125,10 @@ final class Differences {
 
     private void fromThePlan() {
         try {
-            Optional<Difference> otherCa = certificates.otherCa();
-            if (otherCa.isPresent()) {
+            Optional<Difference> other = certificates.otherFolder();
+            if (other.isPresent()) {
                 // Everything else would be judged against certificates that are not the ones in use.
-                found.add(otherCa.get());
+                found.add(other.get());
                 return;
             }
             Judgement judged = Migrate.judge(preflight, plan, true, GoalChange.loosens(preflight, history, plan));

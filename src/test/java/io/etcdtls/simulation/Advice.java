@@ -14,6 +14,17 @@ final class Advice {
     private Advice() {}
 
     static void follow(Trial trial) {
+        // No command can move a client, and one that a run names is the operator's to move.
+        trial.cluster.clients = List.of();
+        // Nor can a command decide on the operator's own edit. This one was undone after a process had started with it.
+        for (ModelMember member : trial.cluster.members()) {
+            if (member.running
+                    && member.boot.settings.has("snapshot-count")
+                    && !member.disk.settings.has("snapshot-count")) {
+                trial.cluster.restart(member);
+                trial.pass(5000);
+            }
+        }
         for (int run = 0; trial.judge.broken.isEmpty(); run++) {
             Plan plan = trial.workspace.plan(Goal.Plaintext.KEEP);
             Status status = Status.of(plan, new ModelConnection(trial, plan, false), trial.workspace, trial.rules);
@@ -41,10 +52,7 @@ final class Advice {
 
     private static void obey(Trial trial, String next) {
         trial.waivesClients = next.contains("--ignore-check");
-        if (next.contains("--drop-old-ca")) {
-            // Status says to move every client first.
-            trial.cluster.clients = List.of();
-        }
+
         trial.allowsDowntime |= next.contains("--allow-downtime");
         switch (next.split(" ")[1]) {
             case "plan" -> {

@@ -182,7 +182,7 @@ class ReportTest {
         assertThat(page(new Trial(Scenario.rescues(3).get(2).start(), List.of(), 1), Command.RESCUE, false))
                 .containsSubsequence(
                         "Exit 0",
-                        "no quorum",
+                        "No quorum",
                         "only goes forward",
                         "cert-validity",
                         leaf(Folder.BRIEF),

@@ -21,11 +21,16 @@ final class WayOut {
         if (!trial.judge.broken.isEmpty() || trial.cluster.members().stream().anyMatch(member -> member.gone)) {
             return trial;
         }
+        Trial ended = onAndBack(trial, job);
+        if (!ended.judge.broken.isEmpty()) {
+            return ended;
+        }
         Trial advised = branch(trial);
         Advice.follow(advised);
-        if (!advised.judge.broken.isEmpty()) {
-            return advised;
-        }
+        return advised;
+    }
+
+    private static Trial onAndBack(Trial trial, Command job) {
         Trial on = branch(trial);
         if (job == Command.RESCUE) {
             on.judge.require(
