@@ -2,6 +2,8 @@ package io.etcdtls.audit;
 
 import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.HostFile;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.ConfigProblem;
 import io.etcdtls.deployment.Setting;
 import io.etcdtls.deployment.Settings;
@@ -131,12 +133,22 @@ final class ConfigCheck implements Check {
                         remedy);
             }
         }
-        if (configFileChanged(node)) {
+        // With a copy of what the process loaded, the settings above have told the whole story.
+        if (configFileChanged(node)
+                && !node.files()
+                        .get(node.runtime().process().orElseThrow().configCopy())
+                        .isFile()) {
             report.error(
                     FindingId.CONFIG_PENDING,
                     files.value("config-file"),
                     "This config file was changed after etcd started.",
-                    remedy);
+                    node.member()
+                                            .filter(member ->
+                                                    member.peerUrls().stream().anyMatch(Url::secure))
+                                            .isPresent()
+                                    && files.listeners(Side.PEER).stream().noneMatch(Url::secure)
+                            ? "Do not restart the member: the file has lost its TLS settings, so that would cut it off. Put them back first."
+                            : remedy);
         }
     }
 
@@ -146,10 +158,8 @@ final class ConfigCheck implements Check {
         return files.has("config-file")
                 && node.runtime()
                         .process()
-                        .filter(process -> node.files()
-                                .get(process.hostPath(files.value("config-file")))
-                                .modified()
-                                .isAfter(process.started().plusMillis(100)))
+                        .filter(process ->
+                                process.predates(node.files().get(process.hostPath(files.value("config-file")))))
                         .isPresent();
     }
 }

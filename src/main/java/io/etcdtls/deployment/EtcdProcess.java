@@ -32,6 +32,7 @@ public record EtcdProcess(
         StartCommand command,
         String containerId,
         boolean ownNetwork) {
+    private static final String CONFIG_COPIES = "/run/etcdtls";
     // Docker, Podman, containerd and CRI-O all put the id in the name of the container's control group.
     private static final Pattern CONTAINER_ID = Pattern.compile("(?<![0-9a-f])[0-9a-f]{64}(?![0-9a-f])");
 
@@ -116,11 +117,39 @@ public record EtcdProcess(
     /** The settings that it runs with, each placed in the file that agrees with it. */
     public Settings settings(HostFiles files, Settings inFiles) {
         Map<String, Setting> placed =
-                new HashMap<>(SettingsReader.read(command, path -> files.get(hostPath(path)), problem -> {})
+                new HashMap<>(SettingsReader.read(command, path -> asLoaded(files, path), problem -> {})
                         .all());
         placed.replaceAll((key, setting) ->
                 setting.value().equals(inFiles.value(key)) ? inFiles.all().getOrDefault(key, setting) : setting);
         return new Settings(placed);
+    }
+
+    /** Whether a file was written after it started. The kernel gives that time only to a hundredth of a second, hence the margin. */
+    public boolean predates(HostFile file) {
+        return file.modified().isAfter(started.plusMillis(100));
+    }
+
+    /** /proc does not show what a config file held, so a run keeps a copy here. Like the process, it ends with a reboot. */
+    public String configCopy() {
+        return CONFIG_COPIES + "/config-" + identity();
+    }
+
+    private HostFile asLoaded(HostFiles files, String path) {
+        HostFile present = files.get(hostPath(path));
+        return predates(present) && files.get(configCopy()).isFile() ? files.get(configCopy()) : present;
+    }
+
+    /** Copies its config file, unless that has changed already. No run depends on the copy, so this cannot fail. */
+    public Script keepConfig(Settings settings, HostFiles files) {
+        String path = hostPath(settings.value("config-file"));
+        return settings.has("config-file") && !predates(files.get(path))
+                ? Script.resource(
+                        EtcdProcess.class,
+                        "keep-config.sh",
+                        path,
+                        files.get(path).content().sha256(),
+                        configCopy())
+                : Script.of(":");
     }
 
     /** Where the host finds a path that this process names. */

@@ -65,8 +65,7 @@ final class Applier {
 
     Output apply(Limits limits, Stop stop, HostViewer lastLook) throws IOException {
         List<FileChange> files = files();
-        // The process may outlive the CA files that it started with.
-        Script write = lastLook.loaded().save(store.folder()).then(write(files, note(lastLook.baseline())));
+        Script write = lastLook.noteLoaded().then(write(files, note(lastLook.baseline())));
         if (!quorum && action.restart()) {
             copyDataAside(write);
         }

@@ -16,7 +16,6 @@ import io.etcdtls.machine.Event;
 import io.etcdtls.machine.Run;
 import io.etcdtls.planner.FileState;
 import io.etcdtls.survey.LiveMember;
-import io.etcdtls.survey.LoadedCas;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,19 +71,15 @@ public record HostStore(LiveMember member, String folder) {
     }
 
     /** A record that was undone is renamed, so that it is no longer read. A rename works on a full disk too. */
-    void note(Run run, Event event, LoadedCas loaded) {
+    void note(Run run, Event event, Script noteLoaded) {
         String stem = folder + "/runs/" + run.id();
         try {
             member.host()
-                    .run(loaded.save(folder)
-                            .then(
-                                    event.equals(Event.of(Event.Type.ENDED, Ending.ROLLED_BACK.name()))
-                                            ? Script.of(
-                                                    "mv -f {} {}; rm -f {}",
-                                                    record(run),
-                                                    stem + ".undone",
-                                                    stem + ".finished")
-                                            : append(run, RunFormat.line(run.id(), event))));
+                    .run(noteLoaded.then(
+                            event.equals(Event.of(Event.Type.ENDED, Ending.ROLLED_BACK.name()))
+                                    ? Script.of(
+                                            "mv -f {} {}; rm -f {}", record(run), stem + ".undone", stem + ".finished")
+                                    : append(run, RunFormat.line(run.id(), event))));
         } catch (IOException e) {
             member.disconnect();
         }

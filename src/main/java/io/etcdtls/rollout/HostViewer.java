@@ -34,6 +34,7 @@ final class HostViewer {
     private final LiveMember member;
     private volatile Optional<Map<String, String>> baseline = Optional.empty();
     private volatile LoadedCas loaded = LoadedCas.UNKNOWN;
+    private volatile Script keepConfig = Script.of(":");
 
     HostViewer(HostStore store) {
         this.store = store;
@@ -49,9 +50,9 @@ final class HostViewer {
         return baseline;
     }
 
-    /** As the last look showed them. */
-    LoadedCas loaded() {
-        return loaded;
+    /** Notes on the host what the process of the last look had loaded, since it may outlive those files. */
+    Script noteLoaded() {
+        return loaded.save(store.folder()).then(keepConfig);
     }
 
     /** With a state to restart into, it also works out what that restart would apply. */
@@ -62,6 +63,9 @@ final class HostViewer {
                     look(run, paths, step.uncoversOperatorFiles() ? Optional.of(step.after()) : restartInto);
             Optional<EtcdProcess> process = look.runtime().process();
             loaded = LoadedCas.of(look.runtime(), look.files());
+            keepConfig = process.map(
+                            running -> running.keepConfig(look.runtime().settings(), look.files()))
+                    .orElseGet(() -> Script.of(":"));
             Map<String, String> settings = new HashMap<>();
             step.after()
                     .settings()

@@ -95,7 +95,7 @@ public final class LiveHosts implements RunHosts {
 
     @Override
     public void note(Run run, Event event) {
-        Parallel.each(viewers.values(), viewer -> viewer.store().note(run, event, viewer.loaded()));
+        Parallel.each(viewers.values(), viewer -> viewer.store().note(run, event, viewer.noteLoaded()));
     }
 
     @Override

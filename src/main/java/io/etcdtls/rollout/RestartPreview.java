@@ -138,9 +138,7 @@ public record RestartPreview(MemberRuntime runtime, List<ForeignEdit> foreignEdi
         Settings settings = process.settings(present, next.settings());
         return Optional.of(settings)
                 .filter(known -> !known.has("config-file")
-                        || !present.get(process.hostPath(known.value("config-file")))
-                                .modified()
-                                .isAfter(process.started().plusMillis(100)));
+                        || !process.predates(present.get(process.hostPath(known.value("config-file")))));
     }
 
     /** Digests, since a value may be a secret. */

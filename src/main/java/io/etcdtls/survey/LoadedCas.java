@@ -45,14 +45,11 @@ public record LoadedCas(String process, Map<Side, Set<String>> fingerprints) {
         return new LoadedCas(process.identity(), fingerprints);
     }
 
-    /** The kernel gives a start time only to a hundredth of a second, hence the margin. */
     public static boolean writtenSinceStart(MemberRuntime runtime, Side side, HostFiles files) {
         return runtime.process()
                 .flatMap(process -> runtime.credentials(side)
                         .trust()
-                        .filter(file -> files.get(process.hostPath(file.where()))
-                                .modified()
-                                .isAfter(process.started().plusMillis(100))))
+                        .filter(file -> process.predates(files.get(process.hostPath(file.where())))))
                 .isPresent();
     }
 

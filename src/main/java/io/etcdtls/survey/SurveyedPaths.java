@@ -23,6 +23,9 @@ final class SurveyedPaths {
                 .toList();
         runtime.process().ifPresent(process -> inUse.forEach(path -> paths.add(process.hostPath(path))));
 
+        if (runtime.settings().has("config-file")) {
+            runtime.process().ifPresent(process -> paths.add(process.configCopy()));
+        }
         // A run may write these, so it must know their originals, and which folders it would have to make.
         Stream.concat(
                         inUse.stream().map(deployment::hostPath),

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.etcdtls.lab.Disruption;
 import io.etcdtls.lab.Lab;
+import io.etcdtls.lab.Layout;
 import io.etcdtls.lab.Result;
 import io.etcdtls.lab.Tool;
 import java.io.IOException;
@@ -17,13 +18,18 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Whatever is done to a cluster, status says so, and the commands that it names bring the cluster back to its plan. */
 class StatusIT {
+    private static final String CONFIG = "/etc/etcd/etcd.yml";
+
     @TempDir
     Path folder;
 
     @Test
     void everyDifferenceIsNamedAndItsCommandEndsIt() throws IOException {
-        try (Lab lab = Lab.builder().start()) {
+        try (Lab lab = Lab.builder()
+                .layout(Layout.DEBIAN, Layout.DEBIAN, Layout.CONFIG_FILE)
+                .start()) {
             Desk desk = new Desk(lab, folder);
+            lab.must(3, "cp " + CONFIG + " /root/http.yml");
             desk.plan("--canary", "0s", "--plaintext", "close");
             assertThat(follow(desk)).containsExactly("migrate");
             lab.useTls(desk.pki());
@@ -39,10 +45,11 @@ class StatusIT {
         lab.must(
                 2,
                 "rm -r /etc/systemd/system/etcd.service.d; systemctl daemon-reload; echo ETCD_SNAPSHOT_COUNT=7777 >>/etc/default/etcd");
+        lab.must(3, "cat /root/http.yml >" + CONFIG);
         Disruption before = Disruption.of(lab);
 
         assertThat(desk.run("status", "--check").expect(3).words())
-                .contains("m2:", "would be cut off from its peers")
+                .contains("m2: Its files", "m3: Its files", "would be cut off from its peers")
                 .contains("Next: etcdtls migrate")
                 .doesNotContain("as the plan wants");
         assertThat(desk.run("handover").expect(3).words()).contains("config-pending", "Do not restart it");
@@ -53,8 +60,7 @@ class StatusIT {
                 .doesNotContain("cut off");
 
         Disruption.of(lab).since(before).assertRestarts(0);
-        lab.must(2, "systemctl restart etcd");
-        lab.awaitHealthy();
+        lab.restartEveryMember();
         lab.assertMutualTls(desk.pki());
         assertThat(follow(desk)).isEmpty();
     }
