@@ -5,6 +5,7 @@ import io.etcdtls.planner.Step;
 import io.etcdtls.survey.Survey;
 import io.etcdtls.tls.MemberTls;
 import io.etcdtls.tls.Wanted;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -27,9 +28,12 @@ public record Judge(Set<String> restarted, Set<String> restored, Set<String> joi
      */
     public static Judge of(Survey survey, Wanted wanted, Optional<List<Step>> steps, Cure cure) {
         Set<String> changed = wanted.changed();
+        // A host that is enrolled for the second time has its TLS already, and only needs the new member list.
+        Set<String> concerned = new HashSet<>(changed);
+        concerned.addAll(wanted.brought().members().keySet());
         boolean onlyJoiners = cure == Cure.NONE
                 && survey.membership()
-                        .filter(list -> changed.stream()
+                        .filter(list -> concerned.stream()
                                 .allMatch(name -> list.named(name).isEmpty()))
                         .isPresent();
         return new Judge(
@@ -39,7 +43,7 @@ public record Judge(Set<String> restarted, Set<String> restored, Set<String> joi
                                 && !step.before().settings().equals(step.after().settings()))
                         .map(Step::member)
                         .collect(Collectors.toSet()),
-                onlyJoiners ? changed : Set.of(),
+                onlyJoiners ? concerned : Set.of(),
                 // A cluster that stays on plain HTTP may still have certificates to judge, such as those of a folder.
                 changed.isEmpty() || wanted.members().values().stream().anyMatch(MemberTls::hasTls),
                 cure);

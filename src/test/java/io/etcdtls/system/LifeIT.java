@@ -96,6 +96,7 @@ class LifeIT {
         desk.plan("--canary", "0s");
         assertThat(Files.readString(desk.planFile())).contains("# as agreed", "name: \"m3\"");
         lab.changeMembers(command.split(" "));
+        assertThat(desk.run("enroll", "--host", "m3").expect(0).words()).contains("m3 has its certificates");
         lab.must(3, "systemctl start etcd");
         lab.awaitHealthy();
         assertThat(desk.run("rollback").expect(3).words()).contains("it has joined since");
