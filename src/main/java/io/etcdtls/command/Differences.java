@@ -78,8 +78,7 @@ final class Differences {
         certificates.expired().ifPresent(found::add);
         // A rescue mends what an unfinished run has left too, but only the run's own record can undo it.
         boolean lost = survey.voters() >= 3 && QuorumProof.of(survey) == QuorumProof.LOST;
-        history.inEffect()
-                .filter(run -> run.reversible() && !run.progress().closed())
+        history.unfinished()
                 .ifPresent(run -> add(
                         "The " + run.title() + " is " + (run.progress().forward() ? "unfinished" : "being rolled back")
                                 + (lost ? ", and quorum is lost." : "."),

@@ -56,9 +56,7 @@ public record Status(
     /** The run that has to go on or back before any other, if there is one. */
     static Optional<RecordedRun> unfinished(Plan plan, ConnectedCluster cluster, Workspace workspace) {
         try (RunHosts hosts = cluster.hosts(plan.stateFolder())) {
-            return new RunHistory(workspace.journal(plan), hosts, plan.clusterId())
-                    .inEffect()
-                    .filter(run -> run.reversible() && !run.progress().closed());
+            return new RunHistory(workspace.journal(plan), hosts, plan.clusterId()).unfinished();
         }
     }
 

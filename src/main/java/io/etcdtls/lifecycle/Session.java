@@ -91,9 +91,8 @@ public final class Session implements AutoCloseable {
         return new RunHistory(journal, hosts, plan.clusterId());
     }
 
-    /** No new run may start on top of this one. A rescue is never taken up, so it is in nobody's way. */
     public Optional<RecordedRun> unfinished() {
-        return history().inEffect().filter(run -> !run.progress().closed() && run.reversible());
+        return history().unfinished();
     }
 
     RunConditions conditions(Run run, boolean undo) {

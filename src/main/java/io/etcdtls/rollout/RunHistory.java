@@ -73,6 +73,11 @@ public final class RunHistory {
         return newestFirst().filter(run -> !run.progress().undone()).findFirst();
     }
 
+    /** No new run may start on top of this one. A rescue is never taken up, so it is in nobody's way. */
+    public Optional<RecordedRun> unfinished() {
+        return inEffect().filter(run -> !run.progress().closed() && run.reversible());
+    }
+
     /** The newest run, if it was cut short before its first change. */
     public Optional<RecordedRun> begunOnly() {
         return newestFirst().findFirst().filter(RecordedRun::begunOnly);
