@@ -33,15 +33,10 @@ import io.etcdtls.planner.QuorumProof;
 import io.etcdtls.planner.RescuePlanner;
 import io.etcdtls.planner.Schedule;
 import io.etcdtls.planner.Step;
-import io.etcdtls.survey.ClientUrls;
-import io.etcdtls.survey.FoundGoal;
 import io.etcdtls.survey.MemberLocation;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
-import io.etcdtls.tls.MemberTls;
-import io.etcdtls.tls.Port;
-import io.etcdtls.tls.Wanted;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -256,7 +251,7 @@ public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, i
         Supply supply = newCa ? kept : rules.crossSign(folder, found, kept).appliedTo(found, kept);
         List<String> notices = new ArrayList<>();
         Judgement judged = session.preflight.judge(
-                repaired(session.preflight.asObserved(plan), found, supply),
+                session.preflight.asObserved(plan).repairing(found, supply),
                 (surveyed, wanted) -> {
                     KubeadmPairs kubeadm =
                             new KubeadmPairs(surveyed.reached(), wanted.brought(), folder, session.workspace.now());
@@ -366,36 +361,6 @@ public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, i
                                 remedy)
                         : finding)
                 .toList());
-    }
-
-    /** One open member gives away every key, so one whose files went back to http must not rejoin with them. */
-    private static Wanted repaired(Wanted observed, Survey survey, Supply supply) {
-        Survey reached = survey.reached();
-        Wanted wanted = observed.replacing(
-                survey,
-                supply,
-                (node, side) -> side == Side.PEER
-                        || FoundGoal.closedByOthers(reached, node).isPresent());
-        // Before etcd 3.4 a CA file alone lets any stranger in on the peer port.
-        boolean peersDemand = survey.readable().stream()
-                .anyMatch(node -> observed.from(node).peer().admits() == Port.Admission.CERTIFIED);
-        for (Node node : survey.readable()) {
-            MemberTls end = wanted.to(node);
-            if (peersDemand && end.peer().admits() == Port.Admission.ANYONE) {
-                end = end.with(Side.PEER, end.peer().with(end.peer().credentials(), Port.Admission.CERTIFIED));
-            }
-            Optional<Goal> closed = FoundGoal.closedByOthers(reached, node);
-            if (closed.isPresent()) {
-                end = Wanted.clientAt(end, ClientUrls.of(reached, node, closed.get(), false));
-                if (closed.get().clientCertificates() && end.client().admits() == Port.Admission.ANYONE) {
-                    end = end.with(
-                            Side.CLIENT,
-                            end.client().with(wanted.credentials(node, Side.CLIENT), Port.Admission.CERTIFIED));
-                }
-            }
-            wanted = wanted.with(node, end);
-        }
-        return wanted;
     }
 
     /** Whether the folder's own leaves have expired under a CA that can still sign. */

@@ -9,6 +9,7 @@ import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.survey.ClientUrls;
+import io.etcdtls.survey.FoundGoal;
 import io.etcdtls.survey.KubeadmChanges;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Supply;
@@ -191,6 +192,36 @@ public record Wanted(
                             .eachPort((side, port) -> port.credentials().trust().isEmpty()
                                     ? port
                                     : port.alsoTrusting(to(node).port(side).authorities())));
+        }
+        return wanted;
+    }
+
+    /** As a rescue leaves it. One open member gives away every key, so one whose files went back to http must not rejoin with them. */
+    public Wanted repairing(Survey survey, Supply supply) {
+        Survey reached = survey.reached();
+        Wanted wanted = replacing(
+                survey,
+                supply,
+                (node, side) -> side == Side.PEER
+                        || FoundGoal.closedByOthers(reached, node).isPresent());
+        // Before etcd 3.4 a CA file alone lets any stranger in on the peer port.
+        boolean peersDemand =
+                survey.readable().stream().anyMatch(node -> from(node).peer().admits() == Port.Admission.CERTIFIED);
+        for (Node node : survey.readable()) {
+            MemberTls end = wanted.to(node);
+            if (peersDemand && end.peer().admits() == Port.Admission.ANYONE) {
+                end = end.with(Side.PEER, end.peer().with(end.peer().credentials(), Port.Admission.CERTIFIED));
+            }
+            Optional<Goal> closed = FoundGoal.closedByOthers(reached, node);
+            if (closed.isPresent()) {
+                end = clientAt(end, ClientUrls.of(reached, node, closed.get(), false));
+                if (closed.get().clientCertificates() && end.client().admits() == Port.Admission.ANYONE) {
+                    end = end.with(
+                            Side.CLIENT,
+                            end.client().with(wanted.credentials(node, Side.CLIENT), Port.Admission.CERTIFIED));
+                }
+            }
+            wanted = wanted.with(node, end);
         }
         return wanted;
     }
