@@ -103,6 +103,18 @@ public record CertificateFolder(
                         store.read(folder.resolve(file + ".pem")), store.read(folder.resolve(file + "-key.pem"))));
     }
 
+    /**
+     * The CAs above the one in ca.pem, up to a company's root. Clients built on OpenSSL need them. etcd must not trust
+     * them, since it would then let in every certificate of the company.
+     */
+    public List<Certificate> roots() {
+        return store.read(rootsFile()).certificates();
+    }
+
+    public Path rootsFile() {
+        return folder.resolve("root-ca.pem");
+    }
+
     /** The CA of one side, with its key. Only a folder that issues has that key. */
     public Pair authority(Side side) {
         return new Pair(store.read(authorityFile(side)), store.read(authorityKey(side)));
@@ -136,7 +148,7 @@ public record CertificateFolder(
             return files.map(file -> String.valueOf(file.getFileName()))
                     .filter(name -> name.endsWith(".pem"))
                     .map(name -> name.replaceFirst("(-peer)?(-key)?\\.pem$", ""))
-                    .filter(name -> !name.matches("(peer-)?ca"))
+                    .filter(name -> !name.matches("(peer-|root-)?ca"))
                     .distinct()
                     .sorted()
                     .toList();
