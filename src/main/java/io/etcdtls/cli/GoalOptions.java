@@ -120,26 +120,18 @@ final class GoalOptions {
                 Plan.DEFAULT_STATE_FOLDER,
                 connection));
         Goal goal = base.goal();
-        return new Plan(
-                file,
-                base.clusterId(),
-                base.members(),
-                certificates(base.certificates()),
-                new Goal(
-                        only == null ? goal.sides() : only.sides,
-                        plaintext == null ? goal.plaintext() : plaintext,
-                        goal.clientCertificates() && !noClientCertificates,
-                        goal.advertiseHttps(),
-                        goal.sparePort()),
-                canary == null ? base.canary() : canary,
-                base.settle(),
-                allowDowntime || base.allowDowntime(),
-                base.snapshotFolder(),
-                base.tlsFolder(),
-                base.stateFolder(),
-                connection.or(base.connection()),
-                base.stop(),
-                base.hostSnapshotFolder());
+        return base.changed(draft -> {
+            draft.certificates = certificates(base.certificates());
+            draft.goal = new Goal(
+                    only == null ? goal.sides() : only.sides,
+                    plaintext == null ? goal.plaintext() : plaintext,
+                    goal.clientCertificates() && !noClientCertificates,
+                    goal.advertiseHttps(),
+                    goal.sparePort());
+            draft.canary = canary == null ? base.canary() : canary;
+            draft.allowDowntime |= allowDowntime;
+            draft.connection = connection.or(base.connection());
+        });
     }
 
     private Plan.Certificates certificates(Plan.Certificates planned) {

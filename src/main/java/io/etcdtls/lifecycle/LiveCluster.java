@@ -1,5 +1,6 @@
 package io.etcdtls.lifecycle;
 
+import io.etcdtls.certificates.DeployedFiles;
 import io.etcdtls.clients.ClientChange;
 import io.etcdtls.clients.ClientHelp;
 import io.etcdtls.cluster.Failure;
@@ -8,6 +9,8 @@ import io.etcdtls.cluster.Side;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Credentials;
+import io.etcdtls.planfile.Plan;
+import io.etcdtls.planfile.PlannedApplication;
 import io.etcdtls.rollout.LiveHosts;
 import io.etcdtls.rollout.RunHosts;
 import io.etcdtls.survey.ApiServer;
@@ -146,6 +149,18 @@ public final class LiveCluster implements ConnectedCluster {
     @Override
     public Optional<ConnectedCluster> again() {
         return Optional.of(new LiveCluster(clusterHosts.again()));
+    }
+
+    /** An application's files on one of its hosts. It throws a {@link Failure} if the host cannot be read. */
+    public DeployedFiles deployed(Plan plan, PlannedApplication application, String host) {
+        try {
+            return DeployedFiles.read(application, clusterHosts.reach(host, plan.sudo()));
+        } catch (IOException e) {
+            throw Failure.refused(
+                    host,
+                    "The files of " + application.name() + " cannot be read: " + Failure.reason(e) + ".",
+                    "Check the connection, and try again.");
+        }
     }
 
     /** As {@link Survey#unplanned}, for a command that needs no survey. */

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * A plan file. Paths on the operator's machine are already resolved against the plan's folder.
@@ -32,7 +33,8 @@ public record Plan(
         String stateFolder,
         Connection connection,
         Stop stop,
-        String hostSnapshotFolder) {
+        String hostSnapshotFolder,
+        List<PlannedApplication> applications) {
     public static final int VERSION = 1;
     public static final Duration DEFAULT_CANARY = Duration.ofSeconds(10);
     public static final String DEFAULT_STATE_FOLDER = "/var/lib/etcdtls";
@@ -86,7 +88,7 @@ public record Plan(
         }
     }
 
-    /** A new plan. Only its file can say another way to stop, or keep the snapshot on a host. */
+    /** A new plan. What only a plan's file can say has its default. */
     public Plan(
             Path file,
             String clusterId,
@@ -114,61 +116,69 @@ public record Plan(
                 stateFolder,
                 connection,
                 Stop.AUTO,
-                "");
+                "",
+                List.of());
+    }
+
+    /** The parts of a plan that a command may change. */
+    public static final class Draft {
+        public List<MemberLocation> members;
+        public Certificates certificates;
+        public Goal goal;
+        public Duration canary;
+        public boolean allowDowntime;
+        public Connection connection;
+
+        private Draft(Plan plan) {
+            members = plan.members;
+            certificates = plan.certificates;
+            goal = plan.goal;
+            canary = plan.canary;
+            allowDowntime = plan.allowDowntime;
+            connection = plan.connection;
+        }
+    }
+
+    /** The only place that copies a plan, so that no command can lose a key. */
+    public Plan changed(Consumer<Draft> change) {
+        Draft draft = new Draft(this);
+        change.accept(draft);
+        return new Plan(
+                file,
+                clusterId,
+                draft.members,
+                draft.certificates,
+                draft.goal,
+                draft.canary,
+                settle,
+                draft.allowDowntime,
+                snapshotFolder,
+                tlsFolder,
+                stateFolder,
+                draft.connection,
+                stop,
+                hostSnapshotFolder,
+                applications);
     }
 
     public Plan with(List<MemberLocation> others) {
-        return new Plan(
-                file,
-                clusterId,
-                others,
-                certificates,
-                goal,
-                canary,
-                settle,
-                allowDowntime,
-                snapshotFolder,
-                tlsFolder,
-                stateFolder,
-                connection,
-                stop,
-                hostSnapshotFolder);
+        return changed(draft -> draft.members = others);
     }
 
     public Plan with(Certificates other) {
-        return new Plan(
-                file,
-                clusterId,
-                members,
-                other,
-                goal,
-                canary,
-                settle,
-                allowDowntime,
-                snapshotFolder,
-                tlsFolder,
-                stateFolder,
-                connection,
-                stop,
-                hostSnapshotFolder);
+        return changed(draft -> draft.certificates = other);
     }
 
     public Plan with(Goal other, boolean downtime) {
-        return new Plan(
-                file,
-                clusterId,
-                members,
-                certificates,
-                other,
-                canary,
-                settle,
-                downtime,
-                snapshotFolder,
-                tlsFolder,
-                stateFolder,
-                connection,
-                stop,
-                hostSnapshotFolder);
+        return changed(draft -> {
+            draft.goal = other;
+            draft.allowDowntime = downtime;
+        });
+    }
+
+    /** Whether commands on the hosts, an application's included, run as root. */
+    public boolean sudo() {
+        return members.stream().allMatch(MemberLocation::sudo);
     }
 
     /** How a command that we suggest names this plan. */

@@ -14,6 +14,7 @@ import io.etcdtls.survey.MemberLocation;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,7 +42,9 @@ public final class PlanReader {
             "allow-downtime",
             "snapshot-folder",
             "hosts",
-            "etcd");
+            "etcd",
+            "applications");
+    static final List<String> APPLICATION_KEYS = List.of("name", "hosts", "folder", "owner", "reload", "common-name");
     static final List<String> MEMBER_KEYS =
             List.of("name", "host", "unit", "restart-command", "environment-file", "pid-file", "log-file");
     static final List<String> CERTIFICATE_KEYS = Stream.concat(
@@ -81,13 +84,14 @@ public final class PlanReader {
         PlanSection hosts = plan.section("hosts", HOST_KEYS);
         PlanSection etcd = plan.section("etcd", ETCD_KEYS);
         String state = hosts.hostPath("state-folder");
+        List<MemberLocation> members = members(plan, hosts.flag("sudo", true));
         return new Plan(
                 file,
                 plan.matching("cluster-id", "(?i)[0-9a-f]{1,16}", "the cluster's ID in hexadecimal")
                         .orElseThrow()
                         .toLowerCase(Locale.ROOT)
                         .replaceFirst("^0+(?=.)", ""),
-                members(plan, hosts.flag("sudo", true)),
+                members,
                 certificates(file, plan.section("certificates", CERTIFICATE_KEYS)),
                 goal(plan),
                 plan.duration("canary", Plan.DEFAULT_CANARY),
@@ -109,7 +113,8 @@ public final class PlanReader {
                         etcd.path("key"),
                         etcd.choice("api", "auto", "v2").equals("v2")),
                 Stop.valueOf(plan.choice("stop", "auto", "graceful", "kill").toUpperCase(Locale.ROOT)),
-                hosts.hostPath("snapshot-folder"));
+                hosts.hostPath("snapshot-folder"),
+                applications(plan, members));
     }
 
     /** What the plan in this file would name, were this text its "certificates" section. */
@@ -178,12 +183,7 @@ public final class PlanReader {
                         "A member has either a unit, or a restart-command with its environment-file.",
                         "Remove the other.");
             }
-            if (!MemberLocation.isHost(member.required("host"))) {
-                throw member.invalid(
-                        "host",
-                        "\"" + member.required("host") + "\" is not an SSH destination.",
-                        "Give [USER@]HOST[:PORT], or a name from ~/.ssh/config.");
-            }
+            requireHost(member, "host", member.required("host"));
             StartedBy startedBy = command.map(text -> StartedBy.command(text, member.hostPath("environment-file")))
                     .or(() -> unit.map(StartedBy::service))
                     .orElse(StartedBy.UNKNOWN);
@@ -200,6 +200,61 @@ public final class PlanReader {
             }
         }
         return List.copyOf(locations.values());
+    }
+
+    private static void requireHost(PlanSection section, String key, String host) {
+        if (!MemberLocation.isHost(host)) {
+            throw section.invalid(
+                    key,
+                    "\"" + host + "\" is not an SSH destination.",
+                    "Give [USER@]HOST[:PORT], or a name from ~/.ssh/config.");
+        }
+    }
+
+    private static List<PlannedApplication> applications(PlanSection plan, List<MemberLocation> members) {
+        Map<String, PlannedApplication> found = new LinkedHashMap<>();
+        for (PlanSection entry : plan.optionalSections("applications", APPLICATION_KEYS)) {
+            Stream.of("name", "folder").forEach(entry::required);
+            String name = entry.matching("name", "\\w[\\w.-]{0,63}", "up to 64 letters, digits, dots and dashes")
+                    .orElseThrow();
+            // The name picks a key from the certificate folder, and no application may be handed a CA's, a member's or
+            // the operator's.
+            if (name.matches("(?i)(peer-|root-)?ca|client|.*-key|.*-peer")
+                    || members.stream()
+                            .anyMatch(member ->
+                                    CertificateFolder.fileName(member.name()).equalsIgnoreCase(name))) {
+                throw entry.invalid(
+                        "name",
+                        "In the certificate folder, " + name + ".pem is not an application's file.",
+                        "Choose another name.");
+            }
+            List<String> hosts = entry.texts("hosts");
+            hosts.forEach(host -> requireHost(entry, "hosts", host));
+            PlannedApplication application = new PlannedApplication(
+                    name,
+                    hosts.stream().distinct().toList(),
+                    entry.hostPath("folder"),
+                    entry.matching("owner", "\\w[\\w.@$-]*(:\\w[\\w.@$-]*)?", "USER or USER:GROUP")
+                            .orElse("root"),
+                    entry.text("reload").orElse(""),
+                    entry.flag("common-name", true));
+            if (found.containsKey(name)) {
+                throw entry.invalid(
+                        "name",
+                        "The application " + name + " is listed twice.",
+                        "List it once, with all of its hosts.");
+            }
+            if (found.values().stream()
+                    .anyMatch(other -> other.folder().equals(application.folder())
+                            && !Collections.disjoint(other.hosts(), hosts))) {
+                throw entry.invalid(
+                        "folder",
+                        "Two applications on one host would share " + application.caFile() + ".",
+                        "Give each a folder of its own.");
+            }
+            found.put(name, application);
+        }
+        return List.copyOf(found.values());
     }
 
     private static Plan.Certificates certificates(Path file, PlanSection section) {

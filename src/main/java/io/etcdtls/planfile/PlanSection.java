@@ -57,6 +57,29 @@ final class PlanSection {
                 .toList();
     }
 
+    /** For a list that may be missing or empty. */
+    List<PlanSection> optionalSections(String key, List<String> keys) {
+        Yaml list = node.at(key);
+        if (list.kind() != Yaml.Kind.LIST && list.kind() != Yaml.Kind.NULL) {
+            throw invalid(key, "\"" + key + "\" must be a list.", "Begin each entry with \"- \".");
+        }
+        return list.items().stream()
+                .map(item -> new PlanSection(file, item, keys))
+                .toList();
+    }
+
+    /** A list of at least one value. */
+    List<String> texts(String key) {
+        List<Yaml> items = node.at(key).items();
+        if (items.isEmpty() || items.stream().anyMatch(item -> item.kind() != Yaml.Kind.SCALAR)) {
+            throw invalid(
+                    key,
+                    "\"" + key + "\" must be a list with at least one value.",
+                    "Write it as " + key + ": [one, two].");
+        }
+        return items.stream().map(item -> item.text().strip()).toList();
+    }
+
     Optional<String> text(String key) {
         Yaml value = node.at(key);
         if (value.kind() == Yaml.Kind.MAPPING

@@ -77,7 +77,7 @@ public final class PlanWriter {
                             .orElse(""));
             path("  ssh-config", connection.sshConfig());
             path("  sudo-password-file", connection.sudoPasswordFile());
-            text.append(plan.members().stream().allMatch(MemberLocation::sudo) ? "" : "  sudo: false\n");
+            text.append(plan.sudo() ? "" : "  sudo: false\n");
             line("  tls-folder", plan.tlsFolder());
             line("  snapshot-folder", plan.hostSnapshotFolder());
             line("  state-folder", plan.stateFolder().equals(Plan.DEFAULT_STATE_FOLDER) ? "" : plan.stateFolder());
@@ -90,6 +90,11 @@ public final class PlanWriter {
             path("  key", connection.key());
             line("  api", connection.v2() ? "v2" : "");
         });
+        section(
+                "applications",
+                () -> plan.applications()
+                        .forEach(application ->
+                                text.append("  - ").append(application.entry()).append('\n')));
         return text.toString();
     }
 
@@ -137,7 +142,7 @@ public final class PlanWriter {
         }
     }
 
-    private static String scalar(String value) {
+    static String scalar(String value) {
         return value.matches("([A-Za-z/][\\w@./-]*|\\d+m?s)") && !value.matches("(?i)true|false|yes|no|on|off|null|y|n")
                 ? value
                 : Yaml.quote(value);

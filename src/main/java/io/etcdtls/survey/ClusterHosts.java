@@ -48,12 +48,15 @@ public final class ClusterHosts implements AutoCloseable {
     private final List<String> departed = new ArrayList<>();
     // For each etcd that was seen in a network of its own, its host. Its URLs may name only the container.
     private final Map<String, String> containerHosts = new ConcurrentHashMap<>();
+    // The hosts of applications, which the members' hosts do not include.
+    private final Map<String, Host> others;
     private Optional<Membership> membership = Optional.empty();
 
     /** @param discover also look for the members that no location names */
     public ClusterHosts(Connector connector, Access access, List<MemberLocation> locations, boolean discover) {
         this.connector = connector;
         this.access = access;
+        this.others = new ConcurrentHashMap<>();
         for (Found next : Parallel.map(locations.stream().distinct().toList(), this::examine)) {
             boolean twice = !next.health().memberId().isEmpty()
                     && found.stream()
@@ -87,6 +90,7 @@ public final class ClusterHosts implements AutoCloseable {
     private ClusterHosts(ClusterHosts earlier) {
         this.connector = earlier.connector;
         this.access = earlier.access;
+        this.others = earlier.others;
         earlier.members().forEach(LiveMember::disconnect);
         found.addAll(Parallel.map(
                 earlier.found,
@@ -150,6 +154,15 @@ public final class ClusterHosts implements AutoCloseable {
                                 name,
                                 "The plan does not list this member.",
                                 "Use the plan that the run was started with.")));
+    }
+
+    /** Any host, over a member's connection where there is one. It throws a {@link Failure} if the host cannot be used. */
+    public Host reach(String alias, boolean sudo) {
+        return members().stream()
+                .filter(member -> member.location().host().equals(alias))
+                .map(LiveMember::host)
+                .findFirst()
+                .orElseGet(() -> others.computeIfAbsent(alias, unused -> connector.connect(alias, sudo)));
     }
 
     public List<Failure> problems() {
@@ -331,6 +344,7 @@ public final class ClusterHosts implements AutoCloseable {
     @Override
     public void close() {
         members().forEach(LiveMember::close);
+        others.values().forEach(Host::close);
     }
 
     /** The started members that no host was named for, or found. */

@@ -31,6 +31,7 @@ class PlanSchemaTest {
                 Arguments.of("", PlanReader.KEYS),
                 Arguments.of("/properties/members/items", PlanReader.MEMBER_KEYS),
                 Arguments.of("/properties/certificates", PlanReader.CERTIFICATE_KEYS),
+                Arguments.of("/properties/applications/items", PlanReader.APPLICATION_KEYS),
                 Arguments.of("/properties/hosts", PlanReader.HOST_KEYS),
                 Arguments.of("/properties/etcd", PlanReader.ETCD_KEYS));
     }
@@ -61,9 +62,15 @@ class PlanSchemaTest {
                 allow-downtime: true
                 hosts: {sudo: false, tls-folder: /etc/pki/etcd, state-folder: /srv/etcdtls}
                 etcd: {user: root, api: v2}
+                applications:
+                  - {name: patroni, hosts: [db1, "ops@db2:22"], folder: /etc/p, reload: "a, 'b' # }", common-name: no}
                 """);
 
-        assertThat(complaints(PlanWriter.write(plan, Map.of("m1", "leader")))).isEmpty();
+        String written = PlanWriter.write(plan, Map.of("m1", "leader"));
+        assertThat(complaints(written)).isEmpty();
+        assertThat(PlanReader.parse(FILE, written).applications())
+                .containsExactly(new PlannedApplication(
+                        "patroni", List.of("db1", "ops@db2:22"), "/etc/p", "root", "a, 'b' # }", false));
     }
 
     @Test
@@ -85,6 +92,13 @@ class PlanSchemaTest {
                 "plaintxt: close",
                 "plaintext: shut",
                 "canary: soon",
+                "applications: {name: a}",
+                "applications: [{name: a, hosts: [], folder: /a}]",
+                "applications: [{name: a, hosts: [h]}]",
+                "applications: [{name: a, hosts: [h], folder: a}]",
+                "applications: [{name: ../a, hosts: [h], folder: /a}]",
+                "applications: [{name: client, hosts: [h], folder: /a}]",
+                "applications: [{name: a, hosts: [h], folder: /a, owner: -R}]",
                 "spare-port: 70000",
                 "allow-downtime: perhaps",
                 "hosts: {state-folder: relative}",
