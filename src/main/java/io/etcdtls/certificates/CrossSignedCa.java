@@ -7,6 +7,7 @@ import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Credentials;
+import io.etcdtls.pki.EarlierFiles;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.PemFile;
@@ -34,7 +35,8 @@ public record CrossSignedCa(Map<Certificate, Certificate> crossed, boolean neede
     public static CrossSignedCa between(CertificateFolder old, Survey survey, Supply supply) {
         Map<Certificate, Certificate> crossed = new HashMap<>();
         List<Pair> signers = Stream.concat(
-                        Stream.of(old.authority(Side.CLIENT)), KubeadmSubjects.signer(survey).stream())
+                        withEarlier(old).map(folder -> folder.authority(Side.CLIENT)),
+                        KubeadmSubjects.signer(survey).stream())
                 .filter(signer -> signer.defects().isEmpty())
                 .toList();
         // It has to last as long as the leaves that it is shown with, and no longer.
@@ -81,7 +83,7 @@ public record CrossSignedCa(Map<Certificate, Certificate> crossed, boolean neede
 
     /**
      * Signs an earlier one again if it ends before the new leaves, or vouches for clients as those of earlier releases
-     * do. The old CA's key is looked for in the folders beside the plan's. Without it the earlier one stays until it ends.
+     * do. The old CA's key is looked for below the plan's folder, and beside it, where --certs leaves it. Without it the earlier one stays until it ends.
      */
     private static Optional<Certificate> renewed(
             Certificate shown, Instant until, CertificateFolder folder, Node node) {
@@ -92,23 +94,28 @@ public record CrossSignedCa(Map<Certificate, Certificate> crossed, boolean neede
             return unexpired;
         }
         Path parent = folder.folder().toAbsolutePath().resolveSibling("");
-        return (Files.isReadable(parent) ? LocalFiles.entries(parent) : List.<Path>of())
-                .stream()
-                        .map(CertificateFolder::at)
-                        .filter(beside -> !node.verifier(beside.read("ca", "").certificates().stream()
-                                        .limit(1)
-                                        .toList())
-                                .paths(List.of(shown))
-                                .isEmpty())
-                        .map(beside -> beside.authority(Side.CLIENT))
-                        .filter(signer -> signer.defects().isEmpty())
-                        // Nothing outlasts its signer, so signing again may gain nothing.
-                        .filter(signer -> shown.allows(Usage.CLIENT)
-                                || signer.chain().get(0).notAfter().isAfter(shown.notAfter()))
-                        .findFirst()
-                        .map(signer -> new Issuer(Optional.empty(), now).crossSign(shown, signer, until))
-                        .filter(again -> again.notAfter().isAfter(now))
-                        .or(() -> unexpired);
+        return Stream.concat(
+                        withEarlier(folder),
+                        (Files.isReadable(parent) ? LocalFiles.entries(parent) : List.<Path>of())
+                                .stream().map(beside -> new CertificateFolder(beside, Map.of(), folder.store())))
+                .filter(beside -> !node.verifier(beside.read("ca", "").certificates().stream()
+                                .limit(1)
+                                .toList())
+                        .paths(List.of(shown))
+                        .isEmpty())
+                .map(beside -> beside.authority(Side.CLIENT))
+                .filter(signer -> signer.defects().isEmpty())
+                // Nothing outlasts its signer, so signing again may gain nothing.
+                .filter(signer -> shown.allows(Usage.CLIENT)
+                        || signer.chain().get(0).notAfter().isAfter(shown.notAfter()))
+                .findFirst()
+                .map(signer -> new Issuer(Optional.empty(), now).crossSign(shown, signer, until))
+                .filter(again -> again.notAfter().isAfter(now))
+                .or(() -> unexpired);
+    }
+
+    private static Stream<CertificateFolder> withEarlier(CertificateFolder folder) {
+        return Stream.concat(Stream.of(folder), EarlierFiles.of(folder).stream().map(EarlierFiles::before));
     }
 
     public Optional<String> notice() {

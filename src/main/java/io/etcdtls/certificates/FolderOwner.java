@@ -24,8 +24,8 @@ public final class FolderOwner {
     /** A file that holds the cluster's ID. */
     public static final String MARK = ".etcdtls-cluster";
 
-    /** The same, in each folder that a renewal made. */
-    public static final String RENEWAL_MARK = ".etcdtls-renewal";
+    /** The same, in the dated folders of earlier releases. */
+    private static final String RENEWAL_MARK = ".etcdtls-renewal";
 
     private FolderOwner() {}
 
@@ -57,7 +57,7 @@ public final class FolderOwner {
     }
 
     /** Leaves the cluster's ID in a folder that has just been issued into, unless it has an owner. */
-    static void claim(CertificateFolder folder, Survey survey, FolderIssuer issuer) {
+    public static void claim(CertificateFolder folder, Survey survey, FolderIssuer issuer) {
         if (!issuer.written().isEmpty()
                 && folder.signer().isEmpty()
                 && mark(folder).isEmpty()) {

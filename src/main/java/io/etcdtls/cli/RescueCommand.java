@@ -80,11 +80,19 @@ final class RescueCommand extends BaseCommand {
                     "Leave out either -f, or --host and --work-folder.");
         }
         Rescue rescue = file != null ? planned(PlanReader.read(file)) : unplanned();
-        return perform(newCa ? rescue.replacingTheCa() : rescue, connection, checks.waivers(), consent, outputs);
+        return perform(
+                rescue.with(
+                        !newCa
+                                ? Rescue.Ca.KEPT
+                                : certs == null && signer.given().isEmpty() ? Rescue.Ca.NEW : Rescue.Ca.GIVEN),
+                connection,
+                checks.waivers(),
+                consent,
+                outputs);
     }
 
     private Rescue planned(Plan plan) {
-        if (certs != null || (newCa && signer.given().isEmpty())) {
+        if (certs != null) {
             return Rescue.of(plan, certificates(Plan.folderOf(plan.file())));
         }
         Plan.Certificates own = plan.certificates()
@@ -102,10 +110,7 @@ final class RescueCommand extends BaseCommand {
         return Rescue.of(hosts.locations(), certificates(Path.of("")), work, connection.given());
     }
 
-    /** A new CA gets a folder of its own, since pki may hold one that was dropped. */
     private Plan.Certificates certificates(Path parent) {
-        boolean makesCa = newCa && signer.given().isEmpty();
-        return signer.certificates(
-                GoalOptions.existing(certs), parent.resolve(makesCa ? new LocalWorkspace().newFolderName() : "pki"));
+        return signer.certificates(GoalOptions.existing(certs), parent.resolve("pki"));
     }
 }

@@ -35,10 +35,13 @@ final class RotateCommand extends BaseCommand {
             names = {"-f", "--file"},
             paramLabel = "PLAN",
             required = true,
-            description = "The cluster's plan. It records the new folder afterwards.")
+            description = "The cluster's plan.")
     Path file = Path.of("");
 
-    @Option(names = "--certs", paramLabel = "DIR", description = "The new certificates.")
+    @Option(
+            names = "--certs",
+            paramLabel = "DIR",
+            description = "The new certificates. The plan names their folder afterwards.")
     @Nullable
     Path certs;
 

@@ -18,6 +18,10 @@ public final class GitIgnore {
         add(folder, List.of("/*-key.pem"));
     }
 
+    public static void everything(Path folder) {
+        add(folder, List.of("*"));
+    }
+
     public static void snapshots(Path folder) {
         add(folder, List.of("/snapshot-*.db", "/snapshot-*.tar.gz", "/snapshot-*.part"));
     }

@@ -89,20 +89,46 @@ public final class LocalFiles {
         }
     }
 
-    /** Relative if the target lies below the link's grandparent, the plan's folder, so that this can move as a whole. */
-    public static void link(Path file, Path target) {
+    /** Copies bytes and modes, and returns once they are on the disk. A link is followed. */
+    public static void copy(Path source, Path target) {
         try {
-            Path folder = Files.createDirectories(
-                            requireNonNull(file.toAbsolutePath().getParent()))
-                    .toRealPath();
-            Path real = target.toRealPath();
-            Files.createSymbolicLink(
-                    file, real.startsWith(folder.resolve("..").normalize()) ? folder.relativize(real) : real);
+            Files.createDirectories(requireNonNull(target.toAbsolutePath().getParent()));
+            Files.copy(source, target, StandardCopyOption.COPY_ATTRIBUTES, StandardCopyOption.REPLACE_EXISTING);
+            try (FileChannel channel = FileChannel.open(target)) {
+                channel.force(true);
+            }
         } catch (IOException e) {
             throw Failure.invalid(
-                    file.toString(),
-                    "The link to " + target + " cannot be made: " + Failure.reason(e) + ".",
-                    "Keep the plan in a folder that you can write to, on a file system with symbolic links.");
+                    source.toString(),
+                    "This file cannot be copied to " + target + ": " + Failure.reason(e) + ".",
+                    "Run the command as its owner.");
+        }
+    }
+
+    public static void move(Path source, Path target) {
+        try {
+            Files.createDirectories(requireNonNull(target.toAbsolutePath().getParent()));
+            Files.move(source, target, StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            throw Failure.invalid(
+                    target.toString(),
+                    "This file cannot be replaced: " + Failure.reason(e) + ".",
+                    "Run the command again as its owner.");
+        }
+    }
+
+    /** Removes a file or a whole folder. A link is removed and never followed. */
+    public static void remove(Path path) {
+        if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+            entries(path).forEach(LocalFiles::remove);
+        }
+        try {
+            Files.deleteIfExists(path);
+        } catch (IOException e) {
+            throw Failure.refused(
+                    path.toString(),
+                    "This cannot be removed: " + Failure.reason(e) + ".",
+                    "Run the command as its owner.");
         }
     }
 

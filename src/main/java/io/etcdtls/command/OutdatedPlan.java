@@ -3,7 +3,9 @@ package io.etcdtls.command;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.journal.RunStart;
+import io.etcdtls.lifecycle.Preflight;
 import io.etcdtls.lifecycle.Session;
+import io.etcdtls.lifecycle.Workspace;
 import io.etcdtls.machine.RunKind;
 import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.Certificate;
@@ -14,8 +16,9 @@ import io.etcdtls.survey.Survey;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
-/** A copy of a plan from before a change of CA still names the old CA. Going by it would take the new one away. */
+/** A copy of a plan and its folder from before a change of CA still names the old CA. Going by it would take the new one away. */
 final class OutdatedPlan {
     private OutdatedPlan() {}
 
@@ -25,9 +28,9 @@ final class OutdatedPlan {
         Supply supply = session.preflight.supply(plan.certificates());
         // After the first stage of a change of CA the plan names the new one, which has issued nothing that is in use
         // yet.
-        if (firstStage(session.history())
-                .map(change -> names(plan, session, change.after()))
-                .orElseGet(() -> survey.readable().stream().allMatch(supply::issued))) {
+        if (firstStage(session.history()).isPresent()
+                ? awaitsLeaves(plan, session.preflight, session.history(), session.workspace)
+                : issued(plan, session.preflight)) {
             return;
         }
         // A CA that the members have never had is a new one, which the operator has put into the plan on purpose.
@@ -40,32 +43,48 @@ final class OutdatedPlan {
                                             node.runtime().credentials(side).authorities())
                                     .isEmpty();
                 }));
+        // A CA that was replaced inside the folder leaves no trace in the plan, only the run that ended trust in it.
         boolean replaced = session.history().starts().stream()
-                .map(RunStart::certificates)
-                .filter(RunStart.CertificateChange::changes)
-                .anyMatch(change -> names(plan, session, change.before()));
+                .anyMatch(start -> start.certificates().changes()
+                        ? names(plan, session.workspace, start.certificates().before())
+                        : Set.of(RunKind.DROP_OLD_CA, RunKind.RESCUE)
+                                .contains(start.run().kind()));
         if (trusted || replaced) {
             throw Failure.refused(
                     plan.file().toString(),
-                    "This plan is out of date: it names "
+                    "This plan or its folder is out of date: it names "
                             + plan.certificates().folder().folder()
                             + ", and the members have since moved to another CA. Going by it would take that CA away.",
-                    "Use the plan that the last rotation updated, or name the certificates that should stay with --certs.");
+                    "Use the plan and the folder that the last rotation updated, or name the certificates that should stay with --certs.");
         }
     }
 
-    /** The plan's change by the newest rotation, if that stopped before the leaves. */
-    static Optional<RunStart.CertificateChange> firstStage(RunHistory history) {
+    /** The newest rotation, if it stopped before the leaves. */
+    private static Optional<RunStart> firstStage(RunHistory history) {
         return history.starts().stream()
-                .filter(start -> start.certificates().changes())
+                .filter(start -> start.certificates().changes()
+                        || Set.of(RunKind.TRUST_NEW_CA, RunKind.ROTATE, RunKind.RESCUE)
+                                .contains(start.run().kind()))
                 .findFirst()
-                .filter(start -> start.run().kind() == RunKind.TRUST_NEW_CA)
-                .map(RunStart::certificates);
+                .filter(start -> start.run().kind() == RunKind.TRUST_NEW_CA);
     }
 
-    private static boolean names(Plan plan, Session session, String section) {
+    /** Whether the members have been made to trust the plan's CA, and have yet to show certificates of it. */
+    static boolean awaitsLeaves(Plan plan, Preflight preflight, RunHistory history, Workspace workspace) {
+        return firstStage(history)
+                .filter(start -> start.certificates().changes()
+                        ? names(plan, workspace, start.certificates().after())
+                        : !issued(plan, preflight))
+                .isPresent();
+    }
+
+    private static boolean issued(Plan plan, Preflight preflight) {
+        return preflight.cluster().survey().readable().stream().allMatch(preflight.supply(plan.certificates())::issued);
+    }
+
+    private static boolean names(Plan plan, Workspace workspace, String section) {
         return plan.certificates()
                 .folder()
-                .isAt(session.workspace.certificatesIn(plan, section).folder().folder());
+                .isAt(workspace.certificatesIn(plan, section).folder().folder());
     }
 }

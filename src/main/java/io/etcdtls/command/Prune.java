@@ -1,6 +1,5 @@
 package io.etcdtls.command;
 
-import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.journal.RecordedRun;
 import io.etcdtls.journal.RunStart;
@@ -9,13 +8,10 @@ import io.etcdtls.lifecycle.Operation;
 import io.etcdtls.lifecycle.Proposal;
 import io.etcdtls.lifecycle.Session;
 import io.etcdtls.planfile.Plan;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Lists the old snapshots and certificate folders, and removes those that nothing needs. Every host must answer, since one may know of a run that the journal does not. */
+/** Lists the old snapshots and replaced certificates, and removes those that nothing needs. Every host must answer, since one may know of a run that the journal does not. */
 public record Prune(Plan plan) implements Operation {
     @Override
     public String command() {
@@ -31,15 +27,15 @@ public record Prune(Plan plan) implements Operation {
                 .filter(start -> start.run().membership().clusterId().equals(plan.clusterId()));
         List<PrunableFiles.Item> items = new PrunableFiles(
                         plan,
-                        session.workspace,
-                        withSideFiles(session, standing),
+                        session.workspace.now(),
+                        standing,
                         Stream.concat(standing.stream(), journalled).toList())
                 .list();
         boolean dryRun = session.consent.dryRun();
         for (PrunableFiles.Item item : items) {
             if (item.kept().isEmpty() && !dryRun) {
                 session.reporter.wrote(item.path());
-                remove(item.path());
+                LocalFiles.remove(item.path());
             }
             session.reporter.result(item.kept()
                     .map(reason -> "keep " + item.path() + ": " + reason)
@@ -51,30 +47,5 @@ public record Prune(Plan plan) implements Operation {
             session.reporter.result("Nothing was changed. Add --yes to remove them.");
         }
         return new Proposal.Stop(Exit.DONE);
-    }
-
-    /** Format 1 kept the folders of a rotation beside the plan, and not in its record. */
-    private List<RunStart> withSideFiles(Session session, List<RunStart> starts) {
-        return starts.stream()
-                .map(start -> start.goal().isPresent() || start.certificates().changes()
-                        ? start
-                        : start.with(session.workspace.certificateChangeOfFormat1(
-                                plan, start.run().id())))
-                .toList();
-    }
-
-    /** A link is removed and never followed. */
-    static void remove(Path path) {
-        try {
-            for (Path file : Files.isDirectory(path) ? LocalFiles.entries(path) : List.<Path>of()) {
-                Files.delete(file);
-            }
-            Files.delete(path);
-        } catch (IOException e) {
-            throw Failure.refused(
-                    path.toString(),
-                    "This cannot be removed: " + Failure.reason(e) + ".",
-                    "Run the command as its owner.");
-        }
     }
 }

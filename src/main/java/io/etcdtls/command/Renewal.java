@@ -6,12 +6,16 @@ import io.etcdtls.certificates.MemberIssuer;
 import io.etcdtls.certificates.kubeadm.KubeadmSubjects;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.lifecycle.Session;
+import io.etcdtls.machine.Run;
 import io.etcdtls.pki.Application;
+import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.EarlierFiles;
 import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;
+import io.etcdtls.pki.Replacement;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
@@ -30,40 +34,42 @@ public enum Renewal {
     /** Under the same CA, and with the same lifetimes, since the timer comes back in time for short ones. */
     BY_TIMER,
     /** Under CAs that are made for it. */
-    UNDER_A_NEW_CA;
+    UNDER_A_NEW_CA,
+    /** The same, with the members' pairs made from the profiles, since those in use may be what broke the cluster. */
+    AFRESH;
 
-    /** Into a new folder, so that the present one stays whole for a rollback. */
+    /** In memory. The plan's folder gets the new files once their run has ended. */
     Plan.Certificates issue(Plan plan, Session session) {
-        CertificateFolder present = plan.certificates().folder();
-        boolean newCa = this == UNDER_A_NEW_CA;
-        CertificateFolder next = new CertificateFolder(
-                plan.file().resolveSibling(session.workspace.newFolderName()),
-                Map.of(),
-                present.store(),
-                newCa ? Optional.empty() : present.signer());
         Survey survey = session.cluster.survey();
+        CertificateFolder present = plan.certificates().folder();
         Optional<Pair> borrowed = KubeadmSubjects.signer(survey, present);
         if (borrowed.isEmpty() && plan.certificates().issue()) {
             FolderOwner.require(present, survey);
         }
-        CertificateFolder filled = session.preflight
-                .issued()
-                .stage(
-                        next,
-                        issuer(survey, session.workspace.now()),
-                        session.consent.dryRun(),
-                        issuer -> fill(issuer, plan, survey),
-                        count -> newCa
-                                ? Optional.of("Made a new CA in " + next.folder() + ". Keep its keys safe.")
-                                : Optional.empty());
-        return new Plan.Certificates(filled, newCa || borrowed.isEmpty(), false);
+        boolean newCa = this == UNDER_A_NEW_CA || this == AFRESH;
+        boolean keepsCa = !newCa
+                && borrowed.map(own -> Authorities.without(
+                                        own.chain().subList(0, 1),
+                                        present.read("ca", "").certificates())
+                                .isEmpty())
+                        .orElse(true);
+        Replacement replacement = new Replacement(
+                newCa ? present.signedBy(Optional.empty()) : present,
+                survey.readable().stream().map(Node::name).toList(),
+                plan.certificates().onHosts(),
+                keepsCa,
+                issuer(survey, session.workspace.now()),
+                session.consent.dryRun(),
+                issuer -> fill(issuer, plan, survey, newCa));
+        session.preflight.issued().replace(replacement, session.consent.dryRun(), newCa);
+        return new Plan.Certificates(replacement.folder(), plan.certificates().issue(), false);
     }
 
     private Issuer issuer(Survey survey, Instant now) {
         return switch (this) {
             case BY_HAND -> Issuer.renewingToLast(now, List.of());
             case BY_TIMER -> Issuer.renewing(now);
-            case UNDER_A_NEW_CA ->
+            case UNDER_A_NEW_CA, AFRESH ->
                 Issuer.renewingToLast(
                         now,
                         survey.readable().stream()
@@ -74,21 +80,20 @@ public enum Renewal {
         };
     }
 
-    private void fill(FolderIssuer issuer, Plan plan, Survey survey) {
+    private void fill(FolderIssuer issuer, Plan plan, Survey survey, boolean newCa) {
         CertificateFolder present = plan.certificates().folder();
         List<FolderIssuer.Successor> successors = KubeadmSubjects.of(survey);
-        boolean newCa = this == UNDER_A_NEW_CA;
         Pair authority = authority(plan, survey);
         if (!newCa && KubeadmSubjects.signer(survey, present).isPresent()) {
             issuer.issueSuccessors(successors, authority, present.client().leaf());
         } else {
             if (newCa) {
                 issuer.issueAuthorities(successors.isEmpty());
-                issuer.issueOperator(present.client().leaf());
-            } else {
-                issuer.adoptAuthorities(present);
             }
-            if (successors.isEmpty()) {
+            issuer.issueOperator(present.client().leaf());
+            if (this == AFRESH) {
+                new MemberIssuer(survey, present).issue(issuer, true);
+            } else if (successors.isEmpty()) {
                 survey.readable().forEach(node -> renew(issuer, survey, node));
             } else {
                 issuer.issueSuccessors(successors);
@@ -100,8 +105,7 @@ public enum Renewal {
                         .filter(application -> !newCa || admitted(application, survey))
                         .toList();
         issuer.renew(applications, newCa ? issuer.authority() : authority);
-        // Prune removes only folders that are marked as renewals, and must never take one that holds a CA's key.
-        issuer.note(newCa ? FolderOwner.MARK : FolderOwner.RENEWAL_MARK, plan.clusterId() + "\n");
+        FolderOwner.claim(present, survey, issuer);
     }
 
     private static boolean admitted(Application application, Survey survey) {
@@ -136,5 +140,13 @@ public enum Renewal {
                         names.optional(),
                         MemberIssuer.admitsPeersByName(survey)),
                 present);
+    }
+
+    /** The plan with the certificates that its folder held before the first of these runs to change it. */
+    static Plan before(Plan plan, Stream<Run> runs) {
+        return runs.flatMap(run -> EarlierFiles.of(plan.certificates().folder(), run.id()).stream())
+                .findFirst()
+                .map(files -> plan.with(new Plan.Certificates(files.before(), false, false)))
+                .orElse(plan);
     }
 }

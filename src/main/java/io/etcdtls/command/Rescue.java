@@ -16,6 +16,7 @@ import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.host.Script;
+import io.etcdtls.journal.RunStart;
 import io.etcdtls.lifecycle.Difference;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.Judgement;
@@ -53,9 +54,19 @@ import java.util.stream.Stream;
  *
  * @param plan the operator's, or else one that names the hosts to start from and no cluster
  * @param certificates what the members get, and what the operator's plan names afterwards
- * @param newCa whether the operator has asked to replace the CA that the members trust
+ * @param ca what the operator has asked for in place of the CA that the members trust
  */
-public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, int round) implements Operation {
+public record Rescue(Plan plan, Plan.Certificates certificates, Ca ca, int round) implements Operation {
+    /** The CA that the members trust afterwards. */
+    public enum Ca {
+        /** The one that they trust now. */
+        KEPT,
+        /** That of the certificates. */
+        GIVEN,
+        /** One that is yet to be made, in the plan's folder. */
+        NEW
+    }
+
     // The first round may only make the member list readable, and the second may find members that disagree on it.
     private static final int MAX_ROUNDS = 3;
     // Restarted members open their ports a moment later.
@@ -83,17 +94,21 @@ public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, i
                         Plan.DEFAULT_STATE_FOLDER,
                         connection),
                 certificates,
-                false,
+                Ca.KEPT,
                 1);
     }
 
     /** The first round, for a cluster that has a plan. A rescue does not work towards the plan's goal. */
     public static Rescue of(Plan saved, Plan.Certificates certificates) {
-        return new Rescue(saved.with(Goal.of(Goal.Plaintext.KEEP), true), certificates, false, 1);
+        return new Rescue(saved.with(Goal.of(Goal.Plaintext.KEEP), true), certificates, Ca.KEPT, 1);
     }
 
-    public Rescue replacingTheCa() {
-        return new Rescue(plan, certificates, true, round);
+    public Rescue with(Ca other) {
+        return new Rescue(plan, certificates, other, round);
+    }
+
+    private boolean newCa() {
+        return ca != Ca.KEPT;
     }
 
     @Override
@@ -146,7 +161,7 @@ public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, i
             }
             // With the members sound, the clients' pairs that have expired take only an ordinary renewal.
             if (round == 1
-                    && !newCa
+                    && !newCa()
                     && hasPlanFile()
                     && mayRenew(now)
                     && new EndDates(plan, now)
@@ -213,7 +228,7 @@ public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, i
                                 + member.id())
                         .collect(Collectors.joining())
                 + "\nOnce every host answers: etcdtls rescue" + hosts + " --certs "
-                + certificates.folder().folder() + (newCa ? " --new-ca" : "");
+                + certificates.folder().folder() + (newCa() ? " --new-ca" : "");
     }
 
     /** Not one of the audit's checks, so that --ignore-check cannot lower it. */
@@ -238,17 +253,21 @@ public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, i
     private Proposal repair(Session session) {
         boolean dryRun = session.consent.dryRun();
         CertificateFolder named = certificates.folder();
-        if (newCa ? replacesAnEndedCa(session.cluster.survey()) : needsRenewal(session)) {
-            Plan.Certificates renewed = (newCa ? Renewal.UNDER_A_NEW_CA : Renewal.BY_HAND).issue(plan, session);
-            return new Proposal.Delegate(new Rescue(hasPlanFile() ? plan : plan.with(renewed), renewed, newCa, round));
+        if (ca == Ca.NEW || (ca == Ca.KEPT && needsRenewal(session))) {
+            Renewal renewal = ca == Ca.KEPT
+                    ? Renewal.BY_HAND
+                    : caHasEnded(session.cluster.survey()) ? Renewal.UNDER_A_NEW_CA : Renewal.AFRESH;
+            Plan.Certificates renewed = renewal.issue(plan, session);
+            return new Proposal.Delegate(
+                    new Rescue(hasPlanFile() ? plan : plan.with(renewed), renewed, newCa() ? Ca.GIVEN : ca, round));
         }
-        CertificateFolder folder = certificates.issue() ? session.preflight.issue(named, dryRun, newCa) : named;
+        CertificateFolder folder = certificates.issue() ? session.preflight.issue(named, dryRun, newCa()) : named;
         Survey found = session.cluster.survey();
         Supply offered = session.preflight.supply(new Plan.Certificates(folder, false, certificates.onHosts()));
         // During a change of CA, clients of the old one depend on the cross-signed CA that the members show.
-        Supply kept = newCa ? offered : MemberTrust.kept(found, offered, folder);
+        Supply kept = newCa() ? offered : MemberTrust.kept(found, offered, folder);
         Rules rules = session.preflight.rules();
-        Supply supply = newCa ? kept : rules.crossSign(folder, found, kept).appliedTo(found, kept);
+        Supply supply = newCa() ? kept : rules.crossSign(folder, found, kept).appliedTo(found, kept);
         List<String> notices = new ArrayList<>();
         Judgement judged = session.preflight.judge(
                 session.preflight.asObserved(plan).repairing(found, supply),
@@ -328,7 +347,7 @@ public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, i
                 "",
                 "--allow-downtime",
                 "Certificates have expired, and the cluster may still serve on its open connections. "
-                        + (newCa ? "etcd reads a new CA" : "These members read the new files")
+                        + (newCa() ? "etcd reads a new CA" : "These members read the new files")
                         + " only at start, so all of them have to restart together, which stops the cluster until they are back.",
                 "Accept that by running this command again with --allow-downtime.")));
     }
@@ -345,7 +364,7 @@ public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, i
         boolean caEnded = terms.stream()
                 .flatMap(term -> term.authority().stream())
                 .anyMatch(ca -> ca.notAfter().isBefore(now));
-        String remedy = !certificates.equals(plan.certificates()) || newCa
+        String remedy = !certificates.equals(plan.certificates()) || newCa()
                 ? "Name a folder of valid certificates with --certs. Or leave --certs out, and the rescue issues them."
                 : caEnded
                         ? "Replace the CA: run this command again with --new-ca --allow-downtime."
@@ -389,10 +408,8 @@ public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, i
     }
 
     /** Certificates that worked until their CA ended are a good model for the new ones. Those of a change by hand may be its fault. */
-    private boolean replacesAnEndedCa(Survey survey) {
+    private boolean caHasEnded(Survey survey) {
         return hasPlanFile()
-                && certificates.issue()
-                && certificates.folder().awaitsAuthority()
                 && survey.readable().stream()
                         .anyMatch(node -> Arrays.stream(Side.values())
                                 .map(node.runtime()::credentials)
@@ -410,14 +427,20 @@ public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, i
                 .anyMatch(step -> step.guard() == Step.Guard.FULL);
         if (!verified || !session.cluster.problems().isEmpty()) {
             session.workspace.pause(BETWEEN_ROUNDS);
-            return Optional.of(new Rescue(plan, certificates, newCa, round + 1));
+            return Optional.of(new Rescue(plan, certificates, ca, round + 1));
         }
         reportRescued(session);
         return Optional.empty();
     }
 
     private void reportRescued(Session session) {
-        new Applications(plan, session.cluster.survey())
+        new Applications(
+                        Renewal.before(
+                                plan,
+                                session.historyNow().starts().stream()
+                                        .takeWhile(start -> start.run().kind() == RunKind.RESCUE)
+                                        .map(RunStart::run)),
+                        session.cluster.survey())
                 .toHandOut(certificates.folder())
                 .ifPresent(session.reporter::result);
         List<Difference> left = hasPlanFile() ? Status.after(plan, session) : List.of();
@@ -433,7 +456,7 @@ public record Rescue(Plan plan, Plan.Certificates certificates, boolean newCa, i
 
     private String rescued() {
         return "\nThe cluster is whole again: every member serves and every link works.\nAny data folders that were copied aside are on the hosts, under "
-                + plan.stateFolder() + (newCa ? ".\nEvery client needs the new CA and a pair from it" : "")
+                + plan.stateFolder() + (newCa() ? ".\nEvery client needs the new CA and a pair from it" : "")
                 + ".";
     }
 }

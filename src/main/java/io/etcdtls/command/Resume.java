@@ -9,6 +9,7 @@ import io.etcdtls.lifecycle.Proposal;
 import io.etcdtls.lifecycle.ResumeCheck;
 import io.etcdtls.lifecycle.RunSummary;
 import io.etcdtls.lifecycle.Session;
+import io.etcdtls.pki.EarlierFiles;
 import io.etcdtls.pki.SignCommand;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.survey.Node;
@@ -71,10 +72,21 @@ public record Resume(Plan plan) implements Operation {
         Plan asStarted = plan.with(
                 start.goal().orElse(plan.goal()),
                 plan.allowDowntime() || start.run().allowDowntime());
+        // Pairs that still wait have reached no member, so a run that starts again simply issues others.
+        Optional<Operation> reissued = EarlierFiles.of(
+                        plan.certificates().folder(), start.run().id())
+                .filter(EarlierFiles::waiting)
+                .map(files -> new Rotate(
+                        asStarted.with(plan.certificates()
+                                .signedBy(certificates.folder().signer())),
+                        Optional.empty(),
+                        false,
+                        files.bringsACa() ? Renewal.UNDER_A_NEW_CA : Renewal.BY_HAND));
         return switch (start.run().kind()) {
             case MIGRATE -> new Migrate(asStarted);
-            case ROTATE -> new Rotate(asStarted, Optional.of(certificates), false);
-            case TRUST_NEW_CA -> new TrustFirst(new Rotate(asStarted, Optional.of(certificates), false), true);
+            case ROTATE -> reissued.orElseGet(() -> new Rotate(asStarted, Optional.of(certificates), false));
+            case TRUST_NEW_CA ->
+                reissued.orElseGet(() -> new TrustFirst(new Rotate(asStarted, Optional.of(certificates), false), true));
             case DROP_OLD_CA -> new Rotate(asStarted, Optional.of(certificates), true);
             case REVERT -> new Revert(asStarted);
             case HANDOVER -> new Handover(asStarted);

@@ -22,6 +22,7 @@ import io.etcdtls.lifecycle.RunSummary;
 import io.etcdtls.lifecycle.Session;
 import io.etcdtls.machine.RunKind;
 import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.EarlierFiles;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planner.Step;
@@ -95,6 +96,11 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
 
     private Proposal fromThePlan(Session session, Survey survey) {
         CertificateFolder folder = plan.certificates().folder();
+        // The members trust a new CA already, so the same command again goes on with that one and makes no third.
+        if (renewal == Renewal.UNDER_A_NEW_CA
+                && OutdatedPlan.awaitsLeaves(plan, session.preflight, session.history(), session.workspace)) {
+            return new Proposal.Delegate(new Rotate(plan, Optional.of(plan.certificates()), false));
+        }
         // A renewal under the CA that the hosts sign with does not go by the plan's.
         if (dropOldCa || KubeadmSubjects.signer(survey, folder).isEmpty()) {
             if (renewal != Renewal.UNDER_A_NEW_CA) {
@@ -195,7 +201,10 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
     }
 
     private Optional<String> leftBehind(Session session) {
-        List<CertificateFolder> earlier = new ArrayList<>();
+        List<CertificateFolder> earlier =
+                new ArrayList<>(EarlierFiles.of(plan.certificates().folder()).stream()
+                        .map(EarlierFiles::before)
+                        .toList());
         for (RunStart start : session.history().starts()) {
             try {
                 if (start.certificates().changes()) {
@@ -269,7 +278,7 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
         Plan.Certificates certificates = supplied.orElseThrow();
         List<Difference> left = Status.after(plan, session);
         session.reporter.rotated(certificates.folder(), run, left);
-        new Applications(plan, session.cluster.survey())
+        new Applications(Renewal.before(plan, run.stream().map(RunSummary::run)), session.cluster.survey())
                 .toHandOut(certificates.folder())
                 .ifPresent(session.reporter::result);
         if (!dropOldCa) {

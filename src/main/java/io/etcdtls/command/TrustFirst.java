@@ -54,7 +54,10 @@ record TrustFirst(Rotate rotation, boolean forClients) implements Operation {
         if (!forClients) {
             session.reporter.notice(
                     "This run only adds the new CA to the CA files. kube-apiserver has to be restarted before the rest.");
-            return session.propose(RunKind.ROTATE, summary, judged, plan().certificates());
+            // A CA that was made in the plan's folder has no other place to wait in.
+            return plan().certificates().folder().isAt(next.folder().folder())
+                    ? session.propose(RunKind.TRUST_NEW_CA, summary, judged, next)
+                    : session.propose(RunKind.ROTATE, summary, judged, plan().certificates());
         }
         session.workspace.writeAuthorities(bundle(), List.of(), true);
         // With the first stage behind it, the same command again must not pass for a rotation that is done.

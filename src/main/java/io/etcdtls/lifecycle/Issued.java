@@ -1,8 +1,10 @@
 package io.etcdtls.lifecycle;
 
 import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.EarlierFiles;
 import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.Issuer;
+import io.etcdtls.pki.Replacement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -12,6 +14,7 @@ import java.util.function.IntFunction;
 /** Certificates that a command has made and not yet saved. They reach the disk only once its run may start. */
 public final class Issued {
     private final List<Runnable> unsaved = new ArrayList<>();
+    private final List<Replacement> replacements = new ArrayList<>();
     private final Reporter reporter;
 
     Issued(Reporter reporter) {
@@ -40,10 +43,37 @@ public final class Issued {
                 reporter.wrote(folder.folder());
                 remark.apply(filled.written().size() / 2).ifPresent(reporter::notice);
             });
-        } else if (folder.signer().isPresent()) {
-            reporter.notice("A dry run does not call the sign command, so the new certificates here are stand-ins.");
+        } else {
+            noteStandIns(folder);
         }
         return filled.folder();
+    }
+
+    /** Keeps pairs that replace those in a folder, until there is a run for them to wait for. */
+    public void replace(Replacement replacement, boolean dryRun, boolean newCa) {
+        replacements.add(replacement);
+        if (dryRun) {
+            noteStandIns(replacement.folder());
+        } else if (newCa) {
+            unsaved.add(() ->
+                    reporter.notice("Made a new CA for " + replacement.folder().folder() + ". Keep its keys safe."));
+        }
+    }
+
+    private void noteStandIns(CertificateFolder folder) {
+        if (folder.signer().isPresent()) {
+            reporter.notice("A dry run does not call the sign command, so the new certificates here are stand-ins.");
+        }
+    }
+
+    /** Saves everything for this run. What replaces a folder's files waits below it. */
+    List<EarlierFiles> save(String run) {
+        List<EarlierFiles> waiting =
+                replacements.stream().map(replacement -> replacement.save(run)).toList();
+        replacements.clear();
+        waiting.forEach(files -> reporter.wrote(files.folder().folder()));
+        save();
+        return waiting;
     }
 
     public void save() {

@@ -10,6 +10,7 @@ import io.etcdtls.machine.Limits;
 import io.etcdtls.machine.Machine;
 import io.etcdtls.machine.Progress;
 import io.etcdtls.machine.Run;
+import io.etcdtls.pki.EarlierFiles;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planner.Schedule;
 import io.etcdtls.planner.Step;
@@ -100,6 +101,9 @@ public final class Lifecycle {
                 return new Round(Exit.DONE, Optional.of(operation));
             }
             session.cluster.beginSurvey();
+            if (!consent.dryRun()) {
+                recorder(operation, session).catchUp();
+            }
             ReportLooks.cluster(session);
             return carryOut(operation, session);
         } catch (Failure failure) {
@@ -145,7 +149,7 @@ public final class Lifecycle {
         }
         RunStart.CertificateChange certificates = workspace.certificateChange(plan, proposal.certificates());
         if (schedule.steps().isEmpty()) {
-            session.preflight.issued().save();
+            session.preflight.issued().save(workspace.newRunId()).forEach(EarlierFiles::switchOn);
             recorder(operation, session).nameCertificates(certificates, true);
             return conclude(operation, session, Optional.empty());
         }
@@ -158,7 +162,11 @@ public final class Lifecycle {
         if (!lockIfStillValid(operation, session, proposal)) {
             return Round.last(Exit.REFUSED);
         }
-        session.preflight.issued().save();
+        List<EarlierFiles> waiting = session.preflight.issued().save(start.run().id());
+        // A rescue is never resumed, so the next one must find in the folder what this one installs.
+        if (!start.run().reversible()) {
+            waiting.forEach(EarlierFiles::switchOn);
+        }
         consent.stepsBegin();
         RunRecorder recorder = recorder(operation, session);
         // The journal comes first: were we killed during the snapshot, a rollback must find this run and not the last.

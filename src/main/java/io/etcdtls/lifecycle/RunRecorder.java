@@ -5,9 +5,10 @@ import io.etcdtls.journal.RunStart;
 import io.etcdtls.machine.Ending;
 import io.etcdtls.machine.Event;
 import io.etcdtls.machine.HistoryFromHosts;
+import io.etcdtls.pki.EarlierFiles;
 import io.etcdtls.planfile.Plan;
 
-/** Keeps a run's three records in step: the journal, the hosts' copies, and the certificates that the plan names. */
+/** Keeps a run's three records in step: the journal, the hosts' copies, and the plan's certificates. */
 final class RunRecorder {
     private static final Event FINISHED = Event.of(Event.Type.ENDED, Ending.FINISHED.name());
     private static final Event ROLLED_BACK = Event.of(Event.Type.ENDED, Ending.ROLLED_BACK.name());
@@ -50,6 +51,18 @@ final class RunRecorder {
         return new RecordedRun(start, found.progress());
     }
 
+    /** A colleague may have finished a run that began here, and its new files, a CA's key among them, exist only here. */
+    void catchUp() {
+        EarlierFiles.of(plan.certificates().folder()).stream()
+                .filter(files -> files.waiting()
+                        && session.history()
+                                .inEffect()
+                                .filter(run -> run.progress().closed()
+                                        && run.run().id().equals(files.run()))
+                                .isPresent())
+                .forEach(EarlierFiles::switchOn);
+    }
+
     /** Closes a run that has changed nothing. */
     void abandon(RunStart start, String reason) {
         session.journal.append(start.run(), Event.of(Event.Type.ROLLING_BACK, reason));
@@ -71,6 +84,8 @@ final class RunRecorder {
     void record(RunStart start, Event event) {
         // The journal's last line comes last: while it is missing, resume does all of this again.
         if (event.equals(FINISHED) || event.equals(ROLLED_BACK)) {
+            EarlierFiles.of(plan.certificates().folder(), start.run().id())
+                    .ifPresent(event.equals(FINISHED) ? EarlierFiles::switchOn : EarlierFiles::switchBack);
             nameCertificates(start.certificates(), event.equals(FINISHED));
             session.hosts.note(start.run(), event);
         }

@@ -52,11 +52,6 @@ public interface Workspace {
 
     void pause(Duration time);
 
-    /** For a certificate folder that takes the place of another. */
-    default String newFolderName() {
-        return "pki-" + newRunId().substring(0, 15);
-    }
-
     /** Sorts by time, which is how the newest record on a host is found. */
     default String newRunId() {
         return DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss-SSS")

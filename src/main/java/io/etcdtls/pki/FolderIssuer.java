@@ -53,7 +53,7 @@ public final class FolderIssuer {
         this(folder, issuer, false);
     }
 
-    private FolderIssuer(CertificateFolder folder, Issuer issuer, boolean dryRun) {
+    FolderIssuer(CertificateFolder folder, Issuer issuer, boolean dryRun) {
         this.folder = folder;
         this.issuer = issuer;
         this.dryRun = dryRun;
@@ -213,31 +213,6 @@ public final class FolderIssuer {
 
     private String file(Successor successor) {
         return folder.stem(successor.member()) + successor.suffix();
-    }
-
-    /** Takes the CAs of another folder, so that this one renews under them. Their keys stay where they are. */
-    public void adoptAuthorities(CertificateFolder source) {
-        adopt(source, Side.CLIENT, "ca");
-        if (!source.authority(Side.PEER)
-                .chain()
-                .equals(source.authority(Side.CLIENT).chain())) {
-            adopt(source, Side.PEER, "peer-ca");
-        }
-        issueOperator(source.client().leaf());
-    }
-
-    private void adopt(CertificateFolder source, Side side, String role) {
-        List<Certificate> chain = folder.signer()
-                .map(command -> new OutsideCa(command, source.authority(side).certificate(), issuer)
-                        .trusted()
-                        .certificates())
-                .orElseGet(() -> SigningCa.of(source, side).chain());
-        if (!folder.has(role, "")) {
-            files.authority(role, chain);
-            if (folder.signer().isEmpty()) {
-                folder.store().link(folder.authorityKey(side), source.authorityKey(side));
-            }
-        }
     }
 
     /** One pair for both ports of each member where that will do, since an outside CA is usually one CA. */

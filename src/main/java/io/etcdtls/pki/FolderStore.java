@@ -25,11 +25,6 @@ public interface FolderStore {
             }
             LocalFiles.write(file, text, secret);
         }
-
-        @Override
-        public void link(Path file, Path key) {
-            LocalFiles.link(file, key);
-        }
     };
 
     boolean exists(Path file);
@@ -37,9 +32,4 @@ public interface FolderStore {
     PemFile read(Path file);
 
     void write(Path file, String text, boolean secret);
-
-    /** Makes a key readable under a second name. On disk it stays one file. */
-    default void link(Path file, Path key) {
-        write(file, read(key).key().orElseThrow().pem(), true);
-    }
 }

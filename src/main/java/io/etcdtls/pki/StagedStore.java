@@ -10,37 +10,67 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** Reads through to another store and keeps what is written in memory, so that a dry run or a failure leaves nothing. */
 final class StagedStore implements FolderStore {
-    private record Staged(PemFile content, Runnable save) {}
+    private record Staged(PemFile content, String text, boolean secret) {}
 
     private final FolderStore below;
     private final Map<Path, Staged> staged = Collections.synchronizedMap(new LinkedHashMap<>());
 
+    private final Predicate<Path> hidden;
+
     StagedStore(FolderStore below) {
+        this(below, file -> false);
+    }
+
+    /** @param hidden the files below that count as absent */
+    StagedStore(FolderStore below, Predicate<Path> hidden) {
         this.below = below;
+        this.hidden = hidden;
+    }
+
+    FolderStore below() {
+        return below;
+    }
+
+    Set<Path> files() {
+        return staged.keySet();
+    }
+
+    /** The same new files, some of them at other paths. */
+    StagedStore movedTo(Map<Path, Path> places, Predicate<Path> absent) {
+        StagedStore moved = new StagedStore(below, absent);
+        staged.forEach((file, kept) -> moved.write(places.getOrDefault(file, file), kept.text(), kept.secret()));
+        return moved;
+    }
+
+    /** For each new file, what saves it at a given path. */
+    Map<Path, Consumer<Path>> writers() {
+        Map<Path, Consumer<Path>> writers = new LinkedHashMap<>();
+        staged.forEach((file, kept) -> writers.put(file, place -> below.write(place, kept.text(), kept.secret())));
+        return writers;
     }
 
     @Override
     public boolean exists(Path file) {
-        return staged.containsKey(file) || below.exists(file);
+        return staged.containsKey(file) || (!hidden.test(file) && below.exists(file));
     }
 
     @Override
     public PemFile read(Path file) {
         Staged kept = staged.get(file);
-        return kept != null ? kept.content() : below.read(file);
+        return kept != null
+                ? kept.content()
+                : hidden.test(file) ? PemFile.unreadable(file.toString(), "it does not exist") : below.read(file);
     }
 
     @Override
     public void write(Path file, String text, boolean secret) {
-        staged.put(file, new Staged(PemFile.of(file.toString(), text), () -> below.write(file, text, secret)));
-    }
-
-    @Override
-    public void link(Path file, Path key) {
-        staged.put(file, new Staged(read(key), () -> below.link(file, key)));
+        staged.put(file, new Staged(PemFile.of(file.toString(), text), text, secret));
     }
 
     /** Writes every file of the folder, or none. */
@@ -49,7 +79,7 @@ final class StagedStore implements FolderStore {
         List<Path> saved = new ArrayList<>();
         try {
             staged.forEach((file, kept) -> {
-                kept.save().run();
+                below.write(file, kept.text(), kept.secret());
                 saved.add(file);
             });
         } catch (Failure failure) {

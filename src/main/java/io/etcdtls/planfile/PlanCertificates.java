@@ -4,6 +4,7 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.deployment.Yaml;
 import io.etcdtls.journal.RunStart;
+import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.SignCommand;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,7 +16,10 @@ public final class PlanCertificates {
     private PlanCertificates() {}
 
     public static RunStart.CertificateChange change(Plan plan, Plan.Certificates after) {
-        boolean moves = !plan.certificates().folder().isAt(after.folder().folder());
+        CertificateFolder folder = plan.certificates().folder();
+        boolean moves = !folder.isAt(after.folder().folder())
+                || !folder.paths().equals(after.folder().paths())
+                || plan.certificates().onHosts() != after.onHosts();
         // A rescue may have no plan file, and then nothing names its certificates.
         if (plan.clusterId().isEmpty()
                 || !(moves || after.folder().signer().isPresent())
@@ -40,10 +44,7 @@ public final class PlanCertificates {
         }
         return new RunStart.CertificateChange(
                 PlanWriter.certificates(saved.with(saved.certificates().signedBy(Optional.empty()))),
-                "certificates:\n  folder: "
-                        + Yaml.quote(
-                                PlanWriter.relative(plan.file(), after.folder().folder()))
-                        + (after.issue() ? "\n  issue: true" : ""),
+                PlanWriter.certificates(saved.with(after.signedBy(Optional.empty()))),
                 signer);
     }
 

@@ -70,7 +70,7 @@ class ApplicationsTest {
     void aRenewalKeepsEachSubjectAndSaysToHandThePairsOut() throws IOException {
         Files.delete(present.folder().resolve("patroni-key.pem"));
         CertificateFolder next = CertificateFolder.at(root.resolve("next"));
-        issuer(next).adoptAuthorities(present);
+        Files.copy(present.path("ca", ""), Files.createDirectory(next.folder()).resolve("ca.pem"));
         issuer(next).renew(applications.renewableBy(host.authority), host.authority);
 
         assertThat(applications.in(next)).extracting(Application::name).containsExactly("billing_team", "patroni");

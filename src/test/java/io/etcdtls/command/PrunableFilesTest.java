@@ -2,22 +2,24 @@ package io.etcdtls.command;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.etcdtls.certificates.FolderOwner;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.journal.RunStart;
-import io.etcdtls.lifecycle.LocalWorkspace;
 import io.etcdtls.machine.Run;
 import io.etcdtls.machine.RunKind;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.EarlierFiles;
+import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.Issuer;
+import io.etcdtls.pki.Replacement;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planfile.PlanReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -25,7 +27,7 @@ class PrunableFilesTest {
     @TempDir
     Path root;
 
-    private static RunStart run(int day, String before, String after) {
+    private static RunStart run(int day) {
         return new RunStart(
                 new Run(
                         "203001%02d-000001-000".formatted(day),
@@ -36,64 +38,49 @@ class PrunableFilesTest {
                         List.of()),
                 "rotate",
                 Optional.empty(),
-                new RunStart.CertificateChange(section(before), section(after)));
+                RunStart.CertificateChange.NONE);
     }
 
-    private static String section(String folder) {
-        return "certificates:\n  folder: \"" + folder + "\"\n  issue: true";
-    }
-
-    private static String pki(int day) {
-        return "pki-203001%02d-000000".formatted(day);
-    }
-
-    private Path folder(int day, String cluster) throws IOException {
-        Path folder = Files.createDirectory(root.resolve(pki(day)));
-        if (!cluster.isEmpty()) {
-            Files.writeString(folder.resolve(FolderOwner.RENEWAL_MARK), cluster);
-        }
-        return folder;
+    private List<String> removable(Plan plan, Instant now, List<RunStart> standing, List<RunStart> known) {
+        return new PrunableFiles(plan, now, standing, known)
+                .list().stream()
+                        .filter(item -> item.kept().isEmpty())
+                        .map(item -> root.relativize(item.path()).toString())
+                        .toList();
     }
 
     @Test
     void onlyWhatIsOursAndNeededByNothingMayGo() throws IOException {
-        Issuer issuer = new Issuer(Optional.empty(), Instant.now());
-        Path key = Files.writeString(
-                folder(1, "1").resolve("ca-key.pem"),
-                issuer.authority("ca").key().key().orElseThrow().pem());
-        folder(2, "1");
-        Files.createSymbolicLink(folder(3, "1").resolve("ca-key.pem"), key);
-        Files.createSymbolicLink(folder(4, "1").resolve("ca-key.pem"), key);
-        Files.copy(key, folder(5, "").resolve("ca-key.pem"));
-        folder(6, "");
-        folder(7, "2");
-        Files.createFile(folder(8, "1").resolve("notes.txt"));
-        Files.writeString(
-                folder(9, "1").resolve("ca-key.pem"),
-                issuer.authority("old").key().key().orElseThrow().pem());
-        folder(11, "1");
-        List<RunStart> standing = List.of(run(3, pki(2), pki(3)), run(2, "pki", pki(2)));
-        List<RunStart> known = Stream.concat(standing.stream(), Stream.of(run(5, pki(3), pki(5)), run(10, pki(3), "x")))
-                .toList();
-        for (RunStart start : Stream.concat(known.stream(), Stream.of(run(4, "another", "cluster")))
-                .toList()) {
-            Files.createFile(root.resolve("snapshot-" + start.run().id() + ".db"));
-        }
         Plan plan = PlanReader.read(Files.writeString(
                 root.resolve("plan.yaml"),
-                "version: 1\ncluster-id: \"1\"\nmembers: [{name: a, host: a}]\n" + section(pki(3))));
+                "version: 1\ncluster-id: \"1\"\nmembers: [{name: a, host: a}]\ncertificates: {folder: pki}"));
+        CertificateFolder folder = plan.certificates().folder();
+        Issuer issuer = new Issuer(Optional.empty(), Instant.now());
+        List<FolderIssuer.Names> members = List.of(new FolderIssuer.Names("a", List.of(), List.of("192.0.2.1")));
+        new FolderIssuer(folder, issuer).issueMembers(members);
+        for (int day : List.of(2, 3, 5)) {
+            EarlierFiles files = new Replacement(folder, List.of("a"), false, day != 3, issuer, false, next -> {
+                        next.issueAuthorities(true);
+                        next.issueMembers(members);
+                    })
+                    .save(run(day).run().id());
+            if (day != 5) {
+                files.switchOn();
+            }
+        }
+        List<RunStart> standing = List.of(run(3), run(2));
+        List<RunStart> known = List.of(run(3), run(2), run(5), run(10));
+        for (int day : List.of(2, 3, 4, 5, 10)) {
+            Files.createFile(root.resolve("snapshot-" + run(day).run().id() + ".db"));
+        }
 
-        List<Path> removable = new PrunableFiles(plan, new LocalWorkspace(), standing, known)
-                .list().stream()
-                        .filter(item -> item.kept().isEmpty())
-                        .map(PrunableFiles.Item::path)
-                        .toList();
-
-        assertThat(removable)
-                .map(path -> path.getFileName().toString())
-                .containsExactly("snapshot-20300102-000001-000.db", "snapshot-20300105-000001-000.db", pki(4), pki(5));
-        removable.forEach(Prune::remove);
-        assertThat(removable).noneMatch(Files::exists);
-        assertThat(key).exists();
+        assertThat(removable(plan, Instant.now(), standing, known))
+                .containsExactly(
+                        "snapshot-20300102-000001-000.db",
+                        "snapshot-20300105-000001-000.db",
+                        "pki/earlier/20300105-000001-000");
+        assertThat(removable(plan, Instant.now().plus(Duration.ofDays(800)), standing, known))
+                .contains("pki/earlier/20300102-000001-000")
+                .doesNotContain("pki/earlier/20300103-000001-000");
     }
 }

@@ -90,13 +90,19 @@ class IssuedFolderTest {
         OpensslPki pki = OpensslPki.sound(path.resolve("old"), 1);
         pki.openssl("req", "-x509", "-key", "m1-key.pem", "-multivalue-rdn", "-subj", subject, "-out", "shared.pem");
         Certificate shared = PemFile.local(pki.cert("shared")).certificates().get(0);
-        CertificateFolder next = CertificateFolder.at(path.resolve("next"));
-        FolderIssuer.fill(next, Issuer.renewing(Instant.now()), false, issuer -> {
-            issuer.adoptAuthorities(CertificateFolder.at(pki.folder()));
-            issuer.issueMember(
-                    new FolderIssuer.Names("m1", M1.server(), M1.peer(), List.of(), true),
-                    Map.of(Side.PEER, shared, Side.CLIENT, shared));
-        });
+        CertificateFolder next = new Replacement(
+                        CertificateFolder.at(pki.folder()),
+                        List.of("m1"),
+                        false,
+                        true,
+                        Issuer.renewing(Instant.now()),
+                        false,
+                        issuer -> {
+                            issuer.issueMember(
+                                    new FolderIssuer.Names("m1", M1.server(), M1.peer(), List.of(), true),
+                                    Map.of(Side.PEER, shared, Side.CLIENT, shared));
+                        })
+                .folder();
         assertThat(next.credentials("m1", Side.CLIENT).chain().get(0).subject())
                 .doesNotContain("CN=")
                 .contains(subject.contains("shop") ? "O=shop" : "O=etcd");
@@ -146,19 +152,19 @@ class IssuedFolderTest {
                 .isInstanceOf(Failure.class);
     }
 
-    private static CertificateFolder renewed(CertificateFolder present, Path into) {
+    private static CertificateFolder renewed(CertificateFolder present) {
         Map<Side, Certificate> leaves = Map.of(
                 Side.PEER, present.credentials("m1", Side.PEER).chain().get(0),
                 Side.CLIENT, present.credentials("m1", Side.CLIENT).chain().get(0));
-        return FolderIssuer.fill(CertificateFolder.at(into), Issuer.renewing(Instant.now()), false, issuer -> {
-                    issuer.adoptAuthorities(present);
+        return new Replacement(present, List.of("m1"), false, true, Issuer.renewing(Instant.now()), false, issuer -> {
+                    issuer.issueOperator(present.client().leaf());
                     issuer.issueMember(M1, leaves);
                 })
                 .folder();
     }
 
     @Test
-    void renewalsKeepTheProfileAndShareOneCaKey() throws IOException {
+    void renewalsKeepTheProfile() throws IOException {
         Path profiles = Files.createDirectory(path.resolve("profiles"));
         Files.writeString(profiles.resolve("ca.properties"), "key = P-256\nlifetime = 3650d");
         for (String name : List.of("client", "peer")) {
@@ -169,15 +175,10 @@ class IssuedFolderTest {
                 profiles.resolve("server.properties"), "key = RSA-2048\nlifetime = 90d\nnames = lb.example.test");
         CertificateFolder first = CertificateFolder.at(path.resolve("plans/pki"));
         new FolderIssuer(first, new Issuer(Optional.of(profiles), Instant.now())).issueMembers(List.of(M1));
-        renewed(renewed(first, path.resolve("plans/second")), path.resolve("plans/third"));
-        Path moved = Files.move(path.resolve("plans"), path.resolve("moved"));
-        CertificateFolder third = CertificateFolder.at(moved.resolve("third"));
+        CertificateFolder third = renewed(renewed(first));
 
         for (String role : List.of("cert", "peer-cert", "client-cert")) {
-            Certificate old = CertificateFolder.at(moved.resolve("pki"))
-                    .read(role, "m1")
-                    .certificates()
-                    .get(0);
+            Certificate old = first.read(role, "m1").certificates().get(0);
             Certificate next = third.read(role, "m1").certificates().get(0);
             assertThat(next.sameKey(old)).isFalse();
             assertThat(next.holder().getSubjectPublicKeyInfo().getAlgorithm())
@@ -187,11 +188,6 @@ class IssuedFolderTest {
             assertThat(next.names()).containsExactlyInAnyOrderElementsOf(old.names());
             assertThat(next.allows(Usage.SERVER)).isEqualTo(old.allows(Usage.SERVER));
         }
-        assertThat(Files.readSymbolicLink(third.authorityKey(Side.PEER))).isEqualTo(Path.of("../pki/peer-ca-key.pem"));
-        FolderIssuer later = new FolderIssuer(third, Issuer.renewing(Instant.now()));
-        later.client("billing", "billing", false);
-        Files.delete(moved.resolve("pki/ca-key.pem"));
-        assertThatThrownBy(() -> later.client("other", "other", false)).hasMessageContaining("link to the CA's key");
     }
 
     @Test

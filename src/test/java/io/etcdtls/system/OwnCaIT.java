@@ -7,6 +7,8 @@ import io.etcdtls.lab.OpensslPki;
 import io.etcdtls.lab.Running;
 import io.etcdtls.lab.Tool;
 import io.etcdtls.lab.Vault;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.EarlierFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -41,12 +42,10 @@ class OwnCaIT {
                 .out();
     }
 
-    private List<String> renewals() throws IOException {
-        try (Stream<Path> files = Files.list(work)) {
-            return files.map(file -> file.getFileName().toString())
-                    .filter(name -> name.startsWith("pki-"))
-                    .toList();
-        }
+    private List<String> renewals() {
+        return EarlierFiles.of(CertificateFolder.at(work.resolve("pki"))).stream()
+                .map(EarlierFiles::run)
+                .toList();
     }
 
     @Test
@@ -89,8 +88,9 @@ class OwnCaIT {
             desk.run("resume").expect(0);
             assertThat(served(desk)).isNotEqualTo(first);
             assertThat(Files.readString(desk.planFile()))
-                    .contains("vault write", renewals().get(0))
+                    .contains("vault write")
                     .doesNotContain("cfssl");
+            assertThat(renewals()).hasSize(1);
             assertThat(desk.shell("find . -name '*ca-key*'").out()).isEmpty();
             assertAlertsFit(Tool.run("certs", "expiry", "-f", desk.planFile().toString(), "-o", "prometheus")
                     .expect(0)

@@ -107,7 +107,7 @@ class RotationIT {
             assertThat(renewed).hasSize(3).doesNotContainAnyElementsOf(before);
             assertThat(lab.must(1, "ls -A /etc/ssl/etcd").lines())
                     .containsExactlyInAnyOrder("ca.pem", "member.pem", "member-key.pem");
-            assertThat(Files.readString(Path.of(plan))).contains("folder: pki-");
+            assertThat(Files.readString(Path.of(plan))).isEqualTo(planText);
 
             Tool.run("rollback", "-f", plan, "--yes").expect(0);
 
