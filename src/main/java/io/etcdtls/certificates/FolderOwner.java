@@ -4,6 +4,7 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.pki.CaMaker;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.FolderIssuer;
@@ -56,8 +57,9 @@ public final class FolderOwner {
         }
     }
 
-    /** Leaves the cluster's ID in a folder that has just been issued into, unless it has an owner. */
+    /** Leaves the cluster's ID in a folder that has just been issued into, unless it has an owner, and who made its CA. */
     public static void claim(CertificateFolder folder, Survey survey, FolderIssuer issuer) {
+        CaMaker.record(folder, issuer);
         if (!issuer.written().isEmpty()
                 && folder.signer().isEmpty()
                 && mark(folder).isEmpty()) {

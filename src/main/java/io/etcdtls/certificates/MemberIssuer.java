@@ -27,9 +27,7 @@ public record MemberIssuer(Survey survey, CertificateFolder folder) {
             throw Failure.refused(
                     folder.folder().toString(),
                     "The members trust a CA already, and this folder does not hold it. A new one would lock their clients out.",
-                    "Put the cluster's certificate folder back, or name it in the plan. To replace the CA, run \"etcdtls certs issue "
-                            + survey.nodes().get(0).location().option()
-                            + " --out DIR\" and give DIR to rotate with --certs. If the cluster is broken, use rescue --new-ca.");
+                    "Get the cluster's certificate folder from whoever issued its certificates, or from a backup. Put it here, or name it in the plan.");
         }
         if (successors.isEmpty()) {
             issuer.issueMembers(names());

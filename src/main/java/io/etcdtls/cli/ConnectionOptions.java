@@ -98,7 +98,7 @@ final class ConnectionOptions {
     private final Map<String, Optional<String>> secrets = new HashMap<>();
     private final Map<Path, String> passwords = new HashMap<>();
     private @Nullable Connector connector;
-    private final Secrets prompt = text -> Optional.ofNullable(System.console())
+    static final Secrets PROMPT = text -> Optional.ofNullable(System.console())
             .map(console -> console.readPassword("%s", text))
             .map(String::new);
 
@@ -230,6 +230,6 @@ final class ConnectionOptions {
     }
 
     private synchronized Optional<String> askOnce(String text) {
-        return secrets.computeIfAbsent(text, prompt::ask);
+        return secrets.computeIfAbsent(text, PROMPT::ask);
     }
 }

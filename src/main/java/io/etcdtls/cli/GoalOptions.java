@@ -43,6 +43,9 @@ final class GoalOptions {
     @Mixin
     SignerOption signer = new SignerOption();
 
+    @Mixin
+    PassphraseOption passphrase = new PassphraseOption();
+
     @Option(
             names = "--plaintext",
             paramLabel = "MODE",
@@ -121,7 +124,7 @@ final class GoalOptions {
                 connection));
         Goal goal = base.goal();
         return base.changed(draft -> {
-            draft.certificates = certificates(base.certificates());
+            draft.certificates = passphrase.unlock(certificates(passphrase.unlock(base.certificates())));
             draft.goal = new Goal(
                     only == null ? goal.sides() : only.sides,
                     plaintext == null ? goal.plaintext() : plaintext,

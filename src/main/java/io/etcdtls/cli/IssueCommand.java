@@ -59,6 +59,9 @@ final class IssueCommand extends BaseCommand {
     SignerOption signer;
 
     @Mixin
+    PassphraseOption passphrase;
+
+    @Mixin
     ClusterOptions cluster;
 
     @Override
@@ -73,7 +76,11 @@ final class IssueCommand extends BaseCommand {
             throw Failure.invalid(
                     "--csr", "--csr writes requests, and --sign-command has them signed at once.", "Give one of them.");
         }
-        CertificateFolder folder = folder();
+        CertificateFolder folder = passphrase.unlock(folder());
+        return passphrase.encrypting(folder, false, outputs, () -> fill(folder, outputs));
+    }
+
+    private Exit fill(CertificateFolder folder, Outputs outputs) {
         Optional<Survey> members = members(folder);
         List<Path> written = FolderIssuer.fill(
                         folder,

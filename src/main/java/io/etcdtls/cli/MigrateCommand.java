@@ -85,9 +85,15 @@ final class MigrateCommand extends BaseCommand {
         Optional<Plan> given = Optional.ofNullable(file).map(PlanReader::read);
         Consent consent = confirmation.consent(outputs, dryRun);
         Journey.Next next = given.isPresent() ? new Journey.Next.Run(given.get(), consent) : discover(consent, outputs);
-        return next instanceof Journey.Next.Run run
-                ? perform(new Migrate(run.plan()), connection, waivers, run.consent(), outputs)
-                : ((Journey.Next.End) next).exit();
+        if (next instanceof Journey.Next.Run run) {
+            Plan plan = goal.passphrase.unlock(run.plan());
+            return goal.passphrase.encrypting(
+                    plan.certificates().folder(),
+                    dryRun,
+                    outputs,
+                    () -> perform(new Migrate(plan), connection, waivers, run.consent(), outputs));
+        }
+        return ((Journey.Next.End) next).exit();
     }
 
     private Journey.Next discover(Consent consent, Outputs outputs) {

@@ -103,6 +103,15 @@ abstract class OperationCommand extends BaseCommand {
         @Mixin
         HostOptions hosts;
 
+        @Mixin
+        PassphraseOption passphrase;
+
+        @Override
+        Exit run(Outputs outputs) {
+            return passphrase.encrypting(
+                    planFile.read().certificates().folder(), dryRun, outputs, () -> super.run(outputs));
+        }
+
         @Override
         Operation operation(Plan plan) {
             List<MemberLocation> named = hosts.locations();
@@ -112,7 +121,7 @@ abstract class OperationCommand extends BaseCommand {
                         "Members join one at a time.",
                         "Name one host, and the next once that one has joined.");
             }
-            return new Enroll(plan, named.get(0));
+            return new Enroll(passphrase.unlock(plan), named.get(0));
         }
     }
 }

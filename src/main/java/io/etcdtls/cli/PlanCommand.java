@@ -74,28 +74,35 @@ final class PlanCommand extends BaseCommand {
             if (saved.isPresent()) {
                 PlanEditor.requireEditable(plan);
             }
-            Preflight preflight = new Preflight(live, waivers, reporter(outputs));
-            boolean membersOnly = saved.isPresent() && !goal.given();
-            Judgement judged = membersOnly ? preflight.present() : Migrate.judge(preflight, plan, false);
-            Survey survey = judged.survey();
-            Audit audit = judged.audit();
-            if (survey.membership().isEmpty()) {
-                AuditView.refuse(outputs, audit);
-                return Exit.REFUSED;
-            }
-            preflight.issued().save();
-            // A plan is written despite errors, since some are fixed in the plan itself. migrate checks again.
-            save(plan, survey, outputs);
-            if (saved.isPresent()) {
-                outputs.err()
-                        .paragraph(
-                                "",
-                                "The members in " + out
-                                        + " are up to date, and it says what you gave as options. The rest of it is kept.");
-            }
-            PlanView.show(outputs, out, survey, audit, FoundGoal.onTls(survey) && !goal.choosesAnOutcome());
-            return Exit.DONE;
+            return goal.passphrase.encrypting(
+                    plan.certificates().folder(),
+                    false,
+                    outputs,
+                    () -> write(plan, saved, new Preflight(live, waivers, reporter(outputs)), outputs));
         }
+    }
+
+    private Exit write(Plan plan, Optional<Plan> saved, Preflight preflight, Outputs outputs) {
+        boolean membersOnly = saved.isPresent() && !goal.given();
+        Judgement judged = membersOnly ? preflight.present() : Migrate.judge(preflight, plan, false);
+        Survey survey = judged.survey();
+        Audit audit = judged.audit();
+        if (survey.membership().isEmpty()) {
+            AuditView.refuse(outputs, audit);
+            return Exit.REFUSED;
+        }
+        preflight.issued().save();
+        // A plan is written despite errors, since some are fixed in the plan itself. migrate checks again.
+        save(plan, survey, outputs);
+        if (saved.isPresent()) {
+            outputs.err()
+                    .paragraph(
+                            "",
+                            "The members in " + out
+                                    + " are up to date, and it says what you gave as options. The rest of it is kept.");
+        }
+        PlanView.show(outputs, out, survey, audit, FoundGoal.onTls(survey) && !goal.choosesAnOutcome());
+        return Exit.DONE;
     }
 
     private LiveCluster connect(Optional<Plan> saved) {

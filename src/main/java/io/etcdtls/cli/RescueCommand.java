@@ -5,6 +5,7 @@ import io.etcdtls.command.Rescue;
 import io.etcdtls.lifecycle.Consent;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.LocalWorkspace;
+import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planfile.PlanReader;
 import io.etcdtls.report.Outputs;
@@ -59,6 +60,9 @@ final class RescueCommand extends BaseCommand {
     SignerOption signer;
 
     @Mixin
+    PassphraseOption passphrase;
+
+    @Mixin
     HostOptions hosts;
 
     @Mixin
@@ -79,16 +83,18 @@ final class RescueCommand extends BaseCommand {
                     "The plan names the hosts, and its journal lies beside it.",
                     "Leave out either -f, or --host and --work-folder.");
         }
-        Rescue rescue = file != null ? planned(PlanReader.read(file)) : unplanned();
-        return perform(
-                rescue.with(
-                        !newCa
-                                ? Rescue.Ca.KEPT
-                                : certs == null && signer.given().isEmpty() ? Rescue.Ca.NEW : Rescue.Ca.GIVEN),
-                connection,
-                checks.waivers(),
-                consent,
-                outputs);
+        Rescue rescue = file != null ? planned(passphrase.unlock(PlanReader.read(file))) : unplanned();
+        Rescue.Ca ca =
+                !newCa ? Rescue.Ca.KEPT : certs == null && signer.given().isEmpty() ? Rescue.Ca.NEW : Rescue.Ca.GIVEN;
+        CertificateFolder folder = rescue.certificates().folder();
+        if (ca == Rescue.Ca.NEW) {
+            passphrase.requireForANewCa(folder);
+        }
+        return passphrase.encrypting(
+                folder,
+                dryRun,
+                outputs,
+                () -> perform(rescue.with(ca), connection, checks.waivers(), consent, outputs));
     }
 
     private Rescue planned(Plan plan) {
@@ -111,6 +117,6 @@ final class RescueCommand extends BaseCommand {
     }
 
     private Plan.Certificates certificates(Path parent) {
-        return signer.certificates(GoalOptions.existing(certs), parent.resolve("pki"));
+        return passphrase.unlock(signer.certificates(GoalOptions.existing(certs), parent.resolve("pki")));
     }
 }

@@ -48,6 +48,9 @@ final class RotateCommand extends BaseCommand {
     @Mixin
     SignerOption signer;
 
+    @Mixin
+    PassphraseOption passphrase;
+
     @Option(
             names = "--if-expires-within",
             paramLabel = "TIME",
@@ -100,20 +103,28 @@ final class RotateCommand extends BaseCommand {
                     "Put your CA's next certificate into a new folder as ca.pem, and run \"etcdtls rotate "
                             + saved.options() + " --certs DIR\".");
         }
-        Plan plan = saved.with(saved.certificates().signedBy(signing));
+        Plan plan = passphrase.unlock(saved.with(saved.certificates().signedBy(signing)));
+        if (newCa && certs == null) {
+            passphrase.requireForANewCa(plan.certificates().folder());
+        }
         Consent consent = confirmation.consent(outputs, dryRun);
         Optional<Plan.Certificates> supplied = GoalOptions.existing(certs)
-                .map(folder -> new Plan.Certificates(folder.signedBy(signing), signing.isPresent(), false));
+                .map(folder ->
+                        new Plan.Certificates(passphrase.unlock(folder).signedBy(signing), signing.isPresent(), false));
         Rotate rotation = new Rotate(
                 plan,
                 supplied,
                 dropOldCa,
                 newCa ? Renewal.UNDER_A_NEW_CA : within == null ? Renewal.BY_HAND : Renewal.BY_TIMER);
-        return perform(
-                within == null ? rotation : new RotateWhenDue(rotation, within),
-                connection,
-                checks.waivers(),
-                consent,
-                outputs);
+        return passphrase.encrypting(
+                supplied.orElse(plan.certificates()).folder(),
+                dryRun,
+                outputs,
+                () -> perform(
+                        within == null ? rotation : new RotateWhenDue(rotation, within),
+                        connection,
+                        checks.waivers(),
+                        consent,
+                        outputs));
     }
 }

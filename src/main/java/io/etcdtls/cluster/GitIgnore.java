@@ -22,6 +22,30 @@ public final class GitIgnore {
         add(folder, List.of("*"));
     }
 
+    /** Makes an exception of these keys, which the caller has found encrypted. It has to follow the line that hides all keys. */
+    public static void show(Path folder, List<String> keys) {
+        keys(folder);
+        add(folder, keys.stream().map(name -> "!/" + name).toList());
+    }
+
+    /** Whether git would take a file of any of these names, whatever it held. */
+    public static boolean shows(Path folder, List<String> keys) {
+        try {
+            return LocalFiles.text(LocalFiles.read(folder.resolve(FILE)))
+                    .lines()
+                    .anyMatch(
+                            line -> keys.stream().anyMatch(name -> line.strip().equals("!/" + name)));
+        } catch (IOException none) {
+            return false;
+        }
+    }
+
+    public static void secret(Path file) {
+        add(
+                file.resolveSibling(""),
+                List.of("/" + String.valueOf(file.getFileName()).replaceAll("[\\\\*?\\[]", "\\\\$0")));
+    }
+
     public static void snapshots(Path folder) {
         add(folder, List.of("/snapshot-*.db", "/snapshot-*.tar.gz", "/snapshot-*.part"));
     }
@@ -43,8 +67,13 @@ public final class GitIgnore {
                 String end = text.contains("\r\n") ? "\r\n" : "\n";
                 Files.writeString(
                         file,
-                        (text.isEmpty() || text.endsWith("\n") ? "" : end) + "# Secrets that etcdtls writes here." + end
-                                + String.join(end, missing) + end,
+                        (text.isEmpty() || text.endsWith("\n") ? "" : end)
+                                + (missing.get(0).startsWith("!")
+                                        ? "# These keys are encrypted, so git may hold them."
+                                        : "# Secrets that etcdtls writes here.")
+                                + end
+                                + String.join(end, missing)
+                                + end,
                         UTF_8,
                         StandardOpenOption.CREATE,
                         StandardOpenOption.APPEND);

@@ -9,6 +9,7 @@ import io.etcdtls.host.Script;
 import io.etcdtls.lifecycle.Difference;
 import io.etcdtls.lifecycle.Preflight;
 import io.etcdtls.lifecycle.Workspace;
+import io.etcdtls.pki.CaMaker;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Pair;
@@ -168,6 +169,11 @@ record CertificateDifferences(Plan plan, Preflight preflight, RunHistory history
     }
 
     private Difference fromYourCa(String text, String verb) {
+        CertificateFolder folder = plan.certificates().folder();
+        if (folder.signer().isEmpty()
+                && (plan.certificates().issue() || CaMaker.of(folder.folder()).isPresent())) {
+            return new Difference(text + " " + CaMaker.whereToGetTheKey(folder.folder()), Optional.empty());
+        }
         return new Difference(
                 text + " Get new certificates from your CA, and then run: etcdtls " + verb + " " + plan.options()
                         + " --certs DIR",

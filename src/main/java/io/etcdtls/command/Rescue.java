@@ -27,6 +27,7 @@ import io.etcdtls.lifecycle.Rules;
 import io.etcdtls.lifecycle.RunSummary;
 import io.etcdtls.lifecycle.Session;
 import io.etcdtls.machine.RunKind;
+import io.etcdtls.pki.CaMaker;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.planfile.Plan;
@@ -368,7 +369,9 @@ public record Rescue(Plan plan, Plan.Certificates certificates, Ca ca, int round
                 ? "Name a folder of valid certificates with --certs. Or leave --certs out, and the rescue issues them."
                 : caEnded
                         ? "Replace the CA: run this command again with --new-ca --allow-downtime."
-                        : "The rescue cannot renew it here. Name valid certificates from the same CA with --certs, have that CA sign with --sign-command, or replace it with --new-ca --allow-downtime.";
+                        : "The rescue cannot renew it here. "
+                                + CaMaker.whereToGetTheKey(certificates.folder().folder())
+                                + " Or name valid certificates from the same CA with --certs, or have that CA sign with --sign-command.";
         return new Audit(audit.findings().stream()
                 .map(finding -> finding.error() && finding.id() == FindingId.CERT_VALIDITY
                         ? new Finding(

@@ -229,8 +229,7 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
                     dropOldCa
                             ? "Nothing says which CA should stay: ca.pem does not exist."
                             : "There is no CA here to sign with: ca.pem does not exist.",
-                    "Name certificates with --certs, or have your own CA sign with --sign-command."
-                            + (dropOldCa ? "" : " \"etcdtls rotate " + plan.options() + " --new-ca\" makes a new CA."));
+                    "Get the folder from whoever issued the cluster's certificates, or from a backup. Or name certificates with --certs, or have your own CA sign with --sign-command.");
         }
     }
 

@@ -11,6 +11,7 @@ import io.etcdtls.lifecycle.RunSummary;
 import io.etcdtls.lifecycle.Session;
 import io.etcdtls.machine.RunKind;
 import io.etcdtls.pki.Authorities;
+import io.etcdtls.pki.CaMaker;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.planfile.Plan;
@@ -73,7 +74,10 @@ record TrustFirst(Rotate rotation, boolean forClients) implements Operation {
                             "Give every client both CAs, and then run: " + goOn()))));
         } else {
             session.reporter.notice(
-                    "Without the old CA's key nothing can be cross-signed, so this run stops before the members show the new CA.");
+                    "Without the old CA's key nothing can be cross-signed, so this run stops before the members show the new CA."
+                            + CaMaker.of(plan().certificates().folder().folder())
+                                    .map(maker -> " That CA was made by " + maker + ".")
+                                    .orElse(""));
         }
         return session.propose(RunKind.TRUST_NEW_CA, summary, judged, next);
     }

@@ -21,6 +21,7 @@ import io.etcdtls.tls.Impact;
 import io.etcdtls.tls.Terms;
 import io.etcdtls.tls.Wanted;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -91,17 +92,23 @@ public record Preflight(ConnectedCluster cluster, Rules rules, Waivers waivers, 
             if (!certificates.issue() || folder.has("cert", node.name())) {
                 Function<Side, Credentials> read = side -> certificates.onHosts()
                         ? cluster.onHost(folder, node, side)
-                        : folder.credentials(node.name(), side);
+                        : completed(folder.credentials(node.name(), side), node);
                 supplied.put(
                         node.name(), Map.of(Side.PEER, read.apply(Side.PEER), Side.CLIENT, read.apply(Side.CLIENT)));
             }
         }
-        // Without a client pair the tool borrows a member's own, so a folder need not have one.
+        // Without a client pair the tool borrows a member's own, so a folder need not have one, and a clone lacks its
+        // key.
         Optional<Pair> client = Optional.of(folder.client())
-                .filter(pair -> pair.certificate().present()
-                        || pair.key().present()
-                        || folder.paths().containsKey("client-cert"));
+                .filter(pair -> pair.key().present() || folder.paths().containsKey("client-cert"));
         return new Supply(supplied, client, certificates.onHosts(), KubeadmChanges.NONE);
+    }
+
+    private static Credentials completed(Credentials supplied, Node node) {
+        List<Pair> onHost = Arrays.stream(Side.values())
+                .flatMap(side -> node.runtime().credentials(side).pair().stream())
+                .toList();
+        return new Credentials(supplied.pair().map(pair -> pair.completedBy(onHost)), supplied.trust());
     }
 
     /**

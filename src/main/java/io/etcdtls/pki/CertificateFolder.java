@@ -26,7 +26,7 @@ public record CertificateFolder(
     }
 
     public CertificateFolder(Path folder, Map<String, String> paths) {
-        this(folder, paths, FolderStore.DISK);
+        this(folder, paths, new EncryptingStore(folder, CaPassphrase.NONE));
     }
 
     public CertificateFolder(Path folder, Map<String, String> paths, FolderStore store) {
@@ -35,6 +35,15 @@ public record CertificateFolder(
 
     public CertificateFolder signedBy(Optional<SignCommand> other) {
         return new CertificateFolder(folder, paths, store, other);
+    }
+
+    /** The same folder on disk, with its CA keys under this passphrase. */
+    public CertificateFolder under(CaPassphrase passphrase) {
+        return new CertificateFolder(folder, paths, new EncryptingStore(folder, passphrase), signer);
+    }
+
+    public CaPassphrase passphrase() {
+        return store instanceof EncryptingStore disk ? disk.passphrase() : CaPassphrase.NONE;
     }
 
     public boolean isAt(Path other) {

@@ -158,7 +158,7 @@ public record EarlierFiles(CertificateFolder folder, String run) {
         }
     }
 
-    private Path next() {
+    Path next() {
         return path().resolve(".next");
     }
 

@@ -10,7 +10,10 @@ import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.bouncycastle.asn1.ASN1Integer;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.ASN1OctetString;
@@ -29,10 +32,36 @@ public final class Key {
     // A host's key file is parsed anew for each question, and signing is slow. The digest stands for the key.
     private static final Map<Map.Entry<String, Certificate>, Boolean> MATCHES = new ConcurrentHashMap<>();
 
-    private final PrivateKey key;
+    private final Supplier<PrivateKey> key;
+    private final Predicate<Certificate> belongsTo;
+    private final boolean forSigning;
 
     public Key(PrivateKey key) {
+        this.key = () -> key;
+        this.belongsTo = certificate -> MATCHES.computeIfAbsent(
+                Map.entry(Blob.of(pem()).sha256(), certificate), unused -> signsFor(certificate));
+        this.forSigning = true;
+    }
+
+    private Key(Supplier<PrivateKey> key, Predicate<Certificate> belongsTo, boolean forSigning) {
         this.key = key;
+        this.belongsTo = belongsTo;
+        this.forSigning = forSigning;
+    }
+
+    /**
+     * A key under a passphrase. It passes for its owner's until it is used, so looking at a folder takes no passphrase.
+     *
+     * @param open gives the key once it has proved to be the owner's, or fails
+     */
+    static Key locked(Optional<Certificate> owner, boolean forSigning, Supplier<Key> open) {
+        return new Key(
+                () -> open.get().toJava(), other -> owner.filter(other::sameKey).isPresent(), forSigning);
+    }
+
+    /** False for a locked key in a command that only looks, and so has no passphrase. */
+    boolean isForSigning() {
+        return forSigning;
     }
 
     /** Like Go, this goes by the content and not by the PEM label. */
@@ -75,15 +104,14 @@ public final class Key {
 
     /** Proved by signing, because a key file need not hold its public half. */
     public boolean matches(Certificate certificate) {
-        return MATCHES.computeIfAbsent(
-                Map.entry(Blob.of(pem()).sha256(), certificate), unused -> signsFor(certificate));
+        return belongsTo.test(certificate);
     }
 
     private boolean signsFor(Certificate certificate) {
         try {
             Signature signature = Signature.getInstance(signatureAlgorithm());
             byte[] message = "etcdtls key match".getBytes(UTF_8);
-            signature.initSign(key);
+            signature.initSign(toJava());
             signature.update(message);
             byte[] signed = signature.sign();
             signature.initVerify(certificate.toJava().getPublicKey());
@@ -95,15 +123,15 @@ public final class Key {
     }
 
     public boolean isRsa() {
-        return key.getAlgorithm().equals("RSA");
+        return toJava().getAlgorithm().equals("RSA");
     }
 
     public boolean isEcdsa() {
-        return key.getAlgorithm().equals("EC");
+        return toJava().getAlgorithm().equals("EC");
     }
 
     String signatureAlgorithm() {
-        return switch (key.getAlgorithm()) {
+        return switch (toJava().getAlgorithm()) {
             case "RSA" -> "SHA256withRSA";
             case "EC" -> "SHA256withECDSA";
             default -> "Ed25519";
@@ -111,10 +139,10 @@ public final class Key {
     }
 
     PrivateKey toJava() {
-        return key;
+        return key.get();
     }
 
     public String pem() {
-        return PemFile.encode("PRIVATE KEY", key.getEncoded());
+        return PemFile.encode("PRIVATE KEY", toJava().getEncoded());
     }
 }

@@ -23,6 +23,18 @@ public record Pair(PemFile certificate, PemFile key) {
         return leaf().isPresent() && key.key().isPresent();
     }
 
+    /** git holds no leaf's key. Where the key file is missing, a copy of the same key from elsewhere takes its place. */
+    public Pair completedBy(List<Pair> copies) {
+        return key.present()
+                ? this
+                : copies.stream()
+                        .flatMap(copy -> copy.key().key().stream())
+                        .filter(found -> leaf().filter(found::matches).isPresent())
+                        .findFirst()
+                        .map(found -> new Pair(certificate, key.with(found)))
+                        .orElse(this);
+    }
+
     /** What keeps etcd from loading the two files as a pair. */
     public List<Defect> defects() {
         List<Defect> defects = new ArrayList<>();

@@ -22,11 +22,13 @@ public final class PemFile {
     private static final Pattern BEGIN =
             Pattern.compile("^-----BEGIN ([A-Z0-9 #]+)-----[ \\t\\r]*$", Pattern.MULTILINE);
     private static final int MAX_CERTIFICATES = 1000;
+    static final String ENCRYPTED_KEY = "ENCRYPTED PRIVATE KEY";
 
     private final String where;
     private final List<Certificate> certificates = new ArrayList<>();
     private final List<String> otherBlocks = new ArrayList<>();
     private @Nullable Key key;
+    private @Nullable Blob encryptedKey;
     private String certificateProblem = "";
     private String keyProblem = "";
     private boolean present = true;
@@ -144,6 +146,7 @@ public final class PemFile {
             if (certificate) {
                 certificates.add(Certificate.of(decode(body)));
             } else if (label.startsWith("ENCRYPTED") || body.contains("ENCRYPTED")) {
+                encryptedKey = label.equals(ENCRYPTED_KEY) ? Blob.of(decode(body)) : null;
                 keyProblem =
                         "it is encrypted, and etcd cannot ask for a passphrase (openssl pkey -in FILE decrypts it)";
             } else if (label.endsWith("PRIVATE KEY") && key == null) {
@@ -196,6 +199,19 @@ public final class PemFile {
 
     public Optional<Key> key() {
         return Optional.ofNullable(key);
+    }
+
+    /** Encrypted PKCS#8, in a file that holds no plain key beside it. */
+    Optional<Blob> encryptedKey() {
+        return key == null ? Optional.ofNullable(encryptedKey) : Optional.empty();
+    }
+
+    /** A key file at the same place that holds this key. */
+    PemFile with(Key other) {
+        PemFile file = new PemFile(where);
+        file.key = other;
+        file.certificateProblem = "it holds a private key and no certificate";
+        return file;
     }
 
     /** Why {@link #certificates} is empty. */

@@ -14,20 +14,21 @@ final class SigningCa {
             throw Failure.invalid(
                     folder.folder().toString(),
                     "There is no CA here to sign with: ca.pem does not exist.",
-                    "Name the folder that holds the cluster's ca.pem and ca-key.pem. Or make a CA with etcdtls certs issue --host HOST, which with --csr asks your own.");
+                    "Name the folder that holds the cluster's ca.pem and ca-key.pem. Get it from whoever issued the cluster's certificates, or from a backup.");
         }
         if (!authority.key().present() && Files.isSymbolicLink(folder.authorityKey(side))) {
             throw Failure.invalid(
                     folder.authorityKey(side).toString(),
                     "This is a link to the CA's key in an earlier folder, and the key cannot be read there: "
                             + authority.key().keyProblem() + ".",
-                    "Put that folder back, or put the key in the link's place.");
+                    "Put that folder back. " + CaMaker.whereToGetTheKey(folder.folder()));
         }
         for (Defect defect : authority.defects()) {
             throw Failure.invalid(
                     defect.where(),
                     defect.message() + " So nothing can be issued in this folder.",
-                    "Issue into an empty folder, or ask your own CA: set \"sign-command\" under certificates in the plan, or add --csr to etcdtls certs issue.");
+                    CaMaker.whereToGetTheKey(folder.folder())
+                            + " If your own CA signs, set \"sign-command\" under certificates in the plan, or add --csr to etcdtls certs issue.");
         }
         return authority;
     }

@@ -4,6 +4,7 @@ import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Stop;
 import io.etcdtls.cluster.Transport;
 import io.etcdtls.host.Script;
+import io.etcdtls.pki.CaPassphrase;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.SignCommand;
 import io.etcdtls.survey.MemberLocation;
@@ -46,6 +47,10 @@ public record Plan(
      * @param onHosts whether the members' paths are paths on the hosts
      */
     public record Certificates(CertificateFolder folder, boolean issue, boolean onHosts) {
+        public Certificates under(CaPassphrase passphrase) {
+            return new Certificates(folder.under(passphrase), issue, onHosts);
+        }
+
         public Certificates signedBy(Optional<SignCommand> signer) {
             return new Certificates(folder.signedBy(signer), issue, onHosts);
         }

@@ -4,6 +4,7 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.deployment.Yaml;
 import io.etcdtls.journal.RunStart;
+import io.etcdtls.pki.CaPassphrase;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.SignCommand;
 import java.io.IOException;
@@ -42,16 +43,23 @@ public final class PlanCertificates {
         if (!moves) {
             return new RunStart.CertificateChange("", "", signer);
         }
-        return new RunStart.CertificateChange(
-                PlanWriter.certificates(saved.with(saved.certificates().signedBy(Optional.empty()))),
-                PlanWriter.certificates(saved.with(after.signedBy(Optional.empty()))),
-                signer);
+        return new RunStart.CertificateChange(section(saved, saved.certificates()), section(saved, after), signer);
     }
 
-    /** The plan keeps its own sign command. A section may come from a host's record, and no host may choose what runs here. */
+    private static String section(Plan plan, Plan.Certificates certificates) {
+        return PlanWriter.certificates(
+                plan.with(certificates.signedBy(Optional.empty()).under(CaPassphrase.NONE)));
+    }
+
+    /**
+     * The plan keeps its own sign command and passphrase file. A section may come from a host's record, and no host may
+     * choose what is run or read here.
+     */
     public static Plan.Certificates read(Plan plan, String section) {
+        CertificateFolder own = plan.certificates().folder();
         return PlanReader.certificates(plan.file(), section)
-                .signedBy(plan.certificates().folder().signer());
+                .signedBy(own.signer())
+                .under(own.passphrase());
     }
 
     public static void write(Plan plan, String section) {

@@ -8,6 +8,7 @@ import io.etcdtls.cluster.Stop;
 import io.etcdtls.cluster.Transport;
 import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.deployment.Yaml;
+import io.etcdtls.pki.CaPassphrase;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.SignCommand;
 import io.etcdtls.survey.MemberLocation;
@@ -48,7 +49,8 @@ public final class PlanReader {
     static final List<String> MEMBER_KEYS =
             List.of("name", "host", "unit", "restart-command", "environment-file", "pid-file", "log-file");
     static final List<String> CERTIFICATE_KEYS = Stream.concat(
-                    Stream.of("folder", "issue", "sign-command", "on-hosts"), CertificateFolder.ROLES.stream())
+                    Stream.of("folder", "issue", "sign-command", "ca-passphrase-file", "on-hosts"),
+                    CertificateFolder.ROLES.stream())
             .toList();
     static final List<String> HOST_KEYS = List.of(
             "transport", "ssh-config", "sudo", "sudo-password-file", "tls-folder", "state-folder", "snapshot-folder");
@@ -279,7 +281,12 @@ public final class PlanReader {
         }
         return new Plan.Certificates(
                         new CertificateFolder(
-                                folder.orElse(issue ? Plan.folderOf(file).resolve("pki") : Plan.folderOf(file)), paths),
+                                        folder.orElse(
+                                                issue ? Plan.folderOf(file).resolve("pki") : Plan.folderOf(file)),
+                                        paths)
+                                .under(section.path("ca-passphrase-file")
+                                        .map(named -> CaPassphrase.planned(Optional.of(named)))
+                                        .orElse(CaPassphrase.NONE)),
                         issue,
                         onHosts)
                 .signedBy(signer);

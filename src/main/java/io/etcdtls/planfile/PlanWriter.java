@@ -118,6 +118,7 @@ public final class PlanWriter {
         } else if (plan.certificates().issue()) {
             text.append("  # etcdtls issues what this folder lacks. The CA keys never leave it.\n  issue: true\n");
         }
+        path("  ca-passphrase-file", folder.passphrase().file());
         text.append(plan.certificates().onHosts() ? "  on-hosts: true\n" : "");
         CertificateFolder.ROLES.forEach(role -> line("  " + role, folder.paths().getOrDefault(role, "")));
     }

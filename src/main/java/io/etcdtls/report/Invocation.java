@@ -1,12 +1,9 @@
 package io.etcdtls.report;
 
 import io.etcdtls.cluster.Redaction;
+import io.etcdtls.cluster.Whoami;
 import io.etcdtls.host.Script;
 import io.etcdtls.planfile.Plan;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.UnknownHostException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -33,7 +30,7 @@ public record Invocation(
                 command,
                 arguments,
                 connection,
-                System.getProperty("user.name") + " on " + machine()
+                System.getProperty("user.name") + " on " + Whoami.machine()
                         + Optional.ofNullable(System.getenv("SUDO_USER"))
                                 .map(user -> ", through sudo by " + user)
                                 .orElse(""),
@@ -60,18 +57,5 @@ public record Invocation(
                 .collect(Collectors.joining(" ", "etcdtls ", ""))
                 // etcdctl's habit of NAME:PASSWORD. It is hidden up to the next option.
                 .replaceAll("('?--user[= ]'?[^\\s:]*:)(?:(?! --).)*", "$1(hidden)");
-    }
-
-    /** The kernel is asked first, because Java's way waits for a resolver. */
-    private static String machine() {
-        try {
-            return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
-        } catch (IOException notLinux) {
-            try {
-                return InetAddress.getLocalHost().getHostName();
-            } catch (UnknownHostException e) {
-                return "a machine of unknown name";
-            }
-        }
     }
 }
