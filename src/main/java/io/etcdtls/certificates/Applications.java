@@ -45,9 +45,17 @@ public record Applications(Plan plan, Survey survey) {
                 .toList();
     }
 
+    /** Those that the plan does not list, so that no run delivers their files. */
+    private List<Application> byHand(CertificateFolder folder) {
+        return in(folder).stream()
+                .filter(found -> plan.applications().stream()
+                        .noneMatch(listed -> listed.name().equals(found.name())))
+                .toList();
+    }
+
     /** Which pairs are new in the next folder. */
     public Optional<String> toHandOut(CertificateFolder next) {
-        List<String> lines = in(plan.certificates().folder()).stream()
+        List<String> lines = byHand(plan.certificates().folder()).stream()
                 .filter(present -> successor(present, next)
                         .filter(renewed -> !renewed.leaf().equals(present.leaf()))
                         .isPresent())
@@ -73,9 +81,9 @@ public record Applications(Plan plan, Survey survey) {
         List<Certificate> staying = next.read("ca", "").certificates();
         Map<String, Application> left = new TreeMap<>();
         Stream.concat(
-                        in(plan.certificates().folder()).stream(),
+                        byHand(plan.certificates().folder()).stream(),
                         earlier.stream()
-                                .flatMap(folder -> in(folder).stream())
+                                .flatMap(folder -> byHand(folder).stream())
                                 .filter(application -> !application.isUnder(staying)))
                 .filter(application -> application.isUnder(trusted)
                         && successor(application, next).isEmpty())

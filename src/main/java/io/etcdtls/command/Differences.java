@@ -4,6 +4,7 @@ import io.etcdtls.audit.FindingId;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.host.Script;
 import io.etcdtls.lifecycle.ConnectedCluster;
+import io.etcdtls.lifecycle.Delivery;
 import io.etcdtls.lifecycle.Difference;
 import io.etcdtls.lifecycle.Judgement;
 import io.etcdtls.lifecycle.Preflight;
@@ -16,6 +17,7 @@ import io.etcdtls.planner.QuorumProof;
 import io.etcdtls.planner.Schedule;
 import io.etcdtls.planner.Step;
 import io.etcdtls.rollout.RunHistory;
+import io.etcdtls.rollout.RunHosts;
 import io.etcdtls.survey.Drift;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
@@ -33,6 +35,7 @@ final class Differences {
     private final CertificateDifferences certificates;
     private final List<Difference> found = new ArrayList<>();
     private boolean awaitsMigration;
+    private boolean migrates;
 
     private Differences(Plan plan, ConnectedCluster cluster, RunHistory history, Workspace workspace, Rules rules) {
         this.plan = plan;
@@ -47,11 +50,15 @@ final class Differences {
     }
 
     /** In the order in which they have to be ended. What only follows from a broken cluster is left out. */
-    static Differences of(Plan plan, ConnectedCluster cluster, RunHistory history, Workspace workspace, Rules rules) {
+    static Differences of(
+            Plan plan, ConnectedCluster cluster, RunHosts hosts, RunHistory history, Workspace workspace, Rules rules) {
         Differences differences = new Differences(plan, cluster, history, workspace, rules);
         differences.broken();
         if (differences.found.isEmpty()) {
             differences.fromThePlan();
+            // With no run unfinished, resume only delivers, so it works also where an error would refuse a migration.
+            differences.found.addAll(Delivery.atRest(plan, differences.survey, hosts, workspace.now())
+                    .differences(differences.command(differences.migrates ? "migrate" : "resume")));
         }
         differences
                 .survey
@@ -132,6 +139,7 @@ final class Differences {
             }
             Judgement judged = Migrate.judge(preflight, plan, true, GoalChange.loosens(preflight, history, plan));
             steps(judged);
+            migrates = !judged.audit().failed();
             awaitsMigration = !found.isEmpty();
             List<Difference> ofCertificates = certificates.inUse(judged.audit());
             found.addAll(ofCertificates);

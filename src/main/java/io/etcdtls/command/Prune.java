@@ -19,6 +19,11 @@ public record Prune(Plan plan) implements Operation {
     }
 
     @Override
+    public boolean tendsApplications() {
+        return false;
+    }
+
+    @Override
     public Proposal propose(Session session) {
         session.requireNoneUnfinished();
         List<RunStart> standing = session.history().starts();

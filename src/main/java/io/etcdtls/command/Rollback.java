@@ -28,6 +28,11 @@ public record Rollback(Plan plan) implements Operation {
     }
 
     @Override
+    public boolean tendsApplications() {
+        return false;
+    }
+
+    @Override
     public Proposal propose(Session session) {
         // A run that changed nothing is still the newest, and must not let the one before it be undone by mistake.
         Optional<RecordedRun> newest =

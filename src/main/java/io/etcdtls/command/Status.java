@@ -36,7 +36,7 @@ public record Status(
         cluster.beginSurvey();
         try (RunHosts hosts = cluster.hosts(plan.stateFolder())) {
             RunHistory history = new RunHistory(workspace.journal(plan), hosts, plan.clusterId());
-            Differences differences = Differences.of(plan, cluster, history, workspace, rules);
+            Differences differences = Differences.of(plan, cluster, hosts, history, workspace, rules);
             return new Status(
                     plan,
                     cluster.survey(),
@@ -69,6 +69,7 @@ public record Status(
             return now.map(cluster -> Differences.of(
                                     session.consent.dryRun() ? plan : session.workspace.reread(plan),
                                     cluster,
+                                    cluster.hosts(plan.stateFolder()),
                                     session.historyNow(),
                                     session.workspace,
                                     session.preflight.rules())

@@ -5,8 +5,11 @@ import io.etcdtls.pki.EarlierFiles;
 import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Replacement;
+import io.etcdtls.planfile.Plan;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
@@ -15,6 +18,7 @@ import java.util.function.IntFunction;
 public final class Issued {
     private final List<Runnable> unsaved = new ArrayList<>();
     private final List<Replacement> replacements = new ArrayList<>();
+    private final Map<CertificateFolder, CertificateFolder> filledFrom = new HashMap<>();
     private final Reporter reporter;
 
     Issued(Reporter reporter) {
@@ -34,6 +38,7 @@ public final class Issued {
             Consumer<FolderIssuer> work,
             IntFunction<Optional<String>> remark) {
         FolderIssuer.Filled filled = FolderIssuer.stage(folder, issuer, dryRun, work);
+        filledFrom.put(folder, filled.folder());
         if (filled.written().isEmpty()) {
             return filled.folder();
         }
@@ -47,6 +52,14 @@ public final class Issued {
             noteStandIns(folder);
         }
         return filled.folder();
+    }
+
+    /** These certificates with what has been issued into their folder, saved or not. */
+    Plan.Certificates filled(Plan.Certificates certificates) {
+        return new Plan.Certificates(
+                filledFrom.getOrDefault(certificates.folder(), certificates.folder()),
+                certificates.issue(),
+                certificates.onHosts());
     }
 
     /** Keeps pairs that replace those in a folder, until there is a run for them to wait for. */

@@ -1,15 +1,18 @@
 package io.etcdtls.lifecycle;
 
+import io.etcdtls.certificates.ClientPorts;
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
+import io.etcdtls.cluster.Side;
 import io.etcdtls.journal.RecordedRun;
 import io.etcdtls.journal.RunStart;
 import io.etcdtls.machine.Limits;
 import io.etcdtls.machine.Machine;
 import io.etcdtls.machine.Progress;
 import io.etcdtls.machine.Run;
+import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.EarlierFiles;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planner.Schedule;
@@ -29,7 +32,7 @@ import java.util.Optional;
  *
  * <pre>lock, survey, plan, judge, confirm, look again, journal the start, snapshot, roll out, record, report</pre>
  *
- * What is wanted is the {@link Operation}'s to say. An instance serves one command.
+ * A {@link Delivery} to the plan's applications comes on either side of the roll-out. What is wanted is the {@link Operation}'s to say. An instance serves one command.
  */
 public final class Lifecycle {
     // The hosts let go of the lock a moment after the connections close.
@@ -127,23 +130,119 @@ public final class Lifecycle {
             if (!lockIfStillValid(operation, session, takeUp)) {
                 return Round.last(Exit.REFUSED);
             }
+            // An unfinished run must always have a way on and a way back, and its applications were made ready when it
+            // began.
+            if (!deliverFirst(
+                    takeUp.applications(), takeUp.recorded().progress().closed())) {
+                return Round.last(Exit.STOPPED);
+            }
             RecordedRun recorded = recorder(operation, session).adopt(takeUp.recorded());
             return rollOut(operation, session, recorded, takeUp.present(), Map.of(), takeUp.undo());
         } else if (proposal instanceof Proposal.Refuse refuse) {
             reporter.refused(refuse.audit());
             return Round.last(Exit.REFUSED);
         }
-        return Round.last(((Proposal.Stop) proposal).exit());
+        Exit exit = ((Proposal.Stop) proposal).exit();
+        return Round.last(exit == Exit.DONE && operation.tendsApplications() ? tend(operation, session) : exit);
+    }
+
+    /** The members need nothing, but an entry may be new, or an earlier command may have left a reload undone. */
+    private Exit tend(Operation operation, Session session) {
+        Plan plan = operation.plan();
+        if (plan.applications().isEmpty() || session.unfinished().isPresent()) {
+            return Exit.DONE;
+        }
+        Delivery delivery = Delivery.atRest(plan, session.cluster.survey(), session.hosts, workspace.now());
+        delivery.check(true, reporter);
+        if (!agreesTo(delivery, operation, session)) {
+            return Exit.REFUSED;
+        }
+        return consent.dryRun() || !delivery.due() ? Exit.DONE : exitAfter(deliverLast(plan, session), Exit.DONE);
+    }
+
+    /** For a delivery that is all that a command does. It takes the lock, as a run would. */
+    private boolean agreesTo(Delivery delivery, Operation operation, Session session) {
+        if (consent.dryRun() || consent.asks()) {
+            delivery.show("With no change to the members", reporter);
+        }
+        if (delivery.due() && !consent.dryRun()) {
+            if (!consent.to("Deliver these files to the applications?")) {
+                reporter.declined();
+                return false;
+            }
+            session.hosts.takeLock(operation.command());
+        }
+        return true;
+    }
+
+    /**
+     * Makes the applications ready for a run, and says whether the run may go on.
+     *
+     * @param required false where the cluster must not wait for an application
+     */
+    private boolean deliverFirst(Delivery delivery, boolean required) {
+        try {
+            delivery.carryOut(reporter);
+        } catch (Failure failure) {
+            if (required) {
+                reporter.failed(Failure.refused(
+                        failure.where(), failure.problem(), failure.remedy() + " Then run this command again."));
+                return false;
+            }
+            reporter.notice("Going on in spite of " + failure.getMessage());
+        }
+        return true;
+    }
+
+    /** Brings the applications to the folder and the members as a new look finds them. It gives what went wrong. */
+    private Optional<Failure> deliverLast(Plan plan, Session session) {
+        if (plan.applications().isEmpty() || consent.dryRun()) {
+            return Optional.empty();
+        }
+        try {
+            ConnectedCluster now = session.cluster.again().orElse(session.cluster);
+            ClientPorts ports = ClientPorts.of(now.running().stream()
+                    .map(member -> member.credentials().getOrDefault(Side.CLIENT, Credentials.NONE)));
+            now.hangUp();
+            Delivery delivery = Delivery.atRest(
+                    workspace.reread(plan), session.cluster.survey(), ports, session.hosts, workspace.now());
+            delivery.carryOut(reporter);
+            delivery.check(true, reporter);
+            return Optional.empty();
+        } catch (Failure failure) {
+            return Optional.of(Failure.refused(
+                    failure.where(),
+                    failure.problem(),
+                    failure.remedy() + " Then finish the delivery with: etcdtls resume " + plan.options()));
+        }
+    }
+
+    private Exit exitAfter(Optional<Failure> delivery, Exit otherwise) {
+        delivery.ifPresent(reporter::failed);
+        return delivery.isPresent() && otherwise == Exit.DONE ? Exit.STOPPED : otherwise;
     }
 
     private Round start(Operation operation, Session session, Proposal.Start proposal) {
         Plan plan = operation.plan();
         Schedule schedule = proposal.schedule();
+        Delivery.Ahead applications = Delivery.ahead(
+                plan,
+                session,
+                ClientPorts.of(proposal.judged().wanted().members().values().stream()
+                        .map(member -> member.client().credentials())),
+                List.of(session.preflight.issued().filled(proposal.certificates()), plan.certificates()));
+        applications.after().check(proposal.kind().reversible(), reporter);
         reporter.proposed(proposal);
         if (!schedule.steps().isEmpty()) {
             ReportLooks.clientsBefore(session);
+            if (consent.dryRun() || consent.asks()) {
+                applications.show(reporter);
+            }
         }
         reporter.planned(proposal.audit(), schedule, consent.dryRun());
+        if (schedule.steps().isEmpty() && !agreesTo(applications.after(), operation, session)) {
+            return Round.last(Exit.REFUSED);
+        }
         if (consent.dryRun()) {
             return schedule.steps().isEmpty() ? conclude(operation, session, Optional.empty()) : Round.last(Exit.DONE);
         }
@@ -184,6 +283,9 @@ public final class Lifecycle {
         } catch (Failure failure) {
             recorder.abandon(start, failure.problem());
             throw failure;
+        }
+        if (!deliverFirst(applications.before(), start.run().reversible())) {
+            return Round.last(Exit.STOPPED);
         }
         return rollOut(
                 operation, session, new RecordedRun(start, Progress.START), start.run(), schedule.contents(), false);
@@ -257,16 +359,22 @@ public final class Lifecycle {
                 recorded.start(), run, result, undo || !recorded.progress().forward(), session.cluster.running());
         reporter.ended(plan, summary);
         ReportLooks.clientsAfter(session, result.ending());
-        return summary.exit() == Exit.DONE
-                ? conclude(operation, session, Optional.of(summary))
-                : Round.last(summary.exit());
+        if (summary.exit() == Exit.DONE) {
+            return conclude(operation, session, Optional.of(summary));
+        }
+        // While a run is open, the applications keep what lets them connect at either end of it.
+        return Round.last(
+                exitAfter(result.progress().closed() ? deliverLast(plan, session) : Optional.empty(), summary.exit()));
     }
 
     private static RunRecorder recorder(Operation operation, Session session) {
         return new RunRecorder(operation.plan(), session);
     }
 
-    private static Round conclude(Operation operation, Session session, Optional<RunSummary> run) {
-        return new Round(Exit.DONE, operation.conclude(session, run));
+    private Round conclude(Operation operation, Session session, Optional<RunSummary> run) {
+        Optional<Failure> delivery = deliverLast(operation.plan(), session);
+        Optional<Operation> next = operation.conclude(session, run);
+        // A round that follows tries the delivery again, before its first step.
+        return new Round(next.isPresent() ? Exit.DONE : exitAfter(delivery, Exit.DONE), next);
     }
 }

@@ -27,6 +27,11 @@ public interface Operation {
         return false;
     }
 
+    /** Whether the plan's applications are brought up to date even when it has nothing to propose for the members. */
+    default boolean tendsApplications() {
+        return true;
+    }
+
     /** Audits and plans. It changes nothing on the hosts. */
     Proposal propose(Session session);
 

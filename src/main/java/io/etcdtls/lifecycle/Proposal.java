@@ -49,8 +49,9 @@ public sealed interface Proposal {
      * Go on with a recorded run, or turn it back.
      *
      * @param present its steps, for the members that the cluster has now
+     * @param applications what they have to get first
      */
-    record TakeUp(RecordedRun recorded, Run present, boolean undo) implements Proposal {}
+    record TakeUp(RecordedRun recorded, Run present, boolean undo, Delivery applications) implements Proposal {}
 
     /** Another operation, on other hosts and a new survey. */
     record Reconnect(Operation operation) implements Proposal {}

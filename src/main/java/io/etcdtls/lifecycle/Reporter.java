@@ -48,6 +48,9 @@ public interface Reporter {
     /** From here on it is no longer true that nothing was changed. */
     default void clusterChanged() {}
 
+    /** From here on an application's host may hold other files than before. */
+    default void applicationChanged() {}
+
     /** The cluster as found, with the certificates that are meant for it. */
     default void audited(Outlook outlook, Audit audit) {}
 

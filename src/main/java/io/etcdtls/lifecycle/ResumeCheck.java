@@ -5,17 +5,21 @@ import io.etcdtls.audit.Finding;
 import io.etcdtls.audit.FindingId;
 import io.etcdtls.audit.Judge;
 import io.etcdtls.audit.Outlook;
+import io.etcdtls.certificates.ClientPorts;
 import io.etcdtls.certificates.kubeadm.ApiServerTrust;
 import io.etcdtls.clients.LockOuts;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Member;
+import io.etcdtls.cluster.Side;
 import io.etcdtls.journal.RecordedRun;
+import io.etcdtls.journal.RunStart;
 import io.etcdtls.machine.Event;
 import io.etcdtls.machine.ForeignEdit;
 import io.etcdtls.machine.HostView;
 import io.etcdtls.machine.Progress;
 import io.etcdtls.machine.Run;
 import io.etcdtls.machine.RunConditions;
+import io.etcdtls.pki.EarlierFiles;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planner.MemberState;
 import io.etcdtls.planner.Risks;
@@ -29,6 +33,7 @@ import io.etcdtls.tls.MemberTls;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -107,6 +112,11 @@ public final class ResumeCheck {
         if (audit.failed()) {
             return new Proposal.Refuse(audit);
         }
+        Delivery.Ahead applications = Delivery.ahead(plan, session, clientPorts(previews), certificates());
+        applications.after().check(recorded.progress().closed(), session.reporter);
+        if (session.consent.dryRun() || session.consent.asks()) {
+            applications.show(session.reporter);
+        }
         joiners()
                 .forEach(joiner -> session.reporter.notice(
                         joiner.label() + " joined after the " + run.label() + " began. It is left as it is."));
@@ -132,7 +142,32 @@ public final class ResumeCheck {
             session.reporter.declined();
             return new Proposal.Stop(Exit.REFUSED);
         }
-        return new Proposal.TakeUp(recorded, run, undo);
+        return new Proposal.TakeUp(recorded, run, undo, applications.before());
+    }
+
+    private ClientPorts clientPorts(Map<String, RestartPreview> previews) {
+        return ClientPorts.of(survey.readable().stream()
+                .map(node -> Optional.ofNullable(previews.get(node.name()))
+                        .map(RestartPreview::runtime)
+                        .orElse(node.runtime())
+                        .credentials(Side.CLIENT)));
+    }
+
+    /** Where the applications' pairs and CAs lie. The first holds those of the run's end. */
+    private List<Plan.Certificates> certificates() {
+        List<Plan.Certificates> sources = new ArrayList<>();
+        if (plan.applications().isEmpty()) {
+            return sources;
+        }
+        EarlierFiles.of(plan.certificates().folder(), run.id())
+                .filter(files -> !progress.forward() && !files.waiting())
+                .ifPresent(files -> sources.add(new Plan.Certificates(files.before(), false, false)));
+        RunStart.CertificateChange change = recorded.start().certificates();
+        if (change.changes()) {
+            sources.add(session.workspace.certificatesIn(plan, progress.forward() ? change.after() : change.before()));
+        }
+        sources.add(plan.certificates());
+        return sources;
     }
 
     /** What is left to do, in the order in which it would be done. */

@@ -11,6 +11,7 @@ public final class Changes {
     private final Set<Path> written = new LinkedHashSet<>();
     private Optional<String> stateFolder = Optional.empty();
     private boolean cluster;
+    private boolean application;
 
     public void wrote(Path path) {
         written.add(path);
@@ -24,12 +25,16 @@ public final class Changes {
         cluster = true;
     }
 
+    void applicationChanged() {
+        application = true;
+    }
+
     boolean cluster() {
         return cluster;
     }
 
     boolean any() {
-        return cluster || stateFolder.isPresent() || !written.isEmpty();
+        return cluster || application || stateFolder.isPresent() || !written.isEmpty();
     }
 
     public String describe() {
@@ -40,6 +45,7 @@ public final class Changes {
             return "Nothing was changed.";
         }
         return "The cluster was not changed."
+                + (application ? " An application's files were, and etcdtls status shows where they stand." : "")
                 + stateFolder
                         .map(folder -> " The hosts may hold the run's record and staged files, keys included, under "
                                 + folder + ".")

@@ -5,6 +5,7 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Health;
 import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.cluster.Membership;
+import io.etcdtls.host.Host;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.journal.RunStart;
 import io.etcdtls.machine.Event;
@@ -139,6 +140,11 @@ public final class LiveHosts implements RunHosts {
                 step -> Optional.ofNullable(viewers.get(step.member()))
                         .map(viewer -> viewer.view(run, step, Optional.empty()))
                         .orElse(HostView.unseen("it was not reached")));
+    }
+
+    @Override
+    public Host reach(String alias, boolean sudo) {
+        return clusterHosts.reach(alias, sudo);
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.etcdtls.rollout;
 
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Membership;
+import io.etcdtls.host.Host;
 import io.etcdtls.journal.HostRecord;
 import io.etcdtls.journal.RunStart;
 import io.etcdtls.machine.Event;
@@ -54,6 +55,9 @@ public interface RunHosts extends AutoCloseable {
 
     /** A view of the host for each step. */
     List<HostView> views(Run run);
+
+    /** Any host, such as an application's. It is closed with the members'. */
+    Host reach(String alias, boolean sudo);
 
     /** The member list, if a member serves. */
     Optional<Membership> registered();

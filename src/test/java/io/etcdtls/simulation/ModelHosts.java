@@ -132,6 +132,11 @@ final class ModelHosts implements RunHosts {
     }
 
     @Override
+    public io.etcdtls.host.Host reach(String alias, boolean sudo) {
+        throw new AssertionError("The model's plan has no applications");
+    }
+
+    @Override
     public Optional<Membership> registered() {
         return Optional.of(trial.cluster.membership())
                 .filter(list -> reached.stream().anyMatch(trial.cluster::serves));
