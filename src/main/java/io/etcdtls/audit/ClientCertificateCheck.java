@@ -60,7 +60,7 @@ final class ClientCertificateCheck implements Check {
                         "With RBAC on, the JSON gateway answers 400 to any client certificate that has a common name"
                                 + (name.isEmpty() ? "" : ", as this one has (" + name + ")")
                                 + ". That locks out Patroni and APISIX.",
-                        "Give such clients a certificate without one: etcdtls certs issue --client NAME --no-common-name");
+                        "Give each such client an entry with \"common-name: false\" under \"applications\" in the plan, and a user and password in its own settings.");
             }
         }
     }

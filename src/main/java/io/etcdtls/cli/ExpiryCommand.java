@@ -1,5 +1,6 @@
 package io.etcdtls.cli;
 
+import io.etcdtls.certificates.DeployedClient;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.LiveCluster;
@@ -23,7 +24,7 @@ import picocli.CommandLine.Option;
         name = "expiry",
         header = "List when every certificate expires, on disk and as served.",
         description =
-                "Each date is the earliest on the chain. It works with the cluster down. It exits 3 if one has expired, is within --warn, or a host cannot be read. -o prometheus suits node_exporter's textfile collector.",
+                "Each date is the earliest on the chain. It reads the files of the plan's applications on their hosts, and those of a kube-apiserver, Patroni or APISIX on a member's host. It works with the cluster down. It exits 3 if one has expired, is within --warn, or a host cannot be read. -o prometheus suits node_exporter's textfile collector.",
         footer = {"  etcdtls certs expiry -f plan.yaml --warn 30d", "  etcdtls certs expiry --host m1 -o prometheus"})
 final class ExpiryCommand extends BaseCommand {
     @Option(
@@ -57,6 +58,11 @@ final class ExpiryCommand extends BaseCommand {
         try (LiveCluster live = cluster.connect(folder.stream().toList())) {
             Parallel.map(live.members(), member -> Expiry.of(member, gaps::add)).forEach(all::addAll);
             folder.ifPresent(local -> all.addAll(Expiry.of(local, live.members(), gaps::add)));
+
+            for (DeployedClient client : live.deployedClients(cluster.plan())) {
+                all.addAll(client.expiries(live.clientAuthorities()));
+                gaps.addAll(client.gaps());
+            }
             live.unplanned()
                     .forEach(member -> gaps.add(new Expiry.Gap(
                             member.label(),

@@ -80,8 +80,7 @@ record Journey(LiveCluster live, GoalOptions goal, CheckOptions checks, Plan.Con
         while (true) {
             screen.line("Watching the client ports for " + Durations.format(Closing.watch(plan)) + ".");
             ClientList seen = live.clients(Closing.watch(plan));
-            List<ClientChange> changes =
-                    live.changesFor(seen, plan.certificates().folder());
+            List<ClientChange> changes = live.changesFor(seen, Optional.of(plan));
             guided.pager().show(page -> JourneyView.clients(page, seen, changes));
             String answer = choose(Closing.verdict(seen));
             while (answer.equals("settings")) {

@@ -1,99 +1,120 @@
 package io.etcdtls.clients;
 
 import io.etcdtls.certificates.Applications;
+import io.etcdtls.cluster.HostFile;
 import io.etcdtls.deployment.Yaml;
 import io.etcdtls.host.Script;
 import io.etcdtls.pki.Application;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.planfile.Plan;
+import io.etcdtls.planfile.PlannedApplication;
 import io.etcdtls.survey.ClientList;
 import io.etcdtls.survey.ClientSetup;
-import io.etcdtls.survey.ClientSetups;
-import io.etcdtls.survey.LiveMember;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Works out one client's {@link ClientChange}. It keeps the client's own endpoints. */
+/** Works out the {@link ClientChange} of each client that we know. A client keeps its own endpoints. */
 public final class ClientHelp {
-    private static final String KUBERNETES_FOLDER = "/etc/kubernetes/pki/etcd-client";
-
     private final ClientSetup setup;
     private final TlsEndpoints cluster;
-    private final CertificateFolder folder;
-    private final String name;
+    private final PlannedApplication entry;
     private final List<ClientChange.Edit> edits = new ArrayList<>();
-    private final List<ClientChange.Copy> copies = new ArrayList<>();
+    private final List<String> files = new ArrayList<>();
     private final List<String> notes = new ArrayList<>();
     private boolean secure;
 
-    private ClientHelp(ClientSetup setup, TlsEndpoints cluster, CertificateFolder folder) {
+    private ClientHelp(ClientSetup setup, TlsEndpoints cluster, PlannedApplication entry) {
         this.setup = setup;
         this.cluster = cluster;
-        this.folder = folder;
-        this.name = setup.program().label();
+        this.entry = entry;
+        switch (setup.program()) {
+            case KUBE_APISERVER -> apiServer();
+            case PATRONI -> patroni();
+            case APISIX -> apisix();
+        }
     }
 
-    public static List<ClientChange> of(List<LiveMember> members, ClientList seen, CertificateFolder folder) {
-        TlsEndpoints cluster = TlsEndpoints.of(members);
-        return ClientSetups.of(members, seen).stream()
-                .flatMap(setup -> change(
-                        setup,
-                        seen.clients().stream()
-                                .anyMatch(client ->
-                                        client.plaintext() && client.process().equals(Optional.of(setup.process()))),
-                        cluster,
-                        folder)
-                        .stream())
-                // APISIX's workers all say the same.
+    /** A client that was only silent, and whose settings say TLS, is left out. */
+    public static List<ClientChange> of(
+            List<ClientSetup> setups, ClientList seen, TlsEndpoints cluster, Optional<Plan> plan) {
+        ClientEntries entries = new ClientEntries(setups, plan);
+        return entries.setups().stream()
+                .map(setup -> new ClientHelp(setup, cluster, entries.of(setup)))
+                .filter(help -> !help.edits.isEmpty()
+                        || seen.clients().stream()
+                                .anyMatch(client -> client.plaintext()
+                                        && client.process().equals(Optional.of(help.setup.process()))))
+                .map(help -> help.result(plan))
                 .distinct()
                 .toList();
     }
 
-    /** Empty for a client that was only silent, and whose settings say TLS. */
-    public static Optional<ClientChange> change(
-            ClientSetup setup, boolean seenOnPlaintext, TlsEndpoints cluster, CertificateFolder folder) {
-        ClientHelp help = new ClientHelp(setup, cluster, folder);
-        switch (setup.program()) {
-            case KUBE_APISERVER -> help.apiServer();
-            case PATRONI -> help.patroni();
-            case APISIX -> help.apisix();
-        }
-        return help.edits.isEmpty() && !seenOnPlaintext ? Optional.empty() : Optional.of(help.result());
+    /** For a client that may run anywhere, as its own packages install it. */
+    public static ClientChange usual(ClientSetup.Program program, TlsEndpoints cluster, Optional<Plan> plan) {
+        String owner = switch (program) {
+            case KUBE_APISERVER -> "root";
+            case PATRONI -> "postgres";
+            case APISIX -> "nobody";
+        };
+        ClientSetup setup = new ClientSetup(
+                new ClientList.LocalProcess("", 0, "", ""),
+                program,
+                ClientSetup.Start.HOST,
+                "",
+                Map.of(),
+                program.label(),
+                ClientEntries.ANY_HOST,
+                owner,
+                owner,
+                false);
+        return new ClientHelp(setup, cluster, new ClientEntries(List.of(setup), plan).of(setup)).result(plan);
+    }
+
+    private boolean wasSeen() {
+        return !setup.process().member().isEmpty();
     }
 
     private void apiServer() {
         String servers = setup.value("--etcd-servers");
         secure = servers.contains("https://") && !servers.contains("http://");
-        endpoints("--etcd-servers");
+        endpoints("--etcd-servers", cluster.all());
         String overrides = setup.value("--etcd-servers-overrides");
         if (overrides.contains("http://")) {
-            endpoints("--etcd-servers-overrides");
+            endpoints("--etcd-servers-overrides", "");
             notes.add(
                     "The overrides use the same files. If they name another etcd cluster, it must serve TLS under the same CA first.");
         }
-        files(KUBERNETES_FOLDER, "--etcd-cafile", "--etcd-certfile", "--etcd-keyfile");
-        if (setup.start() == ClientSetup.Start.POD && !setup.seesPki() && !copies.isEmpty()) {
+        files("--etcd-cafile", "--etcd-certfile", "--etcd-keyfile");
+        if (cluster.rbac() && cluster.mutual() && !files.isEmpty()) {
+            notes.add("Under RBAC its user is the name of its entry, " + entry.name()
+                    + ". Add that user first, with a role for /registry/.");
+        }
+        boolean mounted = setup.seesPki() && entry.folder().startsWith("/etc/kubernetes/pki/");
+        if (setup.start() == ClientSetup.Start.POD && !mounted && !files.isEmpty()) {
             edits.add(new ClientChange.Edit(
                     "spec.containers[0].volumeMounts[]",
                     null,
-                    "{name: etcd-client, mountPath: " + KUBERNETES_FOLDER + ", readOnly: true}"));
+                    "{name: etcd-client, mountPath: " + entry.folder() + ", readOnly: true}"));
             edits.add(new ClientChange.Edit(
-                    "spec.volumes[]", null, "{name: etcd-client, hostPath: {path: " + KUBERNETES_FOLDER + "}}"));
+                    "spec.volumes[]", null, "{name: etcd-client, hostPath: {path: " + entry.folder() + "}}"));
         }
     }
 
     private void patroni() {
-        // Of two sections, or with none that could be read, the current API is the likelier.
+        // Of two sections, or with none that could be read, the newest API that the members have is the likelier.
         boolean variables = setup.values().keySet().stream().anyMatch(key -> key.startsWith("PATRONI_"));
-        boolean v2 = !setup.values().isEmpty()
-                && setup.values().keySet().stream().noneMatch(key -> key.matches("etcd3.*|PATRONI_ETCD3.*"));
+        boolean v2 = setup.values().isEmpty()
+                ? cluster.onlyV2()
+                : setup.values().keySet().stream().noneMatch(key -> key.matches("etcd3.*|PATRONI_ETCD3.*"));
         String section = v2 ? "etcd" : "etcd3";
         UnaryOperator<String> key =
                 word -> variables ? ("PATRONI_" + section + "_" + word).toUpperCase(Locale.ROOT) : section + "." + word;
@@ -110,33 +131,46 @@ public final class ClientHelp {
         if (source.equals("srv")) {
             notes.add("Its SRV records must be the ones for TLS, _etcd-client-ssl.");
         } else {
-            endpoints(key.apply(source));
+            endpoints(key.apply(source), cluster.all().replace("https://", ""));
         }
         if (!url) {
             set(key.apply("protocol"), "https");
             String port = setup.value(key.apply("port"));
             int plain = port.matches("\\d{1,5}") ? Integer.parseInt(port) : 2379;
-            if (cluster.port(plain) != plain && (!port.isEmpty() || !endpoints.matches(".*:\\d+"))) {
+            if (cluster.port(plain) != plain
+                    && !endpoints.isEmpty()
+                    && (!port.isEmpty() || !endpoints.matches(".*:\\d+"))) {
                 set(key.apply("port"), String.valueOf(cluster.port(plain)));
             }
         }
-        files("/etc/patroni/etcd-client", key.apply("cacert"), key.apply("cert"), key.apply("key"));
+        files(key.apply("cacert"), key.apply("cert"), key.apply("key"));
+        // With a URL, Patroni takes its login from there and ignores these keys.
+        if (!url) {
+            login(key.apply("username"), key.apply("password"));
+        }
         if (cluster.advertisePlaintext()
                 && !source.equals("proxy")
                 && !setup.value(key.apply("use_proxies")).matches("(?i)true|yes|on|1")) {
             set(key.apply("use_proxies"), "true");
             notes.add(
                     "Without use_proxies it follows the advertised URLs back to http. With it, it uses only the endpoints that it is given"
-                            + (endpoints.contains(",") ? "." : ", so list every member under hosts."));
+                            + (endpoints.isEmpty() || endpoints.contains(",")
+                                    ? "."
+                                    : ", so list every member under hosts."));
         }
-        notes.add(
-                "Restarting Patroni restarts PostgreSQL, unless you run patronictl pause first. Take the replicas first.");
+        if (setup.start() != ClientSetup.Start.HOST) {
+            notes.add(
+                    "PostgreSQL ends with its container, paused or not. Switch over before you restart the primary's.");
+        }
     }
 
     private void apisix() {
         // Before APISIX 3 the section was at the top.
         String section = setup.values().containsKey("etcd.host") ? "etcd." : "deployment.etcd.";
-        String present = setup.values().getOrDefault(section + "host", "http://127.0.0.1:2379");
+        String present = setup.values()
+                .getOrDefault(
+                        section + "host",
+                        wasSeen() ? "http://127.0.0.1:2379" : cluster.all().replace("https:", "http:"));
         secure = present.contains("https://") && !present.contains("http://");
         UnaryOperator<String> list =
                 hosts -> Arrays.stream(hosts.split(",")).map(Yaml::quote).collect(Collectors.joining(", ", "[", "]"));
@@ -144,19 +178,9 @@ public final class ClientHelp {
             edits.add(new ClientChange.Edit(
                     section + "host",
                     setup.values().containsKey(section + "host") ? list.apply(present) : null,
-                    list.apply(cluster.secured(present))));
+                    list.apply(wasSeen() ? cluster.secured(present) : cluster.all())));
         }
-        String trust = "apisix.ssl.ssl_trusted_certificate";
-        String there = "/etc/apisix/etcd-client";
-        if (setup.value(trust).isEmpty()) {
-            files(there, trust, section + "tls.cert", section + "tls.key");
-            notes.add(
-                    "Plugins verify their servers by ssl_trusted_certificate too. If they need the system's CAs, add those to ca.pem.");
-        } else {
-            files(there, "", section + "tls.cert", section + "tls.key");
-            notes.add("Plugins rely on what " + trust + " names now, " + setup.value(trust)
-                    + ". Make it a file with both those CAs and " + there + "/ca.pem.");
-        }
+        login(section + "user", section + "password");
         // OpenResty looks for an address among a certificate's DNS names only.
         if (!secure && setup.value(section + "tls.sni").isEmpty() && present.matches(".*//(\\[|[\\d.]+(:|,|$)).*")) {
             cluster.sharedName()
@@ -167,12 +191,42 @@ public final class ClientHelp {
         } else if (setup.value(section + "tls.sni").isEmpty()) {
             checkNames(present);
         }
+        String trust = "apisix.ssl.ssl_trusted_certificate";
+        boolean taken = !setup.value(trust).isEmpty() && !setup.value(trust).contains(entry.caFile());
+        files("", section + "tls.cert", section + "tls.key");
+        if (!files.isEmpty() && setup.value(trust).isEmpty()) {
+            set(trust, entry.caFile());
+        }
+        if (taken) {
+            notes.add("Plugins rely on what " + trust + " names now, " + setup.value(trust)
+                    + ". Make it a file with both those CAs and " + entry.caFile()
+                    + ", and have the entry's reload join them again.");
+        } else {
+            notes.add(
+                    "Plugins verify their servers by ssl_trusted_certificate too. If they need the system's CAs, have the entry's reload join the two files.");
+        }
     }
 
-    private void endpoints(String key) {
+    /** The gateway takes no user from a certificate. A client that has a login keeps it. */
+    private void login(String userKey, String passwordKey) {
+        if (!cluster.rbac()) {
+            return;
+        }
+        if (setup.value(userKey).isEmpty()) {
+            set(userKey, "USER");
+            set(passwordKey, "PASSWORD");
+        }
+        notes.add("Under RBAC it logs in with " + userKey
+                + " and its password, and its certificate must have no common name.");
+    }
+
+    /** @param otherwise the value for a client whose own endpoints are unknown */
+    private void endpoints(String key, String otherwise) {
         if (setup.values().containsKey(key)) {
             set(key, cluster.secured(setup.value(key)));
             checkNames(setup.value(key));
+        } else if (!otherwise.isEmpty()) {
+            set(key, otherwise.contains("[") && !key.startsWith("--") ? Yaml.quote(otherwise) : otherwise);
         }
     }
 
@@ -183,25 +237,25 @@ public final class ClientHelp {
     }
 
     /** @param caKey empty if the CA's setting must stay */
-    private void files(String there, String caKey, String certificateKey, String keyKey) {
+    private void files(String caKey, String certificateKey, String keyKey) {
         if (secure && (!cluster.mutual() || setup.values().containsKey(certificateKey))) {
             return;
         }
-        file(caKey, folder.path("ca", ""), there + "/ca.pem");
+        file(caKey, entry.caFile());
         if (cluster.mutual()) {
-            file(certificateKey, folder.folder().resolve(name + ".pem"), there + "/" + name + ".pem");
-            file(keyKey, folder.folder().resolve(name + "-key.pem"), there + "/" + name + "-key.pem");
+            file(certificateKey, entry.certificateFile());
+            file(keyKey, entry.keyFile());
         }
         if (setup.start() == ClientSetup.Start.CONTAINER) {
-            notes.add("It runs in a container. Mount " + there
+            notes.add("It runs in a container. Mount " + entry.folder()
                     + " there under the same path, and edit the file where it comes from.");
         }
     }
 
-    private void file(String key, Path here, String there) {
-        copies.add(new ClientChange.Copy(here.toString(), there));
+    private void file(String key, String path) {
+        files.add(path);
         if (!key.isEmpty()) {
-            set(key, there);
+            set(key, path);
         }
     }
 
@@ -211,44 +265,78 @@ public final class ClientHelp {
         }
     }
 
-    private ClientChange result() {
-        boolean gateway = setup.program() != ClientSetup.Program.KUBE_APISERVER;
-        boolean needsPair = cluster.mutual() && !copies.isEmpty();
-        Optional<Certificate> issued = Application.named(folder, name).pair().leaf();
+    private ClientChange result(Optional<Plan> plan) {
+        CertificateFolder folder =
+                plan.map(found -> found.certificates().folder()).orElse(CertificateFolder.at(Path.of("pki")));
+        boolean needsPair = files.contains(entry.keyFile());
+        Optional<Certificate> issued =
+                Application.named(folder, entry.name()).pair().leaf();
         if (needsPair
-                && gateway
-                && issued.map(leaf -> !leaf.commonName().isEmpty()).orElse(true)) {
-            notes.add("Under RBAC, etcd's gateway refuses a certificate with a common name"
-                    + (issued.isPresent()
-                            ? ", and this pair has one. Move it away, and issue it with --no-common-name."
-                            : ", so this one gets none."));
+                && cluster.rbac()
+                && setup.program() != ClientSetup.Program.KUBE_APISERVER
+                && issued.filter(leaf -> !leaf.commonName().isEmpty()).isPresent()) {
+            notes.add("The pair " + entry.name() + " in " + folder.folder()
+                    + " has a common name. Move it away before you deliver.");
         }
         if (!cluster.served()) {
-            notes.add(0, "The members do not serve TLS yet. Before all this, migrate with \"plaintext: keep\".");
+            notes.add(
+                    0,
+                    "The members do not serve TLS yet. Migrate with \"plaintext: keep\" before you change its settings.");
         }
-        boolean pod = setup.start() == ClientSetup.Start.POD;
-        if (pod) {
-            notes.add("The kubelet restarts it when the manifest is saved. Leave no copy in that folder.");
-        } else if (edits.isEmpty()) {
+        if (edits.isEmpty()) {
             notes.add("Its settings say TLS already, so it may only need a restart.");
-        } else if (setup.unit().isEmpty()) {
-            notes.add("Then restart it.");
         }
+        if (!files.isEmpty() && entry.reload().isEmpty() && setup.program() != ClientSetup.Program.PATRONI) {
+            notes.add(
+                    "It reads its CA file only at start. Add a \"reload\" to its entry, or restart it yourself in a change of CA.");
+        }
+        String restart = setup.start() == ClientSetup.Start.POD || setup.unit().isEmpty()
+                ? null
+                : "systemctl daemon-reload && systemctl restart " + Script.word(setup.unit());
         return new ClientChange(
                 setup.process().member(),
-                name,
+                setup.program().label(),
                 setup.place().isEmpty() ? null : setup.place(),
                 needsPair && issued.isEmpty()
                         ? Applications.issueCommand(
                                 folder,
-                                gateway ? List.of("--client", name, "--no-common-name") : List.of("--client", name))
+                                entry.commonName()
+                                        ? List.of("--client", entry.name())
+                                        : List.of("--client", entry.name(), "--no-common-name"))
                         : null,
-                List.copyOf(copies),
+                files.stream()
+                        .map(there -> new ClientChange.Copy(
+                                (there.equals(entry.caFile())
+                                                ? folder.path("ca", "")
+                                                : folder.folder().resolve(HostFile.name(there)))
+                                        .toString(),
+                                there))
+                        .toList(),
                 setup.user(),
                 List.copyOf(edits),
-                pod || setup.unit().isEmpty()
-                        ? null
-                        : "systemctl daemon-reload && systemctl restart " + Script.word(setup.unit()),
-                List.copyOf(notes));
+                restart,
+                List.copyOf(notes),
+                files.isEmpty() ? null : entry.entry(),
+                "etcdtls migrate " + plan.map(Plan::options).orElse("-f PLAN") + " --yes",
+                order(restart == null ? "." : ":\n  " + restart));
+    }
+
+    /** @param command how a sentence about the restart ends */
+    private List<String> order(String command) {
+        if (setup.start() == ClientSetup.Start.POD && setup.program() == ClientSetup.Program.KUBE_APISERVER) {
+            return List.of(
+                    "On one host at a time, save it. The kubelet restarts the pod, and would run a copy in that folder too.");
+        }
+        if (setup.program() != ClientSetup.Program.PATRONI) {
+            return List.of("On one host at a time, save it and restart" + command);
+        }
+        // Patroni reads these settings only at start, and stops PostgreSQL with itself unless it is paused.
+        String config = setup.place().matches(".*\\.ya?ml") ? Script.word(setup.place()) : "CONFIG";
+        return List.of(
+                "Pause Patroni, so that its restart leaves PostgreSQL running:\n  patronictl -c " + config
+                        + " pause --wait",
+                "On each replica, save the change and restart Patroni" + command,
+                "Do the same on the primary. It must be back within its ttl.",
+                "Resume:\n  patronictl -c " + config + " resume --wait");
     }
 }

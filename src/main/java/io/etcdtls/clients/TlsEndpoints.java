@@ -4,31 +4,40 @@ import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.pki.Certificate;
-import io.etcdtls.survey.LiveMember;
-import io.etcdtls.survey.Node;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** What the members offer a client that wants TLS. */
-public record TlsEndpoints(List<Settings> members, List<Certificate> leaves, boolean mutual) {
+/**
+ * What the members offer a client that wants TLS.
+ *
+ * @param mutual whether they demand a certificate, or will once they serve TLS
+ * @param onlyV2 whether some member is too old for the v3 API
+ */
+public record TlsEndpoints(
+        List<Settings> members, List<Certificate> leaves, boolean mutual, boolean rbac, boolean onlyV2) {
 
-    static TlsEndpoints of(List<LiveMember> members) {
-        return new TlsEndpoints(
-                members.stream().map(member -> member.runtime().settings()).toList(),
-                members.stream()
-                        .flatMap(member -> member.runtime().credentials(Side.CLIENT).chain().stream()
-                                .limit(1))
-                        .toList(),
-                members.stream()
-                        .anyMatch(member ->
-                                member.runtime().credentials(Side.CLIENT).pair().isEmpty()
-                                        || member.runtime()
-                                                .settings()
-                                                .demandsCertificate(
-                                                        Side.CLIENT,
-                                                        member.version().orElse(Node.ASSUMED))));
+    /** Each member's advertised host, on the port that serves TLS. */
+    public static List<String> urls(List<Settings> members) {
+        List<String> urls = new ArrayList<>();
+        for (Settings member : members) {
+            List<Url> secure =
+                    member.listeners(Side.CLIENT).stream().filter(Url::secure).toList();
+            member.urls(Side.CLIENT.advertise()).stream()
+                    .filter(url -> url.network() && !secure.isEmpty())
+                    .findFirst()
+                    .map(url -> secure.stream().anyMatch(listener -> listener.port() == url.port())
+                            ? url.https()
+                            : url.https().withPort(secure.get(0).port()))
+                    .ifPresent(url -> urls.add(url.toString()));
+        }
+        return urls.stream().distinct().toList();
+    }
+
+    String all() {
+        return String.join(",", urls(members));
     }
 
     boolean served() {

@@ -1,6 +1,7 @@
 package io.etcdtls.command;
 
 import io.etcdtls.certificates.CertificateTerm;
+import io.etcdtls.certificates.DeployedClient;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.lifecycle.Exit;
@@ -13,6 +14,7 @@ import io.etcdtls.planfile.Plan;
 import io.etcdtls.survey.Survey;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -45,10 +47,35 @@ public record RotateWhenDue(Rotate rotation, Duration within) implements Operati
                 || !everyLeafIsRead(survey)) {
             return new Proposal.Delegate(rotation);
         }
-        Optional<String> wait =
-                reasonToWait(new EndDates(plan(), survey).all(), session.workspace.now(), session.reporter);
+        Optional<String> wait = reasonToWait(
+                new EndDates(plan(), survey).all(),
+                session.cluster.deployedClients(Optional.of(plan())),
+                session.workspace.now(),
+                session.reporter);
         wait.ifPresent(session.reporter::result);
         return wait.isPresent() ? new Proposal.Stop(Exit.DONE) : new Proposal.Delegate(rotation);
+    }
+
+    /** The same, with the certificates that clients hold on their hosts, which may be older than the folder's. */
+    Optional<String> reasonToWait(
+            List<CertificateTerm> own, List<DeployedClient> clients, Instant now, Reporter reporter) {
+        List<CertificateTerm> terms = new ArrayList<>(own);
+        clients.stream()
+                .filter(DeployedClient::planned)
+                .forEach(client -> client.term().ifPresent(terms::add));
+        Optional<String> wait = reasonToWait(terms, now, reporter);
+        // No renewal mends these, so renewing for them would repeat every night. The timer has to fail instead.
+        List<String> troubles = clients.stream()
+                .flatMap(client -> client.trouble(plan(), now.plus(within)).stream())
+                .toList();
+        if (wait.isPresent() && !troubles.isEmpty()) {
+            throw Failure.refused(
+                    plan().file().toString(),
+                    "No certificate that a renewal reaches is due, but a client's is due or unknown.",
+                    String.join(" ", troubles));
+        }
+        troubles.forEach(reporter::notice);
+        return wait;
     }
 
     /** Empty when the rotation should go ahead. */

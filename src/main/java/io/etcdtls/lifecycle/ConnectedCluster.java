@@ -1,12 +1,16 @@
 package io.etcdtls.lifecycle;
 
+import io.etcdtls.certificates.DeployedClient;
 import io.etcdtls.clients.ClientChange;
+import io.etcdtls.clients.TlsEndpoints;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Version;
 import io.etcdtls.deployment.Settings;
+import io.etcdtls.etcd.Api;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Credentials;
+import io.etcdtls.pki.Pair;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.rollout.RunHosts;
 import io.etcdtls.survey.ApiServer;
@@ -34,7 +38,25 @@ public interface ConnectedCluster extends AutoCloseable {
     }
 
     /** What a member ran with when it was last looked at. */
-    record RunningMember(String name, Settings settings, Version version, Map<Side, Credentials> credentials) {}
+    record RunningMember(String name, Settings settings, Version version, Map<Side, Credentials> credentials) {
+        Optional<Pair> serverPair() {
+            return Optional.ofNullable(credentials.get(Side.CLIENT)).flatMap(Credentials::pair);
+        }
+
+        /** What these members offer a client that wants TLS. */
+        public static TlsEndpoints endpoints(List<RunningMember> members, Survey survey) {
+            return new TlsEndpoints(
+                    members.stream().map(RunningMember::settings).toList(),
+                    members.stream()
+                            .flatMap(member -> member.serverPair().flatMap(Pair::leaf).stream())
+                            .toList(),
+                    members.stream()
+                            .anyMatch(member -> member.serverPair().isEmpty()
+                                    || member.settings.demandsCertificate(Side.CLIENT, member.version)),
+                    survey.rights().filter(Api.Rights::rbac).isPresent(),
+                    members.stream().anyMatch(member -> !member.version.atLeast(3, 0)));
+        }
+    }
 
     /** Starts the survey, so that other questions to the hosts can be asked beside it. */
     void beginSurvey();
@@ -74,8 +96,13 @@ public interface ConnectedCluster extends AutoCloseable {
     /** Closes our connections to etcd, which another look would take for clients. The next call opens them again. */
     default void hangUp() {}
 
-    /** What would move the clients that we recognise to TLS, with pairs from this folder. */
-    default List<ClientChange> changesFor(ClientList seen, CertificateFolder folder) {
+    /** What would move the clients that we recognise to TLS. */
+    default List<ClientChange> changesFor(ClientList seen, Optional<Plan> plan) {
+        return List.of();
+    }
+
+    /** The files that the plan's applications hold, and those of the clients that we recognise on the members' hosts. */
+    default List<DeployedClient> deployedClients(Optional<Plan> plan) {
         return List.of();
     }
 

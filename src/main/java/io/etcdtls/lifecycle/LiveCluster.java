@@ -1,5 +1,6 @@
 package io.etcdtls.lifecycle;
 
+import io.etcdtls.certificates.DeployedClient;
 import io.etcdtls.certificates.DeployedFiles;
 import io.etcdtls.clients.ClientChange;
 import io.etcdtls.clients.ClientHelp;
@@ -7,6 +8,7 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.host.Parallel;
+import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.planfile.Plan;
@@ -16,6 +18,8 @@ import io.etcdtls.rollout.RunHosts;
 import io.etcdtls.survey.ApiServer;
 import io.etcdtls.survey.ApiServers;
 import io.etcdtls.survey.ClientList;
+import io.etcdtls.survey.ClientSetup;
+import io.etcdtls.survey.ClientSetups;
 import io.etcdtls.survey.ClientWatch;
 import io.etcdtls.survey.ClusterHosts;
 import io.etcdtls.survey.LiveMember;
@@ -26,6 +30,7 @@ import io.etcdtls.survey.Survey;
 import io.etcdtls.survey.Surveyor;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -106,8 +111,27 @@ public final class LiveCluster implements ConnectedCluster {
     }
 
     @Override
-    public List<ClientChange> changesFor(ClientList seen, CertificateFolder folder) {
-        return ClientHelp.of(members(), seen, folder);
+    public List<ClientChange> changesFor(ClientList seen, Optional<Plan> plan) {
+        List<ClientSetup> setups = ClientSetups.of(members(), seen);
+        return setups.isEmpty()
+                ? List.of()
+                : ClientHelp.of(setups, seen, RunningMember.endpoints(running(), survey()), plan);
+    }
+
+    @Override
+    public List<DeployedClient> deployedClients(Optional<Plan> plan) {
+        List<DeployedClient> all = new ArrayList<>();
+        plan.ifPresent(found -> found.applications()
+                .forEach(application -> all.addAll(Parallel.map(
+                        application.hosts(),
+                        host -> DeployedClient.planned(application, host, () -> deployed(found, application, host))))));
+        // A client whose files the plan delivers is listed once, as that application.
+        List<DeployedClient> planned = List.copyOf(all);
+        Parallel.map(members(), member -> DeployedClient.recognised(member, members())).stream()
+                .flatMap(List::stream)
+                .filter(client -> planned.stream().noneMatch(client::sameAs))
+                .forEach(all::add);
+        return all;
     }
 
     @Override
@@ -161,6 +185,14 @@ public final class LiveCluster implements ConnectedCluster {
                     "The files of " + application.name() + " cannot be read: " + Failure.reason(e) + ".",
                     "Check the connection, and try again.");
         }
+    }
+
+    /** The CAs by which the members that were reached admit clients. */
+    public List<Certificate> clientAuthorities() {
+        return members().stream()
+                .flatMap(member -> member.runtime().credentials(Side.CLIENT).authorities().stream())
+                .distinct()
+                .toList();
     }
 
     /** As {@link Survey#unplanned}, for a command that needs no survey. */

@@ -2,6 +2,7 @@ package io.etcdtls.lifecycle;
 
 import io.etcdtls.audit.Audit;
 import io.etcdtls.clients.LockOuts;
+import io.etcdtls.clients.Recipe;
 import io.etcdtls.cluster.Durations;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Member;
@@ -156,8 +157,8 @@ public final class Session implements AutoCloseable {
         }
         Audit found = new Audit(guards ? lockOuts.findings(seen) : List.of()).lowering(lowered);
         if (found.failed()) {
-            cluster.changesFor(lockOuts.onPlaintext(seen), plan.certificates().folder())
-                    .forEach(change -> reporter.result(String.join("\n", change.lines()) + "\n"));
+            Recipe.of(cluster.changesFor(lockOuts.onPlaintext(seen), Optional.of(plan)))
+                    .forEach(recipe -> reporter.result(String.join("\n", recipe.lines()) + "\n"));
         }
         return audit.plus(found.findings());
     }

@@ -1,41 +1,61 @@
 package io.etcdtls.report;
 
+import io.etcdtls.clients.ClientHelp;
+import io.etcdtls.clients.TlsEndpoints;
 import io.etcdtls.cluster.Side;
-import io.etcdtls.cluster.Url;
-import io.etcdtls.deployment.Settings;
-import io.etcdtls.deployment.Yaml;
-import io.etcdtls.etcd.Api;
 import io.etcdtls.host.Script;
 import io.etcdtls.lifecycle.ConnectedCluster;
 import io.etcdtls.planfile.Plan;
+import io.etcdtls.survey.ClientSetup;
 import io.etcdtls.survey.Survey;
+import java.util.Arrays;
 import java.util.List;
-import java.util.function.BiFunction;
-import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.Optional;
+import java.util.function.BiConsumer;
 
-/** Ready settings for the usual clients. */
+/** How to reach the cluster over TLS: for the operator, and for the usual clients wherever they run. */
 public final class ClientSettingsView {
     private ClientSettingsView() {}
 
     public static void show(Screen out, Plan plan, Survey found, List<ConnectedCluster.RunningMember> members) {
+        String endpoints = String.join(",", endpoints(members));
         if (!available(plan, members)) {
             out.paragraph(
                     "",
                     "The plan names no certificates. Clients need the members' CA, a pair from it, and these URLs: "
-                            + String.join(",", endpoints(members)));
+                            + endpoints);
             return;
         }
-        clients(
+        BiConsumer<String, String> file = (flag, role) -> out.line("    " + flag
+                + Script.word(plan.certificates()
+                        .folder()
+                        .path(role, "")
+                        .toAbsolutePath()
+                        .normalize()
+                        .toString())
+                + " \\");
+        out.line(Screen.tone(Screen.Tone.STRONG, "\netcdctl")
+                + " (with your own pair, which no application should get)");
+        out.line("  etcdctl --endpoints=" + Script.word(endpoints) + " \\");
+        file.accept("--cacert=", "ca");
+        if (mutual(members)) {
+            file.accept("--cert=", "client-cert");
+            file.accept("--key=", "client-key");
+        }
+        out.line("    endpoint health");
+
+        // Under kubeadm the API servers have their pairs, and a rotation renews those in place.
+        boolean kubeadm =
+                found.readable().stream().anyMatch(node -> node.kubeadm().isPresent());
+        ClientsView.changes(
                 out,
-                plan.certificates(),
-                endpoints(members),
-                mutual(members),
-                members.stream()
-                        .flatMap(member -> member.settings().urls(Side.CLIENT.advertise()).stream())
-                        .anyMatch(Url::plain),
-                found.rights().filter(Api.Rights::rbac).isPresent());
+                Arrays.stream(ClientSetup.Program.values())
+                        .filter(program -> !kubeadm || program != ClientSetup.Program.KUBE_APISERVER)
+                        .map(program -> ClientHelp.usual(
+                                program, ConnectedCluster.RunningMember.endpoints(members, found), Optional.of(plan)))
+                        .toList());
+        out.paragraph(
+                "", "\nAny other client needs such an entry too, and its three files and those URLs in its settings.");
     }
 
     /** A plan that adopted the cluster has no files to give to clients. */
@@ -49,62 +69,7 @@ public final class ClientSettingsView {
     }
 
     static List<String> endpoints(List<ConnectedCluster.RunningMember> members) {
-        return members.stream()
-                .flatMap(member -> endpoints(member).stream())
-                .map(Url::toString)
-                .distinct()
-                .toList();
-    }
-
-    /** The advertised hosts, on the port that serves TLS. */
-    private static List<Url> endpoints(ConnectedCluster.RunningMember member) {
-        Settings settings = member.settings();
-        List<Url> secure =
-                settings.listeners(Side.CLIENT).stream().filter(Url::secure).toList();
-        return settings.urls(Side.CLIENT.advertise()).stream()
-                .filter(url -> url.network() && !secure.isEmpty())
-                .limit(1)
-                .map(url -> secure.stream().anyMatch(listener -> listener.port() == url.port())
-                        ? url.https()
-                        : url.https().withPort(secure.get(0).port()))
-                .toList();
-    }
-
-    private static void clients(
-            Screen out,
-            Plan.Certificates certificates,
-            List<String> endpoints,
-            boolean mutual,
-            boolean advertisesPlaintext,
-            boolean rbac) {
-        UnaryOperator<String> path = role -> certificates
-                .folder()
-                .path(role, "")
-                .toAbsolutePath()
-                .normalize()
-                .toString();
-        BiFunction<List<String>, UnaryOperator<String>, Stream<String>> files =
-                (names, quote) -> IntStream.range(0, mutual ? 3 : 1)
-                        .mapToObj(i -> names.get(i)
-                                + quote.apply(path.apply(List.of("ca", "client-cert", "client-key")
-                                        .get(i))));
-        String all = Script.word(String.join(",", endpoints));
-        out.line(Screen.tone(Screen.Tone.STRONG, "\netcdctl"));
-        out.line("  etcdctl --endpoints=" + all + " \\");
-        files.apply(List.of("--cacert=", "--cert=", "--key="), Script::word)
-                .forEach(flag -> out.line("    " + flag + " \\"));
-        out.line("    endpoint health");
-        out.line(Screen.tone(Screen.Tone.STRONG, "kube-apiserver"));
-        out.line("  --etcd-servers=" + all);
-        files.apply(List.of("--etcd-cafile=", "--etcd-certfile=", "--etcd-keyfile="), Script::word)
-                .forEach(flag -> out.line("  " + flag));
-        out.line(Screen.tone(Screen.Tone.STRONG, "Patroni")
-                + (rbac && mutual ? " (under RBAC its certificate must have no common name)" : ""));
-        out.line("  etcd3:\n    hosts: "
-                + Yaml.quote(String.join(",", endpoints).replace("https://", "")) + "\n    protocol: https");
-        files.apply(List.of("cacert: ", "cert: ", "key: "), Yaml::quote).forEach(line -> out.line("    " + line));
-        if (advertisesPlaintext) {
-            out.line("    use_proxies: true  # or it follows the advertised URLs back to http");
-        }
+        return TlsEndpoints.urls(
+                members.stream().map(ConnectedCluster.RunningMember::settings).toList());
     }
 }

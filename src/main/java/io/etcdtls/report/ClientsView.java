@@ -1,6 +1,7 @@
 package io.etcdtls.report;
 
 import io.etcdtls.clients.ClientChange;
+import io.etcdtls.clients.Recipe;
 import io.etcdtls.cluster.Durations;
 import io.etcdtls.survey.ClientList;
 import java.util.ArrayList;
@@ -29,16 +30,15 @@ public final class ClientsView {
     }
 
     static void changes(Screen out, List<ClientChange> changes) {
-        for (ClientChange change : changes) {
+        for (Recipe recipe : Recipe.of(changes)) {
             out.blank();
-            // Only the notes are wrapped, so that the rest can be pasted.
-            change.lines().forEach(line -> {
-                if (change.notes().contains(line)) {
-                    out.paragraph("", line);
-                } else {
+            for (String line : recipe.lines()) {
+                if (line.startsWith(" ")) {
                     out.line(line);
+                } else {
+                    out.paragraph("", line);
                 }
-            });
+            }
         }
     }
 

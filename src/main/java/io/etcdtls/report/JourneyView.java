@@ -104,8 +104,7 @@ public final class JourneyView {
         }
         if (verdict == Closing.Verdict.IN_USE) {
             screen.paragraph(
-                    "",
-                    "Give each the CA, a client certificate and https URLs (\"settings\" shows how), and restart it. The cluster can stay like this meanwhile.");
+                    "", "Move each to TLS (\"settings\" shows how). The cluster can stay like this meanwhile.");
         }
         ClientsView.changes(screen, changes);
     }

@@ -87,9 +87,9 @@ public final class TerminalReporter implements Reporter {
     @Override
     public void result(String text) {
         page.seen.remark(text);
-        // A command is never wrapped, so that it can be pasted.
+        // A command or an indented setting is never wrapped, so that it can be pasted.
         for (String line : text.split("\n", -1)) {
-            if (line.contains("etcdtls ")) {
+            if (line.contains("etcdtls ") || line.startsWith("  ")) {
                 outputs.text().line(line);
             } else {
                 outputs.text().paragraph("", line);

@@ -4,7 +4,9 @@ import io.etcdtls.cluster.Redaction;
 import io.etcdtls.deployment.Yaml;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Parallel;
+import io.etcdtls.host.RemoteFiles;
 import io.etcdtls.host.Script;
+import io.etcdtls.pki.PemFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -16,7 +18,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Recognises kube-apiserver, Patroni and APISIX among the clients that may be on plaintext. */
+/** Recognises kube-apiserver, Patroni and APISIX on the members' hosts. */
 public final class ClientSetups {
     private static final Pattern CANDIDATE = Pattern.compile("kube-apiserver|patroni.*|python.*|nginx|openresty");
     // These files hold passwords too, so nothing but these keys is kept of them.
@@ -30,6 +32,7 @@ public final class ClientSetups {
                             "srv",
                             "protocol",
                             "use_proxies",
+                            "username",
                             "cacert",
                             "cert",
                             "key")
@@ -37,13 +40,14 @@ public final class ClientSetups {
             .toList();
     private static final List<String> APISIX_KEYS = Stream.concat(
                     Stream.of("etcd.", "deployment.etcd.")
-                            .flatMap(section -> Stream.of("host", "tls.cert", "tls.key", "tls.sni")
+                            .flatMap(section -> Stream.of("host", "user", "tls.cert", "tls.key", "tls.sni")
                                     .map(key -> section + key)),
                     Stream.of("apisix.ssl.ssl_trusted_certificate"))
             .toList();
 
     private ClientSetups() {}
 
+    /** Those among the clients that may be on plaintext. */
     public static List<ClientSetup> of(List<LiveMember> members, ClientList seen) {
         List<ClientList.LocalProcess> candidates = seen.clients().stream()
                 .filter(client -> client.plaintext() || client.unknown())
@@ -62,9 +66,27 @@ public final class ClientSetups {
                 .toList();
     }
 
+    /** All that run on this member's host, connected or not: one whose certificate has ended cannot connect. */
+    public static List<ClientSetup> running(LiveMember member) throws IOException {
+        return member.host().run(Script.resource(ClientSetups.class, "client-processes.sh")).rows("pid").stream()
+                .map(row -> new ClientList.LocalProcess(member.name(), Integer.parseInt(row.get(0)), "", ""))
+                .flatMap(process -> read(member, process).stream())
+                .toList();
+    }
+
+    /** The certificates in a file that this client's settings name, under the file's path on the host. No key is read. */
+    public static PemFile certificates(RemoteFiles.Shell host, ClientSetup setup, String path) throws IOException {
+        Output output = host.run(Script.resource(
+                ClientSetups.class, "client-file.sh", setup.process().pid(), path));
+        String where = output.value("path").map(Output::decode).orElse(path);
+        return output.value("readable").isEmpty()
+                ? PemFile.unreadable(where, "it is missing or cannot be read")
+                : PemFile.of(where, output.value("pem").map(Output::decode).orElse("no certificate"));
+    }
+
     private static Optional<ClientSetup> read(LiveMember member, ClientList.LocalProcess process) {
         try {
-            return parse(process, member.host().run(script(process)));
+            return parse(process, member.location().host(), member.host().run(script(process)));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -74,7 +96,7 @@ public final class ClientSetups {
         return Script.resource(ClientSetups.class, "client-setup.sh", process.pid(), process.unit());
     }
 
-    static Optional<ClientSetup> parse(ClientList.LocalProcess process, Output output) {
+    static Optional<ClientSetup> parse(ClientList.LocalProcess process, String host, Output output) {
         return output.value("program").map(ClientSetup.Program::valueOf).map(program -> {
             Map<String, String> values = new TreeMap<>();
             for (List<String> row : output.rows("set")) {
@@ -110,7 +132,9 @@ public final class ClientSetups {
                     place,
                     values,
                     output.value("unit").map(Output::decode).orElse(""),
+                    host,
                     output.value("user").orElse("0"),
+                    output.value("owner").orElse("root"),
                     output.value("mounted").isPresent());
         });
     }

@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.etcdtls.certificates.CertificateTerm;
+import io.etcdtls.certificates.DeployedClient;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.lifecycle.Reporter;
+import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;
+import io.etcdtls.pki.PemFile;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planfile.PlanReader;
 import java.nio.file.Path;
@@ -46,5 +49,31 @@ class RotateWhenDueTest {
         assertThatThrownBy(() -> reasonToWait(3625, 3626))
                 .isInstanceOf(Failure.class)
                 .hasMessageContaining("no renewal under it can last longer");
+    }
+
+    /** The members' certificates are new on day 705, and the client's file is from day 0. */
+    private static Optional<String> withClient(boolean planned, boolean readable) {
+        Plan plan = PlanReader.parse(
+                Path.of("plan.yaml"), "version: 1\ncluster-id: \"1\"\nmembers: [{name: a, host: a}]\n");
+        Instant now = START.plus(Duration.ofDays(705));
+        Issuer.Subject subject = new Issuer.Subject("client", "a", List.of());
+        Pair pair = readable
+                ? new Issuer(Optional.empty(), START).leaf(subject, CA)
+                : new Pair(PemFile.unreadable("/etc/a.pem", "it does not exist"), PemFile.unseen(""));
+        return new RotateWhenDue(new Rotate(plan, Optional.empty(), false), Duration.ofDays(30))
+                .reasonToWait(
+                        CertificateTerm.of("a", new Issuer(Optional.empty(), now).leaf(subject, CA), CA.chain())
+                                .stream()
+                                .toList(),
+                        List.of(new DeployedClient("patroni", "db1", planned, Credentials.of(pair, CA.certificate()))),
+                        now,
+                        Reporter.SILENT);
+    }
+
+    @Test
+    void aDeployedCertificateIsDueAndOneThatNoRenewalReachesFailsTheTimer() {
+        assertThat(withClient(true, true)).isEmpty();
+        assertThatThrownBy(() -> withClient(false, true)).hasMessageContaining("no run replaces it");
+        assertThatThrownBy(() -> withClient(true, false)).hasMessageContaining("/etc/a.pem of patroni cannot be read");
     }
 }

@@ -71,7 +71,10 @@ class JsonFormatTest {
                             "u",
                             List.of(new ClientChange.Edit("k", null, "t")),
                             null,
-                            List.of("n")))),
+                            List.of("n"),
+                            "a",
+                            "d",
+                            List.of("o")))),
             new CheckDocument(FINDINGS),
             new IssueDocument(List.of("ca.pem")),
             new ExpiryDocument(List.of(new CertificateItem(null, "r", "disk", "w", "e", "s", "f")), List.of("u")));

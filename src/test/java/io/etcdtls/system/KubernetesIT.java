@@ -13,6 +13,7 @@ import io.etcdtls.lab.Tool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -62,8 +63,11 @@ class KubernetesIT {
                 assertThat(refused.err()).contains("error plaintext-client", "kube-apiserver.service");
                 assertThat(lab.pid(1)).isEqualTo(etcd);
 
+                desk.edit("plaintext: close", "plaintext: keep");
                 apply(desk, change);
                 server.awaitReady();
+                assertExpiryReadsItsFile(desk);
+                desk.edit("plaintext: keep", "plaintext: close");
                 try (Stream<String> watch = watch(server)) {
                     desk.run("migrate").expect(0);
                     assertMissedNothing(server, watch, "closed");
@@ -80,21 +84,39 @@ class KubernetesIT {
         }
     }
 
+    /** With the plan it is an application, and without it a client that is recognised. */
+    private static void assertExpiryReadsItsFile(Desk desk) {
+        String file = "/etc/kubernetes/pki/etcd-client/kube-apiserver.pem";
+        assertThat(Tool.run("certs", "expiry", "-f", desk.planFile().toString())
+                        .expect(0)
+                        .out())
+                .containsOnlyOnce(file)
+                .containsPattern("m1 +application .*" + file);
+        assertThat(Tool.run(
+                                "certs",
+                                "expiry",
+                                "--host",
+                                "m1",
+                                "--certs",
+                                desk.pki().toString())
+                        .expect(0)
+                        .out())
+                .containsPattern("m1 +kube-apiserver .*" + file);
+    }
+
     /** Does what the text says, and knows nothing else about the host. */
     private static void apply(Desk desk, String change) throws IOException {
         Lab lab = desk.lab();
+        Files.writeString(
+                desk.planFile(),
+                "applications:\n" + found(change, "^ +- \\{name: .*").get(0).group() + "\n",
+                StandardOpenOption.APPEND);
         desk.shell(Script.quote(Tool.LAUNCHER.toString())
-                        + found(change, "^ +etcdtls( certs issue .*)").get(0).group(1))
+                        + found(change, "^ +etcdtls( migrate .*)").get(0).group(1))
                 .expect(0);
-        String owner = found(change, "with owner (\\d+)").get(0).group(1);
-        for (MatchResult copy : found(change, "^ +(\\S+) -> /(\\S+)$")) {
-            Path there = lab.root(1).resolve(copy.group(2));
-            Files.createDirectories(there.getParent());
-            Files.copy(Path.of(copy.group(1)), there);
-            lab.must(1, "chown " + owner + " /" + copy.group(2) + " && chmod 600 /" + copy.group(2));
-        }
-        Path unit = lab.root(1).resolve(found(change, "In /(\\S+):$").get(0).group(1));
-        String old = found(change, "^ +- (.*)").get(0).group(1);
+        Path unit =
+                lab.root(1).resolve(found(change, "change to /(\\S+):$").get(0).group(1));
+        String old = found(change, "^ +- (--.*)").get(0).group(1);
         String flags =
                 found(change, "^ +\\+ (.*)").stream().map(line -> line.group(1)).collect(Collectors.joining(" "));
         Files.writeString(unit, Files.readString(unit).replace(old, flags));
