@@ -62,8 +62,7 @@ public final class Replacement {
                         && inside(present, file)
                         && !store.files().contains(file))
                 .forEach(removed::add);
-        Stream.concat(store.files().stream(), Stream.of(present.folder().resolve("earlier")))
-                .forEach(LocalFiles::requireWritable);
+        LocalFiles.requireWritable(present.folder().resolve("earlier"));
     }
 
     /** The folder as it will be. */

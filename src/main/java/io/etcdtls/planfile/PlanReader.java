@@ -10,6 +10,7 @@ import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.deployment.Yaml;
 import io.etcdtls.pki.CaPassphrase;
 import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.EarlierFiles;
 import io.etcdtls.pki.SignCommand;
 import io.etcdtls.survey.MemberLocation;
 import java.io.IOException;
@@ -60,7 +61,10 @@ public final class PlanReader {
 
     public static Plan read(Path file) {
         try {
-            return parse(file, LocalFiles.text(LocalFiles.read(file)));
+            Plan plan = parse(file, LocalFiles.text(LocalFiles.read(file)));
+            // Every command comes through here, so none reads a folder in which a killed renewal left half of a pair.
+            EarlierFiles.settle(plan.certificates().folder());
+            return plan;
         } catch (IOException e) {
             throw Failure.invalid(
                     file.toString(),
