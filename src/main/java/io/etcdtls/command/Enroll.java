@@ -10,6 +10,7 @@ import io.etcdtls.cluster.Url;
 import io.etcdtls.host.Script;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.Operation;
+import io.etcdtls.lifecycle.Preflight;
 import io.etcdtls.lifecycle.Proposal;
 import io.etcdtls.lifecycle.RunSummary;
 import io.etcdtls.lifecycle.Session;
@@ -181,7 +182,7 @@ public record Enroll(Plan saved, MemberLocation host) implements Operation {
     private Plan.Certificates certificates(Session session, Node joiner) {
         Plan.Certificates planned = saved.certificates();
         return planned.onHosts()
-                        || planned.folder().has("cert", joiner.name())
+                        || !Preflight.lacksPair(planned.folder(), joiner)
                         || !planned.folder().paths().isEmpty()
                 ? planned
                 : new Plan.Certificates(

@@ -6,6 +6,7 @@ import io.etcdtls.audit.Judge;
 import io.etcdtls.audit.Outlook;
 import io.etcdtls.certificates.MemberIssuer;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Issuer;
@@ -89,7 +90,7 @@ public record Preflight(ConnectedCluster cluster, Rules rules, Waivers waivers, 
         CertificateFolder folder = certificates.folder();
         Map<String, Map<Side, Credentials>> supplied = new HashMap<>();
         for (Node node : cluster.survey().readable()) {
-            if (!certificates.issue() || folder.has("cert", node.name())) {
+            if (!certificates.issue() || !lacksPair(folder, node)) {
                 Function<Side, Credentials> read = side -> certificates.onHosts()
                         ? cluster.onHost(folder, node, side)
                         : completed(folder.credentials(node.name(), side), node);
@@ -104,11 +105,25 @@ public record Preflight(ConnectedCluster cluster, Rules rules, Waivers waivers, 
         return new Supply(supplied, client, certificates.onHosts(), KubeadmChanges.NONE);
     }
 
+    /** Whether the folder has no pair for this member, or one whose key stayed with a colleague and never reached the host. */
+    public static boolean lacksPair(CertificateFolder folder, Node node) {
+        Credentials own = folder.credentials(node.name(), Side.CLIENT);
+        return !folder.has("cert", node.name())
+                || (!own.pair().orElseThrow().key().present()
+                        && (folder.signer().isPresent()
+                                || folder.authority(Side.CLIENT).usable())
+                        && onHost(node).stream()
+                                .noneMatch(pair -> Authorities.vouchFor(own.authorities(), pair.chain())));
+    }
+
     private static Credentials completed(Credentials supplied, Node node) {
-        List<Pair> onHost = Arrays.stream(Side.values())
+        return new Credentials(supplied.pair().map(pair -> pair.completedBy(onHost(node))), supplied.trust());
+    }
+
+    private static List<Pair> onHost(Node node) {
+        return Arrays.stream(Side.values())
                 .flatMap(side -> node.runtime().credentials(side).pair().stream())
                 .toList();
-        return new Credentials(supplied.pair().map(pair -> pair.completedBy(onHost)), supplied.trust());
     }
 
     /**
@@ -116,7 +131,11 @@ public record Preflight(ConnectedCluster cluster, Rules rules, Waivers waivers, 
      *
      * @param newCa whether the operator has asked for another CA than the members trust
      */
-    public CertificateFolder issue(CertificateFolder folder, boolean dryRun, boolean newCa) {
+    public CertificateFolder issue(CertificateFolder present, boolean dryRun, boolean newCa) {
+        CertificateFolder folder = present.without(cluster.survey().readable().stream()
+                .filter(node -> present.has("cert", node.name()) && lacksPair(present, node))
+                .map(Node::name)
+                .toList());
         MemberIssuer members = new MemberIssuer(cluster.survey(), folder);
         String how = folder.signer().isPresent()
                 ? ", through the sign command."

@@ -1,6 +1,7 @@
 package io.etcdtls.pki;
 
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.GitIgnore;
 import io.etcdtls.cluster.Side;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -8,6 +9,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -95,12 +98,25 @@ public record CertificateFolder(
         boolean peerPair = side == Side.PEER && (paths.containsKey("peer-cert") || has("peer-cert", member));
         boolean peerCa = side == Side.PEER && (paths.containsKey("peer-ca") || has("peer-ca", member));
         return Credentials.of(
-                new Pair(read(peerPair ? "peer-cert" : "cert", member), read(peerPair ? "peer-key" : "key", member)),
+                pair(path(peerPair ? "peer-cert" : "cert", member), path(peerPair ? "peer-key" : "key", member)),
                 read(peerCa ? "peer-ca" : "ca", member));
     }
 
     public Pair client() {
-        return new Pair(read("client-cert", ""), read("client-key", ""));
+        return pair(path("client-cert", ""), path("client-key", ""));
+    }
+
+    /**
+     * A leaf's files. Where git holds the folder, a pull brings the certificate that a colleague has renewed and leaves
+     * the earlier key beside it. That key counts as missing, as it would be in a new clone.
+     */
+    Pair pair(Path certificate, Path key) {
+        Pair pair = new Pair(store.read(certificate), store.read(key));
+        return pair.mismatched() && GitIgnore.shows(folder, List.of("ca-key.pem"))
+                ? new Pair(
+                        pair.certificate(),
+                        PemFile.unreadable(key.toString(), "it is the key of an earlier certificate"))
+                : pair;
     }
 
     /** The pair that one member's host keeps for a client: its own, or else one for all hosts. */
@@ -108,8 +124,7 @@ public record CertificateFolder(
         return Stream.of(stem(member) + "-" + name, name)
                 .filter(file -> store.exists(folder.resolve(file + ".pem")))
                 .findFirst()
-                .map(file -> new Pair(
-                        store.read(folder.resolve(file + ".pem")), store.read(folder.resolve(file + "-key.pem"))));
+                .map(file -> pair(folder.resolve(file + ".pem"), folder.resolve(file + "-key.pem")));
     }
 
     /**
@@ -122,6 +137,15 @@ public record CertificateFolder(
 
     public Path rootsFile() {
         return folder.resolve("root-ca.pem");
+    }
+
+    /** The folder without these members' pairs, so that issuing into it replaces them. */
+    public CertificateFolder without(List<String> members) {
+        Set<Path> hidden = members.stream()
+                .flatMap(member ->
+                        Stream.of("cert", "key", "peer-cert", "peer-key").map(role -> path(role, member)))
+                .collect(Collectors.toSet());
+        return hidden.isEmpty() ? this : new CertificateFolder(folder, paths, store.hiding(hidden), signer);
     }
 
     /** The CA of one side, with its key. Only a folder that issues has that key. */

@@ -4,6 +4,7 @@ import io.etcdtls.cluster.GitIgnore;
 import io.etcdtls.cluster.LocalFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Set;
 
 /** Where the files of a certificate folder are kept: on disk, or for a dry run in memory. */
 public interface FolderStore {
@@ -32,4 +33,27 @@ public interface FolderStore {
     PemFile read(Path file);
 
     void write(Path file, String text, boolean secret);
+
+    /** The same store, in which these files count as absent. */
+    default FolderStore hiding(Set<Path> hidden) {
+        FolderStore below = this;
+        return new FolderStore() {
+            @Override
+            public boolean exists(Path file) {
+                return !hidden.contains(file) && below.exists(file);
+            }
+
+            @Override
+            public PemFile read(Path file) {
+                return hidden.contains(file)
+                        ? PemFile.unreadable(file.toString(), "it does not exist")
+                        : below.read(file);
+            }
+
+            @Override
+            public void write(Path file, String text, boolean secret) {
+                below.write(file, text, secret);
+            }
+        };
+    }
 }

@@ -79,7 +79,7 @@ public record Pair(PemFile certificate, PemFile key) {
         return mismatched() || upsideDown() ? new Pair(PemFile.unseen(certificate.where()), key) : this;
     }
 
-    private boolean mismatched() {
+    boolean mismatched() {
         return usable()
                 && Algorithms.keyProblem(chain().get(0), GoRelease.NEWEST).isEmpty()
                 && !key.key().orElseThrow().matches(chain().get(0));

@@ -172,6 +172,19 @@ class EncryptedFolderTest {
     }
 
     @Test
+    void aKeyThatAPullLeavesBehindCountsAsMissing() throws IOException {
+        CertificateFolder folder = under(encryptedByOpenssl(), PHRASE);
+        client(folder, "renewed");
+        Files.copy(
+                work.resolve("pki/renewed.pem"), folder.path("client-cert", ""), StandardCopyOption.REPLACE_EXISTING);
+        assertThat(folder.client().defects()).extracting(Defect::kind).containsExactly(Defect.Kind.KEY);
+
+        ((EncryptingStore) folder.store()).encryptKeys();
+
+        assertThat(folder.client().key().present()).isFalse();
+    }
+
+    @Test
     void onlyTheSameKeyCompletesACertificate() {
         Pair own = ISSUER.authority("own");
         Pair other = ISSUER.authority("other");
