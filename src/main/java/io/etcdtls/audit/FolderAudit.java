@@ -2,6 +2,7 @@ package io.etcdtls.audit;
 
 import io.etcdtls.cluster.Addresses;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.pki.Application;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Credentials;
@@ -38,6 +39,7 @@ public final class FolderAudit {
             boolean ownPeerPair = Files.exists(folder.path("peer-cert", name));
             // An application's certificate has no SAN and cannot serve. Anything else is taken for a member's.
             boolean client = name.equals("client")
+                    || Application.named(folder, name).askedForAsClient(folder)
                     || (!ownPeerPair
                             && server.judgeable().chain().stream()
                                     .limit(1)

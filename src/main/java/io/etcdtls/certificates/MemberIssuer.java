@@ -39,16 +39,6 @@ public record MemberIssuer(Survey survey, CertificateFolder folder) {
         FolderOwner.claim(folder, survey, issuer);
     }
 
-    /** Writes keys and requests for an outside CA. */
-    public void request(FolderIssuer issuer) {
-        List<FolderIssuer.Successor> successors = KubeadmSubjects.of(survey);
-        if (successors.isEmpty()) {
-            issuer.requestMembers(names());
-        } else {
-            issuer.requestSuccessors(successors);
-        }
-    }
-
     /** The hosts' own CA spares their clients a new one, unless it has run out too or the folder has another. */
     public Optional<Pair> hostsCa() {
         return KubeadmSubjects.signer(survey, folder)

@@ -139,7 +139,7 @@ public final class MemberTrust {
     }
 
     /** Under auto-tls, etcd ignores the CA file. */
-    private static Credentials present(Node node, Side side) {
+    static Credentials present(Node node, Side side) {
         return AutoTls.applies(node.settings(), side)
                 ? Credentials.NONE
                 : node.runtime().credentials(side);

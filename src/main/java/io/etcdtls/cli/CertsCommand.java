@@ -5,7 +5,7 @@ import picocli.CommandLine.Command;
 @Command(
         name = "certs",
         header = "Issue certificates, judge them, or see when they expire.",
-        subcommands = {IssueCommand.class, CheckCommand.class, ExpiryCommand.class},
+        subcommands = {IssueCommand.class, ImportCommand.class, CheckCommand.class, ExpiryCommand.class},
         footer = {
             "  etcdtls certs issue --host m1 --out pki",
             "  etcdtls certs check pki",

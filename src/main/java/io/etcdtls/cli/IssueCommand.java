@@ -2,6 +2,7 @@ package io.etcdtls.cli;
 
 import io.etcdtls.certificates.FolderOwner;
 import io.etcdtls.certificates.MemberIssuer;
+import io.etcdtls.certificates.Requests;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.LiveCluster;
@@ -48,10 +49,15 @@ final class IssueCommand extends BaseCommand {
     @Option(names = "--no-common-name", description = "Leave the name out, for clients of the JSON gateway under RBAC.")
     boolean noCommonName;
 
-    @Option(names = "--csr", description = "Write keys and requests for an outside CA to sign.")
+    @Option(
+            names = "--csr",
+            description = "Write keys and requests for an outside CA to sign. With a plan, they are for a renewal.")
     boolean csr;
 
-    @Option(names = "--profiles", paramLabel = "DIR", description = "Your edited copy of certs-templates/.")
+    @Option(
+            names = "--profiles",
+            paramLabel = "DIR",
+            description = "Your edited copy of certs-templates/. The folder remembers it.")
     @Nullable
     Path profiles;
 
@@ -76,21 +82,31 @@ final class IssueCommand extends BaseCommand {
             throw Failure.invalid(
                     "--csr", "--csr writes requests, and --sign-command has them signed at once.", "Give one of them.");
         }
+        // Requests for a renewal take over the plan's peer CA, so they take its passphrase too.
+        if (csr) {
+            cluster.plan().ifPresent(passphrase::unlock);
+        }
         CertificateFolder folder = passphrase.unlock(folder());
         return passphrase.encrypting(folder, false, outputs, () -> fill(folder, outputs));
     }
 
     private Exit fill(CertificateFolder folder, Outputs outputs) {
         Optional<Survey> members = members(folder);
-        List<Path> written = FolderIssuer.fill(
-                        folder,
-                        new Issuer(Optional.ofNullable(profiles), Instant.now()),
-                        false,
-                        issuer -> issue(issuer, folder, members))
+        List<Path> written = FolderIssuer.fill(folder, issuer(folder), false, issuer -> issue(issuer, folder, members))
                 .written();
         written.forEach(outputs.changes()::wrote);
         IssueView.show(outputs, folder.folder(), written, csr);
         return Exit.DONE;
+    }
+
+    /** Profiles that are named come first, then the folder's own, and then those of the plan's folder. */
+    private Issuer issuer(CertificateFolder folder) {
+        Issuer issuer = csr && profiles == null
+                ? Issuer.keepingKeyKinds(Instant.now())
+                : new Issuer(Optional.ofNullable(profiles), Instant.now());
+        return issuer.remembering(folder)
+                .remembering(
+                        cluster.plan().map(plan -> plan.certificates().folder()).orElse(folder));
     }
 
     /** The plan's sign command is for the plan's folder. Another folder is for a new CA. */
@@ -126,19 +142,19 @@ final class IssueCommand extends BaseCommand {
     }
 
     private void issueMembers(FolderIssuer issuer, CertificateFolder folder, Survey survey) {
-        MemberIssuer members = new MemberIssuer(survey, folder);
         if (csr) {
-            members.request(issuer);
+            new Requests(survey, folder, cluster.plan().map(passphrase::unlock), profiles != null).write(issuer);
             return;
         }
         if (out == null && cluster.file == null) {
             FolderOwner.require(folder, survey);
         }
         // The plan's folder holds what is in use. Naming any other is how a new CA is asked for.
-        members.issue(
-                issuer,
-                cluster.plan()
-                        .filter(plan -> plan.certificates().folder().isAt(folder.folder()))
-                        .isEmpty());
+        new MemberIssuer(survey, folder)
+                .issue(
+                        issuer,
+                        cluster.plan()
+                                .filter(plan -> plan.certificates().folder().isAt(folder.folder()))
+                                .isEmpty());
     }
 }

@@ -16,8 +16,13 @@ public record Application(String name, Pair pair) {
      */
     public static List<Application> in(CertificateFolder folder, Collection<String> keptOnHosts) {
         return candidates(folder)
-                .filter(found ->
-                        found.pair().leaf().filter(Application::forClients).isPresent())
+                .filter(found -> found.pair()
+                        .leaf()
+                        .filter(leaf -> !leaf.maySign()
+                                && (!leaf.allows(Usage.SERVER)
+                                        || leaf.names().isEmpty()
+                                        || found.askedForAsClient(folder)))
+                        .isPresent())
                 .filter(found -> keptOnHosts.stream()
                         .noneMatch(kept ->
                                 found.name().equals(kept) || found.name().endsWith("-" + kept)))
@@ -51,10 +56,14 @@ public record Application(String name, Pair pair) {
                         .map(name -> named(folder, name));
     }
 
-    /** An edited client profile may add names or usages, and still leaves its mark in the subject. */
-    private static boolean forClients(Certificate leaf) {
-        return !leaf.maySign()
-                && (leaf.unit().equals("client") || (leaf.names().isEmpty() && !leaf.allows(Usage.SERVER)));
+    /** A profile or an outside CA may add names and usages. The subject or the request then tells it from a member's. */
+    public boolean askedForAsClient(CertificateFolder folder) {
+        return pair.leaf()
+                .filter(leaf -> leaf.unit().equals("client")
+                        || Asked.of(folder, name, leaf)
+                                .filter(asked -> !asked.usages().contains(Usage.SERVER))
+                                .isPresent())
+                .isPresent();
     }
 
     public Certificate leaf() {

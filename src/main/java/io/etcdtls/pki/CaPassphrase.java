@@ -51,13 +51,21 @@ public final class CaPassphrase {
         return new CaPassphrase(file, Optional.empty());
     }
 
-    /** @param prompt asks a person where no file has the passphrase, and is empty-handed without a terminal */
+    /**
+     * For a command that may sign.
+     *
+     * @param prompt asks a person where no file has the passphrase, and is empty-handed without a terminal
+     */
     public static CaPassphrase forSigning(Optional<Path> file, Function<String, Optional<String>> prompt) {
         return new CaPassphrase(file, Optional.of(prompt));
     }
 
     public Optional<Path> file() {
         return file;
+    }
+
+    synchronized boolean hasOpenedAKey() {
+        return !opened.isEmpty();
     }
 
     boolean isForSigning() {

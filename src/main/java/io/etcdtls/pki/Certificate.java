@@ -26,10 +26,12 @@ import java.util.stream.Stream;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.ASN1OctetString;
 import org.bouncycastle.asn1.ASN1String;
+import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x500.style.BCStyle;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
 import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.Extensions;
 import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.GeneralNames;
 import org.bouncycastle.asn1.x509.KeyPurposeId;
@@ -73,18 +75,24 @@ public final class Certificate {
             Extension limits = holder.getExtension(Extension.nameConstraints);
             nameConstraints = limits == null ? null : NameConstraints.getInstance(limits.getParsedValue());
             requiresPolicy = PolicyConstraints.fromExtensions(holder.getExtensions()) != null;
-            GeneralNames names = GeneralNames.fromExtensions(holder.getExtensions(), Extension.subjectAlternativeName);
-            for (GeneralName name : names == null ? new GeneralName[0] : names.getNames()) {
-                if (name.getTagNo() == GeneralName.dNSName) {
-                    dnsNames.add(((ASN1String) name.getName()).getString());
-                } else if (name.getTagNo() == GeneralName.iPAddress) {
-                    addresses.add(Addresses.text(InetAddress.getByAddress(
-                            ASN1OctetString.getInstance(name.getName()).getOctets())));
-                }
-            }
+            readNames(holder.getExtensions(), dnsNames, addresses);
         } catch (RuntimeException e) {
             // BouncyCastle reports malformed ASN.1 with assorted unchecked exceptions.
             throw new IOException(Failure.reason(e), e);
+        }
+    }
+
+    /** Adds the subject alternative names of a certificate or a request to the lists. */
+    static void readNames(@Nullable Extensions extensions, List<String> dnsNames, List<String> addresses)
+            throws IOException {
+        GeneralNames names = GeneralNames.fromExtensions(extensions, Extension.subjectAlternativeName);
+        for (GeneralName name : names == null ? new GeneralName[0] : names.getNames()) {
+            if (name.getTagNo() == GeneralName.dNSName) {
+                dnsNames.add(((ASN1String) name.getName()).getString());
+            } else if (name.getTagNo() == GeneralName.iPAddress) {
+                addresses.add(Addresses.text(InetAddress.getByAddress(
+                        ASN1OctetString.getInstance(name.getName()).getOctets())));
+            }
         }
     }
 
@@ -116,17 +124,17 @@ public final class Certificate {
     }
 
     public String commonName() {
-        return part(BCStyle.CN);
+        return part(holder.getSubject(), BCStyle.CN);
     }
 
     /** The subject's OU. In what {@link Issuer} makes, it is the profile's name. */
     String unit() {
-        return part(BCStyle.OU);
+        return part(holder.getSubject(), BCStyle.OU);
     }
 
-    private String part(ASN1ObjectIdentifier type) {
+    static String part(X500Name name, ASN1ObjectIdentifier type) {
         // Go takes the last one, also where it shares a part of the name with other attributes.
-        return Arrays.stream(holder.getSubject().getRDNs(type))
+        return Arrays.stream(name.getRDNs(type))
                 .flatMap(part -> Arrays.stream(part.getTypesAndValues()))
                 .filter(attribute -> attribute.getType().equals(type))
                 .reduce((earlier, later) -> later)

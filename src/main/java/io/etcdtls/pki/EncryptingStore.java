@@ -64,7 +64,9 @@ public record EncryptingStore(Path home, CaPassphrase passphrase) implements Fol
 
     /** Once git may hold a folder's CA keys, no plain one is written there, even if the encrypted ones are gone. */
     public boolean encrypts() {
+        // A key that was encrypted in another folder stays so in this one.
         return passphrase.file().isPresent()
+                || passphrase.hasOpenedAKey()
                 || GitIgnore.shows(home, CA_KEYS)
                 || CA_KEYS.stream()
                         .anyMatch(name ->

@@ -55,7 +55,7 @@ public final class FolderIssuer {
 
     FolderIssuer(CertificateFolder folder, Issuer issuer, boolean dryRun) {
         this.folder = folder;
-        this.issuer = issuer;
+        this.issuer = issuer.remembering(folder);
         this.dryRun = dryRun;
         this.files = new NewFiles(folder);
     }
@@ -75,7 +75,19 @@ public final class FolderIssuer {
         CertificateFolder staged = new CertificateFolder(folder.folder(), folder.paths(), store, folder.signer());
         FolderIssuer filling = new FolderIssuer(staged, issuer, dryRun);
         work.accept(filling);
+        filling.rememberProfiles();
         return new Filled(staged, filling.written(), () -> store.save(folder.folder()));
+    }
+
+    /** Whatever is issued into this folder later goes by the same profiles. */
+    private void rememberProfiles() {
+        if (!written().isEmpty()) {
+            issuer.ownProfiles().forEach((file, text) -> {
+                if (!folder.store().exists(folder.folder().resolve(file))) {
+                    note(file, text);
+                }
+            });
+        }
     }
 
     /** Adds a file to the folder that is not a certificate. */
@@ -100,9 +112,33 @@ public final class FolderIssuer {
     /** Makes a CA, and one more for the peers if the hosts have room for two. */
     public void issueAuthorities(boolean peersApart) {
         if (peersApart) {
-            files.pair("peer-ca", () -> issuer.authority("etcd peer CA"));
+            issuePeerAuthority();
         }
         files.pair("ca", () -> issuer.authority(peersApart ? "etcd CA" : "etcd-ca"));
+    }
+
+    public void issuePeerAuthority() {
+        files.pair("peer-ca", () -> issuer.authority("etcd peer CA"));
+    }
+
+    /** Takes over another folder's peer CA, with its key if that is at hand. */
+    public void copyPeerAuthority(CertificateFolder source) {
+        Pair authority = source.authority(Side.PEER);
+        if (authority.key().present()) {
+            files.pair("peer-ca", () -> SigningCa.of(source, Side.PEER));
+        } else if (!folder.has("peer-ca", "")) {
+            files.authority("peer-ca", authority.chain());
+        }
+    }
+
+    /** Takes over the certificates of another folder's outside CA, so that its answers need bring no chain. */
+    public void copyOutsideAuthority(CertificateFolder source) {
+        if (!folder.has("ca", "") && !folder.store().exists(folder.rootsFile())) {
+            files.authority("ca", source.read("ca", "").certificates());
+            if (!source.roots().isEmpty()) {
+                files.authority("root-ca", source.roots());
+            }
+        }
     }
 
     /**
@@ -116,14 +152,21 @@ public final class FolderIssuer {
         Optional<Certificate> peer = Optional.ofNullable(present.get(Side.PEER));
         Optional<Certificate> server =
                 Optional.ofNullable(present.get(Side.CLIENT)).or(() -> peer);
-        // A peer port that has a pair of its own may have another profile too.
-        if (folder.store().exists(folder.path("peer-ca", ""))
-                || (peer.isPresent() && !peer.equals(server))
-                || (names.namedPeer() && !folder.has("cert", names.member()))) {
-            Issuer.Subject subject = new Issuer.Subject("peer", names.member(), names.peer(), peer, false);
-            files.pair(file + "-peer", () -> leaf(names.member(), subject, Side.PEER, names.peer()));
+        if (needsPeerPair(names, peer, server)) {
+            files.pair(file + "-peer", () -> leaf(names.member(), peer(names, peer), Side.PEER, names.peer()));
         }
         files.pair(file, () -> server(names, server));
+    }
+
+    /** A peer port that has a pair of its own may have another profile too. */
+    private boolean needsPeerPair(Names names, Optional<Certificate> peer, Optional<Certificate> server) {
+        return folder.has("peer-ca", "")
+                || (peer.isPresent() && !peer.equals(server))
+                || (names.namedPeer() && !folder.has("cert", names.member()));
+    }
+
+    private static Issuer.Subject peer(Names names, Optional<Certificate> present) {
+        return new Issuer.Subject("peer", names.member(), names.peer(), present, false);
     }
 
     /** One name outside a CA's constraints would make Go refuse the whole certificate, so an optional one is left out. */
@@ -152,12 +195,22 @@ public final class FolderIssuer {
     }
 
     private Pair leaf(String name, Issuer.Subject subject, Side side, Collection<String> needed) {
-        if (folder.signer().isEmpty()) {
-            return issuer.leaf(subject, SigningCa.of(folder, side));
+        Issuer.Subject owned = subject.ownedBy(name);
+        if (folder.signer().isEmpty() || (side == Side.PEER && hasPrivatePeerCa())) {
+            return issuer.leaf(owned, SigningCa.of(folder, side));
         }
         OutsideCa outside =
                 new OutsideCa(folder.signer().get(), folder.authority(side).certificate(), issuer);
-        return dryRun ? outside.standIn(subject) : outside.sign(name, subject, needed);
+        return dryRun ? outside.standIn(owned) : outside.sign(name, owned, needed);
+    }
+
+    /** An outside CA is asked for the peers' pairs only where it is their CA too. */
+    private boolean hasPrivatePeerCa() {
+        Pair authority = folder.authority(Side.PEER);
+        return folder.has("peer-ca", "")
+                && (authority.key().present()
+                        || (folder.signer().isEmpty()
+                                && authority.leaf().filter(Issuer::made).isPresent()));
     }
 
     /** The CA that this folder's clients get their pairs from. */
@@ -207,30 +260,33 @@ public final class FolderIssuer {
 
     public void requestSuccessors(List<Successor> successors) {
         successors.forEach(successor -> requireOwnName(successor.member()));
-        successors.forEach(successor -> request(file(successor), successor.subject()));
-        request("client", new Issuer.Subject("client", "", List.of()));
+        successors.forEach(
+                successor -> request(file(successor), successor.subject().ownedBy(successor.member())));
     }
 
     private String file(Successor successor) {
         return folder.stem(successor.member()) + successor.suffix();
     }
 
-    /** One pair for both ports of each member where that will do, since an outside CA is usually one CA. */
-    public void requestMembers(List<Names> members) {
-        members.forEach(names -> requireOwnName(names.member()));
-        members.forEach(names -> request(
-                folder.stem(names.member()),
-                new Issuer.Subject(
-                        "server",
-                        "",
-                        Stream.concat(names.server().stream(), names.peer().stream())
-                                .toList())));
-        members.stream()
-                .filter(Names::namedPeer)
-                .forEach(names -> request(
-                        folder.stem(names.member()) + "-peer",
-                        new Issuer.Subject("peer", names.member(), names.peer())));
-        request("client", new Issuer.Subject("client", "", List.of()));
+    /**
+     * A request for one member's server pair. Its peer pair is issued at once if the folder has a private CA for that.
+     *
+     * @param present the leaves that they take the place of
+     */
+    public void requestMember(Names names, Map<Side, Certificate> present) {
+        requireOwnName(names.member());
+        String file = folder.stem(names.member());
+        Optional<Certificate> peer = Optional.ofNullable(present.get(Side.PEER));
+        Optional<Certificate> server =
+                Optional.ofNullable(present.get(Side.CLIENT)).or(() -> peer);
+        if (hasPrivatePeerCa()) {
+            files.pair(file + "-peer", () -> leaf(names.member(), peer(names, peer), Side.PEER, names.peer()));
+        } else if (needsPeerPair(names, peer, server)) {
+            request(file + "-peer", peer(names, peer));
+        }
+        List<String> hosts =
+                Stream.concat(names.server().stream(), names.peer().stream()).toList();
+        request(file, new Issuer.Subject("server", "", hosts, server, false, names.member()));
     }
 
     /**
@@ -250,10 +306,18 @@ public final class FolderIssuer {
         }
         Issuer.Subject subject = new Issuer.Subject("client", commonName, List.of());
         if (requestOnly) {
-            request(file, subject);
+            request(file, subject.ownedBy(name));
         } else {
             files.pair(file, () -> leaf(name, subject));
         }
+    }
+
+    /** A request for the operator's or an application's pair, unless the folder has its key. */
+    public void requestClient(String name, Issuer.Subject subject) {
+        if (!name.equals("client")) {
+            requireOwnName(name);
+        }
+        request(CertificateFolder.wholeName(name), subject.ownedBy(name));
     }
 
     private void request(String name, Issuer.Subject subject) {
@@ -261,7 +325,7 @@ public final class FolderIssuer {
     }
 
     private static void requireOwnName(String name) {
-        if (name.matches("ca|peer-ca|client|.*-key|.*-peer|")) {
+        if (name.matches("ca|peer-ca|root-ca|client|.*-key|.*-peer|")) {
             throw Failure.invalid(
                     name,
                     "Files of this name have another meaning in a certificate folder.",

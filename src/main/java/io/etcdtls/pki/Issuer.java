@@ -1,9 +1,12 @@
 package io.etcdtls.pki;
 
 import io.etcdtls.cluster.Addresses;
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.LocalFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigInteger;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyPair;
 import java.security.NoSuchAlgorithmException;
@@ -16,9 +19,11 @@ import java.util.Collection;
 import java.util.Date;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.DERUTF8String;
@@ -26,7 +31,6 @@ import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
 import org.bouncycastle.asn1.x500.AttributeTypeAndValue;
 import org.bouncycastle.asn1.x500.RDN;
 import org.bouncycastle.asn1.x500.X500Name;
-import org.bouncycastle.asn1.x500.X500NameBuilder;
 import org.bouncycastle.asn1.x500.style.BCStyle;
 import org.bouncycastle.asn1.x509.AuthorityKeyIdentifier;
 import org.bouncycastle.asn1.x509.BasicConstraints;
@@ -62,9 +66,37 @@ public final class Issuer {
      *
      * @param like a certificate whose subject is kept, in place of the profile's and the common name
      * @param rsa whether the key must be RSA, whatever the profile says
+     * @param owner what "{name}" stands for in the profile's subject
      */
     public record Subject(
-            String profile, String commonName, Collection<String> hosts, Optional<Certificate> like, boolean rsa) {
+            String profile,
+            String commonName,
+            Collection<String> hosts,
+            Optional<Certificate> like,
+            boolean rsa,
+            String owner) {
+        public Subject(
+                String profile, String commonName, Collection<String> hosts, Optional<Certificate> like, boolean rsa) {
+            this(profile, commonName, hosts, like, rsa, commonName);
+        }
+
+        /** Whether the common name that was asked for counts for more than the profile's. */
+        private boolean keepsCommonName(String pattern) {
+            // One fixed name would give a CA the name of its successor, and make all applications the same user.
+            boolean fixed = !pattern.contains(Profile.OWNER);
+            return switch (profile) {
+                case "ca" -> fixed;
+                // Under RBAC it is the user. A client that has another name than its file, or none, has that for a
+                // reason.
+                case "client" -> commonName.isEmpty() ? !owner.equals("client") : fixed || !commonName.equals(owner);
+                default -> owner.isEmpty();
+            };
+        }
+
+        Subject ownedBy(String name) {
+            return new Subject(profile, commonName, hosts, like, rsa, name);
+        }
+
         public Subject(String profile, String commonName, Collection<String> hosts) {
             this(profile, commonName, hosts, Optional.empty(), false);
         }
@@ -72,25 +104,70 @@ public final class Issuer {
 
     public record Request(String requestPem, String keyPem) {}
 
-    private final Optional<Path> profiles;
+    /** The folders to look for a profile in, before the built-in one is taken. */
+    private final List<Path> profiles;
+
     private final Instant now;
     private final SecureRandom random = new SecureRandom();
 
     private final Renewing renewing;
 
     public Issuer(Optional<Path> profiles, Instant now) {
-        this(profiles, now, (named, present) -> named);
+        this(profiles.stream().toList(), now, (named, present) -> named);
+        if (profiles.isPresent()
+                && Profile.NAMES.stream().allMatch(name -> source(name).isEmpty())) {
+            throw Failure.invalid(
+                    profiles.get().toString(),
+                    "There is no profile here, such as server.properties.",
+                    "Start from a copy of certs-templates/.");
+        }
     }
 
-    private Issuer(Optional<Path> profiles, Instant now, Renewing renewing) {
+    private Issuer(List<Path> profiles, Instant now, Renewing renewing) {
         this.profiles = profiles;
         this.now = now;
         this.renewing = renewing;
     }
 
+    /** Also goes by the profiles that a certificate folder remembers, where it has none of its own. */
+    public Issuer remembering(CertificateFolder folder) {
+        return new Issuer(
+                Stream.concat(profiles.stream(), Stream.of(folder.folder())).toList(), now, renewing);
+    }
+
+    /** The profiles that are not the built-in ones, by file name. A faulty one fails now, and not at a later renewal. */
+    Map<String, String> ownProfiles() {
+        Map<String, String> texts = new TreeMap<>();
+        for (String name : Profile.NAMES) {
+            Optional<Path> folder = source(name);
+            if (folder.isPresent()) {
+                Profile.load(name, folder);
+                try {
+                    texts.put(
+                            Profile.file(name),
+                            LocalFiles.text(LocalFiles.read(folder.get().resolve(Profile.file(name)))));
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            }
+        }
+        return texts;
+    }
+
+    private Optional<Path> source(String profile) {
+        return profiles.stream()
+                .filter(folder -> Files.exists(folder.resolve(Profile.file(profile))))
+                .findFirst();
+    }
+
+    /** For the requests of a renewal, each of which keeps its kind of key. */
+    public static Issuer keepingKeyKinds(Instant now) {
+        return new Issuer(List.of(), now, Profile::withKeyOf);
+    }
+
     /** Takes each profile from the certificate that the new one is to be like. */
     public static Issuer renewing(Instant now) {
-        return new Issuer(Optional.empty(), now, (named, present) -> named.like(present, BACKDATE));
+        return new Issuer(List.of(), now, (named, present) -> named.like(present, BACKDATE));
     }
 
     /**
@@ -99,7 +176,7 @@ public final class Issuer {
      * @param replaced the CAs that are left behind. A certificate that ends with one was cut short by it, so its lifetime is not kept.
      */
     public static Issuer renewingToLast(Instant now, List<Certificate> replaced) {
-        return new Issuer(Optional.empty(), now, (named, present) -> {
+        return new Issuer(List.of(), now, (named, present) -> {
             Profile kept = named.like(present, BACKDATE);
             if (replaced.stream().anyMatch(ca -> ca.notAfter().equals(present.notAfter()))) {
                 return kept.lasting(named.lifetime());
@@ -109,7 +186,7 @@ public final class Issuer {
     }
 
     public Pair authority(String name) {
-        Profile profile = Profile.load("ca", profiles);
+        Profile profile = Profile.load("ca", source("ca"));
         KeyPair keys = profile.newKey();
         // A suffix keeps this CA apart from its successor in logs and bundles.
         X500Name subject =
@@ -163,6 +240,10 @@ public final class Issuer {
         return pair;
     }
 
+    String commonName(Subject subject) {
+        return Certificate.part(name(profile(subject), subject), BCStyle.CN);
+    }
+
     Set<Usage> usages(Subject subject) {
         return profile(subject).usages();
     }
@@ -196,7 +277,7 @@ public final class Issuer {
     }
 
     private Profile profile(Subject subject) {
-        Profile named = Profile.load(subject.profile(), profiles);
+        Profile named = Profile.load(subject.profile(), source(subject.profile()));
         Profile profile =
                 subject.like().map(present -> renewing.profile(named, present)).orElse(named);
         return subject.rsa() ? profile.withRsaKey() : profile;
@@ -280,24 +361,36 @@ public final class Issuer {
 
     /**
      * A server certificate does not inherit a common name. The JSON gateway dials etcd with that certificate, so under
-     * RBAC a request with no password would act as the user of that name.
+     * RBAC a request with no password would act as the user of that name. It has one only if its profile asks for that.
      */
     private static X500Name name(Profile profile, Subject subject) {
         boolean server = subject.profile().equals("server");
+        String pattern = Certificate.part(profile.subject(), BCStyle.CN);
+        String commonName = pattern.isEmpty() || subject.keepsCommonName(pattern)
+                ? subject.commonName()
+                : pattern.replace(Profile.OWNER, subject.owner());
         Optional<X500Name> kept = subject.like()
-                .map(present -> server && !present.commonName().equals(subject.commonName())
-                        ? withCommonName(present.holder().getSubject(), subject.commonName())
+                .map(present -> server && !present.commonName().equals(commonName)
+                        ? withCommonName(present.holder().getSubject(), commonName)
                         : present.holder().getSubject())
                 .filter(name -> !server || name.getRDNs().length > 0);
         if (kept.isPresent()) {
             return kept.get();
         }
-        X500NameBuilder name = new X500NameBuilder()
-                .addRDN(BCStyle.O, text(profile.organization()))
-                .addRDN(BCStyle.OU, text(subject.profile()));
-        return subject.commonName().isEmpty()
-                ? name.build()
-                : name.addRDN(BCStyle.CN, text(subject.commonName())).build();
+        X500Name named = new X500Name(Arrays.stream(profile.subject().getRDNs())
+                .map(part -> new RDN(Arrays.stream(part.getTypesAndValues())
+                        .map(attribute -> filledIn(attribute, subject.owner()))
+                        .toArray(AttributeTypeAndValue[]::new)))
+                .toArray(RDN[]::new));
+        return Certificate.part(named, BCStyle.CN).equals(commonName) ? named : withCommonName(named, commonName);
+    }
+
+    /** The name goes in after parsing, so a comma in it cannot add an attribute. */
+    private static AttributeTypeAndValue filledIn(AttributeTypeAndValue attribute, String owner) {
+        String value = attribute.getValue().toString();
+        return value.contains(Profile.OWNER)
+                ? new AttributeTypeAndValue(attribute.getType(), text(value.replace(Profile.OWNER, owner)))
+                : attribute;
     }
 
     private static X500Name withCommonName(X500Name name, String commonName) {

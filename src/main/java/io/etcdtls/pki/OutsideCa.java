@@ -1,12 +1,9 @@
 package io.etcdtls.pki;
 
-import io.etcdtls.cluster.Addresses;
 import io.etcdtls.cluster.Failure;
-import java.net.InetAddress;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
@@ -15,8 +12,6 @@ import java.util.stream.Collectors;
  * @param trusted the CA file that its certificates must lead to
  */
 record OutsideCa(SignCommand command, PemFile trusted, Issuer issuer) {
-    // A CA whose clock is a little ahead of ours has done nothing wrong. The audit goes by the hosts' clocks.
-    private static final Duration SKEW = Duration.ofMinutes(1);
 
     OutsideCa {
         if (trusted.certificates().isEmpty()) {
@@ -55,33 +50,13 @@ record OutsideCa(SignCommand command, PemFile trusted, Issuer issuer) {
         if (!key.key().orElseThrow().matches(leaf)) {
             throw unusable(name, "Its first certificate is not for the key of the request.");
         }
-        Instant now = Instant.now();
-        Instant judged = leaf.notBefore().isAfter(now) ? now.plus(SKEW) : now;
-        for (Defect defect : new Verifier(trusted.certificates(), judged, GoRelease.NEWEST)
-                .judge(name, chain, issuer.usages(subject))) {
-            throw unusable(name, defect.message());
-        }
-        List<String> missing = needed.stream()
-                .filter(host -> !leaf.isFor(host) && !isLoopback(host))
-                .distinct()
-                .toList();
-        if (!missing.isEmpty()) {
-            throw unusable(name, "It has " + leaf.describeNames() + ", and lacks " + String.join(", ", missing) + ".");
-        }
-        // Under RBAC the common name is the user.
-        String user = subject.like().map(Certificate::commonName).orElse(subject.commonName());
-        if (subject.profile().equals("client") && !user.isEmpty() && !user.equals(leaf.commonName())) {
-            throw unusable(name, "Its common name is \"" + leaf.commonName() + "\", not \"" + user + "\".");
+        String user = subject.profile().equals("client") ? issuer.commonName(subject) : "";
+        Optional<String> problem =
+                new Asked(issuer.usages(subject), needed, user).problem(chain, trusted.certificates());
+        if (problem.isPresent()) {
+            throw unusable(name, problem.get());
         }
         return new Pair(PemFile.of(name, Certificate.pem(chain)), key);
-    }
-
-    /** Many CAs never sign these. The audit says whether a member can do without. */
-    private static boolean isLoopback(String host) {
-        return host.equals("localhost")
-                || Addresses.literal(host)
-                        .filter(InetAddress::isLoopbackAddress)
-                        .isPresent();
     }
 
     private Failure unusable(String name, String problem) {

@@ -24,12 +24,27 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.bouncycastle.asn1.DERUTF8String;
+import org.bouncycastle.asn1.x500.X500Name;
+import org.bouncycastle.asn1.x500.X500NameBuilder;
+import org.bouncycastle.asn1.x500.style.BCStyle;
 
-/** One of the profiles in certs-templates/. */
-record Profile(String key, Duration lifetime, Set<Usage> usages, String organization, List<String> extraNames) {
+/**
+ * One of the profiles in certs-templates/.
+ *
+ * @param subject in which "{name}" stands for the member or the application
+ */
+record Profile(String key, Duration lifetime, Set<Usage> usages, X500Name subject, List<String> extraNames) {
+    static final List<String> NAMES = List.of("ca", "server", "peer", "client");
+    static final String OWNER = "{name}";
+
+    static String file(String name) {
+        return name + ".properties";
+    }
+
     /** Reads NAME.properties from the given folder, or the copy that was built into the tool. */
     static Profile load(String name, Optional<Path> folder) {
-        String file = name + ".properties";
+        String file = file(name);
         String where = folder.map(path -> path.resolve(file).toString()).orElse("certs-templates/" + file);
         Properties values = new Properties();
         try (InputStream builtIn = requireNonNull(Profile.class.getResourceAsStream("/certs-templates/" + file))) {
@@ -38,7 +53,7 @@ record Profile(String key, Duration lifetime, Set<Usage> usages, String organiza
                             ? LocalFiles.read(folder.get().resolve(file))
                             : Blob.of(builtIn.readAllBytes()))));
             for (String key : values.stringPropertyNames()) {
-                if (!Set.of("key", "lifetime", "usages", "organization", "names")
+                if (!Set.of("key", "lifetime", "usages", "organization", "subject", "names")
                         .contains(key)) {
                     throw new IllegalArgumentException("\"" + key + "\" is not a known key");
                 }
@@ -59,13 +74,34 @@ record Profile(String key, Duration lifetime, Set<Usage> usages, String organiza
                     key,
                     Durations.parse(values.getProperty("lifetime", "")),
                     usages,
-                    values.getProperty("organization", "etcd").strip(),
+                    subject(name, values),
                     list(values, "names"));
         } catch (IOException | IllegalArgumentException e) {
             throw Failure.invalid(
                     where,
                     "This profile cannot be used: " + Failure.reason(e) + ".",
                     "Start from a copy of certs-templates/.");
+        }
+    }
+
+    /** By default the OU is the profile's name, by which an application's pair is told from a member's. */
+    private static X500Name subject(String name, Properties values) {
+        String whole = values.getProperty("subject", "").strip();
+        if (whole.isEmpty()) {
+            // Given a plain string, BouncyCastle would read a leading "#" as hex.
+            return new X500NameBuilder()
+                    .addRDN(
+                            BCStyle.O,
+                            new DERUTF8String(
+                                    values.getProperty("organization", "etcd").strip()))
+                    .addRDN(BCStyle.OU, name)
+                    .build();
+        }
+        try {
+            return new X500Name(whole);
+        } catch (RuntimeException e) {
+            throw new IllegalArgumentException(
+                    "subject must look like \"C=DE, O=Example, CN={name}\" (" + Failure.reason(e) + ")");
         }
     }
 
@@ -85,12 +121,17 @@ record Profile(String key, Duration lifetime, Set<Usage> usages, String organiza
                 Arrays.stream(Usage.values())
                         .filter(present::allows)
                         .collect(Collectors.toCollection(() -> EnumSet.noneOf(Usage.class))),
-                organization,
+                subject,
                 present.names());
     }
 
     Profile lasting(Duration other) {
-        return new Profile(key, other, usages, organization, extraNames);
+        return new Profile(key, other, usages, subject, extraNames);
+    }
+
+    /** For a request. The CA may have given more usages than were asked for, and need not do so again. */
+    Profile withKeyOf(Certificate present) {
+        return new Profile(keyOf(present).orElse(key), lifetime, usages, subject, extraNames);
     }
 
     private static Optional<String> keyOf(Certificate certificate) {
@@ -112,7 +153,7 @@ record Profile(String key, Duration lifetime, Set<Usage> usages, String organiza
     }
 
     Profile withRsaKey() {
-        return key.startsWith("RSA") ? this : new Profile("RSA-2048", lifetime, usages, organization, extraNames);
+        return key.startsWith("RSA") ? this : new Profile("RSA-2048", lifetime, usages, subject, extraNames);
     }
 
     KeyPair newKey() {

@@ -1,5 +1,9 @@
 package io.etcdtls.report;
 
+import static java.util.stream.Collectors.joining;
+
+import io.etcdtls.host.Script;
+import io.etcdtls.pki.Answers;
 import io.etcdtls.report.JsonDocument.IssueDocument;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -10,12 +14,31 @@ public final class IssueView {
     private IssueView() {}
 
     public static void show(Outputs outputs, Path folder, Collection<Path> files, boolean requests) {
+        show(outputs, files, advice(folder, files.stream().map(Path::toString).toList(), requests));
+    }
+
+    public static void show(Outputs outputs, Path folder, Answers.Imported imported) {
+        String trust = imported.trusted().stream()
+                .map(ca ->
+                        "ca.pem now holds " + ca.subject() + ", so etcd will let in every certificate from that CA. ")
+                .collect(joining());
+        show(
+                outputs,
+                imported.written(),
+                trust
+                        + (imported.awaited().isEmpty()
+                                ? "Every request is answered. Give " + folder
+                                        + " to plan or rotate with --certs, unless it is the plan's folder."
+                                : "Still to import: " + String.join(", ", imported.awaited()) + "."));
+    }
+
+    private static void show(Outputs outputs, Collection<Path> files, String advice) {
         List<String> written = files.stream().map(Path::toString).toList();
         if (outputs.json()) {
             outputs.document(new IssueDocument(written));
         } else {
             written.forEach(outputs.out()::line);
-            outputs.err().paragraph("", advice(folder, written, requests));
+            outputs.err().paragraph("", advice);
         }
     }
 
@@ -26,7 +49,8 @@ public final class IssueView {
         }
         boolean newCa = written.contains(folder.resolve("ca-key.pem").toString());
         return requests
-                ? "Have each NAME.csr signed into NAME.pem, add ca.pem, and run: etcdtls certs check " + folder
+                ? "Send each NAME.csr to your CA, and keep the keys here. Then run: etcdtls certs import "
+                        + Script.word(folder.toString()) + " FILE..."
                 : (newCa ? "This folder has a new CA, which no cluster trusts yet. " : "")
                         + "Keep the keys safe. A CA's key stays on this machine, unless kubeadm keeps one on the hosts.";
     }

@@ -1,6 +1,5 @@
 package io.etcdtls.system;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -15,6 +14,7 @@ import io.etcdtls.report.ReportedCommand;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -173,32 +173,37 @@ class RotationIT {
     }
 
     @Test
-    void requestsSignedByCfsslPass() throws Exception {
-        Path folder = work.resolve("requests");
-        try (Lab lab = Lab.builder().start()) {
-            Tool.run("certs", "issue", "--host", "m1", "--out", folder.toString(), "--csr")
-                    .expect(0);
-            assertThat(Tool.run("certs", "check", folder.toString()).expect(3).out())
-                    .contains("cert-missing");
-            Process cfssl = new ProcessBuilder(
-                            "/bin/sh",
-                            "-ec",
-                            """
-                    cfssl gencert -initca "$0/cfssl-ca.json" | cfssljson -bare ca
-                    sign() { cfssl sign -ca ca.pem -ca-key ca-key.pem -config "$0/cfssl.json" -profile $1 $2.csr | cfssljson -bare $2; }
-                    for member in m1 m2 m3; do sign server $member; done
-                    sign client client
-                    """,
-                            Tool.LAUNCHER.resolveSibling("certs-templates").toString())
-                    .directory(folder.toFile())
-                    .redirectErrorStream(true)
-                    .start();
-            String printed = new String(cfssl.getInputStream().readAllBytes(), UTF_8);
-            assertThat(cfssl.waitFor()).as(printed).isZero();
+    void requestsThatCfsslAnswersMigrateAndRenewWithNoChangeOfCa() throws Exception {
+        try (Lab lab = Lab.builder().members(1).start()) {
+            Desk desk = new Desk(lab, work, Map.of());
+            String functions = "templates='" + Tool.LAUNCHER.resolveSibling("certs-templates") + "' tool='"
+                    + Tool.LAUNCHER + "'\n" + """
+                    sign() { cfssl sign -ca ca.pem -ca-key ca-key.pem -config "$templates/cfssl.json" -profile $1 $2.csr | cfssljson -bare $3; }
+                    answer() { sign server $1/m1 a; sign client $1/client b; sign client $1/billing c; }
+                    set -e
+                    """;
+            desk.shell(functions + """
+                    cfssl gencert -initca "$templates/cfssl-ca.json" | cfssljson -bare ca
+                    echo sesame >passphrase
+                    "$tool" certs issue --host m1 --client billing --out pki --csr --ca-passphrase-file passphrase
+                    answer pki
+                    "$tool" certs import pki a.pem b.pem c.pem ca.pem
+                    "$tool" certs check pki
+                    "$tool" plan --host m1 --certs pki --canary 0s --allow-downtime --out plan.yaml
+                    """).expect(0);
+            assertThat(desk.run("migrate").expect(0).words()).doesNotContain("peer-trust-shared");
 
-            Tool.run("certs", "check", folder.toString()).expect(0);
-            Tool.run("certs", "check", folder.toString(), "--host", "m" + lab.leader())
-                    .expect(0);
+            desk.shell(functions + """
+                    "$tool" certs issue -f plan.yaml --out next --csr --ca-passphrase-file passphrase
+                    answer next
+                    "$tool" certs import next a.pem b.pem c.pem
+                    """).expect(0);
+            assertThat(desk.run("rotate", "--certs", work.resolve("next").toString())
+                            .expect(0)
+                            .words())
+                    .contains("0 restarts");
+            assertThat(work.resolve("next/peer-ca.pem")).hasSameTextualContentAs(work.resolve("pki/peer-ca.pem"));
+            assertThat(work.resolve("next/peer-ca-key.pem")).content().contains("ENCRYPTED");
         }
     }
 }
