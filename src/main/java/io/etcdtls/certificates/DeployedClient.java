@@ -182,7 +182,7 @@ public record DeployedClient(String name, String host, boolean planned, Credenti
                 .map(gap ->
                         "On " + host + ", " + gap.place() + " of " + name + " cannot be read: " + gap.problem() + ". "
                                 + (planned
-                                        ? "Check the host, and deliver its files with \"etcdtls migrate "
+                                        ? "Check the host, and deliver its files with \"etcdtls resume "
                                                 + plan.options() + "\"."
                                         : "Put the file back, or correct the client's settings."))
                 .or(

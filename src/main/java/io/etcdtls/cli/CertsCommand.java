@@ -4,8 +4,14 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "certs",
-        header = "Issue certificates, judge them, or see when they expire.",
-        subcommands = {IssueCommand.class, ImportCommand.class, CheckCommand.class, ExpiryCommand.class},
+        header = "Issue, judge or export certificates, or see when they expire.",
+        subcommands = {
+            IssueCommand.class,
+            ImportCommand.class,
+            CheckCommand.class,
+            ExpiryCommand.class,
+            PairExportCommand.class
+        },
         footer = {
             "  etcdtls certs issue --host m1 --out pki",
             "  etcdtls certs check pki",

@@ -4,11 +4,13 @@ import io.etcdtls.certificates.FolderOwner;
 import io.etcdtls.certificates.MemberIssuer;
 import io.etcdtls.certificates.Requests;
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Side;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.LiveCluster;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.Issuer;
+import io.etcdtls.pki.Pair;
 import io.etcdtls.report.IssueView;
 import io.etcdtls.report.Outputs;
 import io.etcdtls.survey.Survey;
@@ -29,7 +31,7 @@ import picocli.CommandLine.Option;
                 "Names come from the live cluster, and the rest from the profiles in certs-templates/. It adds what the folder lacks and replaces nothing.",
         footer = {
             "  etcdtls certs issue --host m1 --out pki",
-            "  etcdtls certs issue --out pki --client patroni --no-common-name",
+            "  etcdtls certs issue -f plan.yaml --client billing",
             "  etcdtls certs issue --host m1 --out requests --csr"
         })
 final class IssueCommand extends BaseCommand {
@@ -138,7 +140,29 @@ final class IssueCommand extends BaseCommand {
 
     private void issue(FolderIssuer issuer, CertificateFolder folder, Optional<Survey> members) {
         members.ifPresent(survey -> issueMembers(issuer, folder, survey));
-        clients.forEach(name -> issuer.client(name, noCommonName ? "" : name, csr));
+        Optional<Pair> borrowed = members.isEmpty() ? hostsCa(folder) : Optional.empty();
+        for (String name : clients) {
+            String user = noCommonName ? "" : name;
+            borrowed.ifPresentOrElse(ca -> issuer.client(name, user, ca), () -> issuer.client(name, user, csr));
+        }
+    }
+
+    /** kubeadm keeps its CA's key on the hosts. They are asked only when the plan's folder cannot sign by itself. */
+    private Optional<Pair> hostsCa(CertificateFolder folder) {
+        if (csr
+                || folder.signer().isPresent()
+                || folder.authority(Side.CLIENT).key().present()
+                || cluster.plan()
+                        .filter(plan -> plan.certificates().folder().isAt(folder.folder()))
+                        .isEmpty()) {
+            return Optional.empty();
+        }
+        try (LiveCluster live = cluster.connect(List.of(folder))) {
+            if (live.members().isEmpty()) {
+                live.requireEveryHost();
+            }
+            return new MemberIssuer(live.survey(), folder).hostsCa();
+        }
     }
 
     private void issueMembers(FolderIssuer issuer, CertificateFolder folder, Survey survey) {

@@ -36,11 +36,15 @@ final class Prompts implements Dialogue {
         this.terminal = Screen.capableTerminal() ? open() : Optional.empty();
     }
 
-    /** Java 17 can only tell whether input and output are both a terminal. */
     static boolean inputIsTerminal() {
+        return isTerminal(0);
+    }
+
+    /** Java 17 can only tell whether input and output are both a terminal. */
+    static boolean isTerminal(int descriptor) {
         try {
             return Screen.terminal()
-                    || new ProcessBuilder("/bin/sh", "-c", "test -t 0")
+                    || new ProcessBuilder("/bin/sh", "-c", "test -t " + descriptor)
                                     .inheritIO()
                                     .start()
                                     .onExit()

@@ -133,6 +133,10 @@ public final class LocalFiles {
     }
 
     public static void write(Path file, String text, boolean secret) {
+        write(file, text.getBytes(UTF_8), secret);
+    }
+
+    public static void write(Path file, byte[] content, boolean secret) {
         try {
             Path target = Files.exists(file) ? file.toRealPath() : file.toAbsolutePath();
             // A link that leads nowhere is the operator's too, and the move would replace it.
@@ -142,7 +146,7 @@ public final class LocalFiles {
             Path temporary = Files.createTempFile(
                     Files.createDirectories(requireNonNull(target.getParent())), ".etcdtls", ".tmp");
             try (FileChannel channel = FileChannel.open(temporary, StandardOpenOption.WRITE)) {
-                Channels.newOutputStream(channel).write(text.getBytes(UTF_8));
+                Channels.newOutputStream(channel).write(content);
                 channel.force(true);
                 Files.setPosixFilePermissions(
                         temporary,

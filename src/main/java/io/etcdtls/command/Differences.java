@@ -12,6 +12,7 @@ import io.etcdtls.lifecycle.Reporter;
 import io.etcdtls.lifecycle.Rules;
 import io.etcdtls.lifecycle.Waivers;
 import io.etcdtls.lifecycle.Workspace;
+import io.etcdtls.pki.Verifier;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planner.QuorumProof;
 import io.etcdtls.planner.Schedule;
@@ -59,6 +60,10 @@ final class Differences {
             // With no run unfinished, resume only delivers, so it works also where an error would refuse a migration.
             differences.found.addAll(Delivery.atRest(plan, differences.survey, hosts, workspace.now())
                     .differences(differences.command(differences.migrates ? "migrate" : "resume")));
+            cluster.deployedClients(Optional.of(plan)).stream()
+                    .filter(client -> !client.planned())
+                    .flatMap(client -> client.trouble(plan, workspace.now().plus(Verifier.SOON)).stream())
+                    .forEach(text -> differences.add(text, Optional.empty()));
         }
         differences
                 .survey

@@ -295,6 +295,23 @@ public final class FolderIssuer {
      * @param requestOnly write a request for an outside CA in place of a certificate
      */
     public void client(String name, String commonName, boolean requestOnly) {
+        String file = newClientFile(name);
+        Issuer.Subject subject = new Issuer.Subject("client", commonName, List.of());
+        if (requestOnly) {
+            request(file, subject.ownedBy(name));
+        } else {
+            files.pair(file, () -> leaf(name, subject));
+        }
+    }
+
+    /** The same under a CA whose key is only borrowed: the folder gets its certificate alone. */
+    public void client(String name, String commonName, Pair signer) {
+        String file = newClientFile(name);
+        issueSuccessors(List.of(), signer, Optional.empty());
+        files.pair(file, () -> issuer.leaf(new Issuer.Subject("client", commonName, List.of()), signer));
+    }
+
+    private String newClientFile(String name) {
         requireOwnName(name);
         String file = CertificateFolder.wholeName(name);
         if (folder.store().exists(folder.folder().resolve(file + "-key.pem"))
@@ -304,12 +321,7 @@ public final class FolderIssuer {
                     "This pair already exists.",
                     "Choose another name, or move the old pair away.");
         }
-        Issuer.Subject subject = new Issuer.Subject("client", commonName, List.of());
-        if (requestOnly) {
-            request(file, subject.ownedBy(name));
-        } else {
-            files.pair(file, () -> leaf(name, subject));
-        }
+        return file;
     }
 
     /** A request for the operator's or an application's pair, unless the folder has its key. */

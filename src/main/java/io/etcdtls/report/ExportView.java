@@ -18,4 +18,12 @@ public final class ExportView {
         outputs.err().paragraph("", "\nInstall these on the hosts. etcd needs no restart for them. Then run:");
         outputs.err().line("  etcdtls handover " + plan.options());
     }
+
+    public static void pair(Outputs outputs, Path file) {
+        if (outputs.json()) {
+            outputs.document(new JsonDocument.IssueDocument(List.of(file.toString())));
+        } else {
+            outputs.out().line(file.toString());
+        }
+    }
 }

@@ -164,7 +164,11 @@ class PrintedCommandsTest {
                     || wantsValue
                     || word.matches("--?[a-z].*")
                     || (!words.isEmpty() && word.endsWith(UNKNOWN))
-                    || (beforeOption && !command.getSubcommands().isEmpty()))) {
+                    || (beforeOption
+                            && !(command.getSubcommands().isEmpty()
+                                    && command.getCommandSpec()
+                                            .positionalParameters()
+                                            .isEmpty())))) {
                 break;
             }
             words.add(word);

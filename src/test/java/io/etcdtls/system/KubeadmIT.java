@@ -10,6 +10,7 @@ import io.etcdtls.lab.Lab;
 import io.etcdtls.lab.Layout;
 import io.etcdtls.lab.Result;
 import io.etcdtls.lab.Tool;
+import io.etcdtls.pki.Application;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Issuer;
@@ -63,6 +64,18 @@ class KubeadmIT {
                             .expect(0)
                             .out())
                     .contains("apiserver-etcd-client.crt", "healthcheck-client.crt");
+
+            Tool.run("certs", "issue", "-f", plan, "--client", "prometheus").expect(0);
+            assertThat(Application.named(CertificateFolder.at(folder.resolve("pki")), "prometheus")
+                            .isUnder(PemFile.local(old.resolve("ca.pem")).certificates()))
+                    .isTrue();
+            assertThat(folder.resolve("pki/ca-key.pem")).doesNotExist();
+            assertThat(Tool.run("certs", "export", "-f", plan, "prometheus", "--format", "secret")
+                            .expect(0)
+                            .out())
+                    .contains("name: prometheus-etcd-client");
+            assertThat(Tool.run("migrate", "-f", plan, "--yes").expect(0).words())
+                    .contains("Nothing to do: the cluster is as the plan wants it");
 
             try (ApiWitness witness = new ApiWitness(api)) {
                 long first = api.pid();
