@@ -34,6 +34,11 @@ public record ClientPorts(List<Credentials> states) {
         return !states.isEmpty();
     }
 
+    public boolean show(Credentials member) {
+        return states.stream()
+                .anyMatch(port -> member.chain().contains(port.chain().get(0)));
+    }
+
     /** Whether every port lets this pair in. A port without a CA file asks for none. */
     public boolean admit(Pair pair, Instant now) {
         return pair.usable()

@@ -113,7 +113,10 @@ record CertificateDifferences(Plan plan, Preflight preflight, RunHistory history
                 .filter(finding -> finding.id() == FindingId.CA_OLD_TRUSTED)
                 .findFirst()
                 .ifPresent(old -> found.add(new Difference(
-                        "The members still trust the CA " + old.where() + " beside the plan's. Give every client "
+                        "The members still trust the CA " + old.where() + " beside the plan's. Give "
+                                + (plan.applications().isEmpty()
+                                        ? "every client "
+                                        : "any client that the plan does not list ")
                                 + plan.certificates().folder().path("ca", "")
                                 + " and a pair from that CA before you drop the other.",
                         Optional.of("etcdtls rotate " + plan.options() + " --drop-old-ca"

@@ -2,7 +2,7 @@ package io.etcdtls.lifecycle;
 
 import io.etcdtls.certificates.ApplicationHost;
 import io.etcdtls.certificates.ClientPorts;
-import io.etcdtls.certificates.kubeadm.KubeadmSubjects;
+import io.etcdtls.certificates.MemberIssuer;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Side;
@@ -92,6 +92,7 @@ public final class Delivery {
     private final Survey survey;
     private final Instant now;
     private final List<Plan.Certificates> sources;
+    private final Map<ApplicationHost, ApplicationHost.Found> hosts = new LinkedHashMap<>();
     private final List<Parcel> parcels = new ArrayList<>();
     // Each of these would leave an application unable to connect.
     private final List<Failure> obstacles = new ArrayList<>();
@@ -112,7 +113,8 @@ public final class Delivery {
 
     static Delivery atRest(Plan plan, Survey survey, ClientPorts ports, RunHosts hosts, Instant now) {
         Delivery delivery = new Delivery(plan, survey, now, List.of(plan.certificates()));
-        delivery.look(hosts, ports).forEach((host, found) -> delivery.settle(host, found, ports));
+        delivery.look(hosts, ports);
+        delivery.hosts.forEach((host, found) -> delivery.settle(host, found, ports));
         return delivery;
     }
 
@@ -127,7 +129,9 @@ public final class Delivery {
         Delivery before = new Delivery(plan, survey, session.workspace.now(), sources);
         Delivery after = new Delivery(plan, survey, before.now, sources);
         ClientPorts present = present(survey);
-        after.look(session.hosts, end).forEach((host, found) -> {
+        after.look(session.hosts, end);
+        before.hosts.putAll(after.hosts);
+        after.hosts.forEach((host, found) -> {
             after.settle(host, found, end);
             // Without TLS nobody depends on these files yet, and a migration that is undone should leave none.
             if (present.serveTls()) {
@@ -159,28 +163,27 @@ public final class Delivery {
     }
 
     /** In the plan's order. */
-    private Map<ApplicationHost, ApplicationHost.Found> look(RunHosts hosts, ClientPorts ports) {
+    private void look(RunHosts connections, ClientPorts ports) {
         List<CompletableFuture<Map.Entry<ApplicationHost, ApplicationHost.Found>>> looks = new ArrayList<>();
         for (PlannedApplication application : ports.serveTls() ? plan.applications() : List.<PlannedApplication>of()) {
             application
                     .hosts()
                     .forEach(alias -> looks.add(Parallel.start(() -> {
                         requireOwnFiles(application, alias);
-                        ApplicationHost host =
-                                new ApplicationHost(application, hosts.reach(alias, plan.sudo()), plan.stateFolder());
+                        ApplicationHost host = new ApplicationHost(
+                                application, connections.reach(alias, plan.sudo()), plan.stateFolder());
                         return Map.entry(host, host.look());
                     })));
         }
-        Map<ApplicationHost, ApplicationHost.Found> found = new LinkedHashMap<>();
+
         for (CompletableFuture<Map.Entry<ApplicationHost, ApplicationHost.Found>> look : looks) {
             try {
                 Map.Entry<ApplicationHost, ApplicationHost.Found> seen = Parallel.await(look);
-                found.put(seen.getKey(), seen.getValue());
+                hosts.put(seen.getKey(), seen.getValue());
             } catch (Failure failure) {
                 obstacles.add(failure);
             }
         }
-        return found;
     }
 
     /** An application's CA file may hold a company's root, and etcd would let in the whole company if it read that. */
@@ -209,6 +212,16 @@ public final class Delivery {
                 return;
             }
             remarks.add(failure.problem() + " It keeps the pair that it has. " + failure.remedy());
+            offer = new Offer(deployed, () -> deployed);
+        }
+        // An older copy of the folder must not undo a renewal. After a rollback the members show the folder's leaves.
+        if (ports.admit(deployed, now)
+                && deployed.chain()
+                        .get(0)
+                        .notBefore()
+                        .isAfter(offer.preview().chain().get(0).notBefore())
+                && survey.readable().stream()
+                        .noneMatch(node -> ports.show(sources.get(0).folder().credentials(node.name(), Side.CLIENT)))) {
             offer = new Offer(deployed, () -> deployed);
         }
         if (!host.application().commonName()
@@ -296,6 +309,15 @@ public final class Delivery {
     /** The folder's pair, which is issued if it has none. It throws a {@link Failure} unless these ports let it in. */
     private Offer offer(PlannedApplication application, CertificateFolder folder, ClientPorts ports) {
         Pair pair = pairIn(folder, application, true);
+        // Git holds no application's key, so a clone has the certificate alone, or with the key of an earlier one.
+        Optional<Pair> completed = hosts.values().stream()
+                .filter(found -> found.files().application().equals(application))
+                .map(found -> new Pair(pair.certificate(), found.files().pair().key()))
+                .filter(withHostsKey -> ports.admit(withHostsKey, now))
+                .findFirst();
+        if (completed.isPresent()) {
+            return new Offer(completed.get(), completed::get);
+        }
         if (!ports.admit(pair, now)) {
             throw Failure.refused(
                     pair.certificate().where(),
@@ -330,13 +352,16 @@ public final class Delivery {
         try {
             return Application.named(
                             FolderIssuer.fill(folder, new Issuer(Optional.empty(), now), preview, issuer -> {
-                                        Pair signer = KubeadmSubjects.signer(survey, folder)
-                                                .orElseGet(issuer::authority);
+                                        Optional<Pair> borrowed = new MemberIssuer(survey, folder).hostsCa();
+                                        Pair signer = borrowed.orElseGet(issuer::authority);
+                                        String user = application.commonName() ? name : "";
                                         if (model.isPresent()
                                                 && (folder.signer().isPresent() || signer.usable())) {
                                             issuer.renew(List.of(model.get()), signer);
                                         } else {
-                                            issuer.client(name, application.commonName() ? name : "", false);
+                                            borrowed.ifPresentOrElse(
+                                                    ca -> issuer.client(name, user, ca),
+                                                    () -> issuer.client(name, user, false));
                                         }
                                     })
                                     .folder(),
@@ -392,7 +417,7 @@ public final class Delivery {
         }
     }
 
-    /** @param command what delivers, as it can be typed */
+    /** What is left to deliver, each with this command unless something stands in its way. */
     public List<Difference> differences(Optional<String> command) {
         return Stream.of(
                         parcels.stream()

@@ -204,8 +204,14 @@ public final class Lifecycle {
             ClientPorts ports = ClientPorts.of(now.running().stream()
                     .map(member -> member.credentials().getOrDefault(Side.CLIENT, Credentials.NONE)));
             now.hangUp();
+            // The run may have made the plan name another folder. A passphrase from the command line is not in the
+            // file.
+            Plan.Certificates certificates = workspace
+                    .reread(plan)
+                    .certificates()
+                    .under(plan.certificates().folder().passphrase());
             Delivery delivery = Delivery.atRest(
-                    workspace.reread(plan), session.cluster.survey(), ports, session.hosts, workspace.now());
+                    plan.with(certificates), session.cluster.survey(), ports, session.hosts, workspace.now());
             delivery.carryOut(reporter);
             delivery.check(true, reporter);
             return Optional.empty();

@@ -113,6 +113,11 @@ public final class TerminalReporter implements Reporter {
     }
 
     @Override
+    public void applicationChanged() {
+        outputs.changes().applicationChanged();
+    }
+
+    @Override
     public void clusterChanged() {
         outputs.changes().clusterChanged();
     }

@@ -10,10 +10,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -49,11 +48,25 @@ class PatroniIT {
             END
             """;
 
+    private static final String ON_TLS = """
+              protocol: https
+              use_proxies: true
+              cacert: /etc/patroni/etcd/ca.pem
+              cert: /etc/patroni/etcd/patroni.pem
+              key: /etc/patroni/etcd/patroni-key.pem
+            """;
+    // Patroni needs no reload, so a second application has one. It fails for as long as /run/broken exists.
+    private static final String APPLICATIONS = """
+            applications:
+              - {name: patroni, hosts: [m2, m1, m3], folder: /etc/patroni/etcd, owner: postgres, common-name: false}
+              - {name: billing, hosts: [m1, m2], folder: "/srv/bill's", reload: "! ls /run/broken && echo >>/run/reloads"}
+            """;
+
     private static final String RENEWALS = "/run/renewals";
     private static final String PATRONICTL = "timeout 100 patronictl -c /etc/patroni/config.yml ";
 
     @Test
-    void keepsItsLeaderThroughTheMigrationItsOwnSwitchAndTheClosing(@TempDir Path folder) throws IOException {
+    void keepsItsLeaderFromPlaintextThroughARenewalAndANewCa(@TempDir Path folder) throws IOException {
         try (Lab lab = Lab.builder().start()) {
             Desk desk = new Desk(lab, folder);
             start(lab, 1, "the leader with the lock");
@@ -73,15 +86,20 @@ class PatroniIT {
             startRenewing(lab);
             desk.run("migrate").expect(0);
             assertThat(desk.run("rollback").expect(0).words()).contains("SIGKILL on m1, m2, m3");
-            String printed = desk.run("migrate").expect(0).out();
+            Files.writeString(desk.planFile(), APPLICATIONS, StandardOpenOption.APPEND);
+            desk.run("migrate").expect(0);
+            assertThat(lab.must(1, "stat -c %U:%a /etc/patroni/etcd/patroni-key.pem"))
+                    .isEqualTo("postgres:600\n");
+            assertThat(lab.must(1, "openssl x509 -noout -subject -in /etc/patroni/etcd/patroni.pem"))
+                    .doesNotContain("CN");
             assertEveryRenewalSucceeded(lab);
             assertThat(reign(desk, "http")).isEqualTo(reign);
 
             // No etcd restarts during this pause.
             lab.must(1, PATRONICTL + "pause --wait");
             // Patroni reads these settings only when it starts. While paused, it leaves PostgreSQL running.
-            switchToTls(desk, 2, printed);
-            switchToTls(desk, 1, printed);
+            switchToTls(lab, 2);
+            switchToTls(lab, 1);
             assertThat(desk.run("status", "--check").expect(3).words()).contains("patronictl resume shop");
             lab.must(1, PATRONICTL + "resume --wait");
             assertThat(reign(desk, "https")).isEqualTo(reign);
@@ -91,6 +109,8 @@ class PatroniIT {
             desk.run("migrate").expect(0);
             desk.run("rollback").expect(0);
             desk.run("migrate").expect(0);
+            renewPastAFailingReload(desk);
+            changeTheCa(desk);
             assertEveryRenewalSucceeded(lab);
             lab.assertMutualTls(desk.pki());
 
@@ -112,15 +132,10 @@ class PatroniIT {
                 Path.of("src/test/resources/patroni/renew.py"),
                 lab.root(3).resolve("etc/patroni/renew.py"),
                 StandardCopyOption.REPLACE_EXISTING);
-        try (Stream<Path> files = Files.list(lab.root(2).resolve("etc/patroni"))) {
-            for (Path file : files.filter(path -> path.toString().matches(".*\\.(pem|yml)"))
-                    .toList()) {
-                Files.copy(
-                        file,
-                        lab.root(3).resolve("etc/patroni").resolve(file.getFileName()),
-                        StandardCopyOption.REPLACE_EXISTING);
-            }
-        }
+        Files.copy(
+                lab.root(2).resolve("etc/patroni/config.yml"),
+                lab.root(3).resolve("etc/patroni/config.yml"),
+                StandardCopyOption.REPLACE_EXISTING);
         lab.must(
                 3,
                 ": >" + RENEWALS + "; systemd-run -u renew -p StandardOutput=append:" + RENEWALS
@@ -158,22 +173,53 @@ class PatroniIT {
         awaitLoop(lab, n, outcome);
     }
 
-    /** Installs the very settings that the run printed, with the files moved to the host. */
-    private static void switchToTls(Desk desk, int n, String printed) throws IOException {
-        Lab lab = desk.lab();
-        String settings = printed.lines()
-                .dropWhile(line -> !line.equals("  etcd3:"))
-                .takeWhile(line -> line.startsWith("  "))
-                .map(line -> line.substring(2).replace(desk.pki().toString(), "/etc/patroni") + "\n")
-                .collect(Collectors.joining());
-        Path there = lab.root(n).resolve("etc/patroni");
-        for (String file : List.of("ca.pem", "client.pem", "client-key.pem")) {
-            Files.copy(desk.pki().resolve(file), there.resolve(file));
-        }
-        Path config = there.resolve("config.yml");
-        Files.writeString(config, Files.readString(config).replaceFirst("(?s)etcd3:.*", "") + settings);
-        lab.must(n, "chown postgres /etc/patroni/*.pem && systemctl restart patroni");
+    private static void switchToTls(Lab lab, int n) throws IOException {
+        Files.writeString(lab.root(n).resolve("etc/patroni/config.yml"), ON_TLS, StandardOpenOption.APPEND);
+        lab.must(n, "systemctl restart patroni");
         awaitLoop(lab, n, "PAUSE: no action");
+    }
+
+    private static void renewPastAFailingReload(Desk desk) throws IOException {
+        Lab lab = desk.lab();
+        String first = deployed(lab, "patroni.pem");
+        lab.must(1, "touch /run/broken");
+        assertThat(desk.run("rotate").expect(4).words())
+                .contains("m1:/srv/bill's", "reload command failed", "etcdtls resume")
+                .doesNotContain("Hand these");
+        assertThat(deployed(lab, "patroni.pem"))
+                .isNotEqualTo(first)
+                .isEqualTo(Files.readString(desk.pki().resolve("patroni.pem")));
+        // Only the first delivery has reloaded either host, and the runs that changed no file have not.
+        assertThat(List.of(lab.must(1, "cat /run/reloads"), lab.must(2, "cat /run/reloads")))
+                .containsOnly("\n");
+        lab.must(1, "rm /run/broken");
+        desk.run("resume").expect(0);
+        assertThat(List.of(lab.must(1, "cat /run/reloads"), lab.must(2, "cat /run/reloads")))
+                .containsOnly("\n\n");
+    }
+
+    /** Every member restarts in each of these runs, so Patroni has to make new connections with the files as they are then. */
+    private static void changeTheCa(Desk desk) throws IOException {
+        Lab lab = desk.lab();
+        String oldCa = deployed(lab, "ca.pem");
+        String oldPair = deployed(lab, "patroni.pem");
+        desk.run("rotate", "--new-ca").expect(0);
+        assertThat(deployed(lab, "patroni.pem")).isNotEqualTo(oldPair);
+        // TLS hides which files a client uses, so undoing a new CA takes the operator's word even for a listed one.
+        desk.run("rollback", "--ignore-check", "tls-client").expect(0);
+        assertThat(List.of(deployed(lab, "ca.pem"), deployed(lab, "patroni.pem")))
+                .containsExactly(oldCa, oldPair);
+
+        desk.run("rotate", "--new-ca").expect(0);
+        String newCa = Files.readString(desk.pki().resolve("ca.pem"));
+        assertThat(deployed(lab, "ca.pem")).contains(oldCa, newCa);
+        desk.run("rotate", "--drop-old-ca").expect(0);
+        assertThat(deployed(lab, "ca.pem")).isEqualTo(newCa).isNotEqualTo(oldCa);
+        desk.run("status", "--check").expect(0);
+    }
+
+    private static String deployed(Lab lab, String file) {
+        return lab.must(1, "cat /etc/patroni/etcd/" + file);
     }
 
     /** Waits for a round of Patroni's loop that comes after this call. */
