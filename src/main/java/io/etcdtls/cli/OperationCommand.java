@@ -33,12 +33,21 @@ abstract class OperationCommand extends BaseCommand {
     @Mixin
     ConnectionOptions connection;
 
+    // Any run may end by issuing an application's pair.
+    @Mixin
+    PassphraseOption passphrase;
+
     abstract Operation operation(Plan plan);
 
     @Override
     Exit run(Outputs outputs) {
-        Operation operation = operation(planFile.read());
-        return perform(operation, connection, checks.waivers(), confirmation.consent(outputs, dryRun), outputs);
+        Plan plan = passphrase.unlock(planFile.read());
+        Operation operation = operation(plan);
+        return passphrase.encrypting(
+                plan.certificates().folder(),
+                dryRun,
+                outputs,
+                () -> perform(operation, connection, checks.waivers(), confirmation.consent(outputs, dryRun), outputs));
     }
 
     @Command(
@@ -103,15 +112,6 @@ abstract class OperationCommand extends BaseCommand {
         @Mixin
         HostOptions hosts;
 
-        @Mixin
-        PassphraseOption passphrase;
-
-        @Override
-        Exit run(Outputs outputs) {
-            return passphrase.encrypting(
-                    planFile.read().certificates().folder(), dryRun, outputs, () -> super.run(outputs));
-        }
-
         @Override
         Operation operation(Plan plan) {
             List<MemberLocation> named = hosts.locations();
@@ -121,7 +121,7 @@ abstract class OperationCommand extends BaseCommand {
                         "Members join one at a time.",
                         "Name one host, and the next once that one has joined.");
             }
-            return new Enroll(passphrase.unlock(plan), named.get(0));
+            return new Enroll(plan, named.get(0));
         }
     }
 }

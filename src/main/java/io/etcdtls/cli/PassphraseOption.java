@@ -51,7 +51,8 @@ final class PassphraseOption {
     /** Runs a command. If the option is given and the command succeeds, the folder's plain CA keys are then encrypted. */
     Exit encrypting(CertificateFolder folder, boolean dryRun, Outputs outputs, Supplier<Exit> command) {
         EncryptingStore store = store(folder);
-        if (file != null && store.hasPlainKeys()) {
+        // A wrong passphrase shows at once, and not only on the night when a renewal is due.
+        if (file != null && store.hasKeys()) {
             store.requirePassphrase();
         }
         Exit exit = command.get();

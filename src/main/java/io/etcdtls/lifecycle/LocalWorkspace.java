@@ -99,7 +99,12 @@ public final class LocalWorkspace implements Workspace {
 
     @Override
     public Plan reread(Plan plan) {
-        return Files.exists(plan.file()) ? PlanReader.read(plan.file()) : plan;
+        if (!Files.exists(plan.file())) {
+            return plan;
+        }
+        Plan saved = PlanReader.read(plan.file());
+        return saved.with(
+                saved.certificates().under(plan.certificates().folder().passphrase()));
     }
 
     @Override

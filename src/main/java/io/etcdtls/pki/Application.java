@@ -43,9 +43,8 @@ public record Application(String name, Pair pair) {
     public static Application named(CertificateFolder folder, String name) {
         return new Application(
                 name,
-                new Pair(
-                        folder.store().read(folder.folder().resolve(name + ".pem")),
-                        folder.store().read(folder.folder().resolve(name + "-key.pem"))));
+                folder.pair(
+                        folder.folder().resolve(name + ".pem"), folder.folder().resolve(name + "-key.pem")));
     }
 
     private static Stream<Application> candidates(CertificateFolder folder) {

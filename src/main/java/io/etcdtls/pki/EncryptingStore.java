@@ -73,8 +73,8 @@ public record EncryptingStore(Path home, CaPassphrase passphrase) implements Fol
                                 DISK.read(home.resolve(name)).encryptedKey().isPresent());
     }
 
-    public boolean hasPlainKeys() {
-        return keyFiles().stream().anyMatch(file -> DISK.read(file).key().isPresent());
+    public boolean hasKeys() {
+        return !keyFiles().isEmpty();
     }
 
     /** Changes nothing. A folder has one passphrase, so it has to open a key that is encrypted already. */

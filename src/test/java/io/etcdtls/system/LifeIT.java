@@ -26,14 +26,18 @@ class LifeIT {
                         .start();
                 Witness witness = Witness.switching(lab.useTls(application), application)) {
             Desk desk = new Desk(lab, folder);
-            desk.plan("--canary", "0s");
+            Path passphrase = Files.writeString(folder.resolve("passphrase"), "correct horse\n");
+            desk.plan("--canary", "0s", "--ca-passphrase-file", passphrase.toString());
             desk.shell("mkdir application; cp pki/{ca,client,client-key}.pem application")
                     .expect(0);
             desk.run("migrate").expect(0);
             desk.edit("plaintext: keep", "plaintext: close # as agreed");
             desk.run("migrate").expect(0);
             renew(desk);
-
+            // From here on the folder is what a colleague's clone would be.
+            desk.shell("git init -q; git add -A; git clean -qfXd pki; ! git grep -l 'BEGIN PRIVATE KEY' pki")
+                    .expect(0);
+            assertThat(folder.resolve("pki/m3-key.pem")).doesNotExist();
             replaceTheThirdMember(desk);
             lab.assertMutualTls(application);
 
