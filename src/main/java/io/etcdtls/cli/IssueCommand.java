@@ -84,10 +84,8 @@ final class IssueCommand extends BaseCommand {
             throw Failure.invalid(
                     "--csr", "--csr writes requests, and --sign-command has them signed at once.", "Give one of them.");
         }
-        // Requests for a renewal take over the plan's peer CA, so they take its passphrase too.
-        if (csr) {
-            cluster.plan().ifPresent(passphrase::unlock);
-        }
+        // The plan's passphrase also covers another folder, which gets a new CA or takes over the plan's peer CA.
+        cluster.plan().ifPresent(passphrase::unlock);
         CertificateFolder folder = passphrase.unlock(folder());
         return passphrase.encrypting(folder, false, outputs, () -> fill(folder, outputs));
     }

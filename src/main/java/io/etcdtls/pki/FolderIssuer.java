@@ -197,7 +197,7 @@ public final class FolderIssuer {
     private Pair leaf(String name, Issuer.Subject subject, Side side, Collection<String> needed) {
         Issuer.Subject owned = subject.ownedBy(name);
         if (folder.signer().isEmpty() || (side == Side.PEER && hasPrivatePeerCa())) {
-            return issuer.leaf(owned, SigningCa.of(folder, side));
+            return signed(owned, SigningCa.of(folder, side));
         }
         OutsideCa outside =
                 new OutsideCa(folder.signer().get(), folder.authority(side).certificate(), issuer);
@@ -213,6 +213,13 @@ public final class FolderIssuer {
                                 && authority.leaf().filter(Issuer::made).isPresent()));
     }
 
+    /** An audit or a status has no passphrase, and needs only to see what a pair would be like. */
+    private Pair signed(Issuer.Subject subject, Pair signer) {
+        return dryRun && signer.key().key().filter(key -> !key.isForSigning()).isPresent()
+                ? issuer.standIn(subject, signer.leaf().orElseThrow())
+                : issuer.leaf(subject, signer);
+    }
+
     /** The CA that this folder's clients get their pairs from. */
     public Pair authority() {
         return folder.authority(Side.CLIENT);
@@ -225,9 +232,7 @@ public final class FolderIssuer {
             Issuer.Subject subject = new Issuer.Subject("client", "", present.names(), Optional.of(present), false);
             files.pair(
                     application.name(),
-                    () -> folder.signer().isPresent()
-                            ? leaf(application.name(), subject)
-                            : issuer.leaf(subject, signer));
+                    () -> folder.signer().isPresent() ? leaf(application.name(), subject) : signed(subject, signer));
         }
     }
 

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** CA keys under a passphrase, as git and openssl see them. */
 class EncryptedFolderTest {
     private static final String PHRASE = "correct hörse";
-    private static final Issuer ISSUER = new Issuer(Optional.empty(), Instant.now());
+    private final Issuer signer = new Issuer(Optional.empty(), Instant.now());
 
     @TempDir
     Path work;
@@ -36,8 +36,8 @@ class EncryptedFolderTest {
         return folder.under(CaPassphrase.forSigning(Optional.of(file), question -> Optional.empty()));
     }
 
-    private static CertificateFolder issued(CertificateFolder folder) {
-        FolderIssuer.fill(folder, ISSUER, false, issuer -> {
+    private CertificateFolder issued(CertificateFolder folder) {
+        FolderIssuer.fill(folder, signer, false, issuer -> {
             issuer.issueAuthorities(false);
             issuer.issueOperator(Optional.empty());
             CaMaker.record(folder, issuer);
@@ -45,8 +45,8 @@ class EncryptedFolderTest {
         return folder;
     }
 
-    private static void client(CertificateFolder folder, String name) {
-        FolderIssuer.fill(folder, ISSUER, false, issuer -> issuer.client(name, name, false));
+    private void client(CertificateFolder folder, String name) {
+        FolderIssuer.fill(folder, signer, false, issuer -> issuer.client(name, name, false));
     }
 
     private String run(String... command) throws IOException {
@@ -101,6 +101,12 @@ class EncryptedFolderTest {
         CertificateFolder locked = encryptedByOpenssl();
 
         assertThat(locked.authority(Side.CLIENT).defects()).isEmpty();
+        CertificateFolder preview = FolderIssuer.fill(
+                        locked, signer, true, issuer -> issuer.client("app", "app", false))
+                .folder();
+        assertThat(Application.named(preview, "app")
+                        .isUnder(locked.authority(Side.CLIENT).chain()))
+                .isTrue();
         assertThatThrownBy(() -> client(locked, "app"))
                 .isInstanceOf(Failure.class)
                 .hasMessageContaining("--ca-passphrase-file");
@@ -127,7 +133,7 @@ class EncryptedFolderTest {
     @Test
     void aFolderHasOnePassphraseAndNeverGetsAPlainCaKey() throws IOException {
         CertificateFolder locked = encryptedByOpenssl();
-        String key = ISSUER.authority("next").key().key().orElseThrow().pem();
+        String key = signer.authority("next").key().key().orElseThrow().pem();
         Path next = work.resolve("pki/earlier/20300101-000000-1/.next/ca-key.pem");
 
         assertThatThrownBy(() -> locked.store().write(next, key, true)).hasMessageContaining("no passphrase");
@@ -186,8 +192,8 @@ class EncryptedFolderTest {
 
     @Test
     void onlyTheSameKeyCompletesACertificate() {
-        Pair own = ISSUER.authority("own");
-        Pair other = ISSUER.authority("other");
+        Pair own = signer.authority("own");
+        Pair other = signer.authority("other");
         Pair cloned = new Pair(own.certificate(), PemFile.local(work.resolve("absent-key.pem")));
 
         assertThat(cloned.completedBy(List.of(other, own)).defects()).isEmpty();
