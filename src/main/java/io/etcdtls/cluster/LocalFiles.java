@@ -75,9 +75,18 @@ public final class LocalFiles {
         }
     }
 
+    /** A write goes through a link, so it is the folder at its end that has to allow one. */
+    private static Path target(Path file) {
+        try {
+            return file.toRealPath();
+        } catch (IOException absent) {
+            return file.toAbsolutePath();
+        }
+    }
+
     /** Writes nothing, so that a command can refuse before it has made anything else. */
     public static void requireWritable(Path file) {
-        Path folder = requireNonNull(file.toAbsolutePath().getParent());
+        Path folder = requireNonNull(target(file).getParent());
         while (!Files.exists(folder)) {
             folder = requireNonNull(folder.getParent());
         }
@@ -138,7 +147,7 @@ public final class LocalFiles {
 
     public static void write(Path file, byte[] content, boolean secret) {
         try {
-            Path target = Files.exists(file) ? file.toRealPath() : file.toAbsolutePath();
+            Path target = target(file);
             // A link that leads nowhere is the operator's too, and the move would replace it.
             if (Files.exists(target, LinkOption.NOFOLLOW_LINKS) && !Files.isRegularFile(target)) {
                 throw new IOException("it is not a regular file");
