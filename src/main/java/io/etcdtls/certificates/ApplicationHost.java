@@ -25,12 +25,15 @@ public record ApplicationHost(PlannedApplication application, Host host, String 
      * @param reloadDue whether the files were changed, and no reload has been seen to succeed since
      */
     public record Found(DeployedFiles files, String owner, boolean reloadDue) {
-        /** Whether all three files are the owner's, and the key is private. */
+        /** Whether the files that exist are the owner's, and the key is private. */
         public boolean guarded() {
             PlannedApplication application = files.application();
-            return files.files().get(application.keyFile()).mode().equals("600")
+            HostFile key = files.files().get(application.keyFile());
+            return (!key.exists() || key.mode().equals("600"))
                     && application.files().stream()
-                            .allMatch(path -> files.files().get(path).owner().equals(owner));
+                            .map(files.files()::get)
+                            .filter(HostFile::exists)
+                            .allMatch(file -> file.owner().equals(owner));
         }
     }
 

@@ -11,7 +11,6 @@ import io.etcdtls.pki.GoRelease;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.PemFile;
 import io.etcdtls.pki.Verifier;
-import io.etcdtls.planfile.Plan;
 import io.etcdtls.planfile.PlannedApplication;
 import io.etcdtls.survey.ClientSetup;
 import io.etcdtls.survey.ClientSetups;
@@ -175,20 +174,15 @@ public record DeployedClient(String name, String host, boolean planned, Credenti
                 .flatMap(pair -> CertificateTerm.of(name + "'s " + place() + " on " + host, pair, files.authorities()));
     }
 
-    /** What a renewal would not mend, with its remedy: a file that cannot be read, or one outside the plan that ends. */
-    public Optional<String> trouble(Plan plan, Instant limit) {
+    /** For a client outside the plan, whose files no delivery mends: one that cannot be read or that ends, with the remedy. */
+    public Optional<String> trouble(Instant limit) {
         return gaps().stream()
                 .findFirst()
-                .map(gap ->
-                        "On " + host + ", " + gap.place() + " of " + name + " cannot be read: " + gap.problem() + ". "
-                                + (planned
-                                        ? "Check the host, and deliver its files with \"etcdtls resume "
-                                                + plan.options() + "\"."
-                                        : "Put the file back, or correct the client's settings."))
+                .map(gap -> "On " + host + ", " + gap.place() + " of " + name + " cannot be read: " + gap.problem()
+                        + ". Put the file back, or correct the client's settings.")
                 .or(
                         () -> expiries(List.of()).stream()
-                                .filter(expiry ->
-                                        !planned && expiry.limiting().notAfter().isBefore(limit))
+                                .filter(expiry -> expiry.limiting().notAfter().isBefore(limit))
                                 .findFirst()
                                 .map(
                                         expiry -> "On " + host + ", " + expiry.place() + " of " + name + " ends on "

@@ -62,7 +62,7 @@ final class Differences {
                     .differences(differences.command(differences.migrates ? "migrate" : "resume")));
             cluster.deployedClients(Optional.of(plan)).stream()
                     .filter(client -> !client.planned())
-                    .flatMap(client -> client.trouble(plan, workspace.now().plus(Verifier.SOON)).stream())
+                    .flatMap(client -> client.trouble(workspace.now().plus(Verifier.SOON)).stream())
                     .forEach(text -> differences.add(text, Optional.empty()));
         }
         differences

@@ -66,7 +66,8 @@ public record RotateWhenDue(Rotate rotation, Duration within) implements Operati
         Optional<String> wait = reasonToWait(terms, now, reporter);
         // No renewal mends these, so renewing for them would repeat every night. The timer has to fail instead.
         List<String> troubles = clients.stream()
-                .flatMap(client -> client.trouble(plan(), now.plus(within)).stream())
+                .filter(client -> !client.planned())
+                .flatMap(client -> client.trouble(now.plus(within)).stream())
                 .toList();
         if (wait.isPresent() && !troubles.isEmpty()) {
             throw Failure.refused(

@@ -74,6 +74,8 @@ class RotateWhenDueTest {
     void aDeployedCertificateIsDueAndOneThatNoRenewalReachesFailsTheTimer() {
         assertThat(withClient(true, true)).isEmpty();
         assertThatThrownBy(() -> withClient(false, true)).hasMessageContaining("no run replaces it");
-        assertThatThrownBy(() -> withClient(true, false)).hasMessageContaining("/etc/a.pem of patroni cannot be read");
+        assertThatThrownBy(() -> withClient(false, false)).hasMessageContaining("/etc/a.pem of patroni cannot be read");
+        // A listed application's missing file needs no renewal, since the delivery that follows puts it back.
+        assertThat(withClient(true, false)).isPresent();
     }
 }
