@@ -459,7 +459,13 @@ public record Rescue(Plan plan, Plan.Certificates certificates, Ca ca, int round
 
     private String rescued() {
         return "\nThe cluster is whole again: every member serves and every link works.\nAny data folders that were copied aside are on the hosts, under "
-                + plan.stateFolder() + (newCa() ? ".\nEvery client needs the new CA and a pair from it" : "")
+                + plan.stateFolder()
+                + (newCa()
+                        ? (plan.applications().isEmpty()
+                                        ? ".\nEvery client"
+                                        : ".\nAny client that the plan does not list")
+                                + " needs the new CA and a pair from it"
+                        : "")
                 + ".";
     }
 }
