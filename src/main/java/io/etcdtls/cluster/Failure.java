@@ -61,6 +61,11 @@ public final class Failure extends RuntimeException {
         return reason;
     }
 
+    /** The same failure, with a sentence before it that says what it stopped. */
+    public Failure after(String consequence) {
+        return new Failure(kind, where, consequence + " " + problem, remedy);
+    }
+
     public Kind kind() {
         return kind;
     }

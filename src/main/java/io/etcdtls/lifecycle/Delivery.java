@@ -368,10 +368,7 @@ public final class Delivery {
                             name)
                     .pair();
         } catch (Failure failure) {
-            throw Failure.refused(
-                    failure.where(),
-                    name + " has no pair in " + folder.folder() + ", and none can be issued. " + failure.problem(),
-                    failure.remedy());
+            throw failure.after(name + " has no pair in " + folder.folder() + ", and none can be issued.");
         }
     }
 
