@@ -22,13 +22,11 @@ public record Audit(List<Finding> findings) {
             new QuorumCheck(),
             new LinkCheck(),
             new ConfigCheck(),
-            new StartupCheck(),
             new StartFailureCheck(),
             new V2DataCheck(),
             new UrlCheck(),
             new PlaintextCheck(),
             new SparePortCheck(),
-            new ProbeCheck(),
             new ProxyCheck(),
             new PeerCertificateCheck(),
             new ServerCertificateCheck(),
@@ -36,11 +34,13 @@ public record Audit(List<Finding> findings) {
             new ClientCertificateCheck(),
             new WideTrustCheck(),
             new OldCaCheck(),
-            new TlsFileCheck(),
             new RevocationCheck(),
             new DependentCheck(),
             new PatroniCheck(),
             new LogCheck());
+
+    /** These ask whether a member's settings work, so they judge it as it would start at the end of the run. */
+    private static final List<Check> OF_A_START = List.of(new StartupCheck(), new ProbeCheck(), new TlsFileCheck());
 
     public Audit {
         findings = findings.stream()
@@ -64,8 +64,9 @@ public record Audit(List<Finding> findings) {
     public static Audit of(Outlook outlook, Set<String> lowered) {
         List<Finding> findings = new ArrayList<>();
         Set<List<Object>> seen = new HashSet<>();
-        for (Check check : CHECKS) {
-            check.run(outlook, finding -> {
+        Outlook started = outlook.asStarted();
+        for (Check check : Stream.concat(CHECKS.stream(), OF_A_START.stream()).toList()) {
+            check.run(OF_A_START.contains(check) ? started : outlook, finding -> {
                 // One pair often serves both ports, and its fault is one fault.
                 if (seen.add(List.of(
                         finding.id(),

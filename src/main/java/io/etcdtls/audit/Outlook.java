@@ -3,6 +3,7 @@ package io.etcdtls.audit;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Pair;
+import io.etcdtls.planner.Planner;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import io.etcdtls.tls.Impact;
@@ -16,6 +17,21 @@ import java.util.Optional;
 public record Outlook(Survey survey, Optional<Wanted> wanted) {
     public static Outlook of(Survey survey) {
         return new Outlook(survey, Optional.empty());
+    }
+
+    /** The same outlook, in which each member that is to get other settings is as it would start with them. */
+    Outlook asStarted() {
+        return wanted.map(end -> new Outlook(
+                        survey.with(survey.nodes().stream()
+                                .map(node -> node.readable()
+                                                && !end.from(node)
+                                                        .policy()
+                                                        .equals(end.to(node).policy())
+                                        ? Planner.atTheEnd(node, end)
+                                        : node)
+                                .toList()),
+                        wanted))
+                .orElse(this);
     }
 
     /** The credentials that a port has to work with at the end. */

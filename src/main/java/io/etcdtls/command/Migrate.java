@@ -65,7 +65,8 @@ public record Migrate(Plan plan, Optional<RunSummary> resumed) implements Operat
         Function<Plan.Certificates, Wanted> with = certificates -> preflight
                 .asObserved(plan)
                 .restoringFiles()
-                .securing(survey, survey.readable(), plan.goal(), preflight.supply(certificates), loosens);
+                .securing(survey, survey.readable(), plan.goal(), preflight.supply(certificates), loosens)
+                .setting(survey.readable(), plan.settings());
         CertificateFolder folder = plan.certificates().folder();
         Wanted wanted = with.apply(plan.certificates());
         if (!plan.certificates().issue()) {

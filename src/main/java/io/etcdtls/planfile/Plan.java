@@ -11,6 +11,7 @@ import io.etcdtls.survey.MemberLocation;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -19,6 +20,7 @@ import java.util.function.Consumer;
  *
  * @param tlsFolder where files go on the hosts, or empty for the usual place
  * @param hostSnapshotFolder where the snapshot stays on a member's host, or empty to bring it here
+ * @param settings etcd's TLS and metrics settings by flag name, where an empty value removes one
  */
 public record Plan(
         Path file,
@@ -35,7 +37,8 @@ public record Plan(
         Connection connection,
         Stop stop,
         String hostSnapshotFolder,
-        List<PlannedApplication> applications) {
+        List<PlannedApplication> applications,
+        Map<String, String> settings) {
     public static final int VERSION = 1;
     public static final Duration DEFAULT_CANARY = Duration.ofSeconds(10);
     public static final String DEFAULT_STATE_FOLDER = "/var/lib/etcdtls";
@@ -122,7 +125,8 @@ public record Plan(
                 connection,
                 Stop.AUTO,
                 "",
-                List.of());
+                List.of(),
+                Map.of());
     }
 
     /** The parts of a plan that a command may change. */
@@ -163,7 +167,8 @@ public record Plan(
                 draft.connection,
                 stop,
                 hostSnapshotFolder,
-                applications);
+                applications,
+                settings);
     }
 
     public Plan with(List<MemberLocation> others) {

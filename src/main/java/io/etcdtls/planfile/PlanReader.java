@@ -45,7 +45,8 @@ public final class PlanReader {
             "snapshot-folder",
             "hosts",
             "etcd",
-            "applications");
+            "applications",
+            "settings");
     static final List<String> APPLICATION_KEYS = List.of("name", "hosts", "folder", "owner", "reload", "common-name");
     static final List<String> MEMBER_KEYS =
             List.of("name", "host", "unit", "restart-command", "environment-file", "pid-file", "log-file");
@@ -120,7 +121,8 @@ public final class PlanReader {
                         etcd.choice("api", "auto", "v2").equals("v2")),
                 Stop.valueOf(plan.choice("stop", "auto", "graceful", "kill").toUpperCase(Locale.ROOT)),
                 hosts.hostPath("snapshot-folder"),
-                applications(plan, members));
+                applications(plan, members),
+                PlanSettings.read(plan));
     }
 
     /** What the plan in this file would name, were this text its "certificates" section. */

@@ -80,6 +80,10 @@ final class PlanSection {
         return items.stream().map(item -> item.text().strip()).toList();
     }
 
+    Yaml at(String key) {
+        return node.at(key);
+    }
+
     Optional<String> text(String key) {
         Yaml value = node.at(key);
         if (value.kind() == Yaml.Kind.MAPPING
@@ -147,7 +151,7 @@ final class PlanSection {
         return invalid(node.fields().getOrDefault(key, node), problem, remedy);
     }
 
-    private Failure invalid(Yaml at, String problem, String remedy) {
+    Failure invalid(Yaml at, String problem, String remedy) {
         return Failure.invalid(file + ":" + Math.max(1, at.line()), problem, remedy);
     }
 }

@@ -91,6 +91,14 @@ public final class PlanWriter {
             line("  api", connection.v2() ? "v2" : "");
         });
         section(
+                "settings",
+                () -> plan.settings()
+                        .forEach((key, value) -> text.append("  ")
+                                .append(key)
+                                .append(": ")
+                                .append(scalar(value))
+                                .append('\n')));
+        section(
                 "applications",
                 () -> plan.applications()
                         .forEach(application ->

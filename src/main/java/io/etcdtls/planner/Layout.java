@@ -68,6 +68,7 @@ abstract sealed class Layout permits OwnLayout, KubeadmLayout {
     /** @param switches whether this is the step in which the member shows what is new */
     void edit(ScheduleBuilder.Change change, MemberTls from, MemberTls to, boolean switches) {
         writeUrls(change, from, to);
+        from.policy().changesTo(to.policy()).forEach(change::set);
         for (Side side : Side.values()) {
             Port.Admission before = from.port(side).admits();
             Port.Admission after = to.port(side).admits();
@@ -122,11 +123,7 @@ abstract sealed class Layout permits OwnLayout, KubeadmLayout {
     }
 
     private void removeTls(ScheduleBuilder.Change change) {
-        change.urls(
-                "listen-metrics-urls",
-                change.present().urls("listen-metrics-urls").stream()
-                        .map(Url::http)
-                        .toList());
+
         for (Side side : Side.values()) {
             FILE_SETTINGS.forEach(key -> change.set(side.setting(key), ""));
             change.set(side.label() + "-crl-file", "");

@@ -7,8 +7,10 @@ import io.etcdtls.survey.ClientUrls;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import io.etcdtls.tls.MemberTls;
+import io.etcdtls.tls.Policy;
 import io.etcdtls.tls.Port;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -38,20 +40,21 @@ enum Pass {
                         : before;
             case WIDEN ->
                 listeningOnBoth(
-                        before.eachPort(
-                                (side, port) -> widened(port, wanted.port(side), side, survey.inUse(node, side))),
-                        wanted.client(),
-                        ClientUrls.canSharePort(node));
+                                before.eachPort((side, port) ->
+                                        widened(port, wanted.port(side), side, survey.inUse(node, side))),
+                                wanted.client(),
+                                ClientUrls.canSharePort(node))
+                        .with(widened(survey, node, before.policy(), wanted));
             case SWITCH -> {
                 MemberTls shown = before.eachPort((side, port) -> switched(port, wanted.port(side)));
-                yield new MemberTls(
-                        shown.peer()
-                                .at(
-                                        wanted.peer().listen(),
-                                        List.of(),
-                                        wanted.peer().advertise()),
-                        shown.client(),
-                        wanted.registered());
+                yield shown.with(
+                                Side.PEER,
+                                shown.peer()
+                                        .at(
+                                                wanted.peer().listen(),
+                                                List.of(),
+                                                wanted.peer().advertise()))
+                        .registeredAt(wanted.registered());
             }
             case NARROW -> wanted;
         };
@@ -62,6 +65,20 @@ enum Pass {
                 && survey.inUse(node, Side.PEER)
                 && before.peer().admits() == Port.Admission.AUTO_TLS
                 && wanted.peer().admits() == Port.Admission.CERTIFIED;
+    }
+
+    private static Policy widened(Survey survey, Node node, Policy before, MemberTls wanted) {
+        // No connection depends on its TLS settings yet, so they can be the final ones at once. Metrics may need a port
+        // that is given up only at the end.
+        if (Stream.of(Side.values()).noneMatch(side -> survey.inUse(node, side))) {
+            return wanted.policy().with(Map.of(Policy.METRICS_URLS, before.value(Policy.METRICS_URLS)));
+        }
+        boolean meetsAll = before.equals(wanted.policy())
+                || survey.nodes().stream()
+                        .map(MemberTls::of)
+                        .allMatch(other -> other.policy().meets(wanted.policy(), wanted.peer())
+                                && wanted.policy().meets(other.policy(), other.peer()));
+        return meetsAll ? before : before.alsoSpeaking(wanted.policy());
     }
 
     private static Port widened(Port port, Port wanted, Side side, boolean inUse) {

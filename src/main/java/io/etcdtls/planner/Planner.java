@@ -102,6 +102,20 @@ public final class Planner {
         return new Planner(survey, wanted, merges).plan();
     }
 
+    /** The member as it would start at the end. If it cannot be changed it is left as it is, and planning says why. */
+    public static Node atTheEnd(Node node, Wanted wanted) {
+        try {
+            requireCertificates(node, wanted);
+            ScheduleBuilder builder = new ScheduleBuilder(wanted);
+            ScheduleBuilder.Change change = builder.change(node);
+            Layout.of(node, wanted).edit(change, wanted.from(node), wanted.to(node), true);
+            change.add("", 1, Step.Guard.NONE, false, Step.Canary.NONE);
+            return builder.started(node);
+        } catch (Refusal refusal) {
+            return node;
+        }
+    }
+
     /** No lowered check can make up for a member, or a certificate, that is not there. */
     static void requirePlannable(Survey survey, Wanted wanted) {
         for (Node node : survey.nodes()) {

@@ -219,6 +219,11 @@ final class ScheduleBuilder {
                 node.name(), name -> new MemberFiles(node, wanted.terms().tlsFolder(), contents));
     }
 
+    /** The member as it would start after the steps so far. */
+    Node started(Node node) {
+        return node.startedFrom(planned(node).editor.deployment(), planned(node).view());
+    }
+
     /** As the steps so far leave them. */
     List<Url> registered(Node node) {
         return planned(node).peerUrls;

@@ -44,6 +44,9 @@ final class StepTitle {
             }
             parts.addAll(certificates(from, to));
         }
+        if (to.hasTls() || parts.isEmpty()) {
+            parts.addAll(from.policy().changesTo(to.policy()).keySet());
+        }
         if (parts.isEmpty()) {
             parts.add(
                     from.same(to)

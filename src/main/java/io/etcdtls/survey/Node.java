@@ -167,6 +167,12 @@ public record Node(
         return new Node(location, problem, member, read, deployment, runtime, version, health, facts);
     }
 
+    /** This member as it would start from these files. No process vouches for them, so the checks judge them in full. */
+    public Node startedFrom(Deployment next, FileSnapshot edited) {
+        MemberRuntime started = MemberRuntime.of(Optional.empty(), next, edited::get);
+        return new Node(location, problem, member, edited, next, started, version, health, facts);
+    }
+
     Node with(HostFacts more) {
         return new Node(location, problem, member, files, deployment, runtime, version, health, more);
     }

@@ -99,7 +99,7 @@ public record Survey(
         return new Survey(live, examined, membership, between, alarms, patroni, v2Data, rights);
     }
 
-    Survey with(List<Node> updated) {
+    public Survey with(List<Node> updated) {
         return new Survey(live, updated, membership, links, alarms, patroni, v2Data, rights);
     }
 

@@ -1,5 +1,6 @@
 package io.etcdtls.tls;
 
+import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.Certificate;
@@ -28,7 +29,20 @@ public final class Invariant {
                 .filter(Url::network)
                 .allMatch(url ->
                         to.peer().listen().stream().anyMatch(own -> own.scheme().equals(url.scheme()))
-                                && (url.plain() || shakeHands(dialler, from.peer(), listener, to.peer())));
+                                && (url.plain()
+                                        || (shakeHands(dialler, from.peer(), listener, to.peer())
+                                                && from.policy().meets(to.policy(), to.peer())
+                                                && allowsName(to, from)
+                                                && allowsName(from, to))));
+    }
+
+    /** etcd holds both the caller's certificate and the listener's against its allowed names. */
+    private static boolean allowsName(MemberTls own, MemberTls other) {
+        return own.peer().admits() == Port.Admission.AUTO_TLS
+                || other.peer().chain().stream()
+                        .limit(1)
+                        .allMatch(leaf -> Policy.nameRules(Side.PEER).stream()
+                                .allMatch(rule -> own.policy().allows(rule, leaf)));
     }
 
     private boolean shakeHands(String dialler, Port from, String listener, Port to) {

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  *
  * @param registered the peer URLs in the member list, which are the ones that peers dial
  */
-public record MemberTls(Port peer, Port client, List<Url> registered) {
+public record MemberTls(Port peer, Port client, List<Url> registered, Policy policy) {
     public static MemberTls of(Node node) {
         return of(
                 node,
@@ -30,7 +30,11 @@ public record MemberTls(Port peer, Port client, List<Url> registered) {
 
     /** As the member would be with another runtime, such as the one that an undo leads to. */
     public static MemberTls of(Node node, MemberRuntime runtime, List<Url> registered) {
-        return new MemberTls(observe(node, runtime, Side.PEER), observe(node, runtime, Side.CLIENT), registered);
+        return new MemberTls(
+                observe(node, runtime, Side.PEER),
+                observe(node, runtime, Side.CLIENT),
+                registered,
+                Policy.of(node, runtime.settings()));
     }
 
     private static Port observe(Node node, MemberRuntime runtime, Side side) {
@@ -63,17 +67,28 @@ public record MemberTls(Port peer, Port client, List<Url> registered) {
     }
 
     public MemberTls with(Side side, Port port) {
-        return side == Side.PEER ? new MemberTls(port, client, registered) : new MemberTls(peer, port, registered);
+        return side == Side.PEER
+                ? new MemberTls(port, client, registered, policy)
+                : new MemberTls(peer, port, registered, policy);
+    }
+
+    public MemberTls with(Policy other) {
+        return new MemberTls(peer, client, registered, other);
+    }
+
+    public MemberTls registeredAt(List<Url> urls) {
+        return new MemberTls(peer, client, urls, policy);
     }
 
     /** With each port changed by the same rule. */
     public MemberTls eachPort(BiFunction<Side, Port, Port> change) {
-        return new MemberTls(change.apply(Side.PEER, peer), change.apply(Side.CLIENT, client), registered);
+        return new MemberTls(change.apply(Side.PEER, peer), change.apply(Side.CLIENT, client), registered, policy);
     }
 
     /** Whether nothing differs but the pairs that the ports show, which is all that etcd reads again without a restart. */
     public boolean sameButForPairs(MemberTls other) {
         return Url.same(registered, other.registered)
+                && policy.equals(other.policy)
                 && Arrays.stream(Side.values())
                         .allMatch(side -> port(side).sameUrls(other.port(side))
                                 && port(side).trustsSame(other.port(side))

@@ -2,9 +2,11 @@ package io.etcdtls.tls;
 
 import static java.util.Objects.requireNonNull;
 
+import io.etcdtls.cluster.Addresses;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
+import io.etcdtls.deployment.OperatorFiles;
 import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
@@ -14,6 +16,7 @@ import io.etcdtls.survey.KubeadmChanges;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,6 +25,7 @@ import java.util.TreeMap;
 import java.util.function.BiPredicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The state that a command asks for. It starts from what is observed, and changes only what the command was asked to.
@@ -110,10 +114,10 @@ public record Wanted(
     private static MemberTls peerOnTls(MemberTls member, boolean lacksTls) {
         List<Url> registered = each(member.registered(), Url::https);
         return lacksTls
-                ? new MemberTls(
-                        member.peer().at(each(member.peer().listen(), Url::https), List.of(), registered),
-                        member.client(),
-                        registered)
+                ? member.with(
+                                Side.PEER,
+                                member.peer().at(each(member.peer().listen(), Url::https), List.of(), registered))
+                        .registeredAt(registered)
                 : member;
     }
 
@@ -248,10 +252,61 @@ public record Wanted(
                         Credentials.NONE,
                         Port.Admission.ANYONE);
             });
-            wanted =
-                    wanted.with(node, new MemberTls(plain.peer(), plain.client(), each(plain.registered(), Url::http)));
+            wanted = wanted.with(
+                    node,
+                    plain.registeredAt(each(plain.registered(), Url::http))
+                            .with(policyWithoutTls(node, plain.policy())));
         }
         return wanted;
+    }
+
+    /** Scrapers keep their ports, on http. Any other setting that only our drop-in gives goes, so that the drop-in can. */
+    private static Policy policyWithoutTls(Node node, Policy present) {
+        Map<String, String> metrics = Map.of(
+                "metrics",
+                present.value("metrics"),
+                Policy.METRICS_URLS,
+                present.metricsUrls().stream().anyMatch(Url::secure)
+                        ? Url.join(each(present.metricsUrls(), Url::http))
+                        : present.value(Policy.METRICS_URLS));
+        return Policy.of(node, OperatorFiles.of(node.deployment()).alone().settings())
+                .with(metrics);
+    }
+
+    /**
+     * With a plan's settings on these members. One that the plan does not name stays as it is.
+     *
+     * @param settings an empty value removes one, and "{address}" stands for the member's address at the end
+     */
+    public Wanted setting(List<Node> nodes, Map<String, String> settings) {
+        Wanted wanted = this;
+        for (Node node : nodes) {
+            Map<String, String> own = new TreeMap<>(settings);
+            own.computeIfPresent(Policy.METRICS_URLS, (key, urls) -> urls.replace("{address}", address(node)));
+            wanted = wanted.with(node, to(node).with(to(node).policy().with(own)));
+        }
+        return wanted;
+    }
+
+    /** As it is written in a URL. A listener takes no name, and one that is bound already is sure to be the host's own. */
+    private String address(Node node) {
+        MemberTls end = to(node);
+        List<String> hosts = Stream.of(
+                        end.peer().listen(),
+                        end.client().listen().stream()
+                                .filter(url -> !url.loopback())
+                                .toList(),
+                        end.registered())
+                .flatMap(List::stream)
+                .filter(url -> url.network() && !url.wildcard())
+                .map(Url::host)
+                .toList();
+        String host = Stream.concat(
+                        hosts.stream(), node.facts().sources().values().stream().sorted())
+                .filter(name -> Addresses.literal(name).isPresent())
+                .min(Comparator.comparing(Addresses::isLoopback))
+                .orElse(hosts.isEmpty() ? "localhost" : hosts.get(0));
+        return host.contains(":") ? "[" + host + "]" : host;
     }
 
     /** With each member's files giving the TLS that it runs with, before anything else changes. */

@@ -8,6 +8,7 @@ import com.networknt.schema.InputFormat;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.tls.Policy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,6 +33,7 @@ class PlanSchemaTest {
                 Arguments.of("/properties/members/items", PlanReader.MEMBER_KEYS),
                 Arguments.of("/properties/certificates", PlanReader.CERTIFICATE_KEYS),
                 Arguments.of("/properties/applications/items", PlanReader.APPLICATION_KEYS),
+                Arguments.of("/properties/settings", Policy.KEYS),
                 Arguments.of("/properties/hosts", PlanReader.HOST_KEYS),
                 Arguments.of("/properties/etcd", PlanReader.ETCD_KEYS));
     }
@@ -62,6 +64,7 @@ class PlanSchemaTest {
                 allow-downtime: true
                 hosts: {sudo: false, tls-folder: /etc/pki/etcd, state-folder: /srv/etcdtls}
                 etcd: {user: root, api: v2}
+                settings: {cipher-suites: [A, B], tls-max-version: "", listen-metrics-urls: "http://{address}:2381"}
                 applications:
                   - {name: patroni, hosts: [db1, "ops@db2:22"], folder: /etc/p, reload: "a, 'b' # }", common-name: no}
                 """);
