@@ -52,11 +52,11 @@ record CertificateDifferences(Plan plan, Preflight preflight, RunHistory history
                         Rescue.needsDowntime(survey) ? " --allow-downtime" : "")));
     }
 
-    /** The members show certificates that are not from the plan's CA. */
+    /** The members show certificates that are not from the plan's CA, or have replaced its expired ones. */
     Optional<Difference> otherFolder() {
         CertificateFolder named = plan.certificates().folder();
         if (issued(plan.certificates())) {
-            return Optional.empty();
+            return overtaken(named);
         }
         if (OutdatedPlan.awaitsLeaves(plan, preflight, history, workspace)) {
             return Optional.of(new Difference(
@@ -78,6 +78,22 @@ record CertificateDifferences(Plan plan, Preflight preflight, RunHistory history
                 .orElseGet(() -> new Difference(
                         text + " Name the folder that they are from: " + PlanMembers.command(plan) + " --certs DIR",
                         Optional.empty())));
+    }
+
+    /** A rescue without the plan may have used another folder, and the plan cannot learn of it. */
+    private Optional<Difference> overtaken(CertificateFolder named) {
+        boolean expired = preflight.cluster().survey().readable().stream()
+                .flatMap(node -> named.credentials(node.name(), Side.PEER).pair().flatMap(Pair::leaf).stream())
+                .anyMatch(leaf -> leaf.notAfter().isBefore(workspace.now()));
+        return expired
+                ? workspace.foldersBeside(plan).stream()
+                        .filter(folder -> !folder.isAt(named.folder()) && holdsLeavesInUse(folder))
+                        .findFirst()
+                        .map(folder -> pointAt(
+                                folder,
+                                "The plan names " + named.folder()
+                                        + ", whose certificates have expired, and the members show newer ones."))
+                : Optional.empty();
     }
 
     private Difference pointAt(CertificateFolder folder, String text) {

@@ -2,6 +2,7 @@ package io.etcdtls.command;
 
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.journal.RecordedRun;
 import io.etcdtls.journal.RunStart;
 import io.etcdtls.lifecycle.Preflight;
 import io.etcdtls.lifecycle.Session;
@@ -61,11 +62,10 @@ final class OutdatedPlan {
 
     /** The newest rotation, if it stopped before the leaves. */
     private static Optional<RunStart> firstStage(RunHistory history) {
-        return history.starts().stream()
-                .filter(start -> start.certificates().changes()
+        return history.inEffect(start -> start.certificates().changes()
                         || Set.of(RunKind.TRUST_NEW_CA, RunKind.ROTATE, RunKind.RESCUE)
                                 .contains(start.run().kind()))
-                .findFirst()
+                .map(RecordedRun::start)
                 .filter(start -> start.run().kind() == RunKind.TRUST_NEW_CA);
     }
 

@@ -70,7 +70,16 @@ public final class RunHistory {
 
     /** The newest run that has changed something and is not undone. */
     public Optional<RecordedRun> inEffect() {
-        return newestFirst().filter(run -> !run.progress().undone()).findFirst();
+        return inEffect(start -> true);
+    }
+
+    /** The same, among some of the runs. */
+    public Optional<RecordedRun> inEffect(Predicate<RunStart> among) {
+        return starts.stream()
+                .filter(among)
+                .map(this::settled)
+                .filter(run -> !run.progress().undone())
+                .findFirst();
     }
 
     /** No new run may start on top of this one. A rescue is never taken up, so it is in nobody's way. */
@@ -115,7 +124,11 @@ public final class RunHistory {
     }
 
     private Stream<RecordedRun> newestFirst() {
-        return starts.stream().map(start -> settled.computeIfAbsent(start.run().id(), id -> settle(start)));
+        return starts.stream().map(this::settled);
+    }
+
+    private RecordedRun settled(RunStart start) {
+        return settled.computeIfAbsent(start.run().id(), id -> settle(start));
     }
 
     private RecordedRun settle(RunStart start) {

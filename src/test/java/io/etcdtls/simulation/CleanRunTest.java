@@ -121,7 +121,7 @@ class CleanRunTest {
             trial.workspace.folder = Folder.NEW_CA;
             assertThat(trial.run(Command.DROP_OLD_CA)).contains(Exit.DONE);
         }
-        assertThat(trial.toString()).contains("This plan is out of date");
+        assertThat(trial.toString()).contains("This plan or its folder is out of date");
     }
 
     @Test
