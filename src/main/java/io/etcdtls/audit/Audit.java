@@ -40,7 +40,8 @@ public record Audit(List<Finding> findings) {
             new LogCheck());
 
     /** These ask whether a member's settings work, so they judge it as it would start at the end of the run. */
-    private static final List<Check> OF_A_START = List.of(new StartupCheck(), new ProbeCheck(), new TlsFileCheck());
+    private static final List<Check> OF_A_START =
+            List.of(new StartupCheck(), new ProbeCheck(), new TlsFileCheck(), new PolicyCheck());
 
     public Audit {
         findings = findings.stream()

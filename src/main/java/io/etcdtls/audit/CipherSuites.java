@@ -36,7 +36,7 @@ final class CipherSuites {
                         FindingId.CIPHER_SUITES,
                         KEY,
                         "cipher-suites is set beside a tls-min-version of TLS1.3, whose suites cannot be chosen",
-                        "Remove cipher-suites.");
+                        "Remove cipher-suites. Under \"settings\" in the plan, that is cipher-suites: [].");
             }
         });
     }
@@ -51,7 +51,8 @@ final class CipherSuites {
                 .map(String::strip)
                 .toList();
         String kind = pair.key().key().get().isRsa() ? "RSA" : "ECDSA";
-        String remedy = "Add TLS_ECDHE_" + kind + "_WITH_AES_128_GCM_SHA256.";
+        String remedy =
+                "Add TLS_ECDHE_" + kind + "_WITH_AES_128_GCM_SHA256 to cipher-suites, under \"settings\" in the plan.";
         if (suites.stream().noneMatch(suite -> suite.startsWith("TLS_ECDHE_" + kind))) {
             report.error(
                     FindingId.CIPHER_SUITES,
@@ -59,11 +60,13 @@ final class CipherSuites {
                     "None of these cipher suites fits the " + kind + " key of "
                             + pair.certificate().where() + ".",
                     remedy);
-        } else if (suites.stream().noneMatch(suite -> suite.matches("TLS_ECDHE_.*_AES_128_GCM_SHA256"))) {
+        } else if (suites.stream().noneMatch(suite -> suite.matches("TLS_ECDHE_.*_AES_128_GCM_SHA256"))
+                // Below TLS 1.3, HTTP/2 drops a connection that has agreed on a suite with CBC or RC4.
+                || suites.stream().noneMatch(suite -> suite.matches("TLS_ECDHE_" + kind + ".*(GCM|POLY1305).*"))) {
             report.error(
                     FindingId.CIPHER_SUITES,
                     node.where(KEY),
-                    "HTTP/2 needs an ECDHE suite with AES_128_GCM_SHA256, and this list has none.",
+                    "HTTP/2 needs an ECDHE suite with AES_128_GCM_SHA256, and this list has none that fits the key.",
                     remedy);
         }
     }

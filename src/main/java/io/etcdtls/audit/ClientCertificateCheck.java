@@ -7,6 +7,7 @@ import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.Usage;
 import io.etcdtls.survey.Node;
+import io.etcdtls.tls.Policy;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -34,8 +35,8 @@ final class ClientCertificateCheck implements Check {
                                     defect -> cluster.defect(true, defect, "The members would refuse it as a client."));
                 }
             }
-            boolean restricted = node.settings().has("peer-cert-allowed-cn")
-                    || node.settings().has("peer-cert-allowed-hostname");
+            boolean restricted = Policy.nameRules(Side.PEER).stream()
+                    .anyMatch(outlook.policy(node).settings()::containsKey);
             if (!restricted
                     && trusted.stream()
                             .anyMatch(authority -> peer.authorities().stream().anyMatch(authority::sameKey))) {
@@ -45,7 +46,7 @@ final class ClientCertificateCheck implements Check {
                         "Peers and clients share a CA, so any application's certificate also opens the peer port, outside RBAC.",
                         node.kubeadm().isPresent()
                                 ? "kubeadm has one etcd CA and renews the peers from it too. Let only the members reach the peer port, with a firewall, and issue from that CA only to clients that may have full access."
-                                : "Give peers a CA of their own (peer-ca.pem, NAME-peer.pem), or set peer-cert-allowed-cn.");
+                                : "Give peers a CA of their own (peer-ca.pem, NAME-peer.pem), or list the members in peer-cert-allowed-cn under \"settings\" in the plan.");
             }
         }
         if (outlook.survey().rights().filter(Api.Rights::rbac).isPresent()

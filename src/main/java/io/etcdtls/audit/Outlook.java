@@ -8,6 +8,7 @@ import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import io.etcdtls.tls.Impact;
 import io.etcdtls.tls.MemberTls;
+import io.etcdtls.tls.Policy;
 import io.etcdtls.tls.Port;
 import io.etcdtls.tls.Wanted;
 import java.util.Map;
@@ -50,6 +51,11 @@ public record Outlook(Survey survey, Optional<Wanted> wanted) {
         return wanted.map(end -> end.to(node))
                 .orElseGet(() -> MemberTls.of(node))
                 .port(side);
+    }
+
+    /** The TLS and metrics settings that a member has at the end. */
+    Policy policy(Node node) {
+        return wanted.map(end -> end.to(node).policy()).orElseGet(() -> Policy.of(node, node.settings()));
     }
 
     /** The pair that etcdtls is given for the client port. */

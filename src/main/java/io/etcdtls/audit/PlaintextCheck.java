@@ -49,19 +49,19 @@ final class PlaintextCheck implements Check.PerNode {
             }
         }
 
-        List<Url> metrics = settings.urls("listen-metrics-urls");
+        List<Url> metrics = outlook.policy(node).metricsUrls();
         if (metrics.stream().anyMatch(Url::secure)) {
             report.warning(
                     FindingId.METRICS_LISTENER,
                     node.where("listen-metrics-urls"),
                     "An https metrics listener takes the client port's TLS settings, so scrapers need a client certificate.",
-                    "Give them one, or serve metrics on http.");
+                    "Give them one, or put an http URL in listen-metrics-urls under \"settings\" in the plan.");
         } else if (metrics.isEmpty() && outlook.impact(node).loses(Caller.Kind.PLAINTEXT)) {
             report.info(
                     FindingId.METRICS_LISTENER,
                     node.where(Side.CLIENT.listen()),
                     "/metrics and /health are served on the client port only, and close to plaintext with it.",
-                    "Give scrapers a certificate, or set listen-metrics-urls.");
+                    "Give scrapers a certificate, or set listen-metrics-urls under \"settings\" in the plan.");
         }
     }
 }

@@ -7,11 +7,11 @@ import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.survey.LoadedCas;
 import io.etcdtls.survey.Node;
+import io.etcdtls.tls.Policy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Can etcd load its TLS files, and do its other TLS settings fit them? */
 final class TlsFileCheck implements Check.PerNode {
@@ -110,11 +110,8 @@ final class TlsFileCheck implements Check.PerNode {
                             + "-cert-allowed-hostname are set together, so etcd will not start with TLS.",
                     "Keep only one of the two.");
         }
-        for (String key : Stream.of("-cert-allowed-cn", "-cert-allowed-hostname")
-                .map(suffix -> side.label() + suffix)
-                .filter(node::reads)
-                .toList()) {
-            List<String> allowed = List.of(node.settings().value(key).split(","));
+        for (String key : Policy.nameRules(side).stream().filter(node::reads).toList()) {
+            Policy policy = Policy.of(node, node.settings());
             List<Map.Entry<String, Pair>> callers = new ArrayList<>();
             if (side == Side.CLIENT) {
                 outlook.client().ifPresent(pair -> callers.add(Map.entry(node.name(), pair)));
@@ -129,17 +126,18 @@ final class TlsFileCheck implements Check.PerNode {
             callers.stream()
                     .filter(caller -> caller.getValue()
                             .leaf()
-                            .filter(leaf -> key.endsWith("cn")
-                                    ? !allowed.contains(leaf.commonName())
-                                    : allowed.stream().noneMatch(leaf::isFor))
+                            .filter(leaf -> !policy.allows(key, leaf))
                             .isPresent())
-                    .forEach(caller -> report.with(caller.getKey())
-                            .error(
-                                    FindingId.CERT_ALLOWED_NAME,
-                                    node.where(key),
-                                    key + " admits only " + String.join(" or ", allowed) + ", which "
-                                            + caller.getValue().certificate().where() + " does not have.",
-                                    "Reissue that certificate with the name, or change the rule."));
+                    .forEach(
+                            caller -> report.with(caller.getKey())
+                                    .error(
+                                            FindingId.CERT_ALLOWED_NAME,
+                                            node.where(key),
+                                            key + " admits only " + String.join(" or ", policy.items(key)) + ", which "
+                                                    + caller.getValue()
+                                                            .certificate()
+                                                            .where() + " does not have.",
+                                            "Reissue that certificate with the name, or change the rule under \"settings\" in the plan."));
         }
     }
 }

@@ -15,8 +15,14 @@ import java.util.stream.Stream;
  * Holds the callers that a change shuts out against the clients that were seen. The canary is the second line.
  *
  * @param consented the kinds of caller that the command itself tells us to shut out
+ * @param watched the members on which a canary will undo the run if a handshake is refused
  */
-public record LockOuts(Impact impact, Set<Caller.Kind> consented) {
+public record LockOuts(Impact impact, Set<Caller.Kind> consented, Set<String> watched) {
+    /** With no canary to fall back on, as in an undo. */
+    public LockOuts(Impact impact, Set<Caller.Kind> consented) {
+        this(impact, consented, Set.of());
+    }
+
     /** The finding that guards these callers, and whose waiver is the operator's word for them. */
     public static FindingId guard(Caller.Kind kind) {
         return kind == Caller.Kind.PLAINTEXT ? FindingId.PLAINTEXT_CLIENT : FindingId.TLS_CLIENT;
@@ -30,7 +36,8 @@ public record LockOuts(Impact impact, Set<Caller.Kind> consented) {
     public boolean unasked(Set<String> lowered) {
         return impact.lost().stream()
                 .map(Caller::kind)
-                .anyMatch(kind -> !consented.contains(kind)
+                .anyMatch(kind -> kind != Caller.Kind.SCRAPER
+                        && !consented.contains(kind)
                         && !lowered.contains(guard(kind).id()));
     }
 
@@ -86,17 +93,30 @@ public record LockOuts(Impact impact, Set<Caller.Kind> consented) {
     /** The lost callers that this client may be, plaintext first. The run moves a deployment's own health checks itself. */
     private Stream<Caller> lost(ClientList.Client client, ClientList seen) {
         return impact.lost().stream()
-                .filter(caller -> !client.mayBeProbe()
+                .filter(caller -> caller.kind() != Caller.Kind.SCRAPER
+                        && !client.mayBeProbe()
                         && caller.member().equals(client.member())
                         && caller.listener().covers(client.dialled()))
                 .filter(caller -> seen.mayUse(client, caller.listener().scheme()))
-                .sorted(Comparator.comparing(Caller::kind));
+                .sorted(Comparator.comparing(Caller::lostToPolicy).thenComparing(Caller::kind));
     }
 
-    private static Finding finding(ClientList.Client client, Caller caller, ClientList seen) {
+    private Finding finding(ClientList.Client client, Caller caller, ClientList seen) {
         FindingId id = guard(caller.kind());
         String port = client.dialled().authority();
         String waiver = "add --ignore-check " + id.id() + ".";
+        // To refuse here would stop every hardening of a cluster that is in use. The restart makes each client shake
+        // hands anew.
+        if (caller.lostToPolicy() && watched.contains(caller.member())) {
+            return new Finding(
+                    id,
+                    Finding.Severity.WARNING,
+                    client.member(),
+                    client.describe(),
+                    "This client may use TLS on " + port + ". The run locks out a client " + caller.kind().clause
+                            + ", and only its next handshake tells whether this is one.",
+                    "Nothing, if it fits the new settings. If a member rejects it, the canary names it and undoes the run.");
+        }
         String message;
         String remedy;
         if (client.unknown()) {
@@ -114,7 +134,10 @@ public record LockOuts(Impact impact, Set<Caller.Kind> consented) {
         } else {
             message = "This client uses TLS on " + port + ". The run locks out a client " + caller.kind().clause
                     + ", and TLS hides whether this is one.";
-            remedy = "Give it the CA and a pair that will hold afterwards, and then " + waiver;
+            remedy = (caller.lostToPolicy()
+                            ? "Make sure that it fits the settings that will hold afterwards"
+                            : "Give it the CA and a pair that will hold afterwards")
+                    + ", and then " + waiver;
         }
         return new Finding(id, Finding.Severity.ERROR, client.member(), client.describe(), message, remedy);
     }

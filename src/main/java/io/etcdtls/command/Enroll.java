@@ -21,11 +21,14 @@ import io.etcdtls.survey.FoundGoal;
 import io.etcdtls.survey.MemberLocation;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
+import io.etcdtls.tls.Policy;
 import io.etcdtls.tls.Wanted;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -79,18 +82,30 @@ public record Enroll(Plan saved, MemberLocation host) implements Operation {
                         false);
         // During a change of CA the members trust more than the plan names, and the new one has to as well.
         Wanted wanted = secured.with(
-                joiner,
-                secured.to(joiner)
-                        .eachPort((side, port) -> port.credentials().trust().isEmpty()
-                                ? port
-                                : port.alsoTrusting(
-                                        member.runtime().credentials(side).authorities())));
+                        joiner,
+                        secured.to(joiner)
+                                .eachPort((side, port) ->
+                                        port.credentials().trust().isEmpty()
+                                                ? port
+                                                : port.alsoTrusting(member.runtime()
+                                                        .credentials(side)
+                                                        .authorities())))
+                .setting(List.of(joiner), settings(member));
         return session.propose(
                 RunKind.ENROLL,
                 "The new host gets its certificates and TLS settings. The members are not touched.",
                 session.preflight.judge(
                         wanted, (survey, end) -> EnrolPlanner.plan(survey, end, joiner.name()), Cure.NONE),
                 saved.certificates());
+    }
+
+    /** The members' TLS settings, since the plan's may not be in force yet. Only the plan can tell a new host's metrics URLs. */
+    private Map<String, String> settings(Node member) {
+        Map<String, String> settings =
+                new TreeMap<>(Policy.of(member, member.settings()).settings());
+        settings.keySet().retainAll(Policy.KEYS);
+        settings.compute(Policy.METRICS_URLS, (key, urls) -> saved.settings().get(key));
+        return settings;
     }
 
     private Node joiner(Survey survey) {

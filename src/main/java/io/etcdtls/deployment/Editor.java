@@ -1,5 +1,7 @@
 package io.etcdtls.deployment;
 
+import static java.util.stream.Collectors.joining;
+
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.FileSnapshot;
 import io.etcdtls.cluster.HostFile;
@@ -107,14 +109,22 @@ public record Editor(Deployment deployment, String folder) {
         try {
             for (Map.Entry<String, String> change : changes.entrySet()) {
                 String value = change.getValue();
-                text = YamlEdit.set(
-                        text,
-                        ConfigFile.keys(change.getKey()),
-                        value.matches("true|false") ? value : Yaml.quote(value));
+                text = YamlEdit.set(text, ConfigFile.keys(change.getKey()), asYaml(change.getKey(), value));
             }
         } catch (Yaml.Malformed e) {
             throw new NotInControl(path + " is laid out in a way that cannot be edited in place");
         }
         return Map.of(path, Blob.of(text));
+    }
+
+    /** etcd will not start with a text where it expects a list, even an empty one. */
+    private static String asYaml(String key, String value) {
+        if (key.matches("cipher-suites|.*-cert-allowed-.*")) {
+            return Stream.of(value.split(","))
+                    .filter(item -> !item.isEmpty())
+                    .map(Yaml::quote)
+                    .collect(joining(", ", "[", "]"));
+        }
+        return value.matches("true|false") ? value : Yaml.quote(value);
     }
 }

@@ -118,7 +118,9 @@ public final class YamlEdit {
     private static String replace(String text, Yaml node, String value) {
         int start = offset(text, node.start());
         int end = end(text, node);
-        return text.substring(0, start) + (start == end ? " " : "") + value + text.substring(end);
+        // The dashes of a list may stand as far left as its key, and no other value may.
+        String gap = start == end ? " " : node.kind() == Yaml.Kind.LIST && text.startsWith("-", start) ? "  " : "";
+        return text.substring(0, start) + gap + value + text.substring(end);
     }
 
     private static String add(String text, Yaml mapping, boolean root, String key, String value) throws Yaml.Malformed {

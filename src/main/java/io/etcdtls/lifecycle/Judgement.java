@@ -1,11 +1,15 @@
 package io.etcdtls.lifecycle;
 
 import io.etcdtls.audit.Audit;
+import io.etcdtls.audit.FindingId;
 import io.etcdtls.audit.Outlook;
 import io.etcdtls.planner.Schedule;
+import io.etcdtls.planner.Step;
 import io.etcdtls.survey.Survey;
 import io.etcdtls.tls.Impact;
 import io.etcdtls.tls.Wanted;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * What is wanted of a cluster, the steps that lead there, and what stands in their way.
@@ -20,6 +24,17 @@ public record Judgement(Outlook outlook, Audit audit, Schedule schedule, Impact 
 
     public Wanted wanted() {
         return outlook.wanted().orElseThrow();
+    }
+
+    /** The members whose log a canary will read. A finding about that log, even a lowered one, says that it shows nothing. */
+    Set<String> watched() {
+        return schedule.steps().stream()
+                .filter(step -> step.canary() != Step.Canary.NONE)
+                .map(Step::member)
+                .filter(member -> audit.findings().stream()
+                        .noneMatch(finding -> finding.id() == FindingId.CANARY_LOG
+                                && finding.member().equals(member)))
+                .collect(Collectors.toSet());
     }
 
     public Judgement with(Audit other) {

@@ -128,7 +128,7 @@ public final class Session implements AutoCloseable {
                 ? judged.audit()
                 : withClients(
                         judged.audit(),
-                        new LockOuts(judged.impact(), judged.wanted().consented()),
+                        new LockOuts(judged.impact(), judged.wanted().consented(), judged.watched()),
                         preflight.waivers().lowered());
         return audit.failed()
                 ? new Proposal.Refuse(audit)

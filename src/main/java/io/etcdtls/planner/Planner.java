@@ -2,7 +2,6 @@ package io.etcdtls.planner;
 
 import static java.util.Objects.requireNonNull;
 
-import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.survey.ApiServer;
 import io.etcdtls.survey.Drift;
@@ -209,7 +208,7 @@ public final class Planner {
                 stageOf(way, to),
                 Step.Guard.FULL,
                 way.layout.needsRestart(from, to),
-                way.node.has(Feature.LOGS_REJECTED_CLIENTS) ? Step.Canary.of(impact) : Step.Canary.NONE);
+                Step.Canary.of(way.node, impact));
         way.goThrough(first, last);
     }
 

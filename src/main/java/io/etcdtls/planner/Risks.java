@@ -1,6 +1,7 @@
 package io.etcdtls.planner;
 
 import io.etcdtls.cluster.Stop;
+import io.etcdtls.cluster.Url;
 import io.etcdtls.survey.Stops;
 import io.etcdtls.survey.Survey;
 import io.etcdtls.tls.Caller;
@@ -31,6 +32,10 @@ public record Risks(List<String> risks, List<String> wayBack) {
         }
         if (impact.letsStrangersIn()) {
             risks.add("Anyone who can reach the client port gets in without a certificate.");
+        }
+        if (!impact.exposedMetrics().isEmpty()) {
+            risks.add("Anyone who can reach " + Url.join(impact.exposedMetrics())
+                    + " reads the metrics, without TLS. No key is served there.");
         }
         if (schedule.restarts() > 0) {
             risks.addAll(0, ofRestarts(survey, schedule, stop));

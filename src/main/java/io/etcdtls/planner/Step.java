@@ -1,8 +1,11 @@
 package io.etcdtls.planner;
 
+import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.OwnFile;
+import io.etcdtls.deployment.Settings;
+import io.etcdtls.survey.Node;
 import io.etcdtls.tls.Caller;
 import io.etcdtls.tls.Impact;
 import java.util.Comparator;
@@ -76,9 +79,18 @@ public record Step(
         /** Those of both kinds. */
         ANY;
 
+        /** None where this member's log would not show the clients that it turns away. */
+        static Canary of(Node node, Impact impact) {
+            // The gRPC port beside listen-client-http-urls logs nothing. For a TLS setting the look then decides alone.
+            boolean unlogged = node.settings().has(Settings.HTTP_LISTENERS)
+                    && impact.lost().stream()
+                            .allMatch(caller -> caller.lostToPolicy() || caller.kind() == Caller.Kind.SCRAPER);
+            return node.has(Feature.LOGS_REJECTED_CLIENTS) && !unlogged ? of(impact) : NONE;
+        }
+
         /** A client that is turned away at a TLS port shows in the log. One whose port is gone does not. */
         public static Canary of(Impact impact) {
-            boolean handshakes = impact.lost().stream().anyMatch(caller -> !caller.visible());
+            boolean handshakes = impact.lost().stream().anyMatch(Caller::rejected);
             if (impact.loses(Caller.Kind.PLAINTEXT)) {
                 return handshakes ? ANY : PLAINTEXT;
             }

@@ -27,7 +27,9 @@ final class Canary {
     private static final Pattern PLAINTEXT = Pattern.compile("does not look like a TLS handshake|oversized record");
     // A client may refuse our new chain before we can refuse its own, and each TLS library says so with another alert.
     private static final Pattern OLD_CA = Pattern.compile(
-            "x509: |remote error: tls: ([a-z ]*certificate|error decrypting)|didn't provide a certificate");
+            "x509: |remote error: tls: ([a-z ]*certificate|error decrypting)|didn't provide a certificate"
+                    // The refusals of tls-min-version, cipher-suites and the allowed names.
+                    + "|unsupported versions|no cipher suite supported|authentication failed");
     // OpenSSL sends its alert unencrypted, which Go reads as a bad record. So does a client that merely gives up on a
     // slow handshake, but that one gets in when it tries again.
     private static final String BAD_RECORD = "bad record MAC";

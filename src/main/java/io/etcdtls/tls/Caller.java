@@ -11,7 +11,11 @@ public record Caller(String member, Url listener, Kind kind) {
         /** Its certificate is from a CA that the port trusts on one side of the change only. */
         CERTIFIED_BY_ONE_CA("whose certificate is from the CA that goes"),
         /** It trusts a CA, or pins a certificate, that vouches for the server on one side of the change only. */
-        TRUSTING_ONE_CA("that trusts only what the servers show now");
+        TRUSTING_ONE_CA("that trusts only what the servers show now"),
+        WITH_OTHER_PROTOCOLS("that offers none of the TLS versions and cipher suites that stay"),
+        WITH_OTHER_NAME("whose certificate has none of the allowed names"),
+        /** It uses a metrics listener, which serves no keys and which no look or canary watches. */
+        SCRAPER("that scrapes a metrics URL that goes");
 
         /** Completes "a client". */
         public final String clause;
@@ -24,5 +28,15 @@ public record Caller(String member, Url listener, Kind kind) {
     /** A watch shows each client's scheme. TLS hides which certificate a client shows, and which CA it trusts. */
     public boolean visible() {
         return kind == Kind.PLAINTEXT || kind == Kind.TLS;
+    }
+
+    /** Whether the port stays and refuses its handshake, which etcd logs. */
+    public boolean rejected() {
+        return !visible() && kind != Kind.SCRAPER;
+    }
+
+    /** Whether it is lost to a TLS setting. Most clients outlive such a change, and only a handshake tells which. */
+    public boolean lostToPolicy() {
+        return kind == Kind.WITH_OTHER_PROTOCOLS || kind == Kind.WITH_OTHER_NAME;
     }
 }

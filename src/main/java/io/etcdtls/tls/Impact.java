@@ -5,6 +5,7 @@ import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.Certificate;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -27,9 +28,7 @@ public record Impact(Set<Caller> lost, Set<Caller> gained) {
                         known.stream())
                 .distinct()
                 .toList();
-        return new Impact(
-                lost(member, from.client(), to.client(), authorities),
-                lost(member, to.client(), from.client(), authorities));
+        return new Impact(lost(member, from, to, authorities), lost(member, to, from, authorities));
     }
 
     public Impact reversed() {
@@ -52,6 +51,17 @@ public record Impact(Set<Caller> lost, Set<Caller> gained) {
                                 && !caller.listener().loopback()));
     }
 
+    /** The metrics listeners that are new, and that any host can read in plaintext. */
+    public List<Url> exposedMetrics() {
+        return gained.stream()
+                .filter(caller -> caller.kind() == Caller.Kind.SCRAPER)
+                .map(Caller::listener)
+                .filter(listener -> listener.plain() && !listener.loopback())
+                .distinct()
+                .sorted(Comparator.comparing(Url::toString))
+                .toList();
+    }
+
     /** One sentence for each kind of caller that is lost. */
     public List<String> losses() {
         return Arrays.stream(Caller.Kind.values())
@@ -60,13 +70,17 @@ public record Impact(Set<Caller> lost, Set<Caller> gained) {
                 .toList();
     }
 
-    private static Set<Caller> lost(String member, Port from, Port to, List<Certificate> authorities) {
+    private static Set<Caller> lost(String member, MemberTls before, MemberTls after, List<Certificate> authorities) {
+        Port from = before.client();
+        Port to = after.client();
         Set<Caller> lost = new HashSet<>();
+        before.policy().metricsUrls().stream()
+                .filter(listener -> !stays(listener, after.policy().metricsUrls()))
+                .forEach(listener -> lost.add(new Caller(member, listener, Caller.Kind.SCRAPER)));
         List<Caller.Kind> handshakes =
-                from.servesTls() && to.servesTls() ? failingHandshakes(from, to, authorities) : List.of();
+                from.servesTls() && to.servesTls() ? failingHandshakes(before, after, authorities) : List.of();
         for (Url listener : from.listeners()) {
-            if (to.listeners().stream()
-                    .noneMatch(kept -> kept.scheme().equals(listener.scheme()) && kept.covers(listener))) {
+            if (!stays(listener, to.listeners())) {
                 lost.add(new Caller(member, listener, listener.plain() ? Caller.Kind.PLAINTEXT : Caller.Kind.TLS));
             } else if (listener.secure()) {
                 handshakes.forEach(kind -> lost.add(new Caller(member, listener, kind)));
@@ -75,9 +89,22 @@ public record Impact(Set<Caller> lost, Set<Caller> gained) {
         return Set.copyOf(lost);
     }
 
-    private static List<Caller.Kind> failingHandshakes(Port from, Port to, List<Certificate> authorities) {
+    private static boolean stays(Url listener, List<Url> after) {
+        return after.stream().anyMatch(kept -> kept.scheme().equals(listener.scheme()) && kept.covers(listener));
+    }
+
+    private static List<Caller.Kind> failingHandshakes(
+            MemberTls before, MemberTls after, List<Certificate> authorities) {
+        Port from = before.client();
+        Port to = after.client();
         List<Caller.Kind> kinds = new ArrayList<>();
+        if (before.policy().losesHandshakesTo(after.policy())) {
+            kinds.add(Caller.Kind.WITH_OTHER_PROTOCOLS);
+        }
         if (to.admits() == Port.Admission.CERTIFIED) {
+            if (before.policy().losesNamesTo(after.policy())) {
+                kinds.add(Caller.Kind.WITH_OTHER_NAME);
+            }
             if (from.admits() != Port.Admission.CERTIFIED) {
                 kinds.add(Caller.Kind.WITHOUT_CERTIFICATE);
             } else if (from.authorities().stream().anyMatch(ca -> !stillTrusted(ca, to.authorities()))) {

@@ -7,13 +7,19 @@ import io.etcdtls.audit.Finding;
 import io.etcdtls.clients.LockOuts;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.survey.ClientList;
+import io.etcdtls.survey.Survey;
+import io.etcdtls.survey.TlsMembers;
 import io.etcdtls.tls.Caller;
 import io.etcdtls.tls.Impact;
 import io.etcdtls.tls.Wanted;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -78,6 +84,28 @@ class LockOutsTest {
                                 .map(finding -> finding.id().id())
                                 .collect(joining(" ")))
                 .isEqualTo(Objects.toString(errors, ""));
+    }
+
+    @Test
+    void aClientThatNewSettingsMayAdmitIsLeftToTheCanaryWhereThereIsOne() {
+        MemoryCluster cluster = new MemoryCluster(1, "3.5.16", "kubeadm");
+        Survey survey = cluster.survey();
+        Impact impact = TlsMembers.asObserved(survey)
+                .setting(survey.nodes(), Map.of("tls-min-version", "TLS1.3"))
+                .impact();
+        ClientList seen = new ClientList(
+                List.of(new ClientList.Client(
+                        "m1", "192.0.2.99", Url.parse("http://192.0.2.1:2379"), "https", 1, Optional.empty(), false)),
+                List.of(),
+                Duration.ofSeconds(1));
+
+        assertThat(new LockOuts(impact, Set.of(), Set.of("m1")).findings(seen))
+                .singleElement()
+                .matches(finding -> !finding.error());
+        assertThat(new LockOuts(impact, Set.of()).findings(seen))
+                .singleElement()
+                .matches(Finding::error);
+        assertThat(new LockOuts(impact.reversed(), Set.of()).findings(seen)).isEmpty();
     }
 
     private static Wanted wanted(String commands) {

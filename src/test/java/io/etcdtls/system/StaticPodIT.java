@@ -97,10 +97,30 @@ class StaticPodIT {
                     .contains("a plaintext client was rejected, from 10.77.0.11");
             lab.assertUnchanged(before);
 
+            lab.must(1, "systemctl stop latecomer");
+            settingsReachThePodAndItsProbes(desk);
+            desk.assertRollsBackTo(before, "--ignore-check", "tls-client");
+
             // A kubelet that sees the copy replaces the pod with it, at a moment of its own. So it is frozen first.
             lab.must(1, "systemctl kill --kill-whom=main -s STOP kubelet; cp " + MANIFEST + " " + MANIFEST + ".bak");
             desk.assertRefused("etcd.yaml.bak defines the same pod");
         }
+    }
+
+    private static void settingsReachThePodAndItsProbes(Desk desk) throws IOException {
+        desk.edit(
+                "canary: 2s",
+                "canary: 2s\nsettings:\n  tls-min-version: TLS1.3\n  listen-metrics-urls: https://{address}:2391");
+        desk.assertRefused("leave them no http listener");
+
+        desk.edit("https://{address}", "http://{address}");
+        desk.run("migrate").expect(0);
+        desk.lab().assertProbesPass();
+        String address = desk.lab().address(1);
+        String health = "curl -sf --cacert pki/ca.pem --cert pki/client.pem --key pki/client-key.pem https://" + address
+                + ":2379/health";
+        desk.shell(health + " && ! " + health + " --tls-max 1.2 && curl -sf http://" + address + ":2391/metrics")
+                .expect(0);
     }
 
     /** A frozen kubelet holds the host's script between moving the manifest out and in. */
