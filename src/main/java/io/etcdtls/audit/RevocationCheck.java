@@ -1,7 +1,9 @@
 package io.etcdtls.audit;
 
+import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.deployment.Settings;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.RevocationList;
 import io.etcdtls.survey.Node;
@@ -22,33 +24,26 @@ final class RevocationCheck implements Check {
     private static void judge(Outlook outlook, Node node, Consumer<Finding> sink) {
         Report report = new Report(node.name(), sink);
         for (Side side : Side.values()) {
-            String key = side.label() + "-crl-file";
+            String key = Settings.revocationKey(side);
             // etcd opens the list only for a TLS connection.
-            if (!node.reads(key) || !(outlook.survey().inUse(node, side) || outlook.toSecure(node, side))) {
+            if (!outlook.survey().inUse(node, side) && !outlook.toSecure(node, side)) {
                 continue;
             }
-            String path = node.settings().value(key);
-            HostFile file = node.fileSeenAt(path);
-            if (file.denied()) {
-                continue;
+            RevocationList present = node.reads(key) ? node.runtime().revoked(side) : RevocationList.NONE;
+            RevocationList list = outlook.wanted()
+                    .map(end -> end.to(node).policy().revoked(side))
+                    .orElse(present);
+            boolean replaced = !list.isEmpty() && !list.equals(present);
+            if (node.reads(key) && !replaced) {
+                requireReadable(outlook, node, side, report);
             }
-            Optional<RevocationList> list = RevocationList.parse(file.content());
-            if (list.isEmpty()) {
-                report.errorIf(
-                        outlook.survey().live()
-                                && (outlook.survey().inUse(node, side)
-                                        || outlook.wanted().isPresent()),
-                        FindingId.CERT_REVOKED,
-                        node.where(key),
-                        key + " names " + path + ", and "
-                                + (file.isFile() ? "it is no revocation list" : file.problem())
-                                + ". etcd then rejects every caller over TLS.",
-                        "Put the list there, or remove the setting and restart the member.");
-                continue;
+            if (side == Side.CLIENT && !list.isEmpty()) {
+                RevocationGaps.of(node, outlook.end(node, side), Finding.Severity.WARNING)
+                        .forEach(sink);
             }
+            String path = replaced ? "that this run installs" : node.settings().value(key);
             callers(outlook, node, side)
-                    .forEach(caller -> list.get()
-                            .listed(caller.pair)
+                    .forEach(caller -> list.listed(caller.pair)
                             .ifPresent(serial -> new Report(caller.member, sink)
                                     .with(node.name())
                                     .error(
@@ -58,6 +53,34 @@ final class RevocationCheck implements Check {
                                                     + " of this certificate, so " + node.name()
                                                     + " would reject it. etcd compares the number alone, whichever CA issued it.",
                                             "Reissue it with another serial number, or correct the list.")));
+        }
+    }
+
+    private static void requireReadable(Outlook outlook, Node node, Side side, Report report) {
+        String key = Settings.revocationKey(side);
+        String path = node.settings().value(key);
+        HostFile file = node.fileSeenAt(path);
+        boolean blocking = outlook.survey().live()
+                && (outlook.survey().inUse(node, side) || outlook.wanted().isPresent());
+        if (file.denied()) {
+            return;
+        }
+        if (RevocationList.parse(file.content()).isEmpty()) {
+            report.errorIf(
+                    blocking,
+                    FindingId.CERT_REVOKED,
+                    node.where(key),
+                    key + " names " + path + ", and " + (file.isFile() ? "it is no revocation list" : file.problem())
+                            + ". etcd then rejects every caller over TLS.",
+                    "Put the list there, or remove the setting and restart the member.");
+        } else if (node.has(Feature.READS_ONLY_DER_VERSION_2_LISTS) && !RevocationList.isDerVersion2(file.content())) {
+            report.errorIf(
+                    blocking,
+                    FindingId.CERT_REVOKED,
+                    node.where(key),
+                    key + " names " + path
+                            + ", which is not in DER or not of version 2. From 3.6, etcd then rejects every caller over TLS.",
+                    "Have the CA write version 2, and convert it: openssl crl -outform DER");
         }
     }
 

@@ -27,14 +27,9 @@ public record Applications(Plan plan, Survey survey) {
                 .flatMap(files -> files.clients().keySet().stream())
                 .map(KubeadmPaths.Client::name)
                 .toList();
-        List<RevocationList> revoked = survey.readable().stream()
-                .filter(node -> node.settings().has("client-crl-file"))
-                .map(node -> node.fileSeenAt(node.settings().value("client-crl-file")))
-                .flatMap(file -> RevocationList.parse(file.content()).stream())
-                .toList();
+        RevocationList revoked = new Revocations(plan.certificates().folder(), survey).all();
         return Application.in(folder, kept).stream()
-                .filter(application -> revoked.stream()
-                        .allMatch(list -> list.listed(application.pair()).isEmpty()))
+                .filter(application -> revoked.listed(application.pair()).isEmpty())
                 .toList();
     }
 

@@ -4,13 +4,14 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "certs",
-        header = "Issue, judge or export certificates, or see when they expire.",
+        header = "Issue, judge, export or revoke certificates, or see when they expire.",
         subcommands = {
             IssueCommand.class,
             ImportCommand.class,
             CheckCommand.class,
             ExpiryCommand.class,
-            PairExportCommand.class
+            PairExportCommand.class,
+            RevokeCommand.class
         },
         footer = {
             "  etcdtls certs issue --host m1 --out pki",

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.etcdtls.certificates.ClientPorts;
 import io.etcdtls.certificates.ExportedPair;
+import io.etcdtls.certificates.Revocations;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.cluster.OutputKind;
@@ -16,6 +17,7 @@ import io.etcdtls.pki.Pkcs12Store;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.report.ExportView;
 import io.etcdtls.report.Outputs;
+import io.etcdtls.survey.LiveMember;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -90,7 +92,7 @@ final class PairExportCommand extends BaseCommand {
         CertificateFolder folder = plan.certificates().folder();
         Application application = ExportedPair.find(folder, name);
         String password = kind == Format.PKCS12 ? password() : "";
-        ExportedPair pair = ExportedPair.of(application, folder, ports(plan, outputs));
+        ExportedPair pair = ExportedPair.of(application, folder, ports(plan, application, outputs));
         byte[] content = kind == Format.SECRET ? pair.secret().getBytes(UTF_8) : pair.pkcs12(password);
 
         Path file = out;
@@ -109,9 +111,14 @@ final class PairExportCommand extends BaseCommand {
     }
 
     /** The folder alone would lack the old CA while the members still show it. */
-    private ClientPorts ports(Plan plan, Outputs outputs) {
+    private ClientPorts ports(Plan plan, Application application, Outputs outputs) {
         try (LiveCluster live = connection.open(plan, List.of(), false)) {
             live.requireCluster(plan);
+            Revocations.requireUnlisted(
+                    application,
+                    Revocations.known(
+                            plan.certificates().folder(),
+                            live.members().stream().map(LiveMember::runtime)));
             if (live.members().isEmpty()) {
                 outputs.err()
                         .paragraph(

@@ -11,6 +11,10 @@ public enum Feature {
     RELOADS_LEAF_PAIRS("3.3-"),
     LOGS_REJECTED_CLIENTS("3.3-"),
     METRICS_LISTENER("3.3-"),
+    REVOCATION_LISTS("3.3-"),
+    READS_ONLY_DER_VERSION_2_LISTS("3.6-"),
+    // Beside listen-client-http-urls, earlier releases let a revoked client in on the gRPC port.
+    REVOKES_ON_A_SPLIT_PORT("3.5.32-3.6 3.6.13-"),
     // In earlier releases a crash under load, or in a compaction or defragmentation, can leave a wrong revision.
     SURVIVES_A_KILL("3.4.32-3.5 3.5.14-"),
     WARNS_OF_FLAG_WITH_VARIABLE("3.3-3.4"),

@@ -2,6 +2,7 @@ package io.etcdtls.command;
 
 import io.etcdtls.audit.Outlook;
 import io.etcdtls.certificates.FolderOwner;
+import io.etcdtls.certificates.Revocations;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.journal.RecordedRun;
@@ -62,11 +63,13 @@ public record Migrate(Plan plan, Optional<RunSummary> resumed) implements Operat
 
     static Judgement judge(Preflight preflight, Plan plan, boolean dryRun, boolean loosens) {
         Survey survey = preflight.cluster().survey();
-        Function<Plan.Certificates, Wanted> with = certificates -> preflight
-                .asObserved(plan)
-                .restoringFiles()
-                .securing(survey, survey.readable(), plan.goal(), preflight.supply(certificates), loosens)
-                .setting(survey.readable(), plan.settings());
+        Function<Plan.Certificates, Wanted> with = certificates -> new Revocations(
+                        plan.certificates().folder(), survey)
+                .upheldIn(preflight
+                        .asObserved(plan)
+                        .restoringFiles()
+                        .securing(survey, survey.readable(), plan.goal(), preflight.supply(certificates), loosens)
+                        .setting(survey.readable(), plan.settings()));
         CertificateFolder folder = plan.certificates().folder();
         Wanted wanted = with.apply(plan.certificates());
         if (!plan.certificates().issue()) {

@@ -7,6 +7,7 @@ import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.Operation;
 import io.etcdtls.lifecycle.Proposal;
 import io.etcdtls.lifecycle.Session;
+import io.etcdtls.pki.ClientRecord;
 import io.etcdtls.planfile.Plan;
 import java.util.List;
 import java.util.stream.Stream;
@@ -39,6 +40,8 @@ public record Prune(Plan plan) implements Operation {
         boolean dryRun = session.consent.dryRun();
         for (PrunableFiles.Item item : items) {
             if (item.kept().isEmpty() && !dryRun) {
+                // A client's certificate stays valid when its file goes, and may have to be revoked one day.
+                ClientRecord.remember(plan.certificates().folder(), List.of());
                 session.reporter.wrote(item.path());
                 LocalFiles.remove(item.path());
             }

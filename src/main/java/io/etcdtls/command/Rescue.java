@@ -7,6 +7,7 @@ import io.etcdtls.audit.FindingId;
 import io.etcdtls.certificates.Applications;
 import io.etcdtls.certificates.CertificateTerm;
 import io.etcdtls.certificates.MemberTrust;
+import io.etcdtls.certificates.Revocations;
 import io.etcdtls.certificates.kubeadm.ApiServerTrust;
 import io.etcdtls.certificates.kubeadm.KubeadmPairs;
 import io.etcdtls.cluster.Failure;
@@ -271,7 +272,8 @@ public record Rescue(Plan plan, Plan.Certificates certificates, Ca ca, int round
         Supply supply = newCa() ? kept : rules.crossSign(folder, found, kept).appliedTo(found, kept);
         List<String> notices = new ArrayList<>();
         Judgement judged = session.preflight.judge(
-                session.preflight.asObserved(plan).repairing(found, supply),
+                new Revocations(plan.certificates().folder(), found)
+                        .upheldIn(session.preflight.asObserved(plan).repairing(found, supply)),
                 (surveyed, wanted) -> {
                     KubeadmPairs kubeadm =
                             new KubeadmPairs(surveyed.reached(), wanted.brought(), folder, session.workspace.now());

@@ -9,10 +9,12 @@ import io.etcdtls.lifecycle.Proposal;
 import io.etcdtls.lifecycle.ResumeCheck;
 import io.etcdtls.lifecycle.RunSummary;
 import io.etcdtls.lifecycle.Session;
+import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.EarlierFiles;
 import io.etcdtls.pki.SignCommand;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.survey.Node;
+import java.util.List;
 import java.util.Optional;
 
 /** Takes the newest run on in the direction that it had. */
@@ -20,6 +22,12 @@ public record Resume(Plan plan) implements Operation {
     @Override
     public String command() {
         return "resume";
+    }
+
+    /** A run that revokes the operator's pair has issued the next, and the members may take no other by now. */
+    @Override
+    public List<CertificateFolder> folders() {
+        return EarlierFiles.waitingIn(plan.certificates().folder());
     }
 
     @Override
@@ -88,6 +96,7 @@ public record Resume(Plan plan) implements Operation {
             case TRUST_NEW_CA ->
                 reissued.orElseGet(() -> new TrustFirst(new Rotate(asStarted, Optional.of(certificates), false), true));
             case DROP_OLD_CA -> new Rotate(asStarted, Optional.of(certificates), true);
+            case REVOKE -> Revoke.again(asStarted, start);
             case REVERT -> new Revert(asStarted);
             case HANDOVER -> new Handover(asStarted);
             case ENROLL -> {

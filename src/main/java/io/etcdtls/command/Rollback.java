@@ -7,7 +7,9 @@ import io.etcdtls.lifecycle.Proposal;
 import io.etcdtls.lifecycle.ResumeCheck;
 import io.etcdtls.lifecycle.RunSummary;
 import io.etcdtls.lifecycle.Session;
+import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.planfile.Plan;
+import java.util.List;
 import java.util.Optional;
 
 /** Undoes the newest run, finished or not. */
@@ -15,6 +17,11 @@ public record Rollback(Plan plan) implements Operation {
     @Override
     public String command() {
         return "rollback";
+    }
+
+    @Override
+    public List<CertificateFolder> folders() {
+        return new Resume(plan).folders();
     }
 
     @Override

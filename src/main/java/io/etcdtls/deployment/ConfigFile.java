@@ -58,6 +58,10 @@ final class ConfigFile {
 
     /** Where a setting lives in the file. */
     static List<String> keys(String setting) {
+        // etcd has no key for a revocation list, but its decoder fills the Go structure of this name.
+        if (setting.matches("(client|peer)-crl-file")) {
+            return List.of(setting.startsWith("peer") ? "PeerTLSInfo" : "ClientTLSInfo", "CRLFile");
+        }
         String bare = setting.replaceFirst("^(peer|client)-cert-(?=allowed)|^peer-", "");
         return SECTION_KEYS.contains(bare) || bare.startsWith("allowed-")
                 ? List.of((setting.startsWith("peer-") ? "peer" : "client") + "-transport-security", bare)
@@ -71,6 +75,19 @@ final class ConfigFile {
             node.fields()
                     .forEach((inner, value) ->
                             inSection(key.startsWith("peer") ? Side.PEER : Side.CLIENT, inner, value));
+        } else if (key.matches("(client|peer)tlsinfo") && node.kind() == Yaml.Kind.MAPPING) {
+            node.fields().forEach((inner, value) -> {
+                if (inner.equalsIgnoreCase("CRLFile")) {
+                    written.add(WrittenSetting.of(key.replace("tlsinfo", "-crl-file"), value, path));
+                } else {
+                    problems.accept(new ConfigProblem(
+                            ConfigProblem.Kind.IGNORED,
+                            path + ":" + value.line(),
+                            "Of the undocumented " + spelling + ", only CRLFile is known to work, so " + inner
+                                    + " is not judged.",
+                            "Use the key that etcd's sample config file has for it."));
+                }
+            });
         } else if (keys(key).size() > 1) {
             dropped(
                     spelling,

@@ -80,7 +80,7 @@ public record OperatorFiles(Deployment present, Deployment alone, List<String> o
     private static Stream<String> holders(Deployment deployment) {
         return Stream.concat(
                 deployment.settings().all().entrySet().stream()
-                        .filter(setting -> setting.getKey().matches(".*-urls|.*(cert|key|ca)-file"))
+                        .filter(setting -> setting.getKey().matches(".*-urls|.*(cert|key|ca|crl)-file"))
                         .map(setting -> new SourceText("", setting.getValue().where()).file()),
                 deployment.configuration().container().isPresent() ? deployment.definition().stream() : Stream.empty());
     }

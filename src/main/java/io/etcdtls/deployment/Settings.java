@@ -21,7 +21,7 @@ public record Settings(Map<String, Setting> all) {
 
     public static final String HTTP_LISTENERS = "listen-client-http-urls";
 
-    private static final Pattern TLS_FILE = Pattern.compile(".*(cert|key|ca)-file");
+    private static final Pattern TLS_FILE = Pattern.compile(".*(cert|key|ca|crl)-file");
 
     public Settings {
         all = Collections.unmodifiableMap(new TreeMap<>(all));
@@ -128,11 +128,9 @@ public record Settings(Map<String, Setting> all) {
                 .toList();
     }
 
-    public List<String> revocationLists() {
-        return Stream.of("client-crl-file", "peer-crl-file")
-                .filter(this::has)
-                .map(this::value)
-                .toList();
+    /** The setting that names a port's revocation list. */
+    public static String revocationKey(Side side) {
+        return side.label() + "-crl-file";
     }
 
     /** The keys whose values differ, leaving out any that either side does not know. */

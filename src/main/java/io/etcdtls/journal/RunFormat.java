@@ -212,6 +212,7 @@ public final class RunFormat {
         // asked.
         boolean newer = signer.isPresent()
                 || start.run().kind() == RunKind.TRUST_NEW_CA
+                || start.run().kind() == RunKind.REVOKE
                 || (goal != null && goal.plaintext() == Goal.Plaintext.OPEN);
         return Json.write(new StartLine(
                 newer ? NEWEST : VERSION,

@@ -5,6 +5,7 @@ import io.etcdtls.clients.ClientChange;
 import io.etcdtls.clients.TlsEndpoints;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
 import io.etcdtls.cluster.Version;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.etcd.Api;
@@ -13,6 +14,7 @@ import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.rollout.RunHosts;
+import io.etcdtls.survey.Admissions;
 import io.etcdtls.survey.ApiServer;
 import io.etcdtls.survey.ClientList;
 import io.etcdtls.survey.Node;
@@ -78,6 +80,11 @@ public interface ConnectedCluster extends AutoCloseable {
     /** A fault for each side of a member that does not show the leaf with this fingerprint. */
     default List<String> notServed(Node node, Map<Side, String> leaves) {
         return List.of();
+    }
+
+    /** Whether each TLS listener of a member lets this pair in, on a new connection. */
+    default Map<Url, Admissions.Verdict> admits(Node node, Pair pair) {
+        return Map.of();
     }
 
     /** Why some hosts cannot be used. */

@@ -7,14 +7,17 @@ import io.etcdtls.clients.ClientHelp;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Credentials;
+import io.etcdtls.pki.Pair;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planfile.PlannedApplication;
 import io.etcdtls.rollout.LiveHosts;
 import io.etcdtls.rollout.RunHosts;
+import io.etcdtls.survey.Admissions;
 import io.etcdtls.survey.ApiServer;
 import io.etcdtls.survey.ApiServers;
 import io.etcdtls.survey.ClientList;
@@ -87,6 +90,11 @@ public final class LiveCluster implements ConnectedCluster {
     @Override
     public List<String> notServed(Node node, Map<Side, String> leaves) {
         return ServedLeaves.faults(member(node), leaves);
+    }
+
+    @Override
+    public Map<Url, Admissions.Verdict> admits(Node node, Pair pair) {
+        return Admissions.of(member(node), pair);
     }
 
     private LiveMember member(Node node) {

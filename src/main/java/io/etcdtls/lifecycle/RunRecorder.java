@@ -1,10 +1,12 @@
 package io.etcdtls.lifecycle;
 
+import io.etcdtls.cluster.Failure;
 import io.etcdtls.journal.RecordedRun;
 import io.etcdtls.journal.RunStart;
 import io.etcdtls.machine.Ending;
 import io.etcdtls.machine.Event;
 import io.etcdtls.machine.HistoryFromHosts;
+import io.etcdtls.pki.ClientRecord;
 import io.etcdtls.pki.EarlierFiles;
 import io.etcdtls.planfile.Plan;
 
@@ -72,6 +74,9 @@ final class RunRecorder {
     /** Makes the plan name the certificates, and the sign command, of one side of a run. */
     void nameCertificates(RunStart.CertificateChange change, boolean after) {
         if (change.changes()) {
+            if (after) {
+                carryClients(change);
+            }
             session.workspace.setCertificates(plan, after ? change.after() : change.before());
             session.reporter.wrote(plan.file());
         }
@@ -79,6 +84,21 @@ final class RunRecorder {
             session.workspace.setSigner(plan, after ? signer.after() : signer.before());
             session.reporter.wrote(plan.file());
         });
+    }
+
+    /** Another folder may be under the same CA, so it has to know whom this one has issued for and revoked. */
+    private void carryClients(RunStart.CertificateChange change) {
+        try {
+            ClientRecord known = ClientRecord.withFiles(plan.certificates().folder());
+            if (known.entries().stream()
+                    .anyMatch(entry -> entry.revoked() || !entry.name().equals(ClientRecord.OPERATOR))) {
+                known.saveIn(
+                        session.workspace.certificatesIn(plan, change.after()).folder());
+            }
+        } catch (Failure failure) {
+            session.reporter.notice(
+                    "The new folder lacks " + ClientRecord.FILE + ", so copy that into it. " + failure.getMessage());
+        }
     }
 
     void record(RunStart start, Event event) {

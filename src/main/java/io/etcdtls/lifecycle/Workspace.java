@@ -4,6 +4,7 @@ import io.etcdtls.journal.Journal;
 import io.etcdtls.journal.RunStart;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.Replacement;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.survey.MemberLocation;
 import java.nio.file.Path;
@@ -45,6 +46,11 @@ public interface Workspace {
 
     /** Format 1 kept a rotation's change of the plan in a file beside it, and not in the run's record. */
     RunStart.CertificateChange certificateChangeOfFormat1(Plan plan, String runId);
+
+    /** Has these files take the place of the folder's own when the command's run ends. */
+    default void replaceAtTheEnd(Replacement replacement, Issued issued) {
+        issued.replace(replacement, false, false);
+    }
 
     void makeFolder(Path folder);
 

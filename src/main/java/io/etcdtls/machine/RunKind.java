@@ -9,6 +9,7 @@ public enum RunKind {
     DROP_OLD_CA("rotation"),
     RESCUE("rescue"),
     REVERT("revert"),
+    REVOKE("revocation"),
     HANDOVER("handover"),
     ENROLL("enrolment");
 

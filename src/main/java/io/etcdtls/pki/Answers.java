@@ -109,6 +109,7 @@ public final class Answers {
                         || entry.getValue()
                                 .equals(folder.store().read(entry.getKey()).certificates()));
         write(contents);
+        ClientRecord.remember(folder, List.of());
         return new Imported(
                 List.copyOf(contents.keySet()),
                 Authorities.without(nextTrusted, trusted),

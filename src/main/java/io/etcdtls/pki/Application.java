@@ -16,13 +16,7 @@ public record Application(String name, Pair pair) {
      */
     public static List<Application> in(CertificateFolder folder, Collection<String> keptOnHosts) {
         return candidates(folder)
-                .filter(found -> found.pair()
-                        .leaf()
-                        .filter(leaf -> !leaf.maySign()
-                                && (!leaf.allows(Usage.SERVER)
-                                        || leaf.names().isEmpty()
-                                        || found.askedForAsClient(folder)))
-                        .isPresent())
+                .filter(found -> found.isClientOf(folder))
                 .filter(found -> keptOnHosts.stream()
                         .noneMatch(kept ->
                                 found.name().equals(kept) || found.name().endsWith("-" + kept)))
@@ -53,6 +47,13 @@ public record Application(String name, Pair pair) {
                         .filter(name -> !name.equals("client")
                                 && !folder.folder().resolve(name + ".pem").equals(folder.path("client-cert", "")))
                         .map(name -> named(folder, name));
+    }
+
+    boolean isClientOf(CertificateFolder folder) {
+        return pair.leaf()
+                .filter(leaf -> !leaf.maySign()
+                        && (!leaf.allows(Usage.SERVER) || leaf.names().isEmpty() || askedForAsClient(folder)))
+                .isPresent();
     }
 
     /** A profile or an outside CA may add names and usages. The subject or the request then tells it from a member's. */

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -57,6 +58,19 @@ public record EarlierFiles(CertificateFolder folder, String run) {
     /** The replaced files, read as the folder itself is. */
     public CertificateFolder before() {
         return new CertificateFolder(path(), folder.paths(), folder.store());
+    }
+
+    /** The new files of the runs that have yet to end, each as a folder. */
+    public static List<CertificateFolder> waitingIn(CertificateFolder folder) {
+        return of(folder).stream()
+                .filter(EarlierFiles::waiting)
+                .map(kept -> new CertificateFolder(kept.next(), Map.of(), folder.store()))
+                .toList();
+    }
+
+    /** Where the record of clients is kept as rollbacks found it, since they put the folder's own back. */
+    static Path undoneClients(CertificateFolder folder) {
+        return folder.folder().resolve(EARLIER).resolve(ClientRecord.FILE);
     }
 
     /** Whether the new files are not yet in the folder. */
@@ -121,6 +135,11 @@ public record EarlierFiles(CertificateFolder folder, String run) {
         }
         if (!waiting() && Files.exists(list())) {
             LocalFiles.write(mark("back"), "", false);
+            // The pairs of the undone run may have been handed out, and they stay valid.
+            new ClientRecord(ClientRecord.of(folder).entries().stream()
+                            .filter(entry -> !entry.revoked())
+                            .collect(Collectors.toSet()))
+                    .addTo(folder.store(), undoneClients(folder));
             changes().forEach(change -> take(change, change.before(), path()));
         }
         LocalFiles.discard(list());

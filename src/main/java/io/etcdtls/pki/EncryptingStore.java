@@ -28,6 +28,11 @@ public record EncryptingStore(Path home, CaPassphrase passphrase) implements Fol
     }
 
     @Override
+    public Optional<String> text(Path file) throws IOException {
+        return DISK.text(file);
+    }
+
+    @Override
     public PemFile read(Path file) {
         PemFile found = DISK.read(file);
         if (!isCaKey(file) || found.encryptedKey().isEmpty()) {

@@ -76,6 +76,9 @@ public final class FolderIssuer {
         FolderIssuer filling = new FolderIssuer(staged, issuer, dryRun);
         work.accept(filling);
         filling.rememberProfiles();
+        if (!filling.written().isEmpty()) {
+            ClientRecord.remember(staged, filling.written());
+        }
         return new Filled(staged, filling.written(), () -> store.save(folder.folder()));
     }
 

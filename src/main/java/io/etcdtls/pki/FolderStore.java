@@ -2,8 +2,10 @@ package io.etcdtls.pki;
 
 import io.etcdtls.cluster.GitIgnore;
 import io.etcdtls.cluster.LocalFiles;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.Set;
 
 /** Where the files of a certificate folder are kept: on disk, or for a dry run in memory. */
@@ -20,6 +22,11 @@ public interface FolderStore {
         }
 
         @Override
+        public Optional<String> text(Path file) throws IOException {
+            return exists(file) ? Optional.of(LocalFiles.text(LocalFiles.read(file))) : Optional.empty();
+        }
+
+        @Override
         public void write(Path file, String text, boolean secret) {
             if (secret) {
                 GitIgnore.keys(file.resolveSibling(""));
@@ -31,6 +38,9 @@ public interface FolderStore {
     boolean exists(Path file);
 
     PemFile read(Path file);
+
+    /** A file that holds no certificate or key. Empty if it does not exist. */
+    Optional<String> text(Path file) throws IOException;
 
     void write(Path file, String text, boolean secret);
 
@@ -48,6 +58,11 @@ public interface FolderStore {
                 return hidden.contains(file)
                         ? PemFile.unreadable(file.toString(), "it does not exist")
                         : below.read(file);
+            }
+
+            @Override
+            public Optional<String> text(Path file) throws IOException {
+                return hidden.contains(file) ? Optional.empty() : below.text(file);
             }
 
             @Override

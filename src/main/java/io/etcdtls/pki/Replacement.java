@@ -62,7 +62,39 @@ public final class Replacement {
                         && inside(present, file)
                         && !store.files().contains(file))
                 .forEach(removed::add);
+        ClientRecord.withFiles(present).saveIn(folder);
+        ClientRecord.remember(folder, List.copyOf(store.files()));
         LocalFiles.requireWritable(present.folder().resolve("earlier"));
+    }
+
+    /**
+     * Takes one client's pair out of the folder, and adds to the folder's record.
+     *
+     * @param work may issue a pair in its place
+     */
+    public Replacement(
+            CertificateFolder present,
+            String client,
+            ClientRecord revoked,
+            Issuer issuer,
+            boolean dryRun,
+            Consumer<FolderIssuer> work) {
+        Set<Path> files = Stream.of(".pem", "-key.pem", ".csr")
+                .map(end -> present.folder().resolve(client + end))
+                .collect(Collectors.toSet());
+        store = new StagedStore(present.store(), files::contains);
+        folder = new CertificateFolder(present.folder(), present.paths(), store, present.signer());
+        work.accept(new FolderIssuer(folder, issuer, dryRun));
+        files.stream()
+                .filter(file -> present.store().exists(file) && !store.files().contains(file))
+                .forEach(removed::add);
+        revoked.saveIn(folder);
+        ClientRecord.remember(folder, List.of());
+        LocalFiles.requireWritable(present.folder().resolve("earlier"));
+    }
+
+    public boolean changesFiles() {
+        return !store.files().isEmpty() || !removed.isEmpty();
     }
 
     /** The folder as it will be. */

@@ -3,6 +3,7 @@ package io.etcdtls.pki;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.GitIgnore;
 import io.etcdtls.cluster.LocalFiles;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -10,6 +11,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -69,6 +71,12 @@ final class StagedStore implements FolderStore {
     }
 
     @Override
+    public Optional<String> text(Path file) throws IOException {
+        Staged kept = staged.get(file);
+        return kept != null ? Optional.of(kept.text()) : hidden.test(file) ? Optional.empty() : below.text(file);
+    }
+
+    @Override
     public void write(Path file, String text, boolean secret) {
         staged.put(file, new Staged(PemFile.of(file.toString(), text), text, secret));
     }
@@ -79,8 +87,12 @@ final class StagedStore implements FolderStore {
         List<Path> saved = new ArrayList<>();
         try {
             staged.forEach((file, kept) -> {
+                // A record that was there before must outlast a failure.
+                boolean isNew = !file.endsWith(ClientRecord.FILE) || !below.exists(file);
                 below.write(file, kept.text(), kept.secret());
-                saved.add(file);
+                if (isNew) {
+                    saved.add(file);
+                }
             });
         } catch (Failure failure) {
             saved.forEach(LocalFiles::discard);

@@ -137,6 +137,7 @@ public record Plan(
         public Duration canary;
         public boolean allowDowntime;
         public Connection connection;
+        public List<PlannedApplication> applications;
 
         private Draft(Plan plan) {
             members = plan.members;
@@ -145,6 +146,7 @@ public record Plan(
             canary = plan.canary;
             allowDowntime = plan.allowDowntime;
             connection = plan.connection;
+            applications = plan.applications;
         }
     }
 
@@ -167,7 +169,7 @@ public record Plan(
                 draft.connection,
                 stop,
                 hostSnapshotFolder,
-                applications,
+                draft.applications,
                 settings);
     }
 

@@ -5,6 +5,7 @@ import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.deployment.SourceText;
+import io.etcdtls.pki.RevocationList;
 import io.etcdtls.survey.AutoTls;
 import io.etcdtls.survey.KubeadmPki;
 import io.etcdtls.survey.Node;
@@ -83,6 +84,7 @@ abstract sealed class Layout permits OwnLayout, KubeadmLayout {
         }
         if (to.hasTls()) {
             writeCredentials(change, from, to, switches);
+            writeRevocationLists(change, from, to);
         } else if (from.hasTls()) {
             removeTls(change);
         }
@@ -91,6 +93,18 @@ abstract sealed class Layout permits OwnLayout, KubeadmLayout {
     /** The same edit, for a member whose files cannot be relied on even where they hold the right certificates. */
     void repair(ScheduleBuilder.Change change, MemberTls from, MemberTls to) {
         edit(change, from, to, true);
+    }
+
+    /** Always into our own folder. The operator's own list may be signed, or shared with other programs. */
+    private void writeRevocationLists(ScheduleBuilder.Change change, MemberTls from, MemberTls to) {
+        for (Side side : Side.values()) {
+            RevocationList list = to.policy().revoked(side);
+            if (!list.equals(from.policy().revoked(side))) {
+                String path = node.folder(wanted.terms().tlsFolder()).revocationList(side);
+                change.write(path, list.encoded());
+                change.set(Settings.revocationKey(side), path);
+            }
+        }
     }
 
     private void writeUrls(ScheduleBuilder.Change change, MemberTls from, MemberTls to) {
@@ -126,7 +140,7 @@ abstract sealed class Layout permits OwnLayout, KubeadmLayout {
 
         for (Side side : Side.values()) {
             FILE_SETTINGS.forEach(key -> change.set(side.setting(key), ""));
-            change.set(side.label() + "-crl-file", "");
+            change.set(Settings.revocationKey(side), "");
             // Beside a pair it has no effect, and without one it would have.
             if (change.present().enabled(AutoTls.setting(side))) {
                 change.set(AutoTls.setting(side), "false");

@@ -44,7 +44,9 @@ enum Pass {
                                         widened(port, wanted.port(side), side, survey.inUse(node, side))),
                                 wanted.client(),
                                 ClientUrls.canSharePort(node))
-                        .with(widened(survey, node, before.policy(), wanted));
+                        // A revocation comes first, so that no listener that this pass opens is without it.
+                        .with(widened(survey, node, before.policy(), wanted)
+                                .revoking(wanted.policy().revoked()));
             case SWITCH -> {
                 MemberTls shown = before.eachPort((side, port) -> switched(port, wanted.port(side)));
                 yield shown.with(

@@ -75,6 +75,10 @@ final class ScheduleBuilder {
             }
         }
 
+        void write(String path, Blob content) {
+            files.put(path, content);
+        }
+
         void remove(String path) {
             removed.add(path);
         }

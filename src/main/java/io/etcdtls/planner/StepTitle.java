@@ -44,6 +44,9 @@ final class StepTitle {
             }
             parts.addAll(certificates(from, to));
         }
+        if (to.hasTls() && !from.policy().revoked().equals(to.policy().revoked())) {
+            parts.add("revocation list");
+        }
         if (to.hasTls() || parts.isEmpty()) {
             parts.addAll(from.policy().changesTo(to.policy()).keySet());
         }

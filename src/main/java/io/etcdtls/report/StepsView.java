@@ -9,6 +9,7 @@ import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Redaction;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.pki.PemFile;
+import io.etcdtls.pki.RevocationList;
 import io.etcdtls.planner.FileState;
 import io.etcdtls.planner.Schedule;
 import io.etcdtls.planner.Step;
@@ -16,6 +17,7 @@ import io.etcdtls.report.JsonEvent.StepItem;
 import io.etcdtls.report.JsonEvent.StepsEvent;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -117,6 +119,16 @@ public final class StepsView {
     private static List<String> lines(FileState file, Map<String, Blob> contents, String adjective) {
         String text =
                 file.holdsFile() ? requireNonNull(contents.get(file.content())).text() : "";
+        // A revocation list in DER begins with this byte, and is no text.
+        Optional<RevocationList> list = text.startsWith("0")
+                ? RevocationList.parse(requireNonNull(contents.get(file.content())))
+                : Optional.empty();
+        if (list.isPresent()) {
+            return list.get().serials().stream()
+                    .sorted()
+                    .map(serial -> "(revoked: serial number " + serial.toString(16) + ")")
+                    .toList();
+        }
         if (!text.contains("-----BEGIN")) {
             return Redaction.ofHostText(text).lines().toList();
         }

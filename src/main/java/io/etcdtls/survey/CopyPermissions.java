@@ -40,8 +40,7 @@ final class CopyPermissions {
             return (Integer.parseInt(file.mode(), 8) & (right << shift)) != 0;
         };
         Settings settings = deployment.settings();
-        List<String> opened = Stream.of(
-                        settings.tlsPaths(), settings.revocationLists(), List.of(settings.value("config-file")))
+        List<String> opened = Stream.of(settings.tlsPaths(), List.of(settings.value("config-file")))
                 .flatMap(List::stream)
                 .toList();
         return deployment.openedOnHost(opened).stream()

@@ -60,6 +60,11 @@ public record Drift(List<String> effects, Map<String, String> running) {
         if (Exposure.of(next.allListeners(side)).compareTo(Exposure.of(now.allListeners(side))) < 0) {
             return Optional.of("open plaintext on its " + side.label() + " port");
         }
+        if (node.reads(Settings.revocationKey(side))
+                && !next.has(Settings.revocationKey(side))
+                && next.demandsCertificate(side, version)) {
+            return Optional.of("let revoked certificates in on its " + side.label() + " port");
+        }
         return now.demandsCertificate(side, version) && !next.demandsCertificate(side, version)
                 ? Optional.of("let anybody in on its " + side.label() + " port")
                 : Optional.empty();

@@ -158,7 +158,7 @@ final class HostQuestions {
         }
         List<String> paths =
                 new ArrayList<>(node.deployment().openedOnHost(node.settings().tlsPaths()));
-        paths.addAll(node.deployment().openedOnHost(node.settings().revocationLists()));
+
         for (Side side : brought.onHosts() ? Side.values() : new Side[0]) {
             Credentials files = brought.of(node.name(), side);
             files.pair()

@@ -85,9 +85,18 @@ public record MemberFolder(String path) {
         return path + (side == Side.PEER ? "/peer-ca.pem" : "/ca.pem");
     }
 
+    public String revocationList(Side side) {
+        return path + "/revoked-" + side.label() + "s.crl";
+    }
+
+    /** Whether a client port's list is one that a run wrote, and not the operator's own. */
+    public static boolean isOurRevocationList(String file) {
+        return file.equals(new MemberFolder(HostFile.parent(file)).revocationList(Side.CLIENT));
+    }
+
     public List<String> files() {
         return Arrays.stream(Side.values())
-                .flatMap(side -> Stream.of(certificate(side), key(side), authorities(side)))
+                .flatMap(side -> Stream.of(certificate(side), key(side), authorities(side), revocationList(side)))
                 .toList();
     }
 }

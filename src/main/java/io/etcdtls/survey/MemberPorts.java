@@ -100,7 +100,8 @@ record MemberPorts(Dialer host, MemberRuntime runtime, Access access) {
         Verifier verifier = new Verifier(own.authorities(), Instant.now(), GoRelease.NEWEST);
         List<Pair> pairs = Stream.of(access.pairs().stream(), own.pair().stream(), runtime.dialPair().stream())
                 .flatMap(some -> some)
-                .filter(Pair::usable)
+                .filter(pair -> pair.usable()
+                        && runtime.revoked(Side.CLIENT).listed(pair).isEmpty())
                 .toList();
         return pairs.stream()
                 .filter(pair -> verifier.accepts(pair.chain(), Usage.CLIENT))

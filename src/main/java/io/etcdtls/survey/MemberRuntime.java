@@ -12,6 +12,7 @@ import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.PemFile;
+import io.etcdtls.pki.RevocationList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,7 @@ import java.util.function.UnaryOperator;
  * A member's process and what it runs with. For a member that is down, what it would start with.
  *
  * @param systemCas the host's own store, where that judges its peers
+ * @param revoked the revocation lists that can be read
  */
 public record MemberRuntime(
         Optional<EtcdProcess> process,
@@ -31,9 +33,10 @@ public record MemberRuntime(
         Map<Side, Credentials> credentials,
         Optional<Pair> peerDialPair,
         Optional<List<Certificate>> systemCas,
-        Optional<WithoutRoot> withoutRoot) {
+        Optional<WithoutRoot> withoutRoot,
+        Map<Side, RevocationList> revoked) {
     public static final MemberRuntime NONE = new MemberRuntime(
-            Optional.empty(), Settings.NONE, Map.of(), Optional.empty(), Optional.empty(), Optional.empty());
+            Optional.empty(), Settings.NONE, Map.of(), Optional.empty(), Optional.empty(), Optional.empty(), Map.of());
 
     public static MemberRuntime of(Optional<EtcdProcess> process, Deployment deployment, HostFiles files) {
         Settings settings = process.map(running -> running.settings(files, deployment.settings()))
@@ -61,6 +64,14 @@ public record MemberRuntime(
                                     .filter(settings::has)
                                     .map(file)));
         }
+        Map<Side, RevocationList> revoked = new EnumMap<>(Side.class);
+        for (Side side : Side.values()) {
+            if (settings.has(Settings.revocationKey(side))) {
+                RevocationList.parse(files.get(onHost.apply(settings.value(Settings.revocationKey(side))))
+                                .content())
+                        .ifPresent(list -> revoked.put(side, list));
+            }
+        }
         List<PemFile> selfMade = AutoTls.peerFiles(settings).stream()
                 .map(path -> pem(path, files.get(onHost.apply(path))))
                 .toList();
@@ -81,16 +92,22 @@ public record MemberRuntime(
                                 files,
                                 onHost)
                         : Optional.empty(),
-                Optional.empty());
+                Optional.empty(),
+                revoked);
     }
 
     /** What it last ran with, now that its process is gone. */
     MemberRuntime stopped() {
-        return new MemberRuntime(Optional.empty(), settings, credentials, peerDialPair, systemCas, withoutRoot);
+        return new MemberRuntime(
+                Optional.empty(), settings, credentials, peerDialPair, systemCas, withoutRoot, revoked);
     }
 
     MemberRuntime seen(WithoutRoot limit) {
-        return new MemberRuntime(process, settings, credentials, peerDialPair, systemCas, Optional.of(limit));
+        return new MemberRuntime(process, settings, credentials, peerDialPair, systemCas, Optional.of(limit), revoked);
+    }
+
+    public RevocationList revoked(Side side) {
+        return revoked.getOrDefault(side, RevocationList.NONE);
     }
 
     /** Whom it trusts when it dials a peer. */

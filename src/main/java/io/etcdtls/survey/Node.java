@@ -84,7 +84,7 @@ public record Node(
     public List<String> deniedFiles() {
         return Stream.concat(
                         deployment.deniedFiles().stream(),
-                        Stream.concat(settings().tlsPaths().stream(), settings().revocationLists().stream())
+                        settings().tlsPaths().stream()
                                 .filter(path -> fileSeenAt(path).denied()))
                 .distinct()
                 .toList();

@@ -15,7 +15,6 @@ final class SurveyedPaths {
         List<String> paths = new ArrayList<>();
         List<String> inUse = Stream.of(
                         runtime.settings().tlsPaths(),
-                        runtime.settings().revocationLists(),
                         AutoTls.peerFiles(runtime.settings()),
                         List.of(deployment.settings().value("config-file")))
                 .flatMap(List::stream)

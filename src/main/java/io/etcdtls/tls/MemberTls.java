@@ -34,7 +34,7 @@ public record MemberTls(Port peer, Port client, List<Url> registered, Policy pol
                 observe(node, runtime, Side.PEER),
                 observe(node, runtime, Side.CLIENT),
                 registered,
-                Policy.of(node, runtime.settings()));
+                Policy.of(node, runtime.settings()).revoking(runtime.revoked()));
     }
 
     private static Port observe(Node node, MemberRuntime runtime, Side side) {
@@ -85,7 +85,7 @@ public record MemberTls(Port peer, Port client, List<Url> registered, Policy pol
         return new MemberTls(change.apply(Side.PEER, peer), change.apply(Side.CLIENT, client), registered, policy);
     }
 
-    /** Whether nothing differs but the pairs that the ports show, which is all that etcd reads again without a restart. */
+    /** Whether nothing differs but the pairs that the ports show, which is all that needs no restart. etcd reads a revocation list again too, but only a restart cuts the connections that are open. */
     public boolean sameButForPairs(MemberTls other) {
         return Url.same(registered, other.registered)
                 && policy.equals(other.policy)

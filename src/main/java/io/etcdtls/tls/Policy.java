@@ -7,8 +7,10 @@ import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.RevocationList;
 import io.etcdtls.survey.Node;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,11 +19,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A member's TLS and metrics settings, by their flag names.
+ * A member's TLS and metrics settings, by their flag names, and its revocation lists, by content.
  *
  * @param settings only those that are set, with commas between the items of a list
+ * @param revoked the ports that have a revocation list with something in it
  */
-public record Policy(Map<String, String> settings) {
+public record Policy(Map<String, String> settings, Map<Side, RevocationList> revoked) {
     public static final String MIN_VERSION = "tls-min-version";
     public static final String MAX_VERSION = "tls-max-version";
     public static final String SUITES = "cipher-suites";
@@ -39,7 +42,7 @@ public record Policy(Map<String, String> settings) {
             METRICS_URLS,
             "metrics");
 
-    public static final Policy NONE = new Policy(Map.of());
+    public static final Policy NONE = new Policy(Map.of(), Map.of());
 
     private static final String TLS_1_2 = "TLS1.2";
     private static final String TLS_1_3 = "TLS1.3";
@@ -48,6 +51,9 @@ public record Policy(Map<String, String> settings) {
         Map<String, String> set = new TreeMap<>(settings);
         set.values().removeIf(String::isEmpty);
         settings = Collections.unmodifiableMap(set);
+        Map<Side, RevocationList> lists = new HashMap<>(revoked);
+        lists.values().removeIf(RevocationList::isEmpty);
+        revoked = Map.copyOf(lists);
     }
 
     /** What these settings give on this member. One that its release ignores has no effect, and so is left out. */
@@ -56,7 +62,7 @@ public record Policy(Map<String, String> settings) {
                 .filter(known -> known.has(Feature.SUPPORTED))
                 .map(settings::readBy)
                 .orElse(settings);
-        return new Policy(KEYS.stream().collect(Collectors.toMap(key -> key, read::value)));
+        return new Policy(KEYS.stream().collect(Collectors.toMap(key -> key, read::value)), Map.of());
     }
 
     public String value(String key) {
@@ -71,7 +77,18 @@ public record Policy(Map<String, String> settings) {
     public Policy with(Map<String, String> changes) {
         Map<String, String> changed = new TreeMap<>(settings);
         changed.putAll(changes);
-        return new Policy(changed);
+        return new Policy(changed, revoked);
+    }
+
+    public RevocationList revoked(Side side) {
+        return revoked.getOrDefault(side, RevocationList.NONE);
+    }
+
+    /** With these certificates revoked beside those that are already. */
+    public Policy revoking(Map<Side, RevocationList> more) {
+        Map<Side, RevocationList> lists = new HashMap<>(revoked);
+        more.forEach((side, list) -> lists.merge(side, list, RevocationList::plus));
+        return new Policy(settings, lists);
     }
 
     /** What has to be set to get from here to the other. */

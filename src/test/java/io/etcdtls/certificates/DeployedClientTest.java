@@ -54,7 +54,8 @@ class DeployedClientTest {
                 Map.of(Side.CLIENT, Credentials.of(server, ca.certificate())),
                 Optional.empty(),
                 Optional.empty(),
-                Optional.empty());
+                Optional.empty(),
+                Map.of());
         return DeployedClient.read(
                 script -> {
                     Process shell = new ProcessBuilder("sh", "-c", script.text()).start();

@@ -3,10 +3,12 @@ package io.etcdtls.pki;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 
 /** A certificate folder that never reaches a disk. */
 public final class MemoryStore implements FolderStore {
     private final Map<Path, PemFile> files = new HashMap<>();
+    private final Map<Path, String> texts = new HashMap<>();
 
     @Override
     public boolean exists(Path file) {
@@ -21,5 +23,11 @@ public final class MemoryStore implements FolderStore {
     @Override
     public void write(Path file, String text, boolean secret) {
         files.put(file, PemFile.of(file.toString(), text));
+        texts.put(file, text);
+    }
+
+    @Override
+    public Optional<String> text(Path file) {
+        return Optional.ofNullable(texts.get(file));
     }
 }

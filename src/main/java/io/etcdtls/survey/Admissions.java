@@ -1,0 +1,71 @@
+package io.etcdtls.survey;
+
+import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
+import io.etcdtls.etcd.Endpoint;
+import io.etcdtls.etcd.GrpcApi;
+import io.etcdtls.etcd.Probes;
+import io.etcdtls.host.Tunnel;
+import io.etcdtls.pki.Pair;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Asks a member's ports whether they let a pair in, each on a new connection. No setting can prove that. */
+public final class Admissions {
+    public enum Verdict {
+        LET_IN,
+        TURNED_AWAY,
+        /** The port did not answer in time, or did not answer a sound pair either. */
+        UNKNOWN
+    }
+
+    private Admissions() {}
+
+    /** The verdict of each TLS listener of both sides. */
+    public static Map<Url, Verdict> of(LiveMember member, Pair pair) {
+        Map<Url, Verdict> verdicts = new LinkedHashMap<>();
+        for (Side side : Side.values()) {
+            for (Url url : member.runtime().settings().allListeners(side)) {
+                if (url.secure() && url.network()) {
+                    Endpoint own = member.endpoint(side, url);
+                    Verdict verdict =
+                            ask(new Endpoint(own.host(), own.url(), Optional.of(pair), own.check()), member.deadline());
+                    // A port that is down turns everybody away, which says nothing about this pair.
+                    verdicts.put(
+                            url,
+                            verdict == Verdict.TURNED_AWAY && ask(own, member.deadline()) != Verdict.LET_IN
+                                    ? Verdict.UNKNOWN
+                                    : verdict);
+                }
+            }
+        }
+        return verdicts;
+    }
+
+    /** etcd reads its list after the handshake and then hangs up, so only an answer shows that a pair got in. */
+    private static Verdict ask(Endpoint endpoint, Duration deadline) {
+        try {
+            endpoint.get("/version", deadline);
+            return Verdict.LET_IN;
+        } catch (IOException http) {
+            // Beside listen-client-http-urls, the client port speaks gRPC alone.
+            try (GrpcApi api = new GrpcApi(endpoint, Optional.empty(), deadline)) {
+                api.alarms();
+                return Verdict.LET_IN;
+            } catch (IOException grpc) {
+                if (Failure.reason(grpc).contains("etcdserver:")) {
+                    return Verdict.LET_IN;
+                }
+                return Stream.of(http, grpc)
+                                .anyMatch(failure -> failure instanceof Tunnel.Unavailable || Probes.showsDown(failure))
+                        ? Verdict.UNKNOWN
+                        : Verdict.TURNED_AWAY;
+            }
+        }
+    }
+}
