@@ -1,6 +1,7 @@
 package io.etcdtls.command;
 
 import io.etcdtls.audit.Cure;
+import io.etcdtls.certificates.Revocations;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.HostFile;
@@ -95,7 +96,13 @@ public record Enroll(Plan saved, MemberLocation host) implements Operation {
                 RunKind.ENROLL,
                 "The new host gets its certificates and TLS settings. The members are not touched.",
                 session.preflight.judge(
-                        wanted, (survey, end) -> EnrolPlanner.plan(survey, end, joiner.name()), Cure.NONE),
+                        // The members' own lists count too, or it would be the one member that lets those clients in.
+                        Revocations.revoking(
+                                wanted,
+                                List.of(joiner),
+                                new Revocations(saved.certificates().folder(), found).all()),
+                        (survey, end) -> EnrolPlanner.plan(survey, end, joiner.name()),
+                        Cure.NONE),
                 saved.certificates());
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdtls.lab.Lab;
 import io.etcdtls.lab.Layout;
+import io.etcdtls.lab.Result;
 import io.etcdtls.lab.Running;
 import io.etcdtls.lab.Tool;
 import io.etcdtls.lab.Witness;
@@ -48,11 +49,15 @@ class StaticPodIT {
                                 .lines())
                         .containsOnly("600 1001");
 
+                Tool.run("certs", "issue", "-f", desk.planFile().toString(), "--client", "billing")
+                        .expect(0);
+                desk.shell("cp -r pki first").expect(0);
                 long process = lab.pid(2);
                 String leaf = served(desk, 2);
                 desk.run("rotate").expect(0);
                 assertThat(served(desk, 2)).isNotEqualTo(leaf);
                 assertThat(lab.pid(2)).isEqualTo(process);
+                aRevocationShutsOutEveryPairOfOneApplication(desk);
                 desk.run("rollback").expect(0);
                 assertThat(served(desk, 2)).isEqualTo(leaf);
 
@@ -155,5 +160,33 @@ class StaticPodIT {
                         + ":2379 -cert pki/client.pem -key pki/client-key.pem </dev/null 2>/dev/null | openssl x509")
                 .expect(0)
                 .out();
+    }
+
+    private static void aRevocationShutsOutEveryPairOfOneApplication(Desk desk) {
+        desk.shell("cp -r pki second").expect(0);
+        assertThat(admitting(desk, "first/billing")).isEqualTo(3);
+
+        Result revoked = Tool.run("certs", "revoke", "-f", desk.planFile().toString(), "billing", "--yes")
+                .expect(0);
+        assertThat(Desk.words(revoked))
+                .contains("billing is revoked, with 2 certificates", "TLS ports refused a handshake");
+        assertThat(admitting(desk, "first/billing")).isZero();
+        assertThat(admitting(desk, "second/billing")).isZero();
+        assertThat(admitting(desk, "first/client")).isEqualTo(3);
+        assertThat(desk.pki().resolve("billing-key.pem")).doesNotExist();
+
+        desk.run("rollback").expect(0);
+        assertThat(admitting(desk, "pki/billing")).isEqualTo(3);
+    }
+
+    /** How many members answer a client that shows this pair. */
+    private static long admitting(Desk desk, String pair) {
+        return desk.shell("for n in 1 2 3; do curl -sf -m 10 --noproxy '*' --cacert pki/ca.pem --cert " + pair
+                        + ".pem --key " + pair + "-key.pem https://10.77.0.1$n:2379/version || :; echo; done")
+                .expect(0)
+                .out()
+                .lines()
+                .filter(line -> line.contains("etcdserver"))
+                .count();
     }
 }
