@@ -54,7 +54,8 @@ final class ConfigCheck implements Check {
             case MALFORMED ->
                 report.error(FindingId.CONFIG_MALFORMED, problem.where(), problem.message(), problem.remedy());
             case PENDING ->
-                report.error(FindingId.CONFIG_PENDING, problem.where(), problem.message(), problem.remedy());
+                report.mattering(Matters.TO_A_RESTART)
+                        .error(FindingId.CONFIG_PENDING, problem.where(), problem.message(), problem.remedy());
             case CONFLICT -> {
                 if (node.has(Feature.REFUSES_FLAG_WITH_VARIABLE) || node.has(Feature.WARNS_OF_FLAG_WITH_VARIABLE)) {
                     report.errorIf(
@@ -86,8 +87,9 @@ final class ConfigCheck implements Check {
         Settings files = node.deployment().settings();
         Optional<Drift> drift = Drift.of(node);
         // A restart would take a member whose files have lost its TLS out of the cluster, so none is advised.
-        String remedy = "Our restart would apply this. Undo the edit, or restart the member yourself "
-                + (drift.isPresent() ? "once its TLS settings are back." : "first.");
+        String remedy = "A restart would apply this. Undo the edit, or apply it with etcdtls restart "
+                + (drift.isPresent() ? "once the member's TLS settings are back." : "first.");
+        Report ofRestart = report.mattering(Matters.TO_A_RESTART);
 
         drift.ifPresent(lost -> sink.accept(new Finding(
                         FindingId.CONFIG_PENDING,
@@ -106,7 +108,8 @@ final class ConfigCheck implements Check {
                 .filter(key -> drift.isEmpty() || !Drift.concerns(key))
                 .toList();
         if (!keys.isEmpty()) {
-            // Other edits that came with the loss of TLS must not stop the run that restores it.
+            // With another path pending, a renewal would write to one place and the member read from another.
+            boolean movesFiles = keys.stream().anyMatch(key -> key.matches(".*(cert|key|ca)-file"));
             sink.accept(new Finding(
                             FindingId.CONFIG_PENDING,
                             Finding.Severity.ERROR,
@@ -115,7 +118,7 @@ final class ConfigCheck implements Check {
                             "The files give " + String.join(", ", keys) + " another value than the running process has"
                                     + values(node, keys) + ".",
                             remedy)
-                    .mattering(drift.isPresent() ? Matters.TO_A_RESTART : Matters.ALWAYS));
+                    .mattering(movesFiles ? Matters.ALWAYS : Matters.TO_A_RESTART));
         }
         for (String path : node.settings().tlsPaths()) {
             String source = node.deployment().hostPath(path);
@@ -125,7 +128,7 @@ final class ConfigCheck implements Check {
                     && copy.isFile()
                     && original.isFile()
                     && !copy.content().equals(original.content())) {
-                report.error(
+                ofRestart.error(
                         FindingId.CONFIG_PENDING,
                         source,
                         "This file has changed since LoadCredential= copied it, or a container mounted it, to " + path
@@ -138,17 +141,18 @@ final class ConfigCheck implements Check {
                 && !node.files()
                         .get(node.runtime().process().orElseThrow().configCopy())
                         .isFile()) {
-            report.error(
-                    FindingId.CONFIG_PENDING,
-                    files.value("config-file"),
-                    "This config file was changed after etcd started.",
-                    node.member()
-                                            .filter(member ->
-                                                    member.peerUrls().stream().anyMatch(Url::secure))
-                                            .isPresent()
-                                    && files.listeners(Side.PEER).stream().noneMatch(Url::secure)
-                            ? "Do not restart the member: the file has lost its TLS settings, so that would cut it off. Put them back first."
-                            : remedy);
+            boolean lostTls = node.member()
+                            .filter(member -> member.peerUrls().stream().anyMatch(Url::secure))
+                            .isPresent()
+                    && files.listeners(Side.PEER).stream().noneMatch(Url::secure);
+            (lostTls ? report : ofRestart)
+                    .error(
+                            FindingId.CONFIG_PENDING,
+                            files.value("config-file"),
+                            "This config file was changed after etcd started.",
+                            lostTls
+                                    ? "Do not restart the member: the file has lost its TLS settings, so that would cut it off. Put them back first."
+                                    : remedy);
         }
     }
 

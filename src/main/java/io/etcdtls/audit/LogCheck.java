@@ -96,7 +96,7 @@ final class LogCheck implements Check.PerNode {
                             cause.where(),
                             "The canary cannot see rejected clients here: " + cause.text()
                                     + " keeps them out of the log that it reads.",
-                            "Remove that setting and restart the member, or name a log-file in the plan if the lines go to one."
+                            "Remove that setting and run etcdtls restart, or name a log-file in the plan if the lines go to one."
                                     + " Or lower this check, which keeps the look for clients before the run."));
         }
     }

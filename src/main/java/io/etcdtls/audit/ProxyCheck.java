@@ -57,7 +57,7 @@ final class ProxyCheck implements Check.PerNode {
                             name
                                     + " is set for etcd, so it dials its peers through the proxy, and they see the proxy's address.",
                             "Remove it, or add " + (hosts.isEmpty() ? "the peers" : hosts)
-                                    + " to NO_PROXY, and restart the member.");
+                                    + " to NO_PROXY, and apply that with etcdtls restart.");
                     found = true;
                 }
             }

@@ -72,7 +72,7 @@ final class RevocationCheck implements Check {
                     node.where(key),
                     key + " names " + path + ", and " + (file.isFile() ? "it is no revocation list" : file.problem())
                             + ". etcd then rejects every caller over TLS.",
-                    "Put the list there, or remove the setting and restart the member.");
+                    "Put the list there, or remove the setting and run etcdtls restart.");
         } else if (node.has(Feature.READS_ONLY_DER_VERSION_2_LISTS) && !RevocationList.isDerVersion2(file.content())) {
             report.errorIf(
                     blocking,

@@ -66,7 +66,7 @@ final class TlsFileCheck implements Check.PerNode {
                     differ.isPresent()
                             ? "This file holds other CAs than etcd started with. etcd reads it only at start, so it still trusts the old ones."
                             : "This CA file was written after etcd started, and no run has noted what it held then. etcd reads it only at start, so it may trust other CAs.",
-                    "Restart the member, once you are sure of the file.");
+                    "Run etcdtls restart, once you are sure of the file.");
         }
     }
 

@@ -40,6 +40,7 @@ public final class Main {
         COMMANDS.put("rollback", OperationCommand.RollbackCommand::new);
         COMMANDS.put("rescue", RescueCommand::new);
         COMMANDS.put("rotate", RotateCommand::new);
+        COMMANDS.put("restart", OperationCommand.RestartCommand::new);
         COMMANDS.put("revert", OperationCommand.RevertCommand::new);
         COMMANDS.put("enroll", OperationCommand.EnrollCommand::new);
         COMMANDS.put("export", ExportCommand::new);

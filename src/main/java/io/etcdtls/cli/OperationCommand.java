@@ -3,6 +3,7 @@ package io.etcdtls.cli;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.command.Enroll;
 import io.etcdtls.command.Handover;
+import io.etcdtls.command.Restart;
 import io.etcdtls.command.Resume;
 import io.etcdtls.command.Revert;
 import io.etcdtls.command.Rollback;
@@ -86,6 +87,19 @@ abstract class OperationCommand extends BaseCommand {
         @Override
         Operation operation(Plan plan) {
             return new Revert(plan);
+        }
+    }
+
+    @Command(
+            name = "restart",
+            header = "Apply your own edits, or an upgraded etcd, one member at a time.",
+            description =
+                    "It audits each member as its files would start it, then restarts each once through the gate, the leader last. It only goes forward. Run it again to finish one that was cut short.",
+            footer = {"  etcdtls restart -f plan.yaml --dry-run", "  etcdtls restart -f plan.yaml --yes"})
+    static final class RestartCommand extends OperationCommand {
+        @Override
+        Operation operation(Plan plan) {
+            return new Restart(plan);
         }
     }
 

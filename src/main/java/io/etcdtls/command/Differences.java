@@ -1,5 +1,6 @@
 package io.etcdtls.command;
 
+import io.etcdtls.audit.Finding;
 import io.etcdtls.audit.FindingId;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.host.Script;
@@ -20,6 +21,7 @@ import io.etcdtls.planner.Step;
 import io.etcdtls.rollout.RunHistory;
 import io.etcdtls.rollout.RunHosts;
 import io.etcdtls.survey.Drift;
+import io.etcdtls.survey.NextStart;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.util.ArrayList;
@@ -56,6 +58,7 @@ final class Differences {
         Differences differences = new Differences(plan, cluster, history, workspace, rules);
         differences.broken();
         if (differences.found.isEmpty()) {
+            differences.awaitingARestart();
             differences.fromThePlan();
             // With no run unfinished, resume only delivers, so it works also where an error would refuse a migration.
             differences.found.addAll(Delivery.atRest(plan, differences.survey, hosts, workspace.now())
@@ -96,6 +99,9 @@ final class Differences {
                                 + (lost ? ", and quorum is lost." : "."),
                         command(lost ? "rescue" : run.progress().forward() ? "resume" : "rollback")));
         if (found.isEmpty()) {
+            history.unfinishedRestart()
+                    .filter(run -> !lost)
+                    .ifPresent(run -> add("The restart " + run.id() + " is unfinished.", restart()));
             notServing();
         }
         survey.unplanned()
@@ -134,6 +140,31 @@ final class Differences {
         }
     }
 
+    /** Names a restart only if it would not be refused. Files that have lost their TLS are a migration's to put right first. */
+    private void awaitingARestart() {
+        List<NextStart> starts = Restart.starts(preflight.cluster());
+        List<NextStart> edited = starts.stream()
+                .filter(start ->
+                        Drift.of(start.now()).isEmpty() && !start.edits().isEmpty())
+                .toList();
+        if (edited.isEmpty()) {
+            return;
+        }
+        Optional<Finding> error = Restart.judge(preflight, plan, starts, history).audit().findings().stream()
+                .filter(Finding::error)
+                .findFirst();
+        edited.forEach(start -> add(
+                start.now().name() + " does not yet run with " + String.join(", ", start.edits()) + "."
+                        + error.map(refusal ->
+                                        " A restart would be refused: " + refusal.message() + " " + refusal.remedy())
+                                .orElse(""),
+                error.isPresent() ? Optional.empty() : restart()));
+    }
+
+    private Optional<String> restart() {
+        return command("restart").map(text -> text + downtime(plan, survey));
+    }
+
     private void fromThePlan() {
         try {
             Optional<Difference> other = certificates.otherFolder();
@@ -143,9 +174,10 @@ final class Differences {
                 return;
             }
             Judgement judged = Migrate.judge(preflight, plan, true, GoalChange.loosens(preflight, history, plan));
+            int earlier = found.size();
             steps(judged);
             migrates = !judged.audit().failed();
-            awaitsMigration = !found.isEmpty();
+            awaitsMigration = found.size() > earlier;
             List<Difference> ofCertificates = certificates.inUse(judged.audit());
             found.addAll(ofCertificates);
             judged.audit().findings().stream()

@@ -37,6 +37,14 @@ public record Handover(Plan plan) implements Operation {
                 session.preflight.judge(session.preflight.asObserved(plan), HandoverPlanner::plan, Cure.NONE);
         Survey survey = judged.survey();
         List<Finding> findings = new ArrayList<>(judged.audit().findings());
+        // Nothing restarts, but with an edit pending nothing shows that the operator's files give what the members run
+        // with.
+        findings.removeIf(finding -> finding.id() == FindingId.CONFIG_PENDING);
+        findings.addAll(session.preflight
+                .check(judged.wanted())
+                .audit()
+                .only(finding -> finding.id() == FindingId.CONFIG_PENDING)
+                .findings());
         // Installing an export dates a config file anew, and there we remove nothing.
         findings.removeIf(finding -> finding.id() == FindingId.CONFIG_PENDING
                 && survey.node(finding.member())

@@ -9,6 +9,7 @@ import io.etcdtls.lifecycle.Proposal;
 import io.etcdtls.lifecycle.ResumeCheck;
 import io.etcdtls.lifecycle.RunSummary;
 import io.etcdtls.lifecycle.Session;
+import io.etcdtls.machine.Run;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.EarlierFiles;
 import io.etcdtls.pki.SignCommand;
@@ -42,6 +43,13 @@ public record Resume(Plan plan) implements Operation {
 
     @Override
     public Proposal propose(Session session) {
+        Optional<Run> restart = session.history().unfinishedRestart();
+        if (restart.isPresent() && session.unfinished().isEmpty()) {
+            session.cluster.requireEveryHost();
+            session.waive(restart.get().ignoredChecks());
+            return new Proposal.Delegate(new Restart(
+                    plan.with(plan.goal(), plan.allowDowntime() || restart.get().allowDowntime())));
+        }
         Optional<RecordedRun> open =
                 session.unfinished().or(() -> session.history().begunOnly().filter(RecordedRun::reversible));
         if (open.isEmpty()) {
@@ -98,6 +106,7 @@ public record Resume(Plan plan) implements Operation {
             case DROP_OLD_CA -> new Rotate(asStarted, Optional.of(certificates), true);
             case REVOKE -> Revoke.again(asStarted, start);
             case REVERT -> new Revert(asStarted);
+            case RESTART -> new Restart(asStarted);
             case HANDOVER -> new Handover(asStarted);
             case ENROLL -> {
                 String name = start.run().step(0).member();

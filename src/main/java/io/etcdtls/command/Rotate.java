@@ -257,7 +257,7 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
                         node.name(),
                         node.location().host(),
                         "Its files hold these certificates already, but " + String.join(", and ", faults) + ".",
-                        "Restart the member, and run this command again."));
+                        "Run etcdtls restart, and then this command again."));
             }
         }
         return findings.stream();

@@ -18,6 +18,7 @@ import io.etcdtls.machine.Run;
 import io.etcdtls.machine.RunKind;
 import io.etcdtls.planner.FileState;
 import io.etcdtls.planner.MemberState;
+import io.etcdtls.planner.OwnEdits;
 import io.etcdtls.planner.Step;
 import java.io.IOException;
 import java.time.Instant;
@@ -37,7 +38,9 @@ import org.jspecify.annotations.Nullable;
 public final class RunFormat {
     static final int VERSION = 2;
     /** The version of a start line that an earlier release would carry on wrongly, so that it refuses the run instead. */
-    static final int NEWEST = 3;
+    private static final int CAUTIOUS = 3;
+    /** The version of a restart's start line, whose fields an earlier release would take for damage. */
+    static final int NEWEST = 4;
 
     static final String BEGUN = "BEGUN";
     static final String STARTED_WITH = "STARTED_WITH";
@@ -170,14 +173,25 @@ public final class RunFormat {
         }
     }
 
-    record StoredState(String peerUrls, List<StoredFile> files, Map<String, String> settings) {
+    record StoredEdits(String process, String release, Map<String, String> digests) {}
+
+    record StoredState(
+            String peerUrls,
+            List<StoredFile> files,
+            Map<String, String> settings,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @JsonSetter(nulls = Nulls.SET) @Nullable
+            StoredEdits ownEdits) {
         static StoredState of(MemberState state) {
             return new StoredState(
                     Url.join(state.peerUrls()),
                     state.files().stream()
                             .map(file -> new StoredFile(file.path(), file.content(), file.mode(), file.owner()))
                             .toList(),
-                    state.settings());
+                    state.settings(),
+                    state.ownEdits()
+                            .map(edits -> new StoredEdits(edits.process(), edits.release(), edits.digests()))
+                            .orElse(null));
         }
 
         MemberState state() {
@@ -186,7 +200,9 @@ public final class RunFormat {
                     files.stream()
                             .map(file -> new FileState(file.path(), file.content(), file.mode(), file.owner()))
                             .toList(),
-                    new TreeMap<>(settings));
+                    new TreeMap<>(settings),
+                    Optional.ofNullable(ownEdits)
+                            .map(edits -> new OwnEdits(edits.process(), edits.release(), edits.digests())));
         }
     }
 
@@ -215,7 +231,7 @@ public final class RunFormat {
                 || start.run().kind() == RunKind.REVOKE
                 || (goal != null && goal.plaintext() == Goal.Plaintext.OPEN);
         return Json.write(new StartLine(
-                newer ? NEWEST : VERSION,
+                start.run().kind() == RunKind.RESTART ? NEWEST : newer ? CAUTIOUS : VERSION,
                 start.run().id(),
                 BEGUN,
                 start.command(),
@@ -272,6 +288,11 @@ public final class RunFormat {
             if (step instanceof ObjectNode fields) {
                 fields.putIfAbsent("serves", fields.objectNode());
                 fields.putIfAbsent("apiServer", fields.textNode(""));
+                for (String side : List.of("before", "after")) {
+                    if (fields.path(side) instanceof ObjectNode state) {
+                        state.putIfAbsent("ownEdits", fields.nullNode());
+                    }
+                }
             }
         }
         if (line.required("version").asInt() == 1) {

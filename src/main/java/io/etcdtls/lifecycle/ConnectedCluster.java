@@ -17,6 +17,7 @@ import io.etcdtls.rollout.RunHosts;
 import io.etcdtls.survey.Admissions;
 import io.etcdtls.survey.ApiServer;
 import io.etcdtls.survey.ClientList;
+import io.etcdtls.survey.NextStart;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
@@ -71,6 +72,16 @@ public interface ConnectedCluster extends AutoCloseable {
 
     /** The credentials that are on a member's host already, at the paths that the folder gives for it. */
     Credentials onHost(CertificateFolder folder, Node node, Side side);
+
+    /** The member as its files, and its binary or image, would start it now. */
+    default NextStart nextStart(Node node) {
+        return NextStart.of(node, node.files()::get);
+    }
+
+    /** As {@link #consider}, for a survey of the members as they would start. */
+    default Survey considerRestarted(Survey restarted) {
+        return restarted;
+    }
 
     /** The kube-apiservers that run on a member's host now. */
     default List<ApiServer> apiServers(Node node) {

@@ -26,6 +26,7 @@ import io.etcdtls.survey.ClientSetups;
 import io.etcdtls.survey.ClientWatch;
 import io.etcdtls.survey.ClusterHosts;
 import io.etcdtls.survey.LiveMember;
+import io.etcdtls.survey.NextStart;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.ServedLeaves;
 import io.etcdtls.survey.Supply;
@@ -76,6 +77,20 @@ public final class LiveCluster implements ConnectedCluster {
     @Override
     public Credentials onHost(CertificateFolder folder, Node node, Side side) {
         return new Surveyor(clusterHosts).onHost(folder, node, side);
+    }
+
+    @Override
+    public NextStart nextStart(Node node) {
+        try {
+            return NextStart.of(member(node), node);
+        } catch (IOException e) {
+            throw Failure.hostLost(e);
+        }
+    }
+
+    @Override
+    public Survey considerRestarted(Survey restarted) {
+        return new Surveyor(clusterHosts).consider(restarted, Supply.NONE, "");
     }
 
     @Override

@@ -37,17 +37,24 @@ public final class PendingEdits {
                         .map(key -> finding(
                                 node.name(),
                                 new ForeignEdit(
-                                        key, node.deployment().settings().where(key, node.where(key))))));
+                                        key, node.deployment().settings().where(key, node.where(key))),
+                                false)));
     }
 
-    static Finding finding(String member, ForeignEdit edit) {
+    /** @param atRest whether the cluster is sound and no run is unfinished, as etcdtls restart needs it to be */
+    static Finding finding(String member, ForeignEdit edit, boolean atRest) {
         return new Finding(
                 edit.setting().equals(RestartPreview.UNSAFE) ? FindingId.CONFIG_UNSAFE : FindingId.CONFIG_PENDING,
                 Finding.Severity.ERROR,
                 member,
                 edit.where(),
                 "Our restart would apply somebody's edit of " + edit.setting() + ".",
-                "Undo the edit or, if it is meant, restart the member yourself first.");
+                edit.setting().equals(RestartPreview.UNSAFE)
+                        ? "Undo the edit."
+                        : "Undo the edit or, if it is meant, "
+                                + (atRest
+                                        ? "apply it with etcdtls restart first."
+                                        : "restart the member yourself first."));
     }
 
     private static List<String> of(Node node) {

@@ -246,7 +246,8 @@ public final class ResumeCheck {
                     }
                     edits.stream()
                             .filter(edit -> !edit.overrides(end))
-                            .forEach(edit -> findings.add(PendingEdits.finding(member, edit)));
+                            .forEach(edit -> findings.add(PendingEdits.finding(
+                                    member, edit, recorded.progress().closed())));
                 }
             });
         }

@@ -31,11 +31,11 @@ public final class QuorumGate implements Gate {
                     "no other kube-apiserver is ready, so a restart of the one on " + member
                             + " would take Kubernetes' API down; bring another up, or accept that with --allow-downtime");
         }
+        // A restart into the operator's edits is there to bring back a member that does not serve, too.
+        boolean ours = progress.touched().contains(index)
+                || (run.step(index).after().ownEdits().isPresent() && !seen.serving(member));
         // Restarting a member that our step left down takes no vote away, and may be what brings quorum back.
-        if (!seen.serving(member)
-                && !seen.unreachable().contains(member)
-                && progress.touched().contains(index)
-                && isDown(run, index, seen)) {
+        if (!seen.serving(member) && !seen.unreachable().contains(member) && ours && isDown(run, index, seen)) {
             return membershipChange(run, progress, seen).orElse(Verdict.proceed(member + " is down already"));
         }
         // With one or two voters every restart stops writes, which needs consent. A learner has no vote.
@@ -61,8 +61,7 @@ public final class QuorumGate implements Gate {
                             + " would cost quorum (" + voters(run, seen) + ")");
         }
         // A member that we have not touched and that does not serve has a fault that this run did not cause.
-        Predicate<String> matters =
-                name -> !name.equals(member) || !progress.touched().contains(index);
+        Predicate<String> matters = name -> !name.equals(member) || !ours;
         return cluster(run, progress, seen, matters)
                 .orElseGet(
                         () -> links(run, progress, seen, link -> matters.test(link.from()) && matters.test(link.to())));

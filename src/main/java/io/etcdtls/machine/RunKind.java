@@ -11,7 +11,8 @@ public enum RunKind {
     REVERT("revert"),
     REVOKE("revocation"),
     HANDOVER("handover"),
-    ENROLL("enrolment");
+    ENROLL("enrolment"),
+    RESTART("restart");
 
     final String label;
 
@@ -19,9 +20,14 @@ public enum RunKind {
         this.label = label;
     }
 
-    /** A rescue only goes forward, and is run again in place of being resumed. */
+    /** A rescue and a restart only go forward. One that was cut short is planned again from the present. */
     public boolean reversible() {
-        return this != RESCUE;
+        return this != RESCUE && this != RESTART;
+    }
+
+    /** Whether its steps write files. A run that writes none leaves the run before it as the one to roll back. */
+    public boolean writes() {
+        return this != RESTART;
     }
 
     /** Whether its steps may be for a host that is not in the member list. */

@@ -106,9 +106,10 @@ final class StepDecision {
         return step.restart() && !host.runs(target);
     }
 
-    /** A rescue restarts even a member whose files look right: it may have given up, or be stuck without quorum. */
+    /** A rescue restarts even a member whose files look right: it may have given up, or be stuck without quorum. The operator's own edits show in none of a step's files. */
     private boolean restartIsForced() {
-        return step.guard() != Step.Guard.FULL && step.restart();
+        return step.restart()
+                && (step.guard() != Step.Guard.FULL || target.ownEdits().isPresent());
     }
 
     private boolean mustApply() {
@@ -156,7 +157,9 @@ final class StepDecision {
                 + "; undo the edit"
                 + (host.foreignEdits().stream().anyMatch(edit -> edit.overrides(target))
                         ? ""
-                        : " or, if it is meant, restart the member yourself"));
+                        : target.ownEdits().isPresent()
+                                ? " or, if it is meant, run etcdtls restart again to have it audited"
+                                : " or, if it is meant, restart the member yourself"));
     }
 
     private Optional<List<Url>> registered() {
@@ -330,7 +333,7 @@ final class StepDecision {
                 : stop(verdict.text());
     }
 
-    /** A rescue only goes forward, and an undo has nothing to fall back on. */
+    /** A rescue and a restart only go forward, and an undo has nothing to fall back on. */
     private Action fail(String reason) {
         return progress.forward() && run.reversible()
                 ? new Action.RollBack(index, reason)
@@ -339,6 +342,7 @@ final class StepDecision {
 
     /** A rescue cannot be resumed or rolled back, so it never ends as merely stopped. */
     private Action stop(String reason) {
-        return new Action.End(!run.reversible() ? Ending.NEEDS_OPERATOR : Ending.STOPPED, reason);
+        return new Action.End(
+                !run.reversible() && run.kind().writes() ? Ending.NEEDS_OPERATOR : Ending.STOPPED, reason);
     }
 }

@@ -83,7 +83,7 @@ public record Risks(List<String> risks, List<String> wayBack) {
 
     private static List<String> wayBack(boolean reversible) {
         return !reversible
-                ? List.of("A rescue only goes forward. The original files stay on each host.")
+                ? List.of("This run only goes forward. The original of any file that it replaces stays on its host.")
                 : List.of(
                         "A failed check undoes the run, to the same files and peer URLs.",
                         "\"etcdtls rollback\" undoes it later, and \"etcdtls resume\" finishes one that was cut short.",

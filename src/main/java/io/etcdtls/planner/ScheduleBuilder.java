@@ -40,6 +40,7 @@ final class ScheduleBuilder {
         private final Map<Side, String> serves = new EnumMap<>(Side.class);
         private Optional<Url> apiServer = Optional.empty();
         private Optional<Editor> withoutOurFiles = Optional.empty();
+        private Optional<OwnEdits> ownEdits = Optional.empty();
         private List<Url> peerUrls;
 
         private Change(Node node) {
@@ -99,6 +100,11 @@ final class ScheduleBuilder {
         /** The step passes only once this side is seen to show the pair. */
         void expect(Side side, Pair pair) {
             serves.put(side, pair.leaf().orElseThrow().fingerprint());
+        }
+
+        Change applying(Optional<OwnEdits> edits) {
+            ownEdits = edits;
+            return this;
         }
 
         Change restarting(ApiServer server) {
@@ -180,7 +186,7 @@ final class ScheduleBuilder {
                     canary,
                     gateway,
                     planned.state(before),
-                    planned.state(after),
+                    planned.state(after).applying(ownEdits),
                     Map.copyOf(serves),
                     apiServer));
         }

@@ -47,6 +47,7 @@ final class EndView {
         if (!result.reason().isEmpty()) {
             err.line(Screen.tone(Screen.Tone.BAD, "error") + "  the run stopped");
             err.paragraph("  ", result.reason() + ".");
+            quote(err, result.progress().forward() ? result.log() : List.of());
         }
         err.table(standing(run, result.progress()));
         if (summary.withoutQuorum() && run.reversible()) {
@@ -81,6 +82,13 @@ final class EndView {
     }
 
     static void next(Screen screen, Plan plan, Run run, Progress progress) {
+        if (!run.kind().writes()) {
+            screen.paragraph(
+                    "",
+                    "Members that are done run with your edits, and untouched ones with what they had. If one does not serve, correct its files or put its binary back.");
+            screen.line("To go on:  etcdtls restart " + plan.options());
+            return;
+        }
         if (!run.reversible()) {
             screen.paragraph(
                     "",

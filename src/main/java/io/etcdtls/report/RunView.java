@@ -114,8 +114,10 @@ class RunView implements Operator {
                             case Action.Apply.NAME ->
                                 run.step(event.step()).apiServer().isPresent()
                                         ? "restart kube-apiserver, unless it has read its CA file"
-                                        : (now.forward() ? "write files" : "restore files")
-                                                + (event.detail().isEmpty() ? "" : " and restart");
+                                        : !run.kind().writes()
+                                                ? "restart"
+                                                : (now.forward() ? "write files" : "restore files")
+                                                        + (event.detail().isEmpty() ? "" : " and restart");
                             default -> "watch";
                         }));
             case FAILED -> say(event.step(), Screen.tone(Screen.Tone.BAD, "failed: ") + event.detail());

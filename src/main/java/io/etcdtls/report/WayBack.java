@@ -39,6 +39,11 @@ final class WayBack {
             ways.add(say(
                     "A rescue only goes forward. The original files, and any data folder that it copies aside, stay on each host under "
                             + plan.stateFolder() + "."));
+        } else if (invocation.command().equals("restart")
+                || log.run.filter(run -> !run.kind().writes()).isPresent()) {
+            ways.add(new Way(
+                    "A restart only goes forward. To finish one, or once you have taken an edit back in your files:",
+                    invocation.onPlan("restart", plan, "--yes")));
         } else if (!dryRun && !log.started()) {
             ways.add(say("The " + log.title() + " was not started, so there is nothing of it to undo."));
         } else if (ending.equals(Optional.of(Ending.ROLLED_BACK)) || (dryRun && log.undoing)) {

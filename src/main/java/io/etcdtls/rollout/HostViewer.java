@@ -2,6 +2,7 @@ package io.etcdtls.rollout;
 
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Version;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.deployment.OperatorFiles;
@@ -15,9 +16,11 @@ import io.etcdtls.machine.HostView;
 import io.etcdtls.machine.Run;
 import io.etcdtls.planner.FileState;
 import io.etcdtls.planner.MemberState;
+import io.etcdtls.planner.OwnEdits;
 import io.etcdtls.planner.Step;
 import io.etcdtls.survey.LiveMember;
 import io.etcdtls.survey.LoadedCas;
+import io.etcdtls.survey.NextStart;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -73,6 +76,16 @@ final class HostViewer {
                     .forEach(key -> settings.put(key, look.runtime().settings().value(key)));
             Optional<RestartPreview> preview = restartInto.map(state -> preview(run, state, look));
             preview.ifPresent(found -> baseline = Optional.of(found.baseline()));
+            List<ForeignEdit> edits =
+                    new ArrayList<>(preview.map(RestartPreview::foreignEdits).orElse(List.of()));
+            Optional<OwnEdits> audited = restartInto.flatMap(MemberState::ownEdits);
+            if (audited.isPresent()) {
+                NextStart.newRelease(member)
+                        .map(Version::label)
+                        .filter(release -> !release.equals(audited.get().release()))
+                        .ifPresent(release ->
+                                edits.add(new ForeignEdit("the binary after the audit", "now etcd " + release)));
+            }
             return new HostView(
                     "",
                     paths.stream()
@@ -86,9 +99,7 @@ final class HostViewer {
                             running.identity(),
                             notes(look),
                             look.output().value("link").orElse(""))),
-                    step.uncoversOperatorFiles()
-                            ? hiddenByOurFiles(look)
-                            : preview.map(RestartPreview::foreignEdits).orElse(List.of()),
+                    step.uncoversOperatorFiles() ? hiddenByOurFiles(look) : edits,
                     process.map(running -> unseen(running, look, paths)).orElse(List.of()));
         } catch (IOException | UncheckedIOException e) {
             return HostView.unseen(Failure.reason(e));

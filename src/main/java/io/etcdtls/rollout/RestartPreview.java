@@ -12,8 +12,10 @@ import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.machine.ForeignEdit;
 import io.etcdtls.planner.MemberState;
+import io.etcdtls.planner.OwnEdits;
 import io.etcdtls.survey.DataLoss;
 import io.etcdtls.survey.MemberRuntime;
+import io.etcdtls.survey.NextStart;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -57,7 +59,21 @@ public record RestartPreview(MemberRuntime runtime, List<ForeignEdit> foreignEdi
         Map<String, String> ours = files.state().settings();
         Set<String> changed = new TreeSet<>();
         Optional<Settings> running = process.flatMap(found -> running(found, files.present(), next));
-        if (running.isPresent()) {
+        MemberRuntime runtime = MemberRuntime.of(Optional.empty(), next, files);
+        List<ForeignEdit> edits = new ArrayList<>();
+        String place = next.definition().orElse(next.label());
+        Optional<OwnEdits> audited = files.state().ownEdits();
+        if (audited.isPresent()) {
+            // This restart is there to apply edits, but only those that were audited.
+            Map<String, String> then = audited.get().digests();
+            Map<String, String> now = NextStart.digests(next, fromFiles, runtime);
+            Stream.concat(then.keySet().stream(), now.keySet().stream())
+                    .distinct()
+                    .sorted()
+                    .filter(key -> !Objects.equals(then.get(key), now.get(key)))
+                    .forEach(key -> edits.add(new ForeignEdit(
+                            key + " after the audit", next.settings().where(key, place))));
+        } else if (running.isPresent()) {
             // One of the run's own settings counts too, if our drop-in hides an edit of it that an undo would expose.
             changed.addAll(
                     next.command().isEmpty()
@@ -72,8 +88,6 @@ public record RestartPreview(MemberRuntime runtime, List<ForeignEdit> foreignEdi
         if (next.settings().enabled(UNSAFE)) {
             changed.add(UNSAFE);
         }
-        String place = next.definition().orElse(next.label());
-        List<ForeignEdit> edits = new ArrayList<>();
         changed.forEach(key -> edits.add(new ForeignEdit(
                 key,
                 next.settings().where(key, "removed from " + surveyed.settings().where(key, place)))));
@@ -93,7 +107,6 @@ public record RestartPreview(MemberRuntime runtime, List<ForeignEdit> foreignEdi
                 && obstacle(surveyed).isEmpty()) {
             edits.add(new ForeignEdit("what starts etcd", obstacle.get()));
         }
-        MemberRuntime runtime = MemberRuntime.of(Optional.empty(), next, files);
         // The restart must not lose data, as it would if somebody has taken a volume out of the files since the survey.
         if (DataLoss.of(surveyed, runtime, List.of()).isEmpty()) {
             DataLoss.of(next, runtime, List.of())

@@ -99,6 +99,11 @@ public final class Rollout {
                 rollBack(failed);
             } else if (action instanceof Action.End end) {
                 record(Event.of(Event.Type.ENDED, end.ending().name()));
+                if (end.ending() == Ending.NEEDS_OPERATOR
+                        && !machine.run().kind().writes()) {
+                    // No undo follows to ask for the log, and the operator has to mend the member.
+                    log = machine.current(progress, seen).map(driver::explain).orElse(log);
+                }
                 return new Result(
                         end.ending(),
                         end.reason(),

@@ -28,6 +28,8 @@ public final class RunHistory {
     /** Newest first. */
     private final List<RunStart> starts = new ArrayList<>();
 
+    private final Optional<RunStart> lastRestart;
+
     private final Map<String, RecordedRun> settled = new HashMap<>();
 
     /** Reads the journal and the hosts' records once. What is written later is not seen. */
@@ -60,6 +62,21 @@ public final class RunHistory {
         starts.removeIf(start -> onHosts.values().stream()
                         .anyMatch(host -> host.undone().contains(start.run().id()))
                 && !awaitsItsLastLine(start));
+        // A restart leaves nothing to undo, and must not hide the run before it from a rollback.
+        this.lastRestart = starts().stream()
+                .findFirst()
+                .filter(start -> !start.run().kind().writes());
+        starts.removeIf(start -> !start.run().kind().writes());
+    }
+
+    /** The newest run, if it is a restart that did not get to its end. It is in no other run's way. */
+    public Optional<Run> unfinishedRestart() {
+        return lastRestart
+                .filter(start -> !noted(start, HostRecord::finished)
+                        && Optional.ofNullable(journalled.get(start.run().id()))
+                                .filter(known -> known.progress().closed())
+                                .isEmpty())
+                .map(RunStart::run);
     }
 
     /** The hosts hear of the end first, so a rollback that was killed just then is still this journal's to close. */

@@ -10,6 +10,7 @@ import io.etcdtls.pki.FolderIssuer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -101,6 +102,21 @@ public record Survey(
 
     public Survey with(List<Node> updated) {
         return new Survey(live, updated, membership, links, alarms, patroni, v2Data, rights);
+    }
+
+    /** As these starts would leave it. The links of members that are down say nothing about that, and the gate probes them anew. */
+    public Survey restarted(List<NextStart> starts, Set<String> down) {
+        List<Node> started = nodes.stream()
+                .map(node -> starts.stream()
+                        .filter(start -> start.now().location().equals(node.location()))
+                        .map(NextStart::node)
+                        .findFirst()
+                        .orElse(node))
+                .toList();
+        List<Link> between = links.stream()
+                .filter(link -> down.stream().noneMatch(link::touches))
+                .toList();
+        return new Survey(live, started, membership, between, alarms, patroni, v2Data, rights);
     }
 
     public boolean usesTls() {

@@ -145,7 +145,7 @@ class JournalTest {
 
     @Test
     void aLaterVersionIsRefused() throws IOException {
-        Files.writeString(file, sample + "{\"version\":4}\n");
+        Files.writeString(file, sample + "{\"version\":99}\n");
         assertThatThrownBy(journal::read).isInstanceOf(Failure.class).hasMessageContaining("newer etcdtls");
     }
 }

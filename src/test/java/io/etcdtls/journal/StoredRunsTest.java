@@ -100,6 +100,17 @@ class StoredRunsTest {
     }
 
     @Test
+    void aRestartHasFormat4AndKeepsWhatWasAudited() throws IOException {
+        List<RecordedRun> runs = journal("4/unfinished-restart");
+        RunStart restart = runs.get(runs.size() - 1).start();
+
+        assertThat(restart.run().step(0).after().ownEdits().orElseThrow().digests())
+                .containsKey("peer-cert-file");
+        assertThat(Json.parse(RunFormat.line(restart)).get("version").asInt()).isEqualTo(4);
+        assertThat(records("4/unfinished-restart", "m1")).contains(new HostRecord(restart, false, false));
+    }
+
+    @Test
     void aRunOfFormat2DescribesItself() throws IOException {
         RunStart rotation = journal("2/unfinished-rotation").get(1).start();
         Path record = FORMATS.resolve(

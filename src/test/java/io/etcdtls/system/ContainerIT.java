@@ -71,8 +71,22 @@ class ContainerIT {
                 desk.assertRollsBackTo(before, "--ignore-check", "tls-client");
                 assertThat(witness.finish().lost()).isZero();
             }
+            restartsWithEdits(desk);
             rescuesStoppedContainers(desk);
         }
+    }
+
+    private static void restartsWithEdits(Desk desk) {
+        Lab lab = desk.lab();
+        String unit = "/etc/systemd/system/etcd.service";
+        lab.must(1, "mkdir /var/lib/other; sed -i.old 's#/var/lib/etcd:#/var/lib/other:#' " + unit);
+        assertThat(desk.run("restart").expect(3).words()).contains("config-unsafe", "/var/lib/other");
+        lab.must(1, "mv " + unit + ".old " + unit + "; echo ETCD_SNAPSHOT_COUNT=7777 >>/etc/etcd.env");
+        lab.must(2, "systemctl stop etcd");
+
+        assertThat(desk.run("restart").expect(0).words()).contains("m1: snapshot-count=7777", "m2: down");
+        lab.awaitHealthy();
+        assertThat(lab.must(1, "cat /proc/" + lab.pid(1) + "/environ")).contains("ETCD_SNAPSHOT_COUNT=7777");
     }
 
     /** With no process to ask, a key's owner has to come from the files. */

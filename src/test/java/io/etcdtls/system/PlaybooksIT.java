@@ -55,6 +55,11 @@ class PlaybooksIT {
                         .containsSubsequence(outline)
                         .contains("peer-transport-security:");
             });
+
+            Files.copy(lab.root(2).resolve("usr/bin/etcd"), lab.root(1).resolve("usr/bin/etcd.new"));
+            lab.must(1, "chmod 755 /usr/bin/etcd.new; mv /usr/bin/etcd.new /usr/bin/etcd");
+            assertThat(new Desk(lab, folder).run("restart").expect(0).words()).contains("m1: etcd 3.5");
+            assertThat(lab.must(1, "/proc/" + lab.pid(1) + "/exe --version")).contains("Version: 3.5");
         }
     }
 

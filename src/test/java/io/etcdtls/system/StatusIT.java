@@ -7,6 +7,7 @@ import io.etcdtls.lab.Disruption;
 import io.etcdtls.lab.Lab;
 import io.etcdtls.lab.Layout;
 import io.etcdtls.lab.Result;
+import io.etcdtls.lab.Running;
 import io.etcdtls.lab.Tool;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -60,9 +61,32 @@ class StatusIT {
                 .doesNotContain("cut off");
 
         Disruption.of(lab).since(before).assertRestarts(0);
-        lab.restartEveryMember();
+        aRestartStopsAndIsFinished(desk);
         lab.assertMutualTls(desk.pki());
-        assertThat(follow(desk)).isEmpty();
+    }
+
+    private static void aRestartStopsAndIsFinished(Desk desk) throws IOException {
+        Lab lab = desk.lab();
+        assertThat(desk.run("status").expect(0).words()).contains("Next: etcdtls restart");
+        // No check can know that this unit fails.
+        String broken = "/etc/systemd/system/etcd.service.d/broken.conf";
+        lab.must(1, "printf '[Service]\\nExecStartPre=/bin/false\\nRestart=no\\n' >" + broken);
+        Disruption before = Disruption.of(lab);
+        assertThat(desk.run("restart").expect(6).words())
+                .contains("only goes forward", "snapshot-count=7777", "m1", "To go on: etcdtls restart");
+
+        lab.must(1, "rm " + broken);
+        try (Running run = desk.start("restart")) {
+            run.awaitLine("] m1 .*voters 3/3");
+            run.kill();
+        }
+        Files.delete(desk.folder().resolve("plan.yaml.journal"));
+        lab.awaitHealthy();
+        assertThat(follow(desk)).containsExactly("restart");
+        assertThat(Disruption.of(lab).since(before).starts()).containsExactly(1, 1, 1);
+        assertThat(Tool.run("rollback", "-f", desk.planFile().toString(), "--dry-run")
+                        .words())
+                .contains("would undo the migration");
     }
 
     private static void aMemberIsNotInThePlan(Desk desk) throws IOException {

@@ -170,8 +170,8 @@ record ServiceReader(
         Stream.concat(now.keySet().stream(), surveyed.keySet().stream())
                 .filter(key -> !Objects.equals(now.get(key), surveyed.get(key)))
                 .forEach(keys::add);
-        String remedy = "Our restart would apply this. Undo it, or run \"docker compose up -d " + name
-                + "\" yourself first. Variables that only your shell has belong in .env.";
+        String remedy =
+                "A restart would apply this. Undo it, or apply it with etcdtls restart first. Variables that only your shell has belong in .env.";
         Document.Layer first = service.layers().get(0);
         List<ConfigProblem> problems = new ArrayList<>();
         keys.forEach(key -> problems.add(new ConfigProblem(

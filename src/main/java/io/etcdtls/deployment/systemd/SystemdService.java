@@ -154,7 +154,10 @@ public record SystemdService(
         if (kill) {
             script.then(Script.resource(SystemdService.class, "kill-next.sh", unit))
                     .add("[ $? = 0 ] || exit 1");
-        } else if (reload || activation.changed().stream().anyMatch(path -> path.contains(".service.d/"))) {
+        } else if (reload
+                // A restart that writes nothing applies the operator's own edits, which systemd may not have read.
+                || (activation.restart() && activation.changed().isEmpty())
+                || activation.changed().stream().anyMatch(path -> path.contains(".service.d/"))) {
             script.add("timeout 60 systemctl daemon-reload || exit 1");
         }
         if (activation.restart()) {
