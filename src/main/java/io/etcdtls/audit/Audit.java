@@ -35,6 +35,7 @@ public record Audit(List<Finding> findings) {
             new WideTrustCheck(),
             new OldCaCheck(),
             new RevocationCheck(),
+            new WeakTlsCheck(),
             new DependentCheck(),
             new PatroniCheck(),
             new LogCheck());

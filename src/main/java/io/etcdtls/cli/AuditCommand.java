@@ -5,6 +5,7 @@ import io.etcdtls.audit.Outlook;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Version;
 import io.etcdtls.command.Migrate;
+import io.etcdtls.host.Parallel;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.Judgement;
 import io.etcdtls.lifecycle.LiveCluster;
@@ -13,6 +14,8 @@ import io.etcdtls.planfile.Plan;
 import io.etcdtls.planfile.PlanReader;
 import io.etcdtls.planner.Schedule;
 import io.etcdtls.report.Outputs;
+import io.etcdtls.report.PortsView;
+import io.etcdtls.survey.Handshakes;
 import io.etcdtls.survey.OfflineSurvey;
 import io.etcdtls.survey.Survey;
 import io.etcdtls.tls.Impact;
@@ -21,6 +24,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -99,9 +104,19 @@ final class AuditCommand extends BaseCommand {
     @Override
     Exit run(Outputs outputs) {
         Set<String> lowered = checks.waivers().lowered();
-        Judgement judged = roots.isEmpty() ? live(outputs) : offline(lowered);
-        page.audited(judged.outlook(), judged.audit(), lowered);
-        return show(outputs, Optional.of(judged.survey()), judged.audit());
+        Review review = roots.isEmpty() ? live(outputs) : new Review(offline(lowered), Handshakes.NONE);
+        Judgement judged = review.judged();
+        PortsView ports = new PortsView(judged.survey(), review.handshakes());
+        page.audited(judged.outlook(), judged.audit(), ports, lowered);
+        return show(outputs, Optional.of(ports), judged.audit());
+    }
+
+    private record Review(Judgement judged, Handshakes handshakes) {}
+
+    /** The handshakes run beside the survey, so that they add no round trip to it. */
+    private static Review review(LiveCluster cluster, Supplier<Judgement> judge) {
+        CompletableFuture<Handshakes> handshakes = Parallel.start(() -> Handshakes.with(cluster.members()));
+        return new Review(judge.get(), Parallel.await(handshakes));
     }
 
     private Judgement offline(Set<String> lowered) {
@@ -118,13 +133,15 @@ final class AuditCommand extends BaseCommand {
         return version.get();
     }
 
-    private Judgement live(Outputs outputs) {
+    private Review live(Outputs outputs) {
         connection.rootOptional = true;
         if (file != null) {
             Plan plan = PlanReader.read(file);
             try (LiveCluster cluster = connection.open(plan, List.of(), false)) {
                 cluster.requireCluster(plan);
-                return Migrate.judge(new Preflight(cluster, checks.waivers(), reporter(outputs)), plan, true);
+                return review(
+                        cluster,
+                        () -> Migrate.judge(new Preflight(cluster, checks.waivers(), reporter(outputs)), plan, true));
             }
         }
         GoalOptions goal = new GoalOptions();
@@ -132,12 +149,14 @@ final class AuditCommand extends BaseCommand {
         try (LiveCluster cluster =
                 connection.open(hosts.locations(), goal.folder().stream().toList())) {
             Preflight preflight = new Preflight(cluster, checks.waivers(), reporter(outputs));
-            return certs == null
-                    ? preflight.present()
-                    : Migrate.judge(
-                            preflight,
-                            goal.plan(Path.of("plan.yaml"), cluster.survey(), connection.given(), false),
-                            true);
+            return review(
+                    cluster,
+                    () -> certs == null
+                            ? preflight.present()
+                            : Migrate.judge(
+                                    preflight,
+                                    goal.plan(Path.of("plan.yaml"), cluster.survey(), connection.given(), false),
+                                    true));
         }
     }
 }

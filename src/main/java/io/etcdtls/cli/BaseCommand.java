@@ -16,8 +16,8 @@ import io.etcdtls.report.AuditView;
 import io.etcdtls.report.Dialogue;
 import io.etcdtls.report.HtmlReport;
 import io.etcdtls.report.Outputs;
+import io.etcdtls.report.PortsView;
 import io.etcdtls.report.TerminalReporter;
-import io.etcdtls.survey.Survey;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -97,8 +97,8 @@ abstract class BaseCommand implements Callable<Integer> {
                 .run(operation);
     }
 
-    static Exit show(Outputs outputs, Optional<Survey> survey, Audit audit) {
-        AuditView.show(outputs, survey, audit);
+    static Exit show(Outputs outputs, Optional<PortsView> ports, Audit audit) {
+        AuditView.show(outputs, ports, audit);
         return audit.failed() ? Exit.REFUSED : Exit.DONE;
     }
 

@@ -1,5 +1,6 @@
 package io.etcdtls.cli;
 
+import io.etcdtls.certificates.EtcdUsers;
 import io.etcdtls.certificates.FolderOwner;
 import io.etcdtls.certificates.MemberIssuer;
 import io.etcdtls.certificates.Requests;
@@ -7,13 +8,17 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.LiveCluster;
+import io.etcdtls.pki.Application;
+import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.report.IssueView;
 import io.etcdtls.report.Outputs;
+import io.etcdtls.report.Screen;
 import io.etcdtls.survey.Survey;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -72,6 +77,9 @@ final class IssueCommand extends BaseCommand {
     @Mixin
     ClusterOptions cluster;
 
+    // The cluster as it was seen for the issuing, if it had to be.
+    private Optional<Survey> surveyed = Optional.empty();
+
     @Override
     Exit run(Outputs outputs) {
         if (!cluster.given() && clients.isEmpty()) {
@@ -96,7 +104,35 @@ final class IssueCommand extends BaseCommand {
                 .written();
         written.forEach(outputs.changes()::wrote);
         IssueView.show(outputs, folder.folder(), written, csr);
+        if (cluster.given() && !noCommonName) {
+            adviseOnUsers(folder, outputs.err());
+        }
         return Exit.DONE;
+    }
+
+    /** The pairs are written by now, so a cluster that cannot be asked costs only this advice. */
+    private void adviseOnUsers(CertificateFolder folder, Screen screen) {
+        List<String> users = clients.stream()
+                .map(name -> Application.named(folder, name)
+                        .pair()
+                        .leaf()
+                        .map(Certificate::commonName)
+                        .orElse(name))
+                .filter(user -> !user.isEmpty())
+                .toList();
+        if (users.isEmpty()) {
+            return;
+        }
+        try {
+            Survey survey = surveyed.orElseGet(() -> {
+                try (LiveCluster live = cluster.connect(List.of(folder))) {
+                    return live.survey();
+                }
+            });
+            users.forEach(user -> EtcdUsers.advice(survey, user).ifPresent(screen::line));
+        } catch (Failure | UncheckedIOException e) {
+            users.forEach(user -> screen.line(EtcdUsers.unknown(user, "the cluster could not be asked")));
+        }
     }
 
     /** Profiles that are named come first, then the folder's own, and then those of the plan's folder. */
@@ -130,7 +166,8 @@ final class IssueCommand extends BaseCommand {
                             "No member's settings can be read, so its names are unknown.",
                             "Run etcdtls audit for the cause.");
                 }
-                return Optional.of(live.survey());
+                surveyed = Optional.of(live.survey());
+                return surveyed;
             }
         }
         return Optional.empty();
@@ -159,6 +196,7 @@ final class IssueCommand extends BaseCommand {
             if (live.members().isEmpty()) {
                 live.requireEveryHost();
             }
+            surveyed = Optional.of(live.survey());
             return new MemberIssuer(live.survey(), folder).hostsCa();
         }
     }

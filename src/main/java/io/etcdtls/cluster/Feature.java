@@ -11,6 +11,11 @@ public enum Feature {
     RELOADS_LEAF_PAIRS("3.3-"),
     LOGS_REJECTED_CLIENTS("3.3-"),
     METRICS_LISTENER("3.3-"),
+    ACCEPTS_TLS_1_0("2.0-3.0"),
+    TLS_VERSION_SETTINGS("3.4.25-3.5 3.5.8-"),
+    // Go leaves 3DES out only in a program whose go.mod names 1.23 or later.
+    OFFERS_3DES_BY_DEFAULT("2.0-3.4.36 3.5-3.5.19"),
+    USERS_WITHOUT_PASSWORDS("3.4-"),
     REVOCATION_LISTS("3.3-"),
     READS_ONLY_DER_VERSION_2_LISTS("3.6-"),
     // Beside listen-client-http-urls, earlier releases let a revoked client in on the gRPC port.

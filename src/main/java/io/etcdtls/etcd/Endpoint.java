@@ -40,6 +40,10 @@ public record Endpoint(Dialer host, Url url, Optional<Pair> pair, TlsClient.Serv
         }
     }
 
+    interface Conversation<T> {
+        T on(Tunnel tunnel) throws IOException;
+    }
+
     interface Reader<T> {
         T read(InputStream in) throws IOException;
     }
@@ -60,6 +64,20 @@ public record Endpoint(Dialer host, Url url, Optional<Pair> pair, TlsClient.Serv
     }
 
     <T> T exchange(byte[] request, boolean tls, Duration deadline, Reader<T> reader) throws IOException {
+        return over(deadline, tunnel -> {
+            Socket socket = tls
+                    ? TlsClient.context(pair, check)
+                            .getSocketFactory()
+                            .createSocket(tunnel, url.host(), url.port(), true)
+                    : tunnel;
+            socket.getOutputStream().write(request);
+            socket.getOutputStream().flush();
+            return reader.read(socket.getInputStream());
+        });
+    }
+
+    /** Holds a conversation on a new connection, and closes that however it ends. */
+    <T> T over(Duration deadline, Conversation<T> conversation) throws IOException {
         CompletableFuture<Tunnel> opened = new CompletableFuture<>();
         try {
             return Parallel.within(deadline, () -> {
@@ -67,14 +85,7 @@ public record Endpoint(Dialer host, Url url, Optional<Pair> pair, TlsClient.Serv
                 if (!opened.complete(tunnel)) {
                     tunnel.close();
                 }
-                Socket socket = tls
-                        ? TlsClient.context(pair, check)
-                                .getSocketFactory()
-                                .createSocket(tunnel, url.host(), url.port(), true)
-                        : tunnel;
-                socket.getOutputStream().write(request);
-                socket.getOutputStream().flush();
-                return reader.read(socket.getInputStream());
+                return conversation.on(tunnel);
             });
         } finally {
             if (!opened.cancel(false)) {

@@ -32,6 +32,8 @@ public final class Probes {
     /** What Go logs for the connection that we make as a marker, and for no real client. */
     public static final String MARKER_IN_LOG = "SSLv2 handshake";
 
+    static final String HTTP2_OPENING = "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\4\0\0\0\0\0";
+
     private Probes() {}
 
     /** Goes as far as an HTTP answer, because etcd checks the source address after the handshake. */
@@ -126,7 +128,7 @@ public final class Probes {
     /** Whether a plaintext port answers the opening of HTTP/2, which gRPC runs on, with its settings. */
     public static boolean speaksHttp2(Endpoint plain, Duration deadline) {
         try {
-            byte[] opening = "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\4\0\0\0\0\0".getBytes(UTF_8);
+            byte[] opening = HTTP2_OPENING.getBytes(UTF_8);
             return plain.exchange(opening, false, deadline, in -> Arrays.copyOf(in.readNBytes(4), 4)[3] == 4);
         } catch (IOException e) {
             return false;

@@ -2,6 +2,7 @@ package io.etcdtls.lifecycle;
 
 import io.etcdtls.certificates.ApplicationHost;
 import io.etcdtls.certificates.ClientPorts;
+import io.etcdtls.certificates.EtcdUsers;
 import io.etcdtls.certificates.MemberIssuer;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.HostFile;
@@ -22,6 +23,7 @@ import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -397,12 +399,21 @@ public final class Delivery {
 
     /** One host at a time, and none after a failure: a reload that breaks one host must not break them all. */
     void carryOut(Reporter reporter) {
+        Set<String> users = new HashSet<>();
         for (Parcel parcel : parcels) {
             if (parcel.due()) {
                 if (!parcel.files().isEmpty()) {
                     Pair pair = parcel.offer().pair().get();
                     reporter.applicationChanged();
                     parcel.host().put(parcel.authorities(), pair, parcel.found().owner());
+                    pair.leaf()
+                            .map(Certificate::commonName)
+                            .filter(users::add)
+                            .flatMap(user -> EtcdUsers.advice(survey, user))
+                            .ifPresent(reporter::notice);
+                } else {
+                    // The reload puts an earlier delivery into effect.
+                    reporter.applicationChanged();
                 }
                 parcel.host().reload();
                 reporter.notice(parcel.heading()

@@ -32,12 +32,19 @@ public final class AuditView {
 
     private AuditView() {}
 
-    public static void show(Outputs outputs, Optional<Survey> survey, Audit audit) {
+    public static void show(Outputs outputs, Optional<PortsView> ports, Audit audit) {
         if (outputs.json()) {
             outputs.document(
-                    survey.isPresent() ? document(survey.get(), audit) : new CheckDocument(findingItems(audit)));
+                    ports.isPresent()
+                            ? new JsonDocument.ReviewDocument(
+                                    document(ports.get().survey(), audit),
+                                    ports.get().items())
+                            : new CheckDocument(findingItems(audit)));
         } else {
-            survey.ifPresent(seen -> cluster(outputs.out(), seen));
+            ports.ifPresent(seen -> {
+                cluster(outputs.out(), seen.survey());
+                seen.show(outputs.out());
+            });
             findings(outputs.out(), audit);
             outputs.out().line(summary(audit));
         }

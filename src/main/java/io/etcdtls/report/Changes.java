@@ -29,6 +29,10 @@ public final class Changes {
         application = true;
     }
 
+    boolean application() {
+        return application;
+    }
+
     boolean cluster() {
         return cluster;
     }

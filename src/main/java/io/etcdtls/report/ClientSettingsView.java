@@ -26,23 +26,7 @@ public final class ClientSettingsView {
                             + endpoints);
             return;
         }
-        BiConsumer<String, String> file = (flag, role) -> out.line("    " + flag
-                + Script.word(plan.certificates()
-                        .folder()
-                        .path(role, "")
-                        .toAbsolutePath()
-                        .normalize()
-                        .toString())
-                + " \\");
-        out.line(Screen.tone(Screen.Tone.STRONG, "\netcdctl")
-                + " (with your own pair, which no application should get)");
-        out.line("  etcdctl --endpoints=" + Script.word(endpoints) + " \\");
-        file.accept("--cacert=", "ca");
-        if (mutual(members)) {
-            file.accept("--cert=", "client-cert");
-            file.accept("--key=", "client-key");
-        }
-        out.line("    endpoint health");
+        etcdctl(out, plan, members);
 
         // Under kubeadm the API servers have their pairs, and a rotation renews those in place.
         boolean kubeadm =
@@ -56,6 +40,25 @@ public final class ClientSettingsView {
                         .toList());
         out.paragraph(
                 "", "\nAny other client needs such an entry too, and its three files and those URLs in its settings.");
+    }
+
+    static void etcdctl(Screen out, Plan plan, List<ConnectedCluster.RunningMember> members) {
+        BiConsumer<String, String> file = (flag, role) -> out.line("    " + flag
+                + Script.word(plan.certificates()
+                        .folder()
+                        .path(role, "")
+                        .toAbsolutePath()
+                        .normalize()
+                        .toString()) + " \\");
+        out.line(Screen.tone(Screen.Tone.STRONG, "\netcdctl")
+                + " (with your own pair, which no application should get)");
+        out.line("  etcdctl --endpoints=" + Script.word(String.join(",", endpoints(members))) + " \\");
+        file.accept("--cacert=", "ca");
+        if (mutual(members)) {
+            file.accept("--cert=", "client-cert");
+            file.accept("--key=", "client-key");
+        }
+        out.line("    endpoint health");
     }
 
     /** A plan that adopted the cluster has no files to give to clients. */

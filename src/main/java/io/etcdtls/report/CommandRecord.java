@@ -41,6 +41,7 @@ final class CommandRecord {
     /** The newest survey, with the certificates that are meant for it. */
     Optional<Outlook> judged = Optional.empty();
 
+    Optional<PortsView> ports = Optional.empty();
     Optional<Path> certificateFolder = Optional.empty();
     Optional<ClientList> clientsBefore = Optional.empty();
     Optional<ClientList> clientsAfter = Optional.empty();

@@ -58,7 +58,8 @@ public final class HtmlReport {
     }
 
     /** Records the result of a command that only audits. */
-    public void audited(Outlook outlook, Audit audit, Set<String> lowered) {
+    public void audited(Outlook outlook, Audit audit, PortsView ports, Set<String> lowered) {
+        seen.ports = Optional.of(ports);
         seen.audited(outlook, audit);
         seen.lowered.addAll(lowered);
     }

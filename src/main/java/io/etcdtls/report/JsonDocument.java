@@ -15,6 +15,8 @@ sealed interface JsonDocument {
             List<FindingItem> findings, @Nullable String cluster, List<MemberItem> members, List<LinkItem> links)
             implements JsonDocument {}
 
+    record ReviewDocument(@JsonUnwrapped AuditDocument audit, List<PortItem> ports) implements JsonDocument {}
+
     record PlanDocument(String plan, @JsonUnwrapped AuditDocument audit) implements JsonDocument {}
 
     record StatusDocument(
@@ -50,6 +52,37 @@ sealed interface JsonDocument {
             @Nullable String etcd,
             @Nullable String peer,
             @Nullable String client) {}
+
+    record PortItem(
+            String member,
+            String kind,
+            int port,
+            List<String> urls,
+            boolean plaintext,
+            @Nullable PolicyItem tls,
+            @Nullable HandshakeItem handshake) {}
+
+    record PolicyItem(
+            String minVersion,
+            @Nullable String maxVersion,
+            boolean versionsConfigured,
+            List<String> suites,
+            boolean clientCertificates,
+            List<String> allowedNames,
+            List<IdentityItem> cas,
+            @Nullable String revocationList,
+            @Nullable Integer revokedSerials,
+            boolean revocationsIgnored) {}
+
+    record HandshakeItem(
+            String url,
+            @Nullable String protocol,
+            @Nullable String suite,
+            @Nullable IdentityItem leaf,
+            @Nullable Boolean refusesAnonymous,
+            @Nullable String problem) {}
+
+    record IdentityItem(String subject, String sha256, String expires) {}
 
     record LinkItem(String from, String to, String state, String detail) {}
 

@@ -49,6 +49,7 @@ record PageWriter(Invocation invocation, CommandRecord seen) {
                         .map(plan -> WayBack.of(invocation, plan, seen.runs, seen.dryRun))
                         .orElse(List.of()),
                 clusters(),
+                seen.ports.map(PortsView::part).orElse(null),
                 seen.audited ? findings() : null,
                 seen.runs.stream().map(RunLog::part).toList(),
                 certificates(),
@@ -83,7 +84,8 @@ record PageWriter(Invocation invocation, CommandRecord seen) {
                             .reduce((some, next) -> some + ", " + next)
                             .ifPresent(ids -> details.add("The audit found errors: " + ids + "."));
         } else if (seen.plan.isPresent() && seen.runs.isEmpty()) {
-            details.add("There was nothing to do.");
+            details.add(
+                    changes.application() ? "Only applications were brought up to date." : "There was nothing to do.");
         }
         if (!changes.cluster()) {
             details.add(changes.describe());

@@ -21,6 +21,7 @@ record ReportPage(
         List<String> risks,
         List<Way> wayBack,
         List<ClusterPart> clusters,
+        @Nullable Ports ports,
         @Nullable Findings findings,
         List<RunPart> runs,
         List<CertificatePart> certificates,
@@ -36,6 +37,8 @@ record ReportPage(
 
     record ClusterPart(
             String heading, Table members, @Nullable Table links) {}
+
+    record Ports(String note, Table facts) {}
 
     record Findings(String summary, String lowered, List<JsonDocument.FindingItem> items) {}
 

@@ -37,7 +37,7 @@ final class ResultView {
         return asPlanned ? Screen.tone(Screen.Tone.GOOD, "Done") : "The run finished";
     }
 
-    /** A person gets the long settings on request. Unattended output holds them all. */
+    /** A person gets the long settings on request. Unattended output holds those that this run made necessary. */
     static void migration(
             Outputs outputs,
             Optional<Dialogue> dialogue,
@@ -55,9 +55,11 @@ final class ResultView {
                         + ", with " + AuditView.count(run.restarts(), "restart") + " and "
                         + AuditView.count(run.handOvers(), "leader hand-over") + ".")
                 .orElse(
-                        asPlanned
-                                ? "Nothing to do: the cluster is as the plan wants it."
-                                : "Nothing to do for a migration."));
+                        outputs.changes().application()
+                                ? "The applications were brought up to date. No member was changed."
+                                : asPlanned
+                                        ? "Nothing to do: the cluster is as the plan wants it."
+                                        : "Nothing to do for a migration."));
         state(out, members);
         outputs.event(new ResultEvent(
                 view.isPresent(),
@@ -66,10 +68,15 @@ final class ResultView {
                 String.join(",", endpoints),
                 !plain.isEmpty()));
         boolean forClients = ClientSettingsView.available(plan, members);
+        boolean open = plain.stream().anyMatch(url -> !url.loopback());
+        // Only a run that leaves plaintext open has clients that are yet to move.
+        boolean recipes = dialogue.isPresent() || (summary.isPresent() && open);
         Consumer<Screen> settings = screen -> {
             summary.ifPresent(run -> carry(screen, run.run()));
-            if (forClients) {
+            if (forClients && recipes) {
                 ClientSettingsView.show(screen, plan, found, members);
+            } else if (forClients && summary.isPresent()) {
+                ClientSettingsView.etcdctl(screen, plan, members);
             }
         };
         if (dialogue.isPresent() && !outputs.json()) {
@@ -82,7 +89,7 @@ final class ResultView {
             return;
         }
         settings.accept(out);
-        if (asPlanned && !endpoints.isEmpty() && plain.stream().anyMatch(url -> !url.loopback())) {
+        if (asPlanned && !endpoints.isEmpty() && open) {
             out.paragraph(
                     "",
                     "\nNext: move your clients to TLS, set \"plaintext: close\" in " + plan.file()

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.etcdtls.cluster.Redaction;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.Settings;
+import io.etcdtls.etcd.Handshake;
 import io.etcdtls.etcd.Probes;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Script;
@@ -85,8 +86,14 @@ public final class MemberLog {
                 MAX_LINES);
     }
 
+    /** Without the rejections of an audit's own handshakes, which a canary or a check would take for a client's. */
     public static List<String> lines(Output output) {
-        return output.value("log").map(Output::decode).orElse("").lines().toList();
+        return output.value("log")
+                .map(Output::decode)
+                .orElse("")
+                .lines()
+                .filter(line -> !line.contains(Handshake.NAME_IN_LOG))
+                .toList();
     }
 
     /** The lines that explain a failure, shortened, each once. */

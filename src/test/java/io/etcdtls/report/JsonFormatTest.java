@@ -48,6 +48,26 @@ class JsonFormatTest {
 
     private static final List<JsonDocument> DOCUMENTS = List.of(
             AUDIT,
+            new JsonDocument.ReviewDocument(
+                    AUDIT,
+                    List.of(new JsonDocument.PortItem(
+                            "m1",
+                            "peer",
+                            2380,
+                            List.of("u"),
+                            false,
+                            new JsonDocument.PolicyItem(
+                                    "TLS1.2",
+                                    null,
+                                    false,
+                                    List.of("s"),
+                                    true,
+                                    List.of(),
+                                    List.of(new JsonDocument.IdentityItem("s", "f", "e")),
+                                    "l",
+                                    2,
+                                    false),
+                            new JsonDocument.HandshakeItem("u", "TLS1.3", "s", null, true, null)))),
             new PlanDocument("p", AUDIT),
             new StatusDocument(
                     "c",

@@ -40,6 +40,7 @@ class PageTemplateTest {
                         "<h2>The way back</h2>",
                         "<td class=\"bad\">down</td>",
                         "Peer links",
+                        "<h2>Ports</h2>",
                         "<h2>Findings</h2>",
                         "<h2>Steps of the x</h2>",
                         "at 7 of the tool's 8 looks",
@@ -69,6 +70,7 @@ class PageTemplateTest {
                         List.of(),
                         List.of(),
                         null,
+                        null,
                         List.of(),
                         List.of(),
                         List.of(),
@@ -89,6 +91,7 @@ class PageTemplateTest {
                 List.of(text),
                 List.of(new Way(text, text)),
                 List.of(new ClusterPart(text, table, table)),
+                new ReportPage.Ports(text, table),
                 new Findings(text, text, List.of(new JsonDocument.FindingItem(text, text, text, text, text, text))),
                 List.of(new RunPart(text, table, new Timeline(8, 7, table), List.of(step, step))),
                 List.of(new CertificatePart(

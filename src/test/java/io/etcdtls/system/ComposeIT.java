@@ -2,6 +2,8 @@ package io.etcdtls.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.etcdtls.cluster.Json;
 import io.etcdtls.lab.Lab;
 import io.etcdtls.lab.Layout;
 import io.etcdtls.lab.Tool;
@@ -47,6 +49,19 @@ class ComposeIT {
             lab.must(3, "cd /srv/etcd && mv compose.yaml.old compose.yaml && rm more");
 
             desk.run("migrate").expect(0);
+            // The refusals that the first audit caused must not pass for a client's in the second.
+            Tool.run("audit", "--host", "m2").expect(0);
+            JsonNode review = Json.parse(
+                    Tool.run("audit", "--host", "m2", "-o", "json").expect(0).out());
+            assertThat(review.path("findings").toString()).doesNotContain("provide a certificate");
+            assertThat(review.path("ports")).hasSize(6).allSatisfy(port -> {
+                JsonNode handshake = port.path("handshake");
+                assertThat(handshake.path("suite").asText()).startsWith("TLS_");
+                assertThat(handshake.path("leaf").path("sha256").asText()).hasSize(64);
+                assertThat(handshake.path("refusesAnonymous").asBoolean())
+                        .as(port.toString())
+                        .isTrue();
+            });
             lab.assertMutualTls(desk.pki());
             assertThat(lab.must(2, "stat -c '%a %u' /etc/etcdtls/m2*/peer-key.pem")
                             .strip())

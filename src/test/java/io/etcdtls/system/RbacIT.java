@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdtls.lab.Lab;
 import io.etcdtls.lab.OpensslPki;
+import io.etcdtls.lab.Tool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -72,7 +73,23 @@ class RbacIT {
             // From here the certificate alone is root.
             pki.leaf("client").commonName("root").usage("clientAuth").issue();
             lab.assertMutualTls(pki.folder());
-            assertThat(desk.run("migrate").expect(0).out()).contains("Nothing to do");
+            assertThat(desk.run("migrate").expect(0).out())
+                    .contains("Nothing to do")
+                    .doesNotContain("etcdctl");
+            assertThat(Tool.run(
+                                    "certs",
+                                    "issue",
+                                    "-f",
+                                    desk.planFile().toString(),
+                                    "--csr",
+                                    "--client",
+                                    "app",
+                                    "--client",
+                                    "billing")
+                            .expect(0)
+                            .words())
+                    .contains("etcdctl user add billing --no-password")
+                    .doesNotContain("user add app");
             desk.run("rollback", "--user", "root", "--password-file", root).expect(0);
             lab.assertUnchanged(before);
         }
