@@ -48,11 +48,25 @@ public record Revocations(CertificateFolder folder, Survey survey) {
 
     /** With our revocations on every member. A list of the operator's own is not spread, since nobody asked for that. */
     public Wanted upheldIn(Wanted wanted) {
-        Stream<MemberRuntime> ours = survey.readable().stream()
-                .map(Node::runtime)
-                .filter(member ->
-                        MemberFolder.isOurRevocationList(member.settings().value(Settings.revocationKey(Side.CLIENT))));
-        return revoking(wanted, survey.readable(), known(folder, ours));
+        return revoking(
+                wanted, survey.readable(), known(folder, withOurList(survey).map(Node::runtime)));
+    }
+
+    /** With each member's own list of ours also on its peer port, if that comes to trust the clients' CA. */
+    public static Wanted followingTrust(Wanted wanted, Survey survey) {
+        Wanted result = wanted;
+        for (Node node : withOurList(survey).toList()) {
+            if (!wanted.from(node).peer().trustsSame(wanted.to(node).peer())) {
+                result = revoking(result, List.of(node), node.runtime().revoked(Side.CLIENT));
+            }
+        }
+        return result;
+    }
+
+    private static Stream<Node> withOurList(Survey survey) {
+        return survey.readable().stream()
+                .filter(node ->
+                        MemberFolder.isOurRevocationList(node.settings().value(Settings.revocationKey(Side.CLIENT))));
     }
 
     /** With these certificates shut out of every port of these members that would otherwise let them in. */

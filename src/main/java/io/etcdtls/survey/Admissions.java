@@ -38,13 +38,24 @@ public final class Admissions {
                     // A port that is down turns everybody away, which says nothing about this pair.
                     verdicts.put(
                             url,
-                            verdict == Verdict.TURNED_AWAY && ask(own, member.deadline()) != Verdict.LET_IN
+                            verdict == Verdict.TURNED_AWAY && !works(own, side, member.deadline())
                                     ? Verdict.UNKNOWN
                                     : verdict);
                 }
             }
         }
         return verdicts;
+    }
+
+    /** A peer port may refuse its own member's pair for coming from loopback, so there it is enough that it shows its own. */
+    private static boolean works(Endpoint own, Side side, Duration deadline) {
+        try {
+            return side == Side.PEER
+                    ? !Probes.served(own.host(), own.url(), deadline).isEmpty()
+                    : ask(own, deadline) == Verdict.LET_IN;
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     /** etcd reads its list after the handshake and then hangs up, so only an answer shows that a pair got in. */
