@@ -4,18 +4,22 @@ import io.etcdtls.certificates.ApplicationHost;
 import io.etcdtls.certificates.ClientPorts;
 import io.etcdtls.certificates.EtcdUsers;
 import io.etcdtls.certificates.MemberIssuer;
+import io.etcdtls.certificates.Revocations;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.host.Parallel;
+import io.etcdtls.host.Script;
 import io.etcdtls.pki.Application;
 import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.ClientRecord;
 import io.etcdtls.pki.Defect;
 import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;
+import io.etcdtls.pki.RevocationList;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planfile.PlannedApplication;
 import io.etcdtls.rollout.RunHosts;
@@ -168,6 +172,9 @@ public final class Delivery {
     private void look(RunHosts connections, ClientPorts ports) {
         List<CompletableFuture<Map.Entry<ApplicationHost, ApplicationHost.Found>>> looks = new ArrayList<>();
         for (PlannedApplication application : ports.serveTls() ? plan.applications() : List.<PlannedApplication>of()) {
+            if (isShutOut(application, List.of())) {
+                continue;
+            }
             application
                     .hosts()
                     .forEach(alias -> looks.add(Parallel.start(() -> {
@@ -181,11 +188,42 @@ public final class Delivery {
         for (CompletableFuture<Map.Entry<ApplicationHost, ApplicationHost.Found>> look : looks) {
             try {
                 Map.Entry<ApplicationHost, ApplicationHost.Found> seen = Parallel.await(look);
-                hosts.put(seen.getKey(), seen.getValue());
+                if (!isShutOut(
+                        seen.getKey().application(),
+                        List.of(seen.getValue().files().pair()))) {
+                    hosts.put(seen.getKey(), seen.getValue());
+                }
             } catch (Failure failure) {
                 obstacles.add(failure);
             }
         }
+    }
+
+    /**
+     * Whether it is revoked, and the operator has issued it no pair since. None is issued unasked, since its host may be
+     * what leaked. If so, that is remarked.
+     */
+    private boolean isShutOut(PlannedApplication application, List<Pair> deployed) {
+        CertificateFolder folder = plan.certificates().folder();
+        RevocationList revoked = new Revocations(folder, survey).all();
+        List<Pair> kept = sources.stream()
+                .map(source ->
+                        Application.named(source.folder(), application.name()).pair())
+                .filter(pair -> pair.leaf().isPresent())
+                .toList();
+        boolean shutOut = kept.isEmpty()
+                ? !ClientRecord.of(folder).about(application.name()).revoked().isEmpty()
+                        || deployed.stream()
+                                .anyMatch(pair -> revoked.listed(pair).isPresent())
+                : revoked.listed(kept.get(0)).isPresent();
+        if (shutOut) {
+            remarks.add(
+                    application.name() + " is revoked, so it gets no files. Take it out of the plan's applications, or "
+                            + (kept.isEmpty() ? "" : "delete its pair from the folder and ")
+                            + "give it a new key: etcdtls certs issue " + plan.options() + " --client "
+                            + Script.word(application.name()) + (application.commonName() ? "" : " --no-common-name"));
+        }
+        return shutOut;
     }
 
     /** An application's CA file may hold a company's root, and etcd would let in the whole company if it read that. */
