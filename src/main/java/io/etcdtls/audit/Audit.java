@@ -25,6 +25,7 @@ public record Audit(List<Finding> findings) {
             new StartFailureCheck(),
             new V2DataCheck(),
             new UrlCheck(),
+            new AddressCheck(),
             new PlaintextCheck(),
             new SparePortCheck(),
             new ProxyCheck(),

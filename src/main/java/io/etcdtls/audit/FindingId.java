@@ -44,6 +44,7 @@ public enum FindingId {
     PLAINTEXT_OPEN,
     PLAINTEXT_CLIENT,
     TLS_CLIENT,
+    ADDRESS_CLIENT,
     SHARED_PORT,
     CLIENT_AUTH,
     METRICS_LISTENER,
@@ -56,6 +57,7 @@ public enum FindingId {
     CONFIG_MALFORMED,
     CONFIG_REMOVED(Matters.ALWAYS, Cure.TAKING_UP),
     CONFIG_UNSAFE(Matters.ALWAYS, Cure.TAKING_UP),
+    MEMBER_ADDRESS,
     MEMBER_DUPLICATE(Matters.ALWAYS, Cure.TAKING_UP),
     MEMBER_UNSTARTED(Matters.TO_A_MEMBER, Cure.REPAIR),
     MEMBER_LEARNER(Matters.TO_A_MEMBER, Cure.REPAIR),
@@ -79,6 +81,11 @@ public enum FindingId {
     FindingId(Matters matters, Cure curedBy) {
         this.matters = matters;
         this.curedBy = curedBy;
+    }
+
+    /** Whether it is true of any member whose address is gone, and ends when that member moves. */
+    boolean curedByAMove() {
+        return this == QUORUM || this == PEER_LINK;
     }
 
     /** Whether it judges certificates, and so may go away with other ones. */

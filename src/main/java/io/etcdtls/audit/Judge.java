@@ -4,6 +4,7 @@ import io.etcdtls.planner.Refusal;
 import io.etcdtls.planner.Step;
 import io.etcdtls.survey.Survey;
 import io.etcdtls.tls.MemberTls;
+import io.etcdtls.tls.Move;
 import io.etcdtls.tls.Wanted;
 import java.util.HashSet;
 import java.util.List;
@@ -19,8 +20,19 @@ import java.util.stream.Collectors;
  * @param restored the members whose files get other settings with no restart, which are those that they run with
  * @param joiners the hosts that the work prepares, if it changes no member
  * @param endsWithTls whether any member has certificates at the end
+ * @param stranded the member that has lost its address, and that the work moves to another
  */
-public record Judge(Set<String> restarted, Set<String> restored, Set<String> joiners, boolean endsWithTls, Cure cure) {
+public record Judge(
+        Set<String> restarted,
+        Set<String> restored,
+        Set<String> joiners,
+        boolean endsWithTls,
+        Cure cure,
+        Optional<String> stranded) {
+    public Judge(Set<String> restarted, Set<String> restored, Set<String> joiners, boolean endsWithTls, Cure cure) {
+        this(restarted, restored, joiners, endsWithTls, cure, Optional.empty());
+    }
+
     /**
      * The judge of a new run.
      *
@@ -46,7 +58,8 @@ public record Judge(Set<String> restarted, Set<String> restored, Set<String> joi
                 onlyJoiners ? concerned : Set.of(),
                 // A cluster that stays on plain HTTP may still have certificates to judge, such as those of a folder.
                 changed.isEmpty() || wanted.members().values().stream().anyMatch(MemberTls::hasTls),
-                cure);
+                cure,
+                Move.overdue(survey, wanted.terms().addressing()));
     }
 
     /** For the steps that are left of a recorded run. */
@@ -70,6 +83,12 @@ public record Judge(Set<String> restarted, Set<String> restored, Set<String> joi
                 : error.members().stream().anyMatch(restarted::contains);
         if (cure.cures(error.id().curedBy)) {
             return error.as(Finding.Severity.INFO, "It does not stop work that may cure it.");
+        }
+        if (error.id().curedByAMove()
+                && stranded.filter(error.members()::contains).isPresent()) {
+            return error.as(
+                    Finding.Severity.WARNING,
+                    "It does not stop this run, which first moves " + stranded.get() + " to its new address.");
         }
         if (error.matters() == Matters.UNTIL_RESTORED && restored.containsAll(error.members())) {
             return error.as(Finding.Severity.WARNING, "It does not stop this run, which puts the settings back first.");

@@ -32,6 +32,7 @@ final class LinkCheck implements Check {
                                             || link.from().isEmpty()));
             if (!link.works() && !stopped && !noNetwork && !excused) {
                 new Report(link.from(), sink)
+                        .with(link.to())
                         .error(
                                 FindingId.PEER_LINK,
                                 link.from() + " -> " + link.to(),

@@ -1,6 +1,7 @@
 package io.etcdtls.audit;
 
 import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.planner.Planner;
@@ -11,6 +12,7 @@ import io.etcdtls.tls.MemberTls;
 import io.etcdtls.tls.Policy;
 import io.etcdtls.tls.Port;
 import io.etcdtls.tls.Wanted;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -56,6 +58,13 @@ public record Outlook(Survey survey, Optional<Wanted> wanted) {
     /** The TLS and metrics settings that a member has at the end. */
     Policy policy(Node node) {
         return wanted.map(end -> end.to(node).policy()).orElseGet(() -> Policy.of(node, node.settings()));
+    }
+
+    /** The URLs by which others reach this port, at the address that the member has at the end. */
+    List<Url> publicUrls(Node node, Side side) {
+        return wanted.flatMap(end -> end.move(node))
+                .map(move -> move.applyTo(node.publicUrls(side)))
+                .orElseGet(() -> node.publicUrls(side));
     }
 
     /** The pair that etcdtls is given for the client port. */

@@ -46,7 +46,12 @@ final class PeerCertificateCheck implements Check {
             credentials.pair().filter(pair -> pair.leaf().isPresent()).ifPresent(pair -> {
                 judge(node, pair, dialling.isPresent() ? Set.of(Usage.SERVER) : Set.of(Usage.values()), judges, report);
                 Names.check(
-                        node, pair, node.publicUrls(Side.PEER), true, "Peers that dial it would refuse it.", report);
+                        node,
+                        pair,
+                        outlook.publicUrls(node, Side.PEER),
+                        true,
+                        "Peers that dial it would refuse it.",
+                        report);
             });
             dialling.filter(pair -> pair.leaf().isPresent())
                     .ifPresent(pair -> judge(node, pair, Set.of(Usage.CLIENT), judges, report));

@@ -2,6 +2,7 @@ package io.etcdtls.audit;
 
 import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.cluster.Url;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Defect;
 import io.etcdtls.pki.Pair;
@@ -53,7 +54,17 @@ final class ServerCertificateCheck implements Check.PerNode {
         Names.check(
                 node,
                 pair,
-                node.publicUrls(Side.CLIENT),
+                outlook.wanted().stream()
+                        .flatMap(end -> end.terms().addressing().names().stream())
+                        .map(name -> new Url("https", name, 0))
+                        .toList(),
+                outlook.brings(node, Side.CLIENT),
+                "The plan lists that under certificates.names.",
+                report);
+        Names.check(
+                node,
+                pair,
+                outlook.publicUrls(node, Side.CLIENT),
                 true,
                 "Clients that follow the advertised URL would refuse it.",
                 report);

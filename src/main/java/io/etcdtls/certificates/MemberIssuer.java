@@ -5,6 +5,7 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.Pair;
+import io.etcdtls.survey.Addressing;
 import io.etcdtls.survey.Survey;
 import java.time.Instant;
 import java.util.List;
@@ -17,8 +18,8 @@ public record MemberIssuer(Survey survey, CertificateFolder folder) {
      *
      * @param newCa whether the operator has asked for another CA than the members trust
      */
-    public void issue(FolderIssuer issuer, boolean newCa) {
-        List<FolderIssuer.Successor> successors = KubeadmSubjects.of(survey);
+    public void issue(FolderIssuer issuer, boolean newCa, Addressing planned) {
+        List<FolderIssuer.Successor> successors = KubeadmSubjects.of(survey, planned);
         Optional<Pair> borrowed = newCa ? Optional.empty() : hostsCa();
         if (!newCa) {
             FolderOwner.require(folder, survey);
@@ -30,7 +31,7 @@ public record MemberIssuer(Survey survey, CertificateFolder folder) {
                     "Get the cluster's certificate folder from whoever issued its certificates, or from a backup. Put it here, or name it in the plan.");
         }
         if (successors.isEmpty()) {
-            issuer.issueMembers(names());
+            issuer.issueMembers(names(planned));
         } else {
             borrowed.ifPresentOrElse(
                     own -> issuer.issueSuccessors(successors, own, Optional.empty()),
@@ -47,9 +48,9 @@ public record MemberIssuer(Survey survey, CertificateFolder folder) {
                                 || folder.read("ca", "").certificates().equals(own.chain())));
     }
 
-    private List<FolderIssuer.Names> names() {
+    private List<FolderIssuer.Names> names(Addressing planned) {
         return survey.readable().stream()
-                .map(survey::names)
+                .map(node -> planned.names(survey, node))
                 .map(names -> new FolderIssuer.Names(
                         names.member(), names.server(), names.peer(), names.optional(), admitsPeersByName(survey)))
                 .toList();

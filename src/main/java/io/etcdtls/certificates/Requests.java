@@ -10,6 +10,7 @@ import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planfile.PlannedApplication;
+import io.etcdtls.survey.Addressing;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.util.Collection;
@@ -31,7 +32,7 @@ public record Requests(Survey survey, CertificateFolder folder, Optional<Plan> p
                 plan.map(known -> known.certificates().folder());
         inUse.filter(present -> !present.isAt(folder.folder()) && hasOutsideCa(present))
                 .ifPresent(issuer::copyOutsideAuthority);
-        List<FolderIssuer.Successor> successors = KubeadmSubjects.of(survey);
+        List<FolderIssuer.Successor> successors = KubeadmSubjects.of(survey, planned());
         if (successors.isEmpty()) {
             choosePeerCa(issuer, inUse);
             survey.readable().forEach(node -> requestMember(issuer, node, inUse));
@@ -41,6 +42,10 @@ public record Requests(Survey survey, CertificateFolder folder, Optional<Plan> p
         issuer.requestClient(
                 "client", client(inUse.flatMap(present -> present.client().leaf()), ""));
         plan.ifPresent(known -> requestApplications(issuer, known));
+    }
+
+    private Addressing planned() {
+        return plan.map(Plan::addressing).orElse(Addressing.NONE);
     }
 
     private static boolean hasOutsideCa(CertificateFolder present) {
@@ -81,7 +86,7 @@ public record Requests(Survey survey, CertificateFolder folder, Optional<Plan> p
                         .ifPresent(leaf -> present.put(side, leaf));
             }
         }
-        FolderIssuer.Names names = survey.names(node);
+        FolderIssuer.Names names = planned().names(survey, node);
         issuer.requestMember(
                 new FolderIssuer.Names(
                         node.name(),

@@ -14,9 +14,11 @@ import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;
+import io.etcdtls.planfile.Plan;
 import io.etcdtls.report.IssueView;
 import io.etcdtls.report.Outputs;
 import io.etcdtls.report.Screen;
+import io.etcdtls.survey.Addressing;
 import io.etcdtls.survey.Survey;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -215,6 +217,7 @@ final class IssueCommand extends BaseCommand {
                         issuer,
                         cluster.plan()
                                 .filter(plan -> plan.certificates().folder().isAt(folder.folder()))
-                                .isEmpty());
+                                .isEmpty(),
+                        cluster.plan().map(Plan::addressing).orElse(Addressing.NONE));
     }
 }

@@ -25,6 +25,9 @@ public record LockOuts(Impact impact, Set<Caller.Kind> consented, Set<String> wa
 
     /** The finding that guards these callers, and whose waiver is the operator's word for them. */
     public static FindingId guard(Caller.Kind kind) {
+        if (kind == Caller.Kind.AT_THE_OLD_ADDRESS) {
+            return FindingId.ADDRESS_CLIENT;
+        }
         return kind == Caller.Kind.PLAINTEXT ? FindingId.PLAINTEXT_CLIENT : FindingId.TLS_CLIENT;
     }
 
@@ -119,7 +122,10 @@ public record LockOuts(Impact impact, Set<Caller.Kind> consented, Set<String> wa
         }
         String message;
         String remedy;
-        if (client.unknown()) {
+        if (caller.kind() == Caller.Kind.AT_THE_OLD_ADDRESS) {
+            message = "This client dials " + port + ", where the member will no longer listen.";
+            remedy = "Give it the new address too, or other members to fall back on, and then " + waiver;
+        } else if (client.unknown()) {
             ClientList.Gap doubt = seen.doubt(client.member());
             message = "This client may use " + caller.listener().scheme() + " on " + port
                     + ", and would then be locked out. " + doubt.reason();

@@ -13,6 +13,12 @@ public record Link(String from, String to, State state, String detail) {
         return state == State.WORKS;
     }
 
+    /** Whether the network lost the connection. One that is refused has reached the host. */
+    public boolean unroutable() {
+        return state == State.FAILS
+                && detail.matches("(?s).*(no route|unreachable|no answer|timed out|permission denied).*");
+    }
+
     public boolean touches(String member) {
         return from.equals(member) || to.equals(member);
     }

@@ -24,6 +24,7 @@ import io.etcdtls.survey.Drift;
 import io.etcdtls.survey.NextStart;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
+import io.etcdtls.tls.Move;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -112,6 +113,10 @@ final class Differences {
     }
 
     private void notServing() {
+        // A member that has lost its address needs no rescue once the plan has another for it.
+        if (Move.overdue(survey, plan.addressing()).isPresent()) {
+            return;
+        }
         // A rescue needs every host, and proof of how quorum stands. Where it lacks them, the audit says what to give
         // it.
         Optional<String> repair = command(

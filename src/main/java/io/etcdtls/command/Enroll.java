@@ -75,6 +75,7 @@ public record Enroll(Plan saved, MemberLocation host) implements Operation {
         requireNoData(joiner);
         Wanted secured = session.preflight
                 .asObserved(plan())
+                .addressed(List.of(joiner), saved.addressing().namesOnly())
                 .securing(
                         found,
                         List.of(joiner),
@@ -208,7 +209,9 @@ public record Enroll(Plan saved, MemberLocation host) implements Operation {
                         || !planned.folder().paths().isEmpty()
                 ? planned
                 : new Plan.Certificates(
-                        session.preflight.issue(planned.folder(), session.consent.dryRun(), false), false, false);
+                        session.preflight.issue(planned.folder(), saved.addressing(), session.consent.dryRun(), false),
+                        false,
+                        false);
     }
 
     /** Before the first change, so that resume and rollback find the host. */

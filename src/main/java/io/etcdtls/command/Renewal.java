@@ -17,6 +17,7 @@ import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.Replacement;
 import io.etcdtls.planfile.Plan;
+import io.etcdtls.survey.Addressing;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.time.Instant;
@@ -82,7 +83,7 @@ public enum Renewal {
 
     private void fill(FolderIssuer issuer, Plan plan, Survey survey, boolean newCa) {
         CertificateFolder present = plan.certificates().folder();
-        List<FolderIssuer.Successor> successors = KubeadmSubjects.of(survey);
+        List<FolderIssuer.Successor> successors = KubeadmSubjects.of(survey, plan.addressing());
         Pair authority = authority(plan, survey);
         if (!newCa && KubeadmSubjects.signer(survey, present).isPresent()) {
             issuer.issueSuccessors(successors, authority, present.client().leaf());
@@ -92,9 +93,9 @@ public enum Renewal {
             }
             issuer.issueOperator(present.client().leaf());
             if (this == AFRESH) {
-                new MemberIssuer(survey, present).issue(issuer, true);
+                new MemberIssuer(survey, present).issue(issuer, true, plan.addressing());
             } else if (successors.isEmpty()) {
-                survey.readable().forEach(node -> renew(issuer, survey, node));
+                survey.readable().forEach(node -> renew(issuer, survey, node, plan.addressing()));
             } else {
                 issuer.issueSuccessors(successors);
             }
@@ -126,8 +127,8 @@ public enum Renewal {
         return KubeadmSubjects.signer(survey, folder).orElseGet(() -> folder.authority(Side.CLIENT));
     }
 
-    private static void renew(FolderIssuer issuer, Survey survey, Node node) {
-        FolderIssuer.Names names = survey.names(node);
+    private static void renew(FolderIssuer issuer, Survey survey, Node node, Addressing planned) {
+        FolderIssuer.Names names = planned.names(survey, node);
         Map<Side, Certificate> present = new EnumMap<>(Side.class);
         for (Side side : Side.values()) {
             node.runtime().credentials(side).pair().flatMap(Pair::leaf).ifPresent(leaf -> present.put(side, leaf));

@@ -263,7 +263,8 @@ public record Rescue(Plan plan, Plan.Certificates certificates, Ca ca, int round
             return new Proposal.Delegate(
                     new Rescue(hasPlanFile() ? plan : plan.with(renewed), renewed, newCa() ? Ca.GIVEN : ca, round));
         }
-        CertificateFolder folder = certificates.issue() ? session.preflight.issue(named, dryRun, newCa()) : named;
+        CertificateFolder folder =
+                certificates.issue() ? session.preflight.issue(named, plan.addressing(), dryRun, newCa()) : named;
         Survey found = session.cluster.survey();
         Supply offered = session.preflight.supply(new Plan.Certificates(folder, false, certificates.onHosts()));
         // During a change of CA, clients of the old one depend on the cross-signed CA that the members show.

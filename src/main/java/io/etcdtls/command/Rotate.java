@@ -86,8 +86,8 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
             requireAnotherCa(survey, session.preflight.supply(supplied.get()));
         }
         if (!dropOldCa && awaitsSigning(supplied.get(), survey)) {
-            CertificateFolder signed =
-                    session.preflight.issue(supplied.get().folder(), session.consent.dryRun(), false);
+            CertificateFolder signed = session.preflight.issue(
+                    supplied.get().folder(), plan.addressing(), session.consent.dryRun(), false);
             return new Proposal.Delegate(
                     new Rotate(plan, Optional.of(new Plan.Certificates(signed, false, false)), false));
         }
@@ -142,7 +142,9 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
                 ? CrossSignedCa.NONE
                 : preflight.rules().crossSign(plan.certificates().folder(), found, offered);
         Wanted replaced = preflight.asObserved(plan).replacing(found, crossSigned.appliedTo(found, offered));
-        Wanted wanted = dropOldCa ? replaced.droppingOldCas(found) : replaced;
+        Wanted wanted = dropOldCa
+                ? replaced.droppingOldCas(found)
+                : replaced.addressed(found.readable(), plan.addressing().namesOnly());
         ApiServerTrust apiServers = ApiServerTrust.of(found, wanted.brought(), session.cluster::apiServers);
         List<String> notices = new ArrayList<>(crossSigned.notice().stream().toList());
         Judgement judged = preflight.judge(

@@ -4,6 +4,7 @@ import io.etcdtls.certificates.DeployedClient;
 import io.etcdtls.clients.ClientChange;
 import io.etcdtls.clients.TlsEndpoints;
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.cluster.Version;
@@ -96,6 +97,11 @@ public interface ConnectedCluster extends AutoCloseable {
     /** Whether each TLS listener of a member lets this pair in, on a new connection. */
     default Map<Url, Admissions.Verdict> admits(Node node, Pair pair) {
         return Map.of();
+    }
+
+    /** A new connection from each other member to these URLs, at which this one may not listen yet. */
+    default List<Link> linksTo(Node node, List<Url> urls) {
+        return List.of();
     }
 
     /** Why some hosts cannot be used. */

@@ -5,6 +5,7 @@ import io.etcdtls.certificates.DeployedFiles;
 import io.etcdtls.clients.ClientChange;
 import io.etcdtls.clients.ClientHelp;
 import io.etcdtls.cluster.Failure;
+import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
@@ -110,6 +111,11 @@ public final class LiveCluster implements ConnectedCluster {
     @Override
     public Map<Url, Admissions.Verdict> admits(Node node, Pair pair) {
         return Admissions.of(member(node), pair);
+    }
+
+    @Override
+    public List<Link> linksTo(Node node, List<Url> urls) {
+        return Surveyor.links(members(), List.of(new Member("", node.name(), urls, List.of(), false)), Map.of());
     }
 
     private LiveMember member(Node node) {

@@ -14,6 +14,7 @@ import io.etcdtls.pki.Pair;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planner.Refusal;
 import io.etcdtls.planner.Schedule;
+import io.etcdtls.survey.Addressing;
 import io.etcdtls.survey.KubeadmChanges;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Supply;
@@ -127,11 +128,11 @@ public record Preflight(ConnectedCluster cluster, Rules rules, Waivers waivers, 
     }
 
     /**
-     * Issues what the folder lacks, in memory, with names from the live cluster.
+     * Issues what the folder lacks, in memory, with names from the live cluster and the plan.
      *
      * @param newCa whether the operator has asked for another CA than the members trust
      */
-    public CertificateFolder issue(CertificateFolder present, boolean dryRun, boolean newCa) {
+    public CertificateFolder issue(CertificateFolder present, Addressing planned, boolean dryRun, boolean newCa) {
         CertificateFolder folder = present.without(cluster.survey().readable().stream()
                 .filter(node -> present.has("cert", node.name()) && lacksPair(present, node))
                 .map(Node::name)
@@ -144,7 +145,7 @@ public record Preflight(ConnectedCluster cluster, Rules rules, Waivers waivers, 
                 folder,
                 new Issuer(Optional.empty(), Instant.now()),
                 dryRun,
-                issuer -> members.issue(issuer, newCa),
+                issuer -> members.issue(issuer, newCa, planned),
                 count -> Optional.of("Issued " + count + (count == 1 ? " certificate" : " certificates") + " into "
                         + folder.folder() + how));
     }

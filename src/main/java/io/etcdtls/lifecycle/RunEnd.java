@@ -17,6 +17,7 @@ import io.etcdtls.rollout.RestartPreview;
 import io.etcdtls.survey.MemberRuntime;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
+import io.etcdtls.tls.MemberTls;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -43,8 +44,32 @@ public record RunEnd(
         List<Finding> findings = new ArrayList<>();
         previews.forEach(
                 (name, preview) -> findings.addAll(unusable(survey.node(name).orElseThrow(), preview.runtime())));
+        states.forEach((name, end) ->
+                survey.node(name).flatMap(node -> lostAddress(node, end)).ifPresent(findings::add));
         joiners.forEach(joiner -> cutOff(joiner).ifPresent(findings::add));
         return findings;
+    }
+
+    /** A member that is down loses nothing by going back, and its run must have a way to end. */
+    private Optional<Finding> lostAddress(Node node, MemberState end) {
+        List<Url> present = MemberTls.of(node).registered();
+        return end.peerUrls().stream()
+                .map(Url::host)
+                .filter(host -> node.facts().addresses().lacks(host)
+                        && present.stream().noneMatch(url -> url.host().equals(host))
+                        && (forward || node.health().serving()))
+                .findFirst()
+                .map(host -> new Finding(
+                        FindingId.MEMBER_ADDRESS,
+                        Finding.Severity.ERROR,
+                        node.name(),
+                        node.location().host(),
+                        (forward ? "The run" : "A rollback") + " would move this member to " + host
+                                + ", and its host does not have that address.",
+                        "Add the address to the host, and run this command again. Or "
+                                + (forward
+                                        ? "roll the run back."
+                                        : "leave this run in place, finishing it with resume if need be.")));
     }
 
     private List<Finding> unusable(Node node, MemberRuntime end) {

@@ -3,6 +3,7 @@ package io.etcdtls.machine;
 import io.etcdtls.planner.FileState;
 import io.etcdtls.planner.MemberState;
 import io.etcdtls.planner.Step;
+import io.etcdtls.survey.HostAddresses;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,7 +26,8 @@ public record HostView(
         Map<String, String> settings,
         Optional<String> startedWith,
         List<ForeignEdit> foreignEdits,
-        List<String> unseen) {
+        List<String> unseen,
+        HostAddresses addresses) {
     /** For a process that sees the host's files. */
     public HostView(
             String problem,
@@ -35,7 +37,7 @@ public record HostView(
             Map<String, String> settings,
             Optional<String> startedWith,
             List<ForeignEdit> foreignEdits) {
-        this(problem, files, running, failed, settings, startedWith, foreignEdits, List.of());
+        this(problem, files, running, failed, settings, startedWith, foreignEdits, List.of(), HostAddresses.UNKNOWN);
     }
 
     public static HostView unseen(String problem) {
@@ -43,7 +45,7 @@ public record HostView(
     }
 
     public HostView with(List<ForeignEdit> edits) {
-        return new HostView(problem, files, running, failed, settings, startedWith, edits, unseen);
+        return new HostView(problem, files, running, failed, settings, startedWith, edits, unseen, addresses);
     }
 
     /** Whether the files on disk are this state's. That says nothing of the process. */

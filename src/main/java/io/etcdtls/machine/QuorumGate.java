@@ -61,7 +61,12 @@ public final class QuorumGate implements Gate {
                             + " would cost quorum (" + voters(run, seen) + ")");
         }
         // A member that we have not touched and that does not serve has a fault that this run did not cause.
-        Predicate<String> matters = name -> !name.equals(member) || !ours;
+        // One that moves may have lost its old address, and with every other member serving, quorum does not need it.
+        boolean moves = !run.step(index)
+                .before()
+                .peerHostsBeyond(run.step(index).after())
+                .isEmpty();
+        Predicate<String> matters = name -> !name.equals(member) || !(moves || ours);
         return cluster(run, progress, seen, matters)
                 .orElseGet(
                         () -> links(run, progress, seen, link -> matters.test(link.from()) && matters.test(link.to())));

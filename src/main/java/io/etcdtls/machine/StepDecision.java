@@ -234,6 +234,16 @@ final class StepDecision {
         if (step.guard() != Step.Guard.FULL) {
             return passWithoutGate();
         }
+        // An undo can put a member's files and URLs back, but not an address that its host has lost.
+        Optional<String> lost = target.peerHostsBeyond(step.target(!progress.forward())).stream()
+                .filter(host.addresses()::lacks)
+                .findFirst();
+        if (!progress.forward() && lost.isPresent() && host.holds(target)) {
+            return new Action.Pass(
+                    index,
+                    "its files and URLs are back, but " + step.member() + " stays down until its host has " + lost.get()
+                            + " again or migrate moves it");
+        }
         if (processIsStale() || !host.holds(target)) {
             return awaitNewProcess();
         }

@@ -272,6 +272,21 @@ public final class FolderIssuer {
                 successor -> request(file(successor), successor.subject().ownedBy(successor.member())));
     }
 
+    /**
+     * One pair of a member, which is in no file until it is kept.
+     *
+     * @param borrowed the CA to sign with, in place of the folder's
+     */
+    public Pair sign(Successor successor, Side side, Optional<Pair> borrowed) {
+        Issuer.Subject subject = successor.subject();
+        return borrowed.map(signer -> issuer.leaf(subject, signer))
+                .orElseGet(() -> leaf(successor.member(), subject, side, subject.hosts()));
+    }
+
+    public void keep(Successor successor, Pair pair) {
+        files.pair(file(successor), () -> pair);
+    }
+
     private String file(Successor successor) {
         return folder.stem(successor.member()) + successor.suffix();
     }

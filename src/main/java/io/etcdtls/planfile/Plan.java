@@ -7,6 +7,7 @@ import io.etcdtls.host.Script;
 import io.etcdtls.pki.CaPassphrase;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.SignCommand;
+import io.etcdtls.survey.Addressing;
 import io.etcdtls.survey.MemberLocation;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -38,7 +39,8 @@ public record Plan(
         Stop stop,
         String hostSnapshotFolder,
         List<PlannedApplication> applications,
-        Map<String, String> settings) {
+        Map<String, String> settings,
+        Addressing addressing) {
     public static final int VERSION = 1;
     public static final Duration DEFAULT_CANARY = Duration.ofSeconds(10);
     public static final String DEFAULT_STATE_FOLDER = "/var/lib/etcdtls";
@@ -126,7 +128,8 @@ public record Plan(
                 Stop.AUTO,
                 "",
                 List.of(),
-                Map.of());
+                Map.of(),
+                Addressing.NONE);
     }
 
     /** The parts of a plan that a command may change. */
@@ -170,7 +173,8 @@ public record Plan(
                 stop,
                 hostSnapshotFolder,
                 draft.applications,
-                settings);
+                settings,
+                addressing);
     }
 
     public Plan with(List<MemberLocation> others) {

@@ -49,9 +49,9 @@ public final class PlanReader {
             "settings");
     static final List<String> APPLICATION_KEYS = List.of("name", "hosts", "folder", "owner", "reload", "common-name");
     static final List<String> MEMBER_KEYS =
-            List.of("name", "host", "unit", "restart-command", "environment-file", "pid-file", "log-file");
+            List.of("name", "host", "address", "unit", "restart-command", "environment-file", "pid-file", "log-file");
     static final List<String> CERTIFICATE_KEYS = Stream.concat(
-                    Stream.of("folder", "issue", "sign-command", "ca-passphrase-file", "on-hosts"),
+                    Stream.of("folder", "issue", "sign-command", "ca-passphrase-file", "on-hosts", "names"),
                     CertificateFolder.ROLES.stream())
             .toList();
     static final List<String> HOST_KEYS = List.of(
@@ -122,7 +122,9 @@ public final class PlanReader {
                 Stop.valueOf(plan.choice("stop", "auto", "graceful", "kill").toUpperCase(Locale.ROOT)),
                 hosts.hostPath("snapshot-folder"),
                 applications(plan, members),
-                PlanSettings.read(plan));
+                PlanSettings.read(plan),
+                PlanAddressing.read(
+                        plan.section("certificates", CERTIFICATE_KEYS), plan.sections("members", MEMBER_KEYS)));
     }
 
     /** What the plan in this file would name, were this text its "certificates" section. */

@@ -68,6 +68,15 @@ final class PlanSection {
                 .toList();
     }
 
+    /** A list of values that may be missing or empty. */
+    List<String> optionalTexts(String key) {
+        Yaml list = node.at(key);
+        return list.kind() == Yaml.Kind.NULL
+                        || (list.kind() == Yaml.Kind.LIST && list.items().isEmpty())
+                ? List.of()
+                : texts(key);
+    }
+
     /** A list of at least one value. */
     List<String> texts(String key) {
         List<Yaml> items = node.at(key).items();

@@ -128,11 +128,15 @@ abstract sealed class Layout permits OwnLayout, KubeadmLayout {
             change.urls(Settings.HTTP_LISTENERS, to.client().http());
         }
         // It is unused once a member has data, but whoever rebuilds a member from these settings needs it right.
-        String cluster = change.present().value("initial-cluster");
-        if (from.peer().servesTls() != to.peer().servesTls() && !cluster.contains(SourceText.UNKNOWN)) {
-            change.set(
-                    "initial-cluster",
-                    cluster.replaceAll("=https?://", to.peer().servesTls() ? "=https://" : "=http://"));
+        String present = change.present().value("initial-cluster");
+        String cluster = wanted.move(node)
+                .map(move -> move.applyToEntry(present, node.name()))
+                .orElse(present);
+        if (from.peer().servesTls() != to.peer().servesTls()) {
+            cluster = cluster.replaceAll("=https?://", to.peer().servesTls() ? "=https://" : "=http://");
+        }
+        if (!cluster.equals(present) && !cluster.contains(SourceText.UNKNOWN)) {
+            change.set("initial-cluster", cluster);
         }
     }
 

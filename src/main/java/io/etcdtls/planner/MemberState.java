@@ -2,11 +2,17 @@ package io.etcdtls.planner;
 
 import static java.util.stream.Collectors.joining;
 
+import io.etcdtls.cluster.Addresses;
 import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
+import io.etcdtls.deployment.Settings;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * One member's registered peer URLs, and the files and settings that a run manages.
@@ -31,5 +37,21 @@ public record MemberState(
                         + (ownEdits.isPresent() ? "own edits" : ""))
                 .sha256()
                 .substring(0, 16);
+    }
+
+    /** The hosts, other than its own loopback, at which the member awaits its peers. */
+    private Set<String> peerHosts() {
+        return Stream.concat(peerUrls.stream(), Settings.NONE.with(settings).urls(Side.PEER.listen()).stream())
+                .filter(url -> url.network() && !url.wildcard() && !url.loopback())
+                .map(url -> Addresses.canonical(url.host()))
+                .collect(Collectors.toSet());
+    }
+
+    /** The hosts that this state has, and the other has not. There are some only across a move to another address. */
+    public List<String> peerHostsBeyond(MemberState other) {
+        return peerHosts().stream()
+                .filter(host -> !other.peerHosts().contains(host))
+                .sorted()
+                .toList();
     }
 }

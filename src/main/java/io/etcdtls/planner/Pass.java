@@ -7,6 +7,7 @@ import io.etcdtls.survey.ClientUrls;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import io.etcdtls.tls.MemberTls;
+import io.etcdtls.tls.Move;
 import io.etcdtls.tls.Policy;
 import io.etcdtls.tls.Port;
 import java.util.List;
@@ -16,6 +17,8 @@ import java.util.stream.Stream;
 
 /** The passes of every run, in order. Each takes a member one state nearer to what is wanted. */
 enum Pass {
+    /** Go to another address, with pairs that have it. A member whose old address is gone must be back before any other restarts. */
+    MOVE,
     /**
      * A member that verifies its peers refuses a self-made certificate, which lacks clientAuth. A member under
      * peer-auto-tls verifies nobody and shows whatever lies in its own files, so it is first lent its real pair there.
@@ -29,8 +32,14 @@ enum Pass {
     NARROW;
 
     /** The member's state at the end of this pass, given the one before. */
-    MemberTls next(Survey survey, Node node, MemberTls before, MemberTls wanted) {
+    MemberTls next(Survey survey, Node node, MemberTls before, MemberTls wanted, Optional<Move> move) {
         return switch (this) {
+            case MOVE ->
+                move.map(to -> to.applyTo(before)
+                                .eachPort((side, port) -> port.servesTls() && port.admits() != Port.Admission.AUTO_TLS
+                                        ? switched(port, wanted.port(side))
+                                        : port))
+                        .orElse(before);
             case LEND ->
                 lends(survey, node, before, wanted)
                         ? before.with(

@@ -10,8 +10,10 @@ import io.etcdtls.survey.Survey;
 import io.etcdtls.tls.Impact;
 import io.etcdtls.tls.Invariant;
 import io.etcdtls.tls.MemberTls;
+import io.etcdtls.tls.Move;
 import io.etcdtls.tls.Port;
 import io.etcdtls.tls.Wanted;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -44,7 +46,7 @@ public final class Planner {
             MemberTls state = now;
             for (Pass pass : Pass.values()) {
                 before.put(pass, state);
-                state = pass.next(survey, node, state, wanted.to(node));
+                state = pass.next(survey, node, state, wanted.to(node), wanted.move(node));
                 after.put(pass, state);
             }
         }
@@ -86,7 +88,9 @@ public final class Planner {
         this.merges = merges;
         this.invariant = new Invariant(survey);
         this.builder = new ScheduleBuilder(wanted);
+        String overdue = Move.overdue(survey, wanted.terms().addressing()).orElse("");
         this.ways = ScheduleBuilder.followersFirst(survey.nodes()).stream()
+                .sorted(Comparator.comparing(node -> !node.name().equals(overdue)))
                 .map(node -> new Way(survey, node, wanted))
                 .toList();
     }
@@ -204,12 +208,21 @@ public final class Planner {
         way.layout.edit(change, from, to, switches);
         Impact impact = Impact.of(way.node.name(), from, to, wanted.supply().clientAuthorities());
         change.add(
-                StepTitle.of(from, to, wanted.to(way.node), impact) + (switches ? way.layout.note(to) : ""),
+                title(way, first, to, impact) + (switches ? way.layout.note(to) : ""),
                 stageOf(way, to),
                 Step.Guard.FULL,
                 way.layout.needsRestart(from, to),
                 Step.Canary.of(way.node, impact));
         way.goThrough(first, last);
+    }
+
+    private String title(Way way, Pass first, MemberTls to, Impact impact) {
+        if (first != Pass.MOVE) {
+            return StepTitle.of(way.now, to, wanted.to(way.node), impact);
+        }
+        MemberTls moved = way.after(Pass.MOVE);
+        return "move to " + wanted.move(way.node).orElseThrow().to()
+                + (moved.same(to) ? "" : ", " + StepTitle.of(moved, to, wanted.to(way.node), impact));
     }
 
     private boolean linked(Way one, MemberTls state, Way other, MemberTls otherState) {

@@ -18,6 +18,7 @@ import io.etcdtls.planner.FileState;
 import io.etcdtls.planner.MemberState;
 import io.etcdtls.planner.OwnEdits;
 import io.etcdtls.planner.Step;
+import io.etcdtls.survey.HostAddresses;
 import io.etcdtls.survey.LiveMember;
 import io.etcdtls.survey.LoadedCas;
 import io.etcdtls.survey.NextStart;
@@ -100,7 +101,8 @@ final class HostViewer {
                             notes(look),
                             look.output().value("link").orElse(""))),
                     step.uncoversOperatorFiles() ? hiddenByOurFiles(look) : edits,
-                    process.map(running -> unseen(running, look, paths)).orElse(List.of()));
+                    process.map(running -> unseen(running, look, paths)).orElse(List.of()),
+                    HostAddresses.parse(look.output()));
         } catch (IOException | UncheckedIOException e) {
             return HostView.unseen(Failure.reason(e));
         }
@@ -177,9 +179,16 @@ final class HostViewer {
         LiveMember.Look look = member.look(
                 wanted,
                 Script.of(
-                        "echo \"notes $(tail -n +2 {} 2>/dev/null | base64 -w0)\"; echo \"link $(readlink {})\"",
-                        store.record(run),
-                        store.folder() + "/started-with"));
+                                "echo \"notes $(tail -n +2 {} 2>/dev/null | base64 -w0)\"; echo \"link $(readlink {})\"",
+                                store.record(run),
+                                store.folder() + "/started-with")
+                        .then(
+                                run.steps().stream()
+                                                .allMatch(step -> step.before()
+                                                        .peerHostsBeyond(step.after())
+                                                        .isEmpty())
+                                        ? Script.of(":")
+                                        : HostAddresses.script()));
         if (look.files() instanceof RemoteFiles files) {
             files.fallBackOn(standIns);
         }

@@ -36,7 +36,8 @@ public record HostFacts(
         List<String> hostNames,
         Storage storage,
         Set<Integer> ports,
-        LoadedCas loadedCas) {
+        LoadedCas loadedCas,
+        HostAddresses addresses) {
 
     public static HostFacts unknown(Instant now) {
         return ofCopy(now, "", Set.of(), GoRelease.NEWEST);
@@ -58,7 +59,8 @@ public record HostFacts(
                 List.of(),
                 Storage.UNKNOWN,
                 Set.of(),
-                LoadedCas.UNKNOWN);
+                LoadedCas.UNKNOWN,
+                HostAddresses.UNKNOWN);
     }
 
     public HostFacts with(Map<String, List<String>> moreLookups, Set<String> moreUnreadable, GoRelease release) {
@@ -77,7 +79,8 @@ public record HostFacts(
                 hostNames,
                 storage,
                 ports,
-                loadedCas);
+                loadedCas,
+                addresses);
     }
 
     HostFacts at(Instant now) {
@@ -96,7 +99,8 @@ public record HostFacts(
                 hostNames,
                 storage,
                 ports,
-                loadedCas);
+                loadedCas,
+                addresses);
     }
 
     HostFacts dialling(Map<String, String> from) {
@@ -115,6 +119,7 @@ public record HostFacts(
                 hostNames,
                 storage,
                 ports,
-                loadedCas);
+                loadedCas,
+                addresses);
     }
 }

@@ -67,6 +67,7 @@ final class HostQuestions {
                                 member.deployment().user(),
                                 binary,
                                 member.network().isPresent() ? List.of() : peerHosts))
+                        .then(HostAddresses.script())
                         .then(LoadedCas.script(member.stateFolder()))
                         .then(MemberLog.read(member, settings, Optional.empty())));
         member.files().absorb(unread, output);
@@ -96,7 +97,8 @@ final class HostQuestions {
                         .filter(port -> port.matches("[0-9A-F]{4}"))
                         .map(port -> Integer.parseInt(port, 16))
                         .collect(Collectors.toSet()),
-                LoadedCas.read(output));
+                LoadedCas.read(output),
+                HostAddresses.parse(output));
     }
 
     /** The host's names that a certificate can carry. A resolver's answer counts if it completes the kernel's name, and is no alias. */

@@ -7,6 +7,7 @@ public record Caller(String member, Url listener, Kind kind) {
     public enum Kind {
         PLAINTEXT("that uses http"),
         TLS("that uses https"),
+        AT_THE_OLD_ADDRESS("that dials a member at its old address"),
         WITHOUT_CERTIFICATE("that shows no certificate"),
         /** Its certificate is from a CA that the port trusts on one side of the change only. */
         CERTIFIED_BY_ONE_CA("whose certificate is from the CA that goes"),
@@ -27,7 +28,7 @@ public record Caller(String member, Url listener, Kind kind) {
 
     /** A watch shows each client's scheme. TLS hides which certificate a client shows, and which CA it trusts. */
     public boolean visible() {
-        return kind == Kind.PLAINTEXT || kind == Kind.TLS;
+        return kind == Kind.PLAINTEXT || kind == Kind.TLS || kind == Kind.AT_THE_OLD_ADDRESS;
     }
 
     /** Whether the port stays and refuses its handshake, which etcd logs. */

@@ -81,7 +81,12 @@ public record Impact(Set<Caller> lost, Set<Caller> gained) {
                 from.servesTls() && to.servesTls() ? failingHandshakes(before, after, authorities) : List.of();
         for (Url listener : from.listeners()) {
             if (!stays(listener, to.listeners())) {
-                lost.add(new Caller(member, listener, listener.plain() ? Caller.Kind.PLAINTEXT : Caller.Kind.TLS));
+                lost.add(new Caller(
+                        member,
+                        listener,
+                        moves(listener, from, to)
+                                ? Caller.Kind.AT_THE_OLD_ADDRESS
+                                : listener.plain() ? Caller.Kind.PLAINTEXT : Caller.Kind.TLS));
             } else if (listener.secure()) {
                 handshakes.forEach(kind -> lost.add(new Caller(member, listener, kind)));
             }
@@ -115,6 +120,19 @@ public record Impact(Set<Caller> lost, Set<Caller> gained) {
             kinds.add(Caller.Kind.TRUSTING_ONE_CA);
         }
         return kinds;
+    }
+
+    /** Whether a listener that goes has its like at a new address, so that its scheme is neither closed nor opened. */
+    private static boolean moves(Url listener, Port from, Port to) {
+        return !listener.loopback()
+                && !listener.wildcard()
+                && to.listeners().stream()
+                        .anyMatch(next -> next.scheme().equals(listener.scheme())
+                                && next.port() == listener.port()
+                                && !next.loopback()
+                                && !next.wildcard()
+                                && from.listeners().stream()
+                                        .noneMatch(present -> present.host().equals(next.host())));
     }
 
     private static boolean stillTrusted(Certificate authority, List<Certificate> trusted) {

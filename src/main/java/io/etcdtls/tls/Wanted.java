@@ -10,6 +10,8 @@ import io.etcdtls.deployment.OperatorFiles;
 import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
+import io.etcdtls.pki.Pair;
+import io.etcdtls.survey.Addressing;
 import io.etcdtls.survey.ClientUrls;
 import io.etcdtls.survey.FoundGoal;
 import io.etcdtls.survey.KubeadmChanges;
@@ -309,6 +311,43 @@ public record Wanted(
         return host.contains(":") ? "[" + host + "]" : host;
     }
 
+    /** With these names asked of the server certificates, and with each member at its planned address. */
+    public Wanted addressed(List<Node> nodes, Addressing planned) {
+        Wanted wanted = new Wanted(
+                observed,
+                members,
+                supply,
+                brought,
+                consented,
+                new Terms(
+                        terms.tlsFolder(),
+                        terms.canary(),
+                        terms.allowDowntime(),
+                        terms.stop(),
+                        terms.restoresFiles(),
+                        planned));
+        for (Node node : nodes) {
+            wanted = wanted.with(
+                    node, wanted.move(node).map(move -> move.applyTo(to(node))).orElse(to(node)));
+        }
+        return wanted;
+    }
+
+    public Optional<Move> move(Node node) {
+        return Move.of(node, terms.addressing());
+    }
+
+    /** With another pair on one port, and the same trust. */
+    public Wanted showing(Node node, Side side, Pair pair) {
+        Port port = to(node).port(side).showing(Optional.of(pair));
+        return bringing(
+                        node,
+                        side,
+                        new Credentials(
+                                Optional.of(pair), credentials(node, side).trust()))
+                .with(node, to(node).with(side, port));
+    }
+
     /** With each member's files giving the TLS that it runs with, before anything else changes. */
     public Wanted restoringFiles() {
         return new Wanted(
@@ -317,7 +356,13 @@ public record Wanted(
                 supply,
                 brought,
                 consented,
-                new Terms(terms.tlsFolder(), terms.canary(), terms.allowDowntime(), terms.stop(), true));
+                new Terms(
+                        terms.tlsFolder(),
+                        terms.canary(),
+                        terms.allowDowntime(),
+                        terms.stop(),
+                        true,
+                        terms.addressing()));
     }
 
     public Wanted with(Node node, MemberTls end) {

@@ -11,6 +11,7 @@ import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.PemFile;
 import io.etcdtls.pki.Usage;
+import io.etcdtls.survey.Addressing;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
@@ -82,7 +83,10 @@ class ClusterCaTest {
     private CertificateFolder issue(Survey survey, boolean newCa) {
         CertificateFolder folder = CertificateFolder.at(work.resolve("pki"));
         return FolderIssuer.fill(
-                        folder, issuer, false, filling -> new MemberIssuer(survey, folder).issue(filling, newCa))
+                        folder,
+                        issuer,
+                        false,
+                        filling -> new MemberIssuer(survey, folder).issue(filling, newCa, Addressing.NONE))
                 .folder();
     }
 

@@ -14,6 +14,7 @@ import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planfile.PlanReader;
+import io.etcdtls.survey.Addressing;
 import io.etcdtls.survey.Expiry;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,7 +42,7 @@ class ApplicationsTest {
         Files.createDirectories(present.folder());
         Files.copy(host.local(KubeadmHost.CA), present.folder().resolve("ca.pem"));
         Files.copy(host.local(KubeadmHost.CA_KEY), present.folder().resolve("ca-key.pem"));
-        issuer(present).issueSuccessors(KubeadmSubjects.of(host.survey()));
+        issuer(present).issueSuccessors(KubeadmSubjects.of(host.survey(), Addressing.NONE));
         issuer(present).client("billing team", "billing team", false);
         issuer(present).client("patroni", "", false);
         applications = applications(present);
@@ -62,7 +63,7 @@ class ApplicationsTest {
 
     private CertificateFolder underANewCa() {
         CertificateFolder next = CertificateFolder.at(root.resolve("next"));
-        issuer(next).issueSuccessors(KubeadmSubjects.of(host.survey()));
+        issuer(next).issueSuccessors(KubeadmSubjects.of(host.survey(), Addressing.NONE));
         return next;
     }
 

@@ -8,6 +8,7 @@ import io.etcdtls.cluster.Url;
 import io.etcdtls.planner.FileState;
 import io.etcdtls.planner.MemberState;
 import io.etcdtls.planner.Step;
+import io.etcdtls.survey.HostAddresses;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -132,7 +133,8 @@ final class Inputs {
                 member.running && !member.overridden ? member.startedFrom.settings() : Map.of(),
                 Optional.of(member.startedFrom.token()).filter(token -> !member.written.equals(member.startedFrom)),
                 member.foreignEdits,
-                member.unseen);
+                member.unseen,
+                HostAddresses.UNKNOWN);
     }
 
     private static Health health(FakeCluster cluster, FakeMember member) {

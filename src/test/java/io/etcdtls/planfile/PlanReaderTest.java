@@ -152,6 +152,14 @@ class PlanReaderTest {
             hosts:~\ttls-folder: /x           | 7 | tabs
             hosts:~  tls-folder: relative     | 7 | tls-folder
             etcd:~  user: root:hunter2        | 7 | password-file
+            certificates:~  names: [https://a.test] | 7 | no scheme
+            certificates:~  names: ["a.test:2379"]  | 7 | port
+            certificates:~  names: ["*.a.test"]     | 7 | wildcard
+            certificates:~  names: [bücher.test]    | 7 | xn--
+            certificates:~  names: [192.0.2.300]    | 7 | not a host name
+            certificates:~  names: a.test           | 7 | list
+            `    address: m1.test`            | 6 | not an IP address
+            `    address: 0.0.0.0`            | 6 | No peer
             ---~version: 1                    | 7 | second document
             """)
     void aMistakeGetsItsLineAndARemedy(String lines, int line, String said) {

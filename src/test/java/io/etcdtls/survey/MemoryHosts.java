@@ -92,7 +92,8 @@ public final class MemoryHosts {
                 was.hostNames(),
                 was.storage(),
                 was.ports(),
-                note));
+                note,
+                was.addresses()));
     }
 
     public static EtcdProcess process(StartCommand command, Instant started) {

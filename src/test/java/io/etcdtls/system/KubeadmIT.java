@@ -89,6 +89,9 @@ class KubeadmIT {
                 Tool.run("rollback", "-f", plan, "--yes").expect(0);
                 assertThat(lab.must(1, FILES)).isEqualTo(files);
 
+                assertANameIsAddedUnderKubeadmsCa(lab, Path.of(plan));
+                assertThat(lab.must(1, FILES)).isEqualTo(files);
+
                 Result refused =
                         Tool.run("rotate", "-f", plan, "--new-ca", "--yes").expect(3);
                 assertThat(refused.err()).contains("error api-server", "--allow-downtime");
@@ -120,6 +123,27 @@ class KubeadmIT {
                     .doesNotContain(
                             Files.readAllLines(next.resolve("ca-key.pem")).get(2));
         }
+    }
+
+    private static void assertANameIsAddedUnderKubeadmsCa(Lab lab, Path plan) throws IOException {
+        String original = Files.readString(plan);
+        String others = "cd " + PKI + "/etcd && sha256sum ca.* peer.* healthcheck-client.*";
+        String untouched = lab.must(2, others);
+        long process = lab.pid(2);
+        Files.writeString(plan, original.replace("certificates:\n", "certificates:\n  names: [etcd.example.test]\n"));
+
+        Tool.run("status", "-f", plan.toString(), "--check").expect(3);
+        Tool.run("migrate", "-f", plan.toString(), "--yes").expect(0);
+
+        assertThat(PemFile.of("server.crt", lab.must(2, "cat " + PKI + "/etcd/server.crt"))
+                        .certificates()
+                        .get(0)
+                        .names())
+                .contains("etcd.example.test", lab.address(2));
+        assertThat(lab.must(2, others)).isEqualTo(untouched);
+        assertThat(lab.pid(2)).isEqualTo(process);
+        Tool.run("rollback", "-f", plan.toString(), "--yes").expect(0);
+        Files.writeString(plan, original);
     }
 
     /** Every leaf expires, on the hosts and in the plan's folder, while etcd goes on running. */

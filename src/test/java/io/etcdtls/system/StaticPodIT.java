@@ -61,6 +61,8 @@ class StaticPodIT {
                 desk.run("rollback").expect(0);
                 assertThat(served(desk, 2)).isEqualTo(leaf);
 
+                assertAPodMovesAndComesBack(desk);
+
                 desk.assertRollsBackTo(before);
                 assertThat(witness.finish().lost()).isZero();
             }
@@ -188,5 +190,28 @@ class StaticPodIT {
                 .lines()
                 .filter(line -> line.contains("etcdserver"))
                 .count();
+    }
+
+    private static void assertAPodMovesAndComesBack(Desk desk) throws IOException {
+        Lab lab = desk.lab();
+        String address = lab.address(2).replaceFirst("\\d+$", "42");
+        String plan = Files.readString(desk.planFile());
+        List<Long> others = List.of(lab.pid(1), lab.pid(3));
+        Files.writeString(desk.planFile(), plan.replaceFirst("(?m)^( +)host: m2$", "$0\n$1address: " + address));
+        assertThat(Desk.words(desk.run("migrate").expect(3))).contains("member-address", "its host has only");
+
+        lab.must(2, "ip address add " + address + "/24 dev eth0");
+        desk.run("migrate").expect(0);
+
+        assertThat(desk.etcdctl("https://" + address + ":2379", "member", "list")
+                        .expect(0)
+                        .out())
+                .contains("m2, https://" + address + ":2380, https://" + address + ":2379");
+        assertThat(List.of(lab.pid(1), lab.pid(3))).isEqualTo(others);
+        lab.assertProbesPass();
+        desk.run("rollback").expect(0);
+        desk.etcdctl(desk.url("https", 2), "endpoint", "health").expect(0);
+        lab.must(2, "ip address del " + address + "/24 dev eth0");
+        Files.writeString(desk.planFile(), plan);
     }
 }

@@ -9,6 +9,7 @@ import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Key;
 import io.etcdtls.pki.Pair;
+import io.etcdtls.survey.Addressing;
 import io.etcdtls.survey.KubeadmPki;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
@@ -24,13 +25,13 @@ public final class KubeadmSubjects {
     private KubeadmSubjects() {}
 
     /** Empty unless some member's certificates are kept so. */
-    public static List<FolderIssuer.Successor> of(Survey survey) {
+    public static List<FolderIssuer.Successor> of(Survey survey, Addressing planned) {
         if (survey.readable().stream().allMatch(node -> node.kubeadm().isEmpty())) {
             return List.of();
         }
         List<FolderIssuer.Successor> all = new ArrayList<>();
         for (Node node : survey.readable()) {
-            FolderIssuer.Names names = survey.names(node);
+            FolderIssuer.Names names = planned.names(survey, node);
             all.add(new FolderIssuer.Successor(
                     node.name(), "", member(node, Side.CLIENT, "server", serverName(survey, node), names.server())));
             all.add(new FolderIssuer.Successor(

@@ -4,6 +4,7 @@ import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.cluster.Version;
+import io.etcdtls.deployment.HealthProbe;
 import io.etcdtls.deployment.NotInControl;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.deployment.SourceText;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -59,6 +61,14 @@ record ProbeMove(StaticPod member, Settings wanted) {
     }
 
     void apply(ManifestText manifest) throws Yaml.Malformed, NotInControl {
+        for (PodProbe probe : PodProbe.of(manifest.pod(), member.manifest())) {
+            for (HealthProbe target : probe.targets()) {
+                String host = following(probe, target).url().host();
+                if (!host.equals(target.url().host())) {
+                    manifest.set(manifest.pod().path(probe.name(), probe.action(), "host"), Yaml.quote(host));
+                }
+            }
+        }
         for (PodProbe planned : failing(manifest.pod())) {
             // Probes that share an anchor move together.
             for (PodProbe probe : failing(manifest.pod())) {
@@ -121,6 +131,7 @@ record ProbeMove(StaticPod member, Settings wanted) {
             }
             // A command has a CA and a pair of its own, which we do not replace.
             if (probe.targets().stream()
+                    .map(target -> following(probe, target))
                     .filter(target -> ports().contains(target.url().port()))
                     .anyMatch(target -> !target.outcome(wanted, version).passes()
                             || (command && target.url().secure() && otherCertificates))) {
@@ -128,6 +139,35 @@ record ProbeMove(StaticPod member, Settings wanted) {
             }
         }
         return failing;
+    }
+
+    /** A probe that names a listener's address follows that listener to another. A command is not ours to edit. */
+    private HealthProbe following(PodProbe probe, HealthProbe target) {
+        Url url = target.url();
+        Set<String> before = hostsOn(member.settings(), url.port());
+        Set<String> after = hostsOn(wanted, url.port());
+        if (probe.action().equals("exec") || !before.contains(url.host()) || after.contains(url.host())) {
+            return target;
+        }
+        return after.stream()
+                .filter(host -> !before.contains(host))
+                .findFirst()
+                .map(host -> new HealthProbe(
+                        target.name(),
+                        new Url(url.scheme(), host, url.port()),
+                        target.protocol(),
+                        target.canShowCertificate(),
+                        target.where()))
+                .orElse(target);
+    }
+
+    private static Set<String> hostsOn(Settings settings, int port) {
+        return settings.all().keySet().stream()
+                .filter(key -> key.matches("listen-.*-urls"))
+                .flatMap(key -> settings.urls(key).stream())
+                .filter(url -> url.port() == port && !url.wildcard() && !url.loopback())
+                .map(Url::host)
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     private Optional<Url> listener() {

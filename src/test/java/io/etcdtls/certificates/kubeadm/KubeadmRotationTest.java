@@ -21,6 +21,7 @@ import io.etcdtls.planner.Planner;
 import io.etcdtls.planner.RescuePlanner;
 import io.etcdtls.planner.Schedule;
 import io.etcdtls.planner.Step;
+import io.etcdtls.survey.Addressing;
 import io.etcdtls.survey.ApiServer;
 import io.etcdtls.survey.FoundGoal;
 import io.etcdtls.survey.Supply;
@@ -49,14 +50,15 @@ class KubeadmRotationTest {
     void issue(@TempDir Path root, @TempDir Path folder) {
         host = new KubeadmHost(root);
         next = CertificateFolder.at(folder);
-        new FolderIssuer(next, host.issuer).issueSuccessors(KubeadmSubjects.of(host.survey()));
+        new FolderIssuer(next, host.issuer).issueSuccessors(KubeadmSubjects.of(host.survey(), Addressing.NONE));
     }
 
     @Test
     void aServerThatIsNamedLikeAUserGetsAnotherNameSinceKubeadmNeedsOne() {
         Pair root = host.issuer.leaf(new Issuer.Subject("server", "root", List.of("192.0.2.1")), host.authority);
         host.put(KubeadmHost.PKI + "/etcd/server.crt", Certificate.pem(root.chain()));
-        Issuer.Subject server = KubeadmSubjects.of(host.survey()).get(0).subject();
+        Issuer.Subject server =
+                KubeadmSubjects.of(host.survey(), Addressing.NONE).get(0).subject();
         assertThat(host.issuer.leaf(server, host.authority).chain().get(0).subject())
                 .matches("O=etcd,OU=server,CN=etcd-server-[-0-9a-f]+");
     }
@@ -101,7 +103,7 @@ class KubeadmRotationTest {
         next = CertificateFolder.at(folder);
         new FolderIssuer(next, host.issuer)
                 .issueSuccessors(
-                        KubeadmSubjects.of(host.survey()),
+                        KubeadmSubjects.of(host.survey(), Addressing.NONE),
                         KubeadmSubjects.signer(host.survey()).orElseThrow(),
                         Optional.empty());
 
@@ -172,7 +174,7 @@ class KubeadmRotationTest {
         Files.delete(host.local(KubeadmHost.PKI + "/apiserver-etcd-client.crt"));
         Files.delete(host.local(KubeadmHost.PKI + "/etcd/healthcheck-client.crt"));
 
-        assertThat(KubeadmSubjects.of(host.survey())).isEmpty();
+        assertThat(KubeadmSubjects.of(host.survey(), Addressing.NONE)).isEmpty();
     }
 
     @Test
