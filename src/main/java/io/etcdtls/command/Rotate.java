@@ -6,6 +6,7 @@ import io.etcdtls.audit.Finding;
 import io.etcdtls.audit.FindingId;
 import io.etcdtls.certificates.Applications;
 import io.etcdtls.certificates.CrossSignedCa;
+import io.etcdtls.certificates.Revocations;
 import io.etcdtls.certificates.kubeadm.ApiServerTrust;
 import io.etcdtls.certificates.kubeadm.KubeadmPairs;
 import io.etcdtls.certificates.kubeadm.KubeadmSubjects;
@@ -142,9 +143,11 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
                 ? CrossSignedCa.NONE
                 : preflight.rules().crossSign(plan.certificates().folder(), found, offered);
         Wanted replaced = preflight.asObserved(plan).replacing(found, crossSigned.appliedTo(found, offered));
-        Wanted wanted = dropOldCa
-                ? replaced.droppingOldCas(found)
-                : replaced.addressed(found.readable(), plan.addressing().namesOnly());
+        Wanted wanted = Revocations.followingTrust(
+                dropOldCa
+                        ? replaced.droppingOldCas(found)
+                        : replaced.addressed(found.readable(), plan.addressing().namesOnly()),
+                found);
         ApiServerTrust apiServers = ApiServerTrust.of(found, wanted.brought(), session.cluster::apiServers);
         List<String> notices = new ArrayList<>(crossSigned.notice().stream().toList());
         Judgement judged = preflight.judge(
