@@ -228,10 +228,11 @@ public final class RunFormat {
         // asked.
         boolean newer = signer.isPresent()
                 || start.run().kind() == RunKind.TRUST_NEW_CA
-                || start.run().kind() == RunKind.REVOKE
                 || (goal != null && goal.plaintext() == Goal.Plaintext.OPEN);
         return Json.write(new StartLine(
-                start.run().kind() == RunKind.RESTART ? NEWEST : newer ? CAUTIOUS : VERSION,
+                Set.of(RunKind.RESTART, RunKind.REVOKE).contains(start.run().kind())
+                        ? NEWEST
+                        : newer ? CAUTIOUS : VERSION,
                 start.run().id(),
                 BEGUN,
                 start.command(),
