@@ -122,6 +122,10 @@ class PrintedCommandsTest {
                     continue;
                 }
                 String rest = text.words().substring(start.end());
+                if (!named && rest.startsWith("restart --job-mode")) {
+                    // That is systemctl's.
+                    continue;
+                }
                 // "migrate with" an option is advice to somebody who has a plan, as the reader of any finding may.
                 List<String> words = command(
                         named
