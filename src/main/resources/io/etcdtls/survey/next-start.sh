@@ -1,4 +1,6 @@
 # PID BINARY DATA_FOLDER: says whether a new process would have another program, or other data, than this one.
+# dash, bash and BusyBox all have -ef.
+# shellcheck disable=SC3013
 binary=$2
 case $binary in
   '' | /*) ;;
