@@ -3,7 +3,10 @@ package io.etcdtls.planner;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdtls.audit.Audit;
+import io.etcdtls.audit.Cure;
+import io.etcdtls.audit.Finding;
 import io.etcdtls.audit.FindingId;
+import io.etcdtls.audit.Judge;
 import io.etcdtls.audit.Outlook;
 import io.etcdtls.certificates.NameReissue;
 import io.etcdtls.cluster.Side;
@@ -22,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -139,5 +143,22 @@ class AddressingTest {
                 .anyMatch(finding -> finding.error()
                         && finding.id() == FindingId.MEMBER_ADDRESS
                         && finding.message().contains("an address of m3"));
+    }
+
+    @Test
+    void aMoveExcusesOnlyWhatItCuresAndOnlyOfItsOwnMember() {
+        Survey survey = cluster.survey();
+        Audit audit = new Audit(Stream.of(FindingId.QUORUM, FindingId.DISK_SPACE)
+                .flatMap(id -> Stream.of("m2", "m3")
+                        .map(member -> new Finding(id, Finding.Severity.ERROR, member, member, "", "")))
+                .toList());
+
+        Audit judged = Judge.of(survey, want(MOVED, "first"), Optional.empty(), Cure.NONE)
+                .excusing(audit);
+
+        assertThat(judged.findings())
+                .filteredOn(finding -> !finding.error())
+                .extracting(finding -> finding.id().id() + " " + finding.member())
+                .containsExactly("quorum m2");
     }
 }
