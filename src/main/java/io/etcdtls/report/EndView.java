@@ -40,7 +40,13 @@ final class EndView {
                             "The " + run.label()
                                     + " was rolled back: every file and URL is as it was"
                                     + (run.left().isEmpty() ? "" : " on the members that are left")
-                                    + ", and the cluster serves."
+                                    + (result.absent().isEmpty()
+                                            ? ", and the cluster serves."
+                                            : ". Not serving: "
+                                                    + result.absent().stream()
+                                                            .map(Member::label)
+                                                            .collect(Collectors.joining(", "))
+                                                    + ".")
                                     + (asked ? "" : " Remove the cause and run it again."));
             return;
         }
