@@ -100,8 +100,9 @@ final class Differences {
                                 + (lost ? ", and quorum is lost." : "."),
                         command(lost ? "rescue" : run.progress().forward() ? "resume" : "rollback")));
         if (found.isEmpty()) {
+            // A restart needs every member in the plan, so that comes first.
             history.unfinishedRestart()
-                    .filter(run -> !lost)
+                    .filter(run -> !lost && survey.unplanned().isEmpty())
                     .ifPresent(run -> add("The restart " + run.id() + " is unfinished.", restart()));
             notServing();
         }

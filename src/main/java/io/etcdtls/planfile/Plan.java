@@ -141,8 +141,12 @@ public record Plan(
         public boolean allowDowntime;
         public Connection connection;
         public List<PlannedApplication> applications;
+        public Map<String, String> settings;
+        public Addressing addressing;
 
         private Draft(Plan plan) {
+            settings = plan.settings;
+            addressing = plan.addressing;
             members = plan.members;
             certificates = plan.certificates;
             goal = plan.goal;
@@ -173,8 +177,8 @@ public record Plan(
                 stop,
                 hostSnapshotFolder,
                 draft.applications,
-                settings,
-                addressing);
+                draft.settings,
+                draft.addressing);
     }
 
     public Plan with(List<MemberLocation> others) {

@@ -47,7 +47,8 @@ final class Advice {
                                 && trial.workspace.members.contains(member.name)
                                 && member.registered.stream().allMatch(Url::secure)
                                 && member.disk.settings.listeners(Side.CLIENT).stream()
-                                        .anyMatch(Url::secure));
+                                        .anyMatch(Url::secure)
+                                && Success.asPlanned(trial.workspace, member));
     }
 
     private static void obey(Trial trial, String next) {
@@ -64,6 +65,7 @@ final class Advice {
             case "resume" -> WayOut.succeeds(trial, Command.RESUME, false);
             case "rollback" -> WayOut.succeeds(trial, Command.ROLLBACK, false);
             case "migrate" -> WayOut.succeeds(trial, Command.MIGRATE, false);
+            case "restart" -> WayOut.succeeds(trial, Command.RESTART, false);
             case "rescue" -> trial.run(Command.RESCUE);
             case "rotate" ->
                 WayOut.succeeds(

@@ -18,14 +18,18 @@ enum ClientKind {
     OLD_CA,
     NEW_CA,
     /** It has a pair from the first CA, and was given the bundle of both. */
-    BOTH_CAS;
+    BOTH_CAS,
+    /** As the one before, and it speaks nothing newer than TLS 1.2. */
+    OLD_PROTOCOL,
+    /** As BOTH_CAS, with the pair that gets revoked. */
+    LEAKED;
 
     static final Set<ClientKind> ALL = Set.of(values());
-    static final Set<ClientKind> ON_TLS = Set.of(NO_CERTIFICATE, OLD_CA, NEW_CA, BOTH_CAS);
+    static final Set<ClientKind> ON_TLS = Set.of(NO_CERTIFICATE, OLD_CA, NEW_CA, BOTH_CAS, OLD_PROTOCOL, LEAKED);
 
     /** Those with a pair from this folder's CA. */
     static Set<ClientKind> certifiedBy(Folder folder) {
-        return folder == Folder.NEW_CA ? Set.of(NEW_CA) : Set.of(OLD_CA, BOTH_CAS);
+        return folder == Folder.NEW_CA ? Set.of(NEW_CA) : Set.of(OLD_CA, BOTH_CAS, OLD_PROTOCOL, LEAKED);
     }
 
     /** Who could get in at this port by any means. Where plaintext is open to the network, that is everybody. */
@@ -61,6 +65,10 @@ enum ClientKind {
         if (boot.settings.listeners(side).stream().noneMatch(this::dials)) {
             return false;
         }
+        if ((this == OLD_PROTOCOL && boot.settings.value("tls-min-version").equals("TLS1.3"))
+                || (this == LEAKED && boot.revokesTheLeakedPair(side))) {
+            return false;
+        }
         if (!usesTls() || boot.autoTls(side) || !boot.settings.has(side.caFile())) {
             return true;
         }
@@ -72,7 +80,7 @@ enum ClientKind {
         List<Folder> trusted = switch (this) {
             case OLD_CA -> List.of(Folder.FIRST);
             case NEW_CA -> List.of(Folder.NEW_CA);
-            case BOTH_CAS -> List.of(Folder.FIRST, Folder.NEW_CA);
+            case BOTH_CAS, OLD_PROTOCOL, LEAKED -> List.of(Folder.FIRST, Folder.NEW_CA);
             case PLAINTEXT, PLAINTEXT_ON_LOOPBACK, NO_CERTIFICATE -> List.of();
         };
         return trusted.isEmpty()

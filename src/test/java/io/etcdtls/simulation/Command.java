@@ -5,8 +5,10 @@ import io.etcdtls.command.Enroll;
 import io.etcdtls.command.Handover;
 import io.etcdtls.command.Migrate;
 import io.etcdtls.command.Rescue;
+import io.etcdtls.command.Restart;
 import io.etcdtls.command.Resume;
 import io.etcdtls.command.Revert;
+import io.etcdtls.command.Revoke;
 import io.etcdtls.command.Rollback;
 import io.etcdtls.command.Rotate;
 import io.etcdtls.lifecycle.Operation;
@@ -34,6 +36,8 @@ enum Command {
     REVERT(workspace -> new Revert(workspace.plan(Goal.Plaintext.CLOSE))),
     HANDOVER(workspace -> new Handover(workspace.plan(Goal.Plaintext.CLOSE))),
     ENROLL(workspace -> new Enroll(workspace.plan(Goal.Plaintext.CLOSE), workspace.newHost())),
+    REVOKE(workspace -> new Revoke(workspace.plan(Goal.Plaintext.CLOSE), Folder.LEAKED)),
+    RESTART(workspace -> new Restart(workspace.plan(Goal.Plaintext.CLOSE))),
     RESUME(workspace -> new Resume(workspace.plan(Goal.Plaintext.CLOSE))),
     ROLLBACK(workspace -> new Rollback(workspace.plan(Goal.Plaintext.CLOSE))),
     /** Not a command of the tool's: the next one has only the hosts to go by. */
@@ -67,8 +71,10 @@ enum Command {
                         none,
                         ClientKind.certifiedBy(trial.workspace.folder == Folder.NEW_CA ? Folder.FIRST : Folder.NEW_CA));
             case REVERT -> new Doorkeeper.Word(ClientKind.ALL, ClientKind.ALL, ClientKind.ON_TLS);
+            case REVOKE -> new Doorkeeper.Word(none, none, Set.of(ClientKind.LEAKED));
             case ROLLBACK -> trial.judge.admittedBefore();
-            case MIGRATE, MIGRATE_AND_CLOSE, RESCUE, HANDOVER, ENROLL, RESUME, LOSE_THE_JOURNAL -> Doorkeeper.Word.NONE;
+            case MIGRATE, MIGRATE_AND_CLOSE, RESCUE, HANDOVER, ENROLL, RESTART, RESUME, LOSE_THE_JOURNAL ->
+                Doorkeeper.Word.NONE;
         };
     }
 

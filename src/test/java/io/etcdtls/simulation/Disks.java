@@ -1,6 +1,7 @@
 package io.etcdtls.simulation;
 
 import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Deployment;
@@ -13,6 +14,11 @@ import io.etcdtls.pki.Usage;
 import io.etcdtls.pki.Verifier;
 import io.etcdtls.planner.FileState;
 import io.etcdtls.survey.MemoryHosts;
+import java.io.ByteArrayInputStream;
+import java.security.GeneralSecurityException;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509CRL;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -21,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** What etcd makes of a host's files, by the product's own readers. Answers are kept, since few states recur. */
 final class Disks {
@@ -52,7 +59,9 @@ final class Disks {
             this.deployment = MemoryHosts.deployment(files(digests));
             this.settings = deployment.settings();
             this.peerListeners = settings.listeners(Side.PEER);
-            this.loads = digests.keySet().containsAll(settings.tlsPaths());
+            this.loads = digests.keySet().containsAll(settings.tlsPaths())
+                    && Stream.of("client-crl-file", "peer-crl-file")
+                            .allMatch(key -> !settings.has(key) || digests.containsKey(settings.value(key)));
         }
 
         String digest(String path) {
@@ -61,6 +70,23 @@ final class Disks {
 
         String trust(Side side) {
             return digest(settings.value(side.caFile()));
+        }
+
+        /** A list that is missing shuts everybody out, which {@link #loads} stands for. */
+        boolean revokesTheLeakedPair(Side side) {
+            String list = digest(settings.value(side.label() + "-crl-file"));
+            try {
+                CertificateFactory jdk = CertificateFactory.getInstance("X.509");
+                X509Certificate leaked = (X509Certificate) jdk.generateCertificate(new ByteArrayInputStream(
+                        content(Folder.FIRST.digest("cert", Folder.LEAKED)).bytes()));
+                return !list.isEmpty()
+                        && ((X509CRL) jdk.generateCRL(new ByteArrayInputStream(
+                                                content(list).bytes())))
+                                        .getRevokedCertificate(leaked.getSerialNumber())
+                                != null;
+            } catch (GeneralSecurityException e) {
+                throw new AssertionError(e);
+            }
         }
 
         boolean autoTls(Side side) {
@@ -125,7 +151,10 @@ final class Disks {
         digests.forEach((path, digest) -> texts.put(
                 digest.equals(FileState.FOLDER) ? path + "/" : path,
                 digest.equals(FileState.FOLDER) ? "" : content(digest).text()));
-        return MemoryHosts.files(texts);
+        HostFiles asText = MemoryHosts.files(texts);
+        return path -> path.endsWith(".crl") && digests.containsKey(path)
+                ? HostFile.file(path, content(digests.get(path)))
+                : asText.get(path);
     }
 
     static Instant day(int number) {

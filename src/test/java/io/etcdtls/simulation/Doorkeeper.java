@@ -22,6 +22,9 @@ final class Doorkeeper {
     /** Who gets in at one member's ports. */
     private record Doors(Set<ClientKind> clients, Set<ClientKind> peers, Set<ClientKind> served, boolean apiServer) {}
 
+    /** No look shows which TLS versions a client speaks, so only the canary guards those, and only if they connect. */
+    private static final ModelClient UNKNOWABLE = new ModelClient(ClientKind.OLD_PROTOCOL, ModelClient.Habit.SILENT);
+
     private final Trial trial;
     /** By member, as the open run found them. An undo may take away what the run gave, and give back what it took. */
     private final Map<String, Doors> found = new HashMap<>();
@@ -74,6 +77,7 @@ final class Doorkeeper {
         trial.judge.require(
                 turnedAway(member).stream()
                         .noneMatch(client -> client.habit() != ModelClient.Habit.OCCASIONAL
+                                && client.kind() != ClientKind.OLD_PROTOCOL
                                 && before.served.contains(client.kind())
                                 && !word.out.contains(client.kind())),
                 Promise.NOBODY_IS_LOCKED_OUT_UNASKED);
@@ -90,7 +94,7 @@ final class Doorkeeper {
         trial.judge.require(
                 trial.cluster.members().stream()
                         .flatMap(member -> turnedAway(member).stream())
-                        .allMatch(client -> word.out.contains(client.kind())),
+                        .allMatch(client -> word.out.contains(client.kind()) || client.equals(UNKNOWABLE)),
                 Promise.NOBODY_IS_LOCKED_OUT_UNASKED);
     }
 

@@ -2,6 +2,7 @@ package io.etcdtls.simulation;
 
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.ClientRecord;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.MemoryStore;
 import io.etcdtls.pki.Pair;
@@ -12,6 +13,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** The operator's certificate folders. They are in memory, and have a pair for every member that may ever join. */
 enum Folder {
@@ -23,10 +25,18 @@ enum Folder {
     KEYLESS(Authority.FIRST, Disks.TODAY, false),
     NEW_CA(Authority.SECOND, Disks.TODAY, true);
 
+    /** The application whose key gets out. */
+    static final String LEAKED = "billing";
+
+    /** A load balancer's name. Like the hosts' second addresses, it is in no certificate that a cluster begins with. */
+    static final String NAME = "etcd.example.com";
+
     private static final class Authority {
         static final Issuer ISSUER = new Issuer(Optional.empty(), Disks.day(-1000));
         static final Pair FIRST = ISSUER.authority("first");
         static final Pair SECOND = ISSUER.authority("second");
+        static final Pair LEAKED_PAIR =
+                new Issuer(Optional.empty(), Disks.TODAY).leaf(new Issuer.Subject("client", LEAKED, List.of()), FIRST);
     }
 
     @SuppressWarnings("ImmutableEnumChecker")
@@ -37,11 +47,18 @@ enum Folder {
         write(folder, "ca", authority, withKey);
         Issuer issuer = new Issuer(Optional.empty(), issued);
         for (int number = 1; number <= 9; number++) {
-            Issuer.Subject subject = new Issuer.Subject("server", "", List.of("192.0.2." + number));
+            Issuer.Subject subject = new Issuer.Subject(
+                    "server",
+                    "",
+                    Set.of("RENEWED", "NEW_CA").contains(name())
+                            ? List.of("192.0.2." + number, ModelMember.secondAddress(number - 1), NAME)
+                            : List.of("192.0.2." + number));
             write(folder, "m" + number, issuer.leaf(subject, authority), true);
         }
         Issuer.Subject apiServer = new Issuer.Subject("client", "kube-apiserver", List.of());
         write(folder, ModelApiServer.PAIR, issuer.leaf(apiServer, authority), true);
+        write(folder, LEAKED, Authority.LEAKED_PAIR, true);
+        ClientRecord.remember(folder, List.of(folder.path("cert", LEAKED)));
         this.certificates = new Plan.Certificates(folder, false, false);
     }
 

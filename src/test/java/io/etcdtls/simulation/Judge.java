@@ -48,6 +48,10 @@ final class Judge implements Reporter {
     private final List<Standing> runs = new ArrayList<>();
     private Optional<Standing> undone = Optional.empty();
     private boolean disturbed;
+
+    /** Each member's own file, as the last look before a command found it. */
+    final Map<String, String> editsFound = new HashMap<>();
+
     /** How many runs the operator has built on by hand, so that nothing has to undo them. */
     private int finalRuns;
 
@@ -74,6 +78,7 @@ final class Judge implements Reporter {
     }
 
     void commandBegins(Command command) {
+        editsFound.clear();
         folderAsked = trial.workspace.folder;
         asked = command;
         resumes = newest().map(Standing::command).orElse(command);
@@ -142,6 +147,11 @@ final class Judge implements Reporter {
 
     void restart(Step step, ModelMember member) {
         String settings = member.disk.digest(ModelMember.DEFAULTS);
+        // A restart is there to apply edits, but only those that its run found, and never this one.
+        boolean audited = step.after().ownEdits().isPresent()
+                && !member.disk.settings.enabled(RestartPreview.UNSAFE)
+                && settings.equals(editsFound.get(member.name));
+        member.processId += step.after().ownEdits().isPresent() ? 1 : 0;
         // A member that a rescue finds stopped has no process to compare its files with.
         boolean asFound = step.guard() != Step.Guard.FULL
                 && !member.running
@@ -149,7 +159,7 @@ final class Judge implements Reporter {
                 && member.baselines.values().stream()
                         .anyMatch(found -> found.digest(ModelMember.DEFAULTS).equals(settings));
         require(
-                landing || asFound || settings.equals(member.boot.digest(ModelMember.DEFAULTS)),
+                landing || asFound || audited || settings.equals(member.boot.digest(ModelMember.DEFAULTS)),
                 Promise.NO_RESTART_APPLIES_A_SETTING_THAT_IS_NOT_OURS);
         if (landing) {
             trial.operator.undoEdit(member);
@@ -158,6 +168,9 @@ final class Judge implements Reporter {
     }
 
     void begun(Run run, List<Event> history) {
+        if (run.kind() == RunKind.RESTART) {
+            resumes = Command.RESTART;
+        }
         story.add("begin " + run.label() + " " + run.id() + " "
                 + run.steps().stream()
                         .map(step -> step.member() + " " + step.title())
@@ -266,7 +279,11 @@ final class Judge implements Reporter {
 
     /** A member whose links were whole must not be left with broken ones. */
     private boolean linked() {
-        return cluster.cannotDialTls >= 0 || disturbed || cluster.day > 0 || cluster.everyLinkWorks();
+        return cluster.cannotDialTls >= 0
+                || cluster.hosts.stream().anyMatch(member -> member.renumbered && !member.canListen())
+                || disturbed
+                || cluster.day > 0
+                || cluster.everyLinkWorks();
     }
 
     private static boolean has(ModelMember member, MemberState state) {

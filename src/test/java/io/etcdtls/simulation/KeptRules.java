@@ -67,8 +67,11 @@ class KeptRules implements Rules {
         end.previews()
                 .forEach((name, preview) ->
                         previews.put(name, HOSTS.computeIfAbsent(preview.runtime(), runtime -> HOSTS.size())));
-        // Only a joiner makes it matter how the cluster stands now.
-        Object now = end.joiners().isEmpty()
+
+        boolean lost = end.survey().readable().stream()
+                .anyMatch(node -> node.facts().addresses().all().size() == 1);
+        // Only a joiner, or a host that has lost an address, makes it matter how the cluster stands now.
+        Object now = end.joiners().isEmpty() && !lost
                 ? end.survey().readable().stream()
                         .map(node -> node.facts().clock())
                         .findFirst()

@@ -106,8 +106,22 @@ final class ModelCluster {
                 && to.boot.peerListeners.contains(url)
                 && (url.plain()
                         || (from.number != cannotDialTls
+                                && shareAProtocol(from, to)
+                                && (from.boot.autoTls(Side.PEER)
+                                        || Disks.certificates(to.leaf()).stream()
+                                                .limit(1)
+                                                .anyMatch(leaf -> leaf.isFor(url.host())))
                                 && accepts(from, fromTrusts, to)
                                 && accepts(to, to.trustAtStart(), from)));
+    }
+
+    private static boolean shareAProtocol(ModelMember one, ModelMember other) {
+        return !(speaksOnly(one, "tls-min-version", "TLS1.3") && speaksOnly(other, "tls-max-version", "TLS1.2"))
+                && !(speaksOnly(other, "tls-min-version", "TLS1.3") && speaksOnly(one, "tls-max-version", "TLS1.2"));
+    }
+
+    private static boolean speaksOnly(ModelMember member, String limit, String version) {
+        return member.boot.settings.value(limit).equals(version);
     }
 
     /** Under auto-tls a member verifies nobody. */
@@ -254,7 +268,8 @@ final class ModelCluster {
         member.boot = member.disk;
         member.startedWith = Map.of();
         member.seen = false;
-        member.startFailed = cannotStart.test(member) || !member.boot.loads || !member.listed || member.gone;
+        member.startFailed =
+                cannotStart.test(member) || !member.boot.loads || !member.canListen() || !member.listed || member.gone;
         member.running = !member.startFailed;
         member.forked |= member.running && member.boot.settings.enabled("force-new-cluster") && voters() > 1;
         member.readyAt = now + 200 + random.nextInt(1200);

@@ -73,6 +73,7 @@ final class ModelConnection implements ConnectedCluster {
             return MemoryHosts.unreachable(member.name, entry, problem);
         }
         reached.add(member);
+        trial.judge.editsFound.putIfAbsent(member.name, member.disk.digest(ModelMember.DEFAULTS));
         member.seen = true;
         Node host = host(member);
         return new Node(
@@ -91,12 +92,14 @@ final class ModelConnection implements ConnectedCluster {
         int day = trial.cluster.day;
         Optional<Disks.Disk> boot = Optional.of(member.boot).filter(files -> member.running);
         return Disks.kept(
-                List.of("host", member.disk, boot, day),
+                List.of("host", member.disk, boot, day, member.processId, member.renumbered),
                 () -> MemoryHosts.host(
                         member.name,
                         Disks.files(member.disk.digests),
                         boot.flatMap(files -> files.deployment.command()),
-                        Disks.day(day)));
+                        Disks.day(day),
+                        member.processId,
+                        member.addresses()));
     }
 
     @Override

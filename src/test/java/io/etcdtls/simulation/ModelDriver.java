@@ -126,6 +126,11 @@ final class ModelDriver implements ClusterDriver {
         if (faults.strikes(Fault.Kind.REPORTS_SUCCESS_UNAPPLIED, number)
                 && !(task instanceof Action.Watch)
                 && run.step(task.step()).apiServer().isEmpty()) {
+            // A restart of the operator's edits writes no file. Its script still notes the process that it should end.
+            if (task instanceof Action.Apply apply
+                    && run.step(task.step()).after().ownEdits().isPresent()) {
+                writeFiles(apply, false);
+            }
             return Outcome.OK;
         }
         // Raft orders proposals and systemd orders jobs, so nothing overtakes a late one of its kind.
@@ -165,7 +170,10 @@ final class ModelDriver implements ClusterDriver {
                     ? member.disk.with(file.path(), FileState.FOLDER)
                     : member.disk;
         }
-        if (count > 0 && apply.restart() && member.seen && !member.startedWith.containsKey(run.id())) {
+        if ((count > 0 || files.isEmpty())
+                && apply.restart()
+                && member.seen
+                && !member.startedWith.containsKey(run.id())) {
             member.baselines.put(run.id(), member.disk);
             member.startedWith = new HashMap<>(member.startedWith);
             member.startedWith.put(run.id(), step.target(!apply.forward()).token());

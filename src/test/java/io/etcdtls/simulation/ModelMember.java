@@ -16,6 +16,7 @@ import io.etcdtls.planner.Step;
 import io.etcdtls.rollout.FilesAtState;
 import io.etcdtls.rollout.RestartPreview;
 import io.etcdtls.survey.ApiServer;
+import io.etcdtls.survey.HostAddresses;
 import io.etcdtls.survey.MemoryHosts;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -54,6 +55,12 @@ final class ModelMember {
     boolean hasLockFile;
 
     Optional<ModelHosts> lockHolder = Optional.empty();
+
+    /** Whether its host has lost the address that it began with. Every host has a second one. */
+    boolean renumbered;
+
+    /** Goes up only where the tool tells processes apart, since each value is a new state of the host. */
+    int processId = 1;
 
     boolean running = true;
     boolean startFailed;
@@ -175,6 +182,8 @@ final class ModelMember {
         copy.log = log;
         copy.forked = forked;
         copy.seen = seen;
+        copy.renumbered = renumbered;
+        copy.processId = processId;
         copy.startedWith = startedWith;
         copy.records.putAll(records);
         copy.undone.addAll(undone);
@@ -187,9 +196,21 @@ final class ModelMember {
         return copy;
     }
 
+    static String secondAddress(int number) {
+        return "192.0.2." + (101 + number);
+    }
+
+    Set<String> addresses() {
+        return renumbered ? Set.of(secondAddress(number)) : Set.of("192.0.2." + (number + 1), secondAddress(number));
+    }
+
+    boolean canListen() {
+        return boot.peerListeners.stream().allMatch(url -> addresses().contains(url.host()));
+    }
+
     Member entry() {
         return new Member(
-                name, name, registered, List.of(registered.get(0).http().withPort(2379)), learner);
+                name, name, registered, List.of(boot.peerListeners.get(0).http().withPort(2379)), learner);
     }
 
     boolean up(long now) {
@@ -244,7 +265,9 @@ final class ModelMember {
                 startFailed,
                 settings,
                 Optional.ofNullable(running ? startedWith.get(run.id()) : null),
-                List.of());
+                List.of(),
+                List.of(),
+                new HostAddresses(addresses()));
     }
 
     RestartPreview preview(Run run, MemberState state) {

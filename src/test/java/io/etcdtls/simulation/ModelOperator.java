@@ -2,7 +2,9 @@ package io.etcdtls.simulation;
 
 import io.etcdtls.deployment.NotInControl;
 import io.etcdtls.deployment.OperatorFiles;
+import io.etcdtls.survey.Addressing;
 import java.util.List;
+import java.util.Map;
 
 /** The people around a cluster: they change it under a run, and afterwards do what the tool's messages ask. */
 record ModelOperator(Trial trial) {
@@ -15,6 +17,22 @@ record ModelOperator(Trial trial) {
 
     void undoEdit(ModelMember member) {
         member.disk = member.disk.edited(ModelMember.DEFAULTS, text -> text.split(EDITED, 2)[0]);
+    }
+
+    /** An edit that is meant, so nobody takes it back. */
+    void raiseTheQuota() {
+        trial.cluster
+                .members()
+                .forEach(member -> member.disk = member.disk.edited(
+                        ModelMember.DEFAULTS, text -> text + "ETCD_QUOTA_BACKEND_BYTES=4294967296\n"));
+        trial.judge.earlierRunsAreFinal();
+    }
+
+    /** Names, addresses and settings go into the plan, with a folder whose pairs have those names. */
+    void plan(Map<String, String> settings, Addressing addressing) {
+        trial.workspace.settings = settings;
+        trial.workspace.addressing = addressing;
+        trial.workspace.folder = addressing.equals(Addressing.NONE) ? trial.workspace.folder : Folder.RENEWED;
     }
 
     /** Puts what "export" writes into the operator's own files, and has the members start with those. */
@@ -115,7 +133,11 @@ record ModelOperator(Trial trial) {
         for (ModelMember member : cluster.members()) {
 
             member.lagsUntil = 0;
-            undoEdit(member);
+            // An edit that the operator has put to use with the restart command was meant.
+            if (member.processId == 1
+                    || !member.boot.digest(ModelMember.DEFAULTS).equals(member.disk.digest(ModelMember.DEFAULTS))) {
+                undoEdit(member);
+            }
             if (!member.running && !member.startFailed && !member.gone) {
                 cluster.restart(member);
             }

@@ -5,13 +5,16 @@ import io.etcdtls.journal.HostRecord;
 import io.etcdtls.journal.Journal;
 import io.etcdtls.journal.RecordedRun;
 import io.etcdtls.journal.RunStart;
+import io.etcdtls.lifecycle.Issued;
 import io.etcdtls.lifecycle.Workspace;
 import io.etcdtls.machine.Event;
 import io.etcdtls.machine.Progress;
 import io.etcdtls.machine.Run;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.Replacement;
 import io.etcdtls.planfile.Plan;
+import io.etcdtls.survey.Addressing;
 import io.etcdtls.survey.MemberLocation;
 import io.etcdtls.survey.MemoryHosts;
 import java.nio.file.Path;
@@ -28,6 +31,12 @@ final class ModelWorkspace implements Workspace, Journal {
     Folder folder = Folder.FIRST;
     List<String> members;
     Event last;
+
+    /** What the operator has written into the plan. */
+    Map<String, String> settings = Map.of();
+
+    Addressing addressing = Addressing.NONE;
+
     /** Whether the last command left a bundle of CAs for the clients. */
     boolean wroteBundle;
 
@@ -43,6 +52,8 @@ final class ModelWorkspace implements Workspace, Journal {
         this.trial = trial;
         this.folder = earlier.folder;
         this.members = earlier.members;
+        this.settings = earlier.settings;
+        this.addressing = earlier.addressing;
         this.runs.putAll(earlier.runs);
     }
 
@@ -52,20 +63,24 @@ final class ModelWorkspace implements Workspace, Journal {
 
     Plan plan(Goal.Plaintext plaintext) {
         return Disks.kept(
-                List.of("plan", members, folder, plaintext),
+                List.of("plan", members, folder, plaintext, settings, addressing),
                 () -> new Plan(
-                        Path.of("plan.yaml"),
-                        "c1",
-                        members.stream().map(MemoryHosts::location).toList(),
-                        folder.certificates,
-                        Goal.of(plaintext),
-                        Plan.DEFAULT_CANARY,
-                        Duration.ZERO,
-                        false,
-                        Path.of(""),
-                        "",
-                        Plan.DEFAULT_STATE_FOLDER,
-                        Plan.Connection.DEFAULT));
+                                Path.of("plan.yaml"),
+                                "c1",
+                                members.stream().map(MemoryHosts::location).toList(),
+                                folder.certificates,
+                                Goal.of(plaintext),
+                                Plan.DEFAULT_CANARY,
+                                Duration.ZERO,
+                                false,
+                                Path.of(""),
+                                "",
+                                Plan.DEFAULT_STATE_FOLDER,
+                                Plan.Connection.DEFAULT)
+                        .changed(draft -> {
+                            draft.settings = settings;
+                            draft.addressing = addressing;
+                        }));
     }
 
     /** From the hosts, since the journal may be lost. */
@@ -184,5 +199,10 @@ final class ModelWorkspace implements Workspace, Journal {
         return Arrays.stream(Folder.values())
                 .map(known -> known.certificates.folder())
                 .toList();
+    }
+
+    @Override
+    public void replaceAtTheEnd(Replacement replacement, Issued issued) {
+        // The model's folders never change, so only the members remember what is revoked.
     }
 }

@@ -3,7 +3,9 @@ package io.etcdtls.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdtls.lifecycle.Exit;
+import io.etcdtls.survey.Addressing;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A cluster, and the job that its operator sets out to do.
@@ -66,6 +68,42 @@ record Scenario(String name, Trial start, Command job, Trial clean) {
                         Command.MIGRATE_AND_OPEN),
                 of("hand over" + shape, exported, Command.HANDOVER),
                 of("enroll" + shape, growing, Command.ENROLL));
+    }
+
+    /** The changes that are no change of certificates alone. */
+    static List<Scenario> policies(int voters) {
+        String shape = ", " + voters + " voters";
+        Trial secure = Trial.after(voters, 0, Command.MIGRATE_AND_CLOSE);
+        Map<String, String> newest = Map.of("tls-min-version", "TLS1.3", "tls-max-version", "");
+        Addressing moved = new Addressing(List.of(), Map.of("m2", ModelMember.secondAddress(1)));
+        Trial oldest = planned(secure, Map.of("tls-max-version", "TLS1.2"), Addressing.NONE)
+                .then(Command.MIGRATE_AND_CLOSE);
+        Trial stranded = planned(secure, Map.of(), moved);
+        stranded.cluster.named("m2").renumbered = true;
+        stranded.cluster.restart(stranded.cluster.named("m2"));
+        stranded.judge.earlierRunsAreFinal();
+        Trial edited = secure.then();
+        edited.operator.raiseTheQuota();
+        return List.of(
+                of("settings" + shape, planned(secure, newest, Addressing.NONE), Command.MIGRATE_AND_CLOSE),
+                of(
+                        "settings with no version in common" + shape,
+                        planned(oldest, newest, Addressing.NONE),
+                        Command.MIGRATE_AND_CLOSE),
+                of(
+                        "another name" + shape,
+                        planned(secure, Map.of(), new Addressing(List.of(Folder.NAME), Map.of())),
+                        Command.MIGRATE_AND_CLOSE),
+                of("another address" + shape, planned(secure, Map.of(), moved), Command.MIGRATE_AND_CLOSE),
+                of("an address that is gone" + shape, stranded, Command.MIGRATE_AND_CLOSE),
+                of("revoke" + shape, secure, Command.REVOKE),
+                of("restart" + shape, edited, Command.RESTART));
+    }
+
+    private static Trial planned(Trial earlier, Map<String, String> settings, Addressing addressing) {
+        Trial trial = earlier.then();
+        trial.operator.plan(settings, addressing);
+        return trial;
     }
 
     static List<Scenario> rescues(int voters) {

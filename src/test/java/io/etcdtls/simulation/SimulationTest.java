@@ -17,6 +17,12 @@ class SimulationTest {
     /** How many mixed schedules follow the single faults. Raise it with -Dsimulation.schedules to search further. */
     private static final int SCHEDULES = Integer.getInteger("simulation.schedules", USUAL_SCHEDULES);
 
+    /** Narrow the search to some scenarios with -Dsimulation.only=PATTERN. */
+    private static final String ONLY = System.getProperty("simulation.only", ".*");
+
+    /** Play only the schedule that a failure names, with -Dsimulation.again=NUMBER. */
+    private static final int AGAIN = Integer.getInteger("simulation.again", 0);
+
     private static final List<Command> AFTERWARDS = List.of(
             Command.RESUME,
             Command.RESUME,
@@ -32,7 +38,9 @@ class SimulationTest {
             Command.MIGRATE_AND_CLOSE,
             Command.RENEW,
             Command.NEW_CA,
-            Command.DROP_OLD_CA);
+            Command.DROP_OLD_CA,
+            Command.REVOKE,
+            Command.RESTART);
 
     private final Map<String, String> failures = new TreeMap<>();
     private int schedules;
@@ -41,8 +49,10 @@ class SimulationTest {
 
     @Test
     void everyScheduleKeepsEveryPromise() {
-        List<Scenario> usual = Stream.of(Scenario.rolling(3, 0), Scenario.special(3), Scenario.rescues(3))
+        List<Scenario> usual = Stream.of(
+                        Scenario.rolling(3, 0), Scenario.special(3), Scenario.policies(3), Scenario.rescues(3))
                 .flatMap(List::stream)
+                .filter(scenario -> scenario.name().matches(ONLY))
                 .toList();
         List<Scenario> others = Stream.of(
                         Scenario.rolling(1, 0),
@@ -120,6 +130,11 @@ class SimulationTest {
     }
 
     private void play(Scenario scenario, List<ModelClient> clients, List<Fault> faults, List<Command> afterwards) {
+        if (AGAIN > 0 && schedules + 1 != AGAIN) {
+            schedules++;
+            skipped++;
+            return;
+        }
         Trial trial = new Trial(scenario.start(), faults, new SplittableRandom(schedules++).nextLong());
         trial.cluster.clients = clients;
         trial.run(scenario.job());

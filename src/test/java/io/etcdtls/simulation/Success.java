@@ -5,6 +5,7 @@ import io.etcdtls.cluster.Url;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** What the model has to show when a command exits with 0. It goes by what was asked, and never by the run's steps. */
 final class Success {
@@ -22,11 +23,12 @@ final class Success {
     private static boolean shows(Trial trial, Command command, ModelMember member) {
         Set<ClientKind> clients = ClientKind.admitted(member.boot, Side.CLIENT);
         return switch (command) {
-            case MIGRATE -> secure(member);
+            case MIGRATE -> secure(member) && asPlanned(trial.workspace, member);
             case MIGRATE_TO_LOOPBACK -> secure(member) && !clients.contains(ClientKind.PLAINTEXT);
             case MIGRATE_AND_OPEN -> secure(member) && clients.contains(ClientKind.PLAINTEXT);
             case MIGRATE_AND_CLOSE ->
                 secure(member)
+                        && asPlanned(trial.workspace, member)
                         && clients.stream().allMatch(kind -> kind.usesTls() && kind != ClientKind.NO_CERTIFICATE);
             case RENEW, RENEW_BRIEFLY, NEW_CA -> rotated(trial, command.folder(), member);
             case DROP_OLD_CA ->
@@ -42,10 +44,29 @@ final class Success {
             case HANDOVER ->
                 member.disk.digests.keySet().stream().noneMatch(path -> path.endsWith("etcdtls.conf"))
                         && member.disk.settings.tlsPaths().equals(member.boot.settings.tlsPaths());
+            case REVOKE ->
+                !clients.contains(ClientKind.LEAKED)
+                        && !ClientKind.admitted(member.boot, Side.PEER).contains(ClientKind.LEAKED);
+            case RESTART -> member.boot.digest(ModelMember.DEFAULTS).equals(trial.judge.editsFound.get(member.name));
             case RESCUE -> member.boot.peerListeners.equals(member.registered);
             // The judge holds a rollback against the state that its run found, and a resume against that run's command.
             case ENROLL, RESUME, ROLLBACK, LOSE_THE_JOURNAL -> true;
         };
+    }
+
+    /** The plan's settings, names and addresses. */
+    static boolean asPlanned(ModelWorkspace plan, ModelMember member) {
+        String address = plan.addressing.addresses().get(member.name);
+        return plan.settings.entrySet().stream()
+                        .allMatch(setting ->
+                                member.boot.settings.value(setting.getKey()).equals(setting.getValue()))
+                && plan.addressing.names().stream()
+                        .allMatch(Disks.certificates(member.chain(Side.CLIENT)).get(0)::isFor)
+                && (address == null
+                        || Stream.concat(
+                                        member.registered.stream(),
+                                        member.boot.settings.listeners(Side.CLIENT).stream())
+                                .allMatch(url -> url.host().equals(address)));
     }
 
     private static boolean secure(ModelMember member) {

@@ -146,7 +146,9 @@ final class Trial {
                 (plan, folders, discover) -> new ModelConnection(this, plan, discover),
                 workspace,
                 rules,
-                new Waivers(waivesClients ? Set.of("tls-client", "plaintext-client") : Set.of(), allowsDowntime),
+                new Waivers(
+                        waivesClients ? Set.of("tls-client", "plaintext-client", "address-client") : Set.of(),
+                        allowsDowntime),
                 new Consent.Unattended(dryRun),
                 reporter);
     }

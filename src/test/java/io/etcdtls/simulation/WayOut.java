@@ -2,6 +2,7 @@ package io.etcdtls.simulation;
 
 import io.etcdtls.audit.Finding;
 import io.etcdtls.audit.FindingId;
+import io.etcdtls.clients.LockOuts;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.machine.RunKind;
 import java.util.List;
@@ -69,6 +70,15 @@ final class WayOut {
         if (story.get(story.size() - 2).toString().contains("Run it again: etcdtls enroll")) {
             return succeeds(trial, Command.ENROLL, fitted);
         }
+        // A revocation that has changed nothing starts anew, and is rightly refused for a joiner that serves plaintext.
+        if (trial.refusal.findings().stream()
+                        .anyMatch(finding -> finding.error()
+                                && finding.id() == FindingId.CERT_REVOKED
+                                && trial.cluster.named(finding.member()).joined)
+                && trial.workspace.read().stream()
+                        .allMatch(run -> run.begunOnly() || run.progress().closed())) {
+            return true;
+        }
         // With no member to ask, a change of membership shows only once one is back. The message says to go on.
         if (exit.equals(DONE)
                 || (blind
@@ -78,10 +88,16 @@ final class WayOut {
         }
         if (!trial.waivesClients
                 && trial.refusal.findings().stream()
-                        .anyMatch(finding -> finding.error()
-                                && (finding.id() == FindingId.TLS_CLIENT
-                                        || finding.id() == FindingId.PLAINTEXT_CLIENT))) {
+                        .anyMatch(finding ->
+                                finding.error() && LockOuts.isGuard(finding.id().id()))) {
             trial.waivesClients = true;
+            return succeeds(trial, command, fitted);
+        }
+        if (trial.refusal.findings().stream()
+                        .anyMatch(finding -> finding.error() && finding.id() == FindingId.MEMBER_ADDRESS)
+                && trial.cluster.hosts.stream().anyMatch(host -> host.renumbered)) {
+            trial.judge.tell("the host gets its first address again");
+            trial.cluster.hosts.forEach(host -> host.renumbered = false);
             return succeeds(trial, command, fitted);
         }
         List<Finding> named = trial.refusal.findings().stream()

@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Hosts that exist only as maps of files, for tests of the pure core. */
 public final class MemoryHosts {
@@ -59,8 +60,13 @@ public final class MemoryHosts {
 
     /** A host whose process, if it has one, may have started from other files than it has now. */
     public static Node host(String name, HostFiles files, Optional<StartCommand> running, Instant now) {
+        return host(name, files, running, now, 1, Set.of());
+    }
+
+    public static Node host(
+            String name, HostFiles files, Optional<StartCommand> running, Instant now, int pid, Set<String> addresses) {
         Deployment deployment = deployment(files);
-        Optional<EtcdProcess> process = running.map(command -> process(command, now));
+        Optional<EtcdProcess> process = running.map(command -> process(command, now, pid));
         return new Node(
                         location(name),
                         Optional.empty(),
@@ -70,14 +76,17 @@ public final class MemoryHosts {
                         MemberRuntime.of(process, deployment, files),
                         Optional.empty(),
                         Health.down("it was not asked"),
-                        HostFacts.unknown(now))
+                        with(HostFacts.unknown(now), List.of(), LoadedCas.UNKNOWN, new HostAddresses(addresses)))
                 .reading(files, "");
     }
 
     /** The same host, with this log and this note on it. */
     public static Node having(Node node, List<String> log, LoadedCas note) {
-        HostFacts was = node.facts();
-        return node.with(new HostFacts(
+        return node.with(with(node.facts(), log, note, node.facts().addresses()));
+    }
+
+    private static HostFacts with(HostFacts was, List<String> log, LoadedCas note, HostAddresses addresses) {
+        return new HostFacts(
                 was.clock(),
                 was.owner(),
                 was.freeBytes(),
@@ -93,11 +102,15 @@ public final class MemoryHosts {
                 was.storage(),
                 was.ports(),
                 note,
-                was.addresses()));
+                addresses);
     }
 
     public static EtcdProcess process(StartCommand command, Instant started) {
-        return new EtcdProcess(1, 1, started, "998:998", "etcd.service", false, "/", command);
+        return process(command, started, 1);
+    }
+
+    private static EtcdProcess process(StartCommand command, Instant started, int pid) {
+        return new EtcdProcess(pid, 1, started, "998:998", "etcd.service", false, "/", command);
     }
 
     public static Node unreachable(String name, Optional<Member> member, Failure problem) {

@@ -48,6 +48,7 @@ class LifeIT {
             desk.shell("cp next/{ca,client,client-key}.pem application").expect(0);
             desk.run("rotate", "--drop-old-ca").expect(0);
 
+            changeThePolicy(desk);
             handOver(desk);
             renew(desk);
             lab.assertMutualTls(application);
@@ -63,6 +64,37 @@ class LifeIT {
             assertThat(desk.run("rollback").expect(3).words()).contains("error plaintext-client", "10.77.0.1");
             assertThat(witness.finish().lost()).isZero();
         }
+    }
+
+    /** Settings, a name and an address from the plan, a revocation, and an edit of the operator's own. */
+    private static void changeThePolicy(Desk desk) throws IOException {
+        Lab lab = desk.lab();
+        String moved = lab.address(2).replaceFirst("\\d+$", "42");
+        lab.must(2, "ip address add " + moved + "/24 dev eth0");
+        desk.edit(
+                "\ncertificates:", "\nsettings: {tls-min-version: TLS1.2}\ncertificates:\n  names: [etcd.example.com]");
+        desk.edit("host: m2", "host: m2\n    address: " + moved);
+        desk.run("migrate").expect(0);
+        assertThat(lab.etcdctl("member", "list").expect(0).out()).contains("https://" + moved + ":2380");
+        desk.shell("openssl x509 -in next/m1.pem -noout -checkhost etcd.example.com | grep 'does match'")
+                .expect(0);
+        // The witness knows the first address only.
+        desk.edit("address: " + moved, "address: " + lab.address(2));
+        desk.run("migrate").expect(0);
+
+        String plan = desk.planFile().toString();
+        Tool.run("certs", "issue", "-f", plan, "--client", "billing").expect(0);
+        assertThat(Tool.run("certs", "revoke", "-f", plan, "billing", "--yes")
+                        .expect(0)
+                        .words())
+                .contains("refused a handshake");
+
+        lab.must(
+                1,
+                "printf '[Service]\\nEnvironment=ETCD_SNAPSHOT_COUNT=7000\\n' >/etc/systemd/system/etcd.service.d/count.conf; systemctl daemon-reload");
+        desk.run("restart").expect(0);
+        assertThat(lab.must(1, "tr '\\0' ' ' </proc/$(systemctl show -P MainPID etcd)/environ"))
+                .contains("ETCD_SNAPSHOT_COUNT=7000");
     }
 
     private static void renew(Desk desk) {
