@@ -64,6 +64,21 @@ record CertificateDifferences(Plan plan, Preflight preflight, RunHistory history
                     Optional.of(TrustFirst.goOn(plan, named)
                             + Differences.downtime(plan, preflight.cluster().survey()))));
         }
+        Survey survey = preflight.cluster().survey();
+        List<String> few = OutdatedPlan.stragglers(plan, preflight).stream()
+                .map(Node::name)
+                .toList();
+        if (few.size() * 2 < survey.readable().size()) {
+            String behind = "The certificates of " + String.join(", ", few)
+                    + " are not from the plan's CA, as the other members' are.";
+            return Optional.of(
+                    few.stream().allMatch(name -> named.has("cert", name))
+                            ? new Difference(
+                                    behind,
+                                    Optional.of("etcdtls rotate " + plan.options() + " --certs "
+                                            + Script.word(named.folder().toString())))
+                            : renewal(behind, "rotate", ""));
+        }
         // The plan's CA may have been replaced for a reason, so no command that goes back to it is named.
         String text = "The plan names " + named.folder()
                 + ", whose CA has not issued the certificates that the members show.";

@@ -12,6 +12,7 @@ import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.rollout.RunHistory;
+import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
 import java.util.Arrays;
@@ -31,7 +32,8 @@ final class OutdatedPlan {
         // yet.
         if (firstStage(session.history()).isPresent()
                 ? awaitsLeaves(plan, session.preflight, session.history(), session.workspace)
-                : issued(plan, session.preflight)) {
+                : stragglers(plan, session.preflight).size() * 2
+                        < survey.readable().size()) {
             return;
         }
         // A CA that the members have never had is a new one, which the operator has put into the plan on purpose.
@@ -74,12 +76,16 @@ final class OutdatedPlan {
         return firstStage(history)
                 .filter(start -> start.certificates().changes()
                         ? names(plan, workspace, start.certificates().after())
-                        : !issued(plan, preflight))
+                        : !stragglers(plan, preflight).isEmpty())
                 .isPresent();
     }
 
-    private static boolean issued(Plan plan, Preflight preflight) {
-        return preflight.cluster().survey().readable().stream().allMatch(preflight.supply(plan.certificates())::issued);
+    /** The members whose certificates are not from the plan's CA. While they are the fewer, it is they who are out of date. */
+    static List<Node> stragglers(Plan plan, Preflight preflight) {
+        Supply supply = preflight.supply(plan.certificates());
+        return preflight.cluster().survey().readable().stream()
+                .filter(node -> !supply.issued(node))
+                .toList();
     }
 
     private static boolean names(Plan plan, Workspace workspace, String section) {
