@@ -37,7 +37,10 @@ public final class NameReissue {
         }
     }
 
-    /** @param files what the plan's folder gets when the run ends, if it holds the members' pairs at all */
+    /**
+     * What is wanted with the new pairs.
+     *
+     * @param files what the plan's folder gets when the run ends, if it holds the members' pairs at all */
     public record Reissued(Wanted wanted, Optional<Replacement> files) {}
 
     private final Survey survey;

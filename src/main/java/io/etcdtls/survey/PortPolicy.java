@@ -29,6 +29,8 @@ public record PortPolicy(
         List<Certificate> authorities,
         Optional<Revocations> revocations) {
     /**
+     * The revocation list of a port.
+     *
      * @param serials absent if the file cannot be read as a list
      * @param ignored whether this release lets a listed caller in on this port all the same
      */
