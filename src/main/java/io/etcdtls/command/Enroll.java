@@ -137,7 +137,8 @@ public record Enroll(Plan saved, MemberLocation host) implements Operation {
             throw Failure.refused(
                     host.host(),
                     "etcd runs here, and does not serve this cluster.",
-                    "Stop it, and empty its data folder if that is from another cluster or an earlier member.");
+                    keepThePodDown(joiner)
+                            + "Stop it, and empty its data folder if that is from another cluster or an earlier member.");
         }
         if (joiner.member().isPresent()) {
             throw Failure.refused(
@@ -197,9 +198,27 @@ public record Enroll(Plan saved, MemberLocation host) implements Operation {
                         used
                                 ? "This folder holds the data of another cluster or an earlier member. etcd would start from it, and not join."
                                 : "Nothing shows that this data folder is empty: " + found.problem() + ".",
-                        "Move what it holds away, and run enroll again.");
+                        keepThePodDown(joiner) + "Move what it holds away, and run enroll again.");
             }
         }
+    }
+
+    /** A kubelet starts a pod again for as long as it sees the manifest, and each start writes to the data folder. */
+    private static String keepThePodDown(Node joiner) {
+        return joiner.deployment().standIns().entrySet().stream()
+                .filter(manifest -> isInPlace(joiner, manifest.getKey()))
+                .map(manifest -> "First take its manifest from the kubelet, to where enroll finds it: sudo mkdir -p "
+                        + Script.word(HostFile.parent(manifest.getValue())) + " && "
+                        + move(manifest.getKey(), manifest.getValue()) + "\n")
+                .collect(Collectors.joining());
+    }
+
+    private static boolean isInPlace(Node joiner, String manifest) {
+        return joiner.deployment().configuration().files().get(manifest).exists();
+    }
+
+    private static String move(String from, String to) {
+        return "sudo mv " + Script.word(from) + " " + Script.word(to);
     }
 
     private Plan.Certificates certificates(Session session, Node joiner) {
@@ -253,6 +272,15 @@ public record Enroll(Plan saved, MemberLocation host) implements Operation {
                 + " --peer-urls " + Url.join(urls));
         session.reporter.result(
                 "Then start etcd on " + host.host() + ". Its initial-cluster names the members of today.");
+        joiner.deployment().standIns().forEach((manifest, waiting) -> {
+            if (isInPlace(joiner, manifest)) {
+                session.reporter.result(
+                        "Its manifest is in place, so start the kubelet there, or restart it: it waits up to five minutes before it tries a failed pod again.");
+            } else {
+                session.reporter.result("To start it, give its manifest to the kubelet there:");
+                session.reporter.command(move(waiting, manifest));
+            }
+        });
         // etcd refuses a joiner whose initial-cluster lacks a member.
         PlanMembers.awaited(saved, session.cluster, session.history()).stream()
                 .filter(other -> !other.name().equals(joiner.name()))

@@ -63,6 +63,10 @@ record Kubelet(boolean live, List<String> paths, String folder, String logs, Str
                         .collect(Collectors.toUnmodifiableSet()));
     }
 
+    Kubelet watching(String path) {
+        return new Kubelet(live, List.of(path), folder, logs, node, busyPorts);
+    }
+
     /** Whether moving this manifest would have any effect, as far as can be told. */
     boolean watches(String manifest) {
         return !live || paths.contains(manifest) || paths.contains(HostFile.parent(manifest));

@@ -107,6 +107,22 @@ record StaticPod(String manifest, Pod pod, Kubelet kubelet, List<String> twins, 
         }
     }
 
+    /** A new host's kubelet may be stopped to keep the pod from starting. With no data, there is no container for it to restart. */
+    StaticPod awaitingItsKubelet(HostFiles files) {
+        if (!kubelet.live()
+                || !kubelet.paths().isEmpty()
+                || command().isEmpty()
+                || discards(settings().dataFolder()).isPresent()) {
+            return this;
+        }
+        HostFile data = files.get(hostPath(settings().dataFolder()));
+        boolean unused = !data.exists()
+                || (data.kind() == HostFile.Kind.FOLDER && !data.children().contains("member"));
+        return unused
+                ? new StaticPod(manifest, pod, kubelet.watching(HostFile.parent(manifest)), twins, configuration)
+                : this;
+    }
+
     /** A restart deletes the pod, and the next one has another uid. */
     @Override
     public Optional<String> discards(String path) {
@@ -168,9 +184,15 @@ record StaticPod(String manifest, Pod pod, Kubelet kubelet, List<String> twins, 
     /** The kubelet ignores a manifest that has not changed, and is slow to replace a pod whose manifest has. */
     @Override
     public Script apply(Script write, Activation activation) {
-        Script script = Script.resource(StaticPod.class, "restart.sh", manifest, ManifestFolder.waiting(manifest))
-                .then(write)
-                .add("[ $? = 0 ] || exit 1");
+        Script script = Script.resource(StaticPod.class, "restart.sh", manifest, ManifestFolder.waiting(manifest));
+        if (!activation.restart()
+                && !activation.quorum()
+                && activation.process().isEmpty()) {
+            // The pod of a host that is being enrolled must not start before "member add", so a manifest that is out
+            // stays out.
+            script.add("[ -e \"$manifest\" ] || trap - EXIT");
+        }
+        script.then(write).add("[ $? = 0 ] || exit 1");
         return activation.restart()
                 ? script.add(
                         "restart_pod {} {} {}",
@@ -180,7 +202,7 @@ record StaticPod(String manifest, Pod pod, Kubelet kubelet, List<String> twins, 
                                 .process()
                                 .map(old -> List.of((long) old.pid(), old.startTicks()))
                                 .orElse(List.of()))
-                : script.add("[ -L \"$manifest\" ] || move_in");
+                : script.add("[ -L \"$manifest\" ] || [ ! -e \"$manifest\" ] || move_in");
     }
 
     @Override

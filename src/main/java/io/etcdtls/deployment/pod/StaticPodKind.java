@@ -58,7 +58,7 @@ public final class StaticPodKind implements DeploymentKind {
                 if (!copies.contains(manifest) && files.get(manifest).kind() != HostFile.Kind.FOLDER) {
                     StaticPod pod = PodManifest.read(files, manifest, kubelet);
                     copies.addAll(pod.twins());
-                    pods.add(pod);
+                    pods.add(pod.awaitingItsKubelet(files));
                 }
             }
         }
