@@ -14,10 +14,12 @@ import io.etcdtls.survey.ClientSetup;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -110,29 +112,42 @@ public final class ClientHelp {
     }
 
     private void patroni() {
-        // Of two sections, or with none that could be read, the newest API that the members have is the likelier.
+        // Of two sections, Patroni takes "etcd". With none that could be read, the members' newest API is the likelier.
         boolean variables = setup.values().keySet().stream().anyMatch(key -> key.startsWith("PATRONI_"));
         boolean v2 = setup.values().isEmpty()
                 ? cluster.onlyV2()
-                : setup.values().keySet().stream().noneMatch(key -> key.matches("etcd3.*|PATRONI_ETCD3.*"));
+                : setup.values().keySet().stream().anyMatch(key -> key.matches("etcd\\..*|PATRONI_ETCD_.*"));
         String section = v2 ? "etcd" : "etcd3";
         UnaryOperator<String> key =
                 word -> variables ? ("PATRONI_" + section + "_" + word).toUpperCase(Locale.ROOT) : section + "." + word;
-        // In the order in which Patroni prefers them.
-        String source = Stream.of("proxy", "url", "hosts", "host", "srv")
-                .filter(word -> setup.values().containsKey(key.apply(word)))
+        Predicate<String> has = word -> setup.values().containsKey(key.apply(word));
+        // Patroni takes proxy, else srv under any of its names, else hosts, else url, else host. It falls back on the
+        // last three when the records do not resolve, so those move to TLS too.
+        Optional<String> srv = Stream.of("srv_domain", "discovery_srv", "srv")
+                .filter(has)
                 .findFirst()
-                .orElse("hosts");
+                .filter(word -> !has.test("proxy"));
+        Optional<String> named =
+                Stream.of("proxy", "hosts", "url", "host").filter(has).findFirst();
+        String source = named.orElse("hosts");
         String endpoints = setup.value(key.apply(source));
-        boolean url = source.equals("proxy") || source.equals("url");
-        secure = url
-                ? endpoints.startsWith("https://")
-                : setup.value(key.apply("protocol")).equals("https");
-        if (source.equals("srv")) {
-            notes.add("Its SRV records must be the ones for TLS, _etcd-client-ssl.");
-        } else {
+        // A URL gives the protocol and the login, also beside hosts.
+        Optional<String> urlKey =
+                Stream.of("proxy", "url").filter(has).findFirst().map(key);
+        boolean url = urlKey.isPresent();
+        secure = urlKey.map(found -> setup.value(found).startsWith("https://"))
+                .orElse(setup.value(key.apply("protocol")).equals("https"));
+        if (srv.isPresent()) {
+            String suffix = setup.value(key.apply("srv_suffix"));
+            notes.add("It looks up " + key.apply(srv.get())
+                    + " before any other endpoint, and the record's name decides its protocol."
+                    + " Once it has the files, publish the members' TLS ports as _etcd-client-ssl"
+                    + (suffix.isEmpty() ? "" : "-" + suffix) + "._tcp." + setup.value(key.apply(srv.get())) + ".");
+        }
+        if (srv.isEmpty() || named.isPresent()) {
             endpoints(key.apply(source), cluster.all().replace("https://", ""));
         }
+        urlKey.filter(found -> !found.equals(key.apply(source))).ifPresent(found -> endpoints(found, ""));
         if (!url) {
             set(key.apply("protocol"), "https");
             String port = setup.value(key.apply("port"));
@@ -154,7 +169,7 @@ public final class ClientHelp {
             set(key.apply("use_proxies"), "true");
             notes.add(
                     "Without use_proxies it follows the advertised URLs back to http. With it, it uses only the endpoints that it is given"
-                            + (endpoints.isEmpty() || endpoints.contains(",")
+                            + (srv.isPresent() || endpoints.isEmpty() || endpoints.contains(",")
                                     ? "."
                                     : ", so list every member under hosts."));
         }
@@ -321,11 +336,32 @@ public final class ClientHelp {
                 order(restart == null ? "." : ":\n  " + restart));
     }
 
+    /** kubeadm writes the manifest anew from this ConfigMap at each upgrade and join, which would undo the edit. */
+    private String kubeadmConfig() {
+        Map<String, String> flags = new HashMap<>(setup.values());
+        edits.forEach(edit -> flags.put(edit.key(), edit.to()));
+        StringBuilder text = new StringBuilder(
+                "Under kubeadm, put the same into the ClusterConfiguration, or an upgrade or a join undoes it:"
+                        + "\n  kubectl -n kube-system edit configmap kubeadm-config\n  etcd:\n    external:\n      endpoints: ");
+        text.append(Arrays.stream(flags.getOrDefault("--etcd-servers", "").split(","))
+                .map(Yaml::quote)
+                .collect(Collectors.joining(", ", "[", "]")));
+        for (String key : List.of("caFile", "certFile", "keyFile")) {
+            Optional.ofNullable(flags.get("--etcd-" + key.toLowerCase(Locale.ROOT)))
+                    .ifPresent(path -> text.append("\n      " + key + ": " + Yaml.quote(path)));
+        }
+        return text + "\nChange any etcd-* entry under apiServer.extraArgs too, since those win.";
+    }
+
     /** @param command how a sentence about the restart ends */
     private List<String> order(String command) {
         if (setup.start() == ClientSetup.Start.POD && setup.program() == ClientSetup.Program.KUBE_APISERVER) {
             return List.of(
-                    "On one host at a time, save it. The kubelet restarts the pod, and would run a copy in that folder too.");
+                    "On one host at a time, save it. The kubelet restarts the pod, and would run a copy in that folder too.",
+                    kubeadmConfig());
+        }
+        if (!wasSeen() && setup.program() == ClientSetup.Program.KUBE_APISERVER) {
+            return List.of("On one host at a time, save it and restart" + command, kubeadmConfig());
         }
         if (setup.program() != ClientSetup.Program.PATRONI) {
             return List.of("On one host at a time, save it and restart" + command);

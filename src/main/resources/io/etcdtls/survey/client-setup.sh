@@ -50,7 +50,7 @@ place() { row place "$(while read -r file; do ! grep -Iqs -e "^[^#;]*$1" "$file"
     patroni* | python*)
       words "$process/cmdline" | head -n 3 | grep -qE '(^|/)patroni(\.py)?$' || exit 0
       echo "program PATRONI"
-      words "$process/environ" | grep -E '^PATRONI_ETCD3?_(HOSTS?|PORT|URL|PROXY|SRV|PROTOCOL|USE_PROXIES|USERNAME|CACERT|CERT|KEY)=' |
+      words "$process/environ" | grep -E '^PATRONI_ETCD3?_(HOSTS?|PORT|URL|PROXY|SRV|SRV_SUFFIX|PROTOCOL|USE_PROXIES|USERNAME|CACERT|CERT|KEY)=' |
         while read -r line; do row set "$line"; done
       unit_files | place PATRONI_ETCD
       file=$(words "$process/cmdline" | tail -n 1)

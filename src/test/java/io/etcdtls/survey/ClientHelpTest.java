@@ -139,7 +139,44 @@ class ClientHelpTest {
                 mounted);
         String text = help(pod).orElseThrow();
         assertThat(text).contains("to /etc/kubernetes/manifests/api.yaml:").doesNotContain("systemctl");
+        assertThat(text)
+                .contains(
+                        "edit configmap kubeadm-config",
+                        "endpoints: [\"https://127.0.0.1:2379\"]",
+                        "keyFile: \"/etc/kubernetes/pki/etcd-client/kube-apiserver-key.pem\"");
         assertThat(text.contains("volumeMounts") && text.contains("hostPath")).isEqualTo(!mounted);
+    }
+
+    private String helpForPatroni(String config) throws IOException {
+        return help(examine("patroni", Map.of(), file("order.yml", config)).orElseThrow())
+                .orElseThrow()
+                .replaceAll("\\s+", " ");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"srv", "srv_domain", "discovery_srv"})
+    void patroniPrefersItsRecordsToAllButAProxy(String key) throws IOException {
+        String records = "etcd3:\n  " + key + ": db.test\n  srv_suffix: east\n";
+
+        assertThat(helpForPatroni(records))
+                .contains("_etcd-client-ssl-east._tcp.db.test")
+                .doesNotContain("etcd3.hosts");
+        assertThat(helpForPatroni(records + "  hosts: 192.0.2.1:2379"))
+                .contains("_etcd-client-ssl-east._tcp.db.test", "+ etcd3.protocol: https");
+        assertThat(helpForPatroni(records + "  url: http://192.0.2.1:2379"))
+                .contains("_etcd-client-ssl", "+ etcd3.url: https://192.0.2.1:2379");
+        assertThat(helpForPatroni(records + "  proxy: http://192.0.2.1:2379"))
+                .contains("+ etcd3.proxy: https://")
+                .doesNotContain("_etcd-client-ssl");
+    }
+
+    @Test
+    void patroniPrefersHostsToAUrlAndItsV2SectionToTheOther() throws IOException {
+        assertThat(helpForPatroni("etcd3:\n  url: http://192.0.2.1:2379\n  hosts: [\"http://192.0.2.2:2379\"]"))
+                .contains("+ etcd3.hosts: https://192.0.2.2:2379", "+ etcd3.url: https://192.0.2.1:2379");
+        assertThat(helpForPatroni("etcd3:\n  host: 192.0.2.1\netcd:\n  host: 192.0.2.1"))
+                .contains("+ etcd.protocol: https")
+                .doesNotContain("etcd3.");
     }
 
     @Test
