@@ -28,6 +28,7 @@ public enum FindingId {
     CERT_ALLOWED_NAME(Matters.TO_CERTIFICATES, Cure.TAKING_UP),
     CA_NEWER,
     CA_OLD_TRUSTED,
+    CA_COPY,
     AUTO_TLS(Matters.TO_CERTIFICATES, Cure.TAKING_UP),
     CIPHER_SUITES(Matters.ALWAYS, Cure.TAKING_UP),
     WEAK_TLS,

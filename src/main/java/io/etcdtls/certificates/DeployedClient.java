@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -36,6 +37,11 @@ import java.util.stream.Stream;
  * @param planned whether it is an application of the plan, whose files a rotation replaces
  */
 public record DeployedClient(String name, String host, boolean planned, Credentials files) {
+    private static final String API_SERVER = ClientSetup.Program.KUBE_APISERVER.label();
+    private static final String UNLISTED =
+            "this host runs no API server, and no renewal here reaches the hosts that do. List them under"
+                    + " \"applications\" in the plan, as kube-apiserver: see \"External etcd\" in docs/kubeadm.md";
+
     /** A host that cannot be read gives an unreadable file, so that it hides no other. */
     public static DeployedClient planned(PlannedApplication application, String host, Supplier<DeployedFiles> read) {
         try {
@@ -47,25 +53,51 @@ public record DeployedClient(String name, String host, boolean planned, Credenti
         }
     }
 
-    /** The kube-apiservers, Patronis and APISIXes on this member's host that reach this cluster over TLS. */
-    public static List<DeployedClient> recognised(LiveMember member, List<LiveMember> members) {
-        String host = member.location().host();
-        // The pair that kubeadm keeps for its API server counts among the member's own files.
-        boolean kubeadm = member.deployment().kubeadmPaths().isPresent();
+    /** The kube-apiservers, Patronis and APISIXes on this host that reach this cluster over TLS. */
+    public static List<DeployedClient> recognised(String host, RemoteFiles.Shell shell, List<LiveMember> members) {
         Map<String, DeployedClient> found = new TreeMap<>();
         try {
-            for (ClientSetup setup : ClientSetups.running(member)) {
-                read(
-                                member.host()::run,
-                                setup,
-                                members.stream().map(LiveMember::runtime).toList())
-                        .filter(client -> !(kubeadm && client.place().endsWith("/apiserver-etcd-client.crt")))
+            for (ClientSetup setup : ClientSetups.running(host, shell)) {
+                read(shell, setup, members.stream().map(LiveMember::runtime).toList())
                         .ifPresent(client -> found.putIfAbsent(client.place(), client));
             }
         } catch (IOException | UncheckedIOException e) {
             return List.of(unread("a client", host, false, "its processes", Failure.reason(e)));
         }
         return List.copyOf(found.values());
+    }
+
+    /**
+     * Squares the clients with the pairs that kubeadm keeps for API servers. On a control plane node that pair is the one in
+     * use, and counts among the member's own files. On a host of an external etcd it is only the original of copies
+     * elsewhere, so until the plan names their hosts, the API server is a client that cannot be read.
+     *
+     * @param kubeadm the path of apiserver-etcd-client.crt by host, for the members' hosts that have one
+     * @param controlPlanes those of the hosts that have an API server's own certificate, whether it runs or not
+     */
+    public static List<DeployedClient> besideKubeadm(
+            List<DeployedClient> clients, Map<String, String> kubeadm, Set<String> controlPlanes) {
+        List<DeployedClient> all = new ArrayList<>(clients);
+        all.removeIf(client -> !client.planned
+                && kubeadm.containsKey(client.host)
+                && client.place().endsWith("/apiserver-etcd-client.crt"));
+        List<DeployedClient> servers =
+                clients.stream().filter(DeployedClient::isApiServer).toList();
+        if (servers.stream().noneMatch(server -> server.planned || !kubeadm.containsKey(server.host))) {
+            kubeadm.keySet().stream()
+                    .sorted()
+                    .filter(host -> !controlPlanes.contains(host)
+                            && servers.stream().noneMatch(server -> server.host.equals(host)))
+                    .findFirst()
+                    .ifPresent(host -> all.add(
+                            unread(API_SERVER, host, false, "the copy in use of " + kubeadm.get(host), UNLISTED)));
+        }
+        return all;
+    }
+
+    /** By its program, or by the name that "clients" gives its entry in a plan. */
+    public boolean isApiServer() {
+        return name.startsWith(API_SERVER);
     }
 
     /** Empty for a client without TLS files, and for one of another cluster that shares the host. */
@@ -179,7 +211,9 @@ public record DeployedClient(String name, String host, boolean planned, Credenti
         return gaps().stream()
                 .findFirst()
                 .map(gap -> "On " + host + ", " + gap.place() + " of " + name + " cannot be read: " + gap.problem()
-                        + ". Put the file back, or correct the client's settings.")
+                        + (gap.problem().contains(UNLISTED)
+                                ? "."
+                                : ". Put the file back, or correct the client's settings."))
                 .or(
                         () -> expiries(List.of()).stream()
                                 .filter(expiry -> expiry.limiting().notAfter().isBefore(limit))

@@ -22,11 +22,14 @@ import io.etcdtls.lifecycle.Proposal;
 import io.etcdtls.lifecycle.RunSummary;
 import io.etcdtls.lifecycle.Session;
 import io.etcdtls.machine.RunKind;
+import io.etcdtls.pki.Authorities;
+import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.EarlierFiles;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planner.Step;
+import io.etcdtls.survey.CaCopy;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
@@ -176,6 +179,7 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
                                             : apiServers
                                                     .downtime(judged.schedule().steps())
                                                     .stream(),
+                                    outOfReach(session, judged, offered, notices).findings().stream(),
                                     notServed(session, judged))
                             .flatMap(findings -> findings)
                             .toList()));
@@ -196,6 +200,49 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
                         + folder + ".",
                 judged,
                 certificates);
+    }
+
+    /** What holds the old CA, or a pair from it, where no step reaches. It stops the drop, and a new CA announces it. */
+    private Audit outOfReach(Session session, Judgement judged, Supply offered, List<String> notices) {
+        Survey survey = judged.survey();
+        boolean otherCa = survey.readable().stream()
+                .anyMatch(node -> !Authorities.without(
+                                node.runtime().credentials(Side.CLIENT).authorities(),
+                                offered.orPresent(node, Side.CLIENT).authorities())
+                        .isEmpty());
+        if (!otherCa || judged.schedule().steps().isEmpty()) {
+            return new Audit(List.of());
+        }
+        List<Finding> findings = new ArrayList<>();
+        for (CaCopy copy : session.cluster.caCopies()) {
+            if (dropOldCa) {
+                findings.add(new Finding(
+                        FindingId.CA_COPY, Finding.Severity.ERROR, "", copy.where(), copy.effect(), copy.remedy()));
+            } else {
+                notices.add("Before the old CA is dropped, see to " + copy.where() + ". " + copy.effect() + " "
+                        + copy.remedy());
+            }
+        }
+        if (dropOldCa) {
+            List<Certificate> staying =
+                    offered.orPresent(survey.readable().get(0), Side.CLIENT).authorities();
+            session.cluster.deployedClients(Optional.of(plan)).stream()
+                    .filter(client -> client.isApiServer()
+                            && !client.planned()
+                            && client.files().pair().isPresent())
+                    .filter(client -> client.files().chain().isEmpty()
+                            || !Authorities.vouchFor(staying, client.files().chain()))
+                    .forEach(
+                            client -> findings.add(
+                                    new Finding(
+                                            FindingId.API_SERVER,
+                                            Finding.Severity.ERROR,
+                                            "",
+                                            client.host() + ": " + client.place(),
+                                            "Nothing shows that this kube-apiserver has a pair from the new CA. The drop would cut it off from etcd.",
+                                            "List its hosts under \"applications\" in the plan, as kube-apiserver, and point it at those files: see \"External etcd\" in docs/kubeadm.md.")));
+        }
+        return new Audit(findings).lowering(session.preflight.waivers().lowered());
     }
 
     private static boolean awaitsSigning(Plan.Certificates certificates, Survey survey) {

@@ -17,6 +17,7 @@ import io.etcdtls.planfile.Plan;
 import io.etcdtls.rollout.RunHosts;
 import io.etcdtls.survey.Admissions;
 import io.etcdtls.survey.ApiServer;
+import io.etcdtls.survey.CaCopy;
 import io.etcdtls.survey.ClientList;
 import io.etcdtls.survey.NextStart;
 import io.etcdtls.survey.Node;
@@ -86,6 +87,11 @@ public interface ConnectedCluster extends AutoCloseable {
 
     /** The kube-apiservers that run on a member's host now. */
     default List<ApiServer> apiServers(Node node) {
+        return List.of();
+    }
+
+    /** The copies of etcd's CA that Kubernetes' keys tell of. */
+    default List<CaCopy> caCopies() {
         return List.of();
     }
 

@@ -21,6 +21,7 @@ import io.etcdtls.rollout.RunHosts;
 import io.etcdtls.survey.Admissions;
 import io.etcdtls.survey.ApiServer;
 import io.etcdtls.survey.ApiServers;
+import io.etcdtls.survey.CaCopy;
 import io.etcdtls.survey.ClientList;
 import io.etcdtls.survey.ClientSetup;
 import io.etcdtls.survey.ClientSetups;
@@ -36,12 +37,15 @@ import io.etcdtls.survey.Surveyor;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A real cluster. */
@@ -156,11 +160,53 @@ public final class LiveCluster implements ConnectedCluster {
                         host -> DeployedClient.planned(application, host, () -> deployed(found, application, host))))));
         // A client whose files the plan delivers is listed once, as that application.
         List<DeployedClient> planned = List.copyOf(all);
-        Parallel.map(members(), member -> DeployedClient.recognised(member, members())).stream()
+        // An application's host is searched too, since its program may still read other files than those delivered.
+        List<String> hosts = Stream.concat(
+                        members().stream().map(member -> member.location().host()),
+                        planned.stream().map(DeployedClient::host))
+                .distinct()
+                .toList();
+        Parallel.map(hosts, host -> recognised(host, plan.map(Plan::sudo).orElse(true))).stream()
                 .flatMap(List::stream)
                 .filter(client -> planned.stream().noneMatch(client::sameAs))
                 .forEach(all::add);
-        return all;
+        Map<String, String> kubeadm = new HashMap<>();
+        Set<String> controlPlanes = new HashSet<>();
+        for (LiveMember member : members()) {
+            String host = member.location().host();
+            ApiServers.kubeadmsPair(member).ifPresent(path -> kubeadm.put(host, path));
+            if (ApiServers.isControlPlane(member)) {
+                controlPlanes.add(host);
+            }
+        }
+        return DeployedClient.besideKubeadm(all, kubeadm, controlPlanes);
+    }
+
+    private List<DeployedClient> recognised(String host, boolean sudo) {
+        try {
+            return DeployedClient.recognised(host, clusterHosts.reach(host, sudo)::run, members());
+        } catch (Failure unreachable) {
+            // The application that is listed for this host says so.
+            return List.of();
+        }
+    }
+
+    @Override
+    public List<CaCopy> caCopies() {
+        String problem = "no member serves";
+        for (Node node : survey().readable()) {
+            try {
+                if (node.health().serving()) {
+                    return member(node).call(CaCopy::find);
+                }
+            } catch (IOException e) {
+                problem = Failure.reason(e);
+            }
+        }
+        // Without kubeadm's files, nothing suggests that these keys exist.
+        return survey().readable().stream().anyMatch(node -> node.kubeadm().isPresent())
+                ? List.of(CaCopy.unknown(problem))
+                : List.of();
     }
 
     @Override

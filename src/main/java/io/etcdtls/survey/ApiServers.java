@@ -1,6 +1,7 @@
 package io.etcdtls.survey;
 
 import io.etcdtls.cluster.Addresses;
+import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.KubeadmPaths;
 import io.etcdtls.etcd.Endpoint;
@@ -26,6 +27,24 @@ public final class ApiServers {
         return parse(
                 member.host().run(Script.resource(ApiServers.class, "api-servers.sh", kept)),
                 url -> unready(member, url));
+    }
+
+    /** The path of the client certificate that kubeadm has made for API servers, if this member's host has one. */
+    public static Optional<String> kubeadmsPair(LiveMember member) {
+        return member.deployment().kubeadmPaths().stream()
+                .flatMap(paths -> paths.paths().stream())
+                .filter(path -> path.endsWith("/apiserver-etcd-client.crt")
+                        && member.files().get(path).exists())
+                .findFirst();
+    }
+
+    /** Whether kubeadm has set this host up for an API server, which may be down. The host of an external etcd lacks this file. */
+    public static boolean isControlPlane(LiveMember member) {
+        return kubeadmsPair(member)
+                .filter(path -> member.files()
+                        .get(HostFile.parent(path) + "/apiserver.crt")
+                        .exists())
+                .isPresent();
     }
 
     /** Whether Kubernetes keeps an API while the server at this URL on this member's host restarts. */

@@ -30,6 +30,9 @@ public final class ClientSetups {
                             "url",
                             "proxy",
                             "srv",
+                            "srv_domain",
+                            "discovery_srv",
+                            "srv_suffix",
                             "protocol",
                             "use_proxies",
                             "username",
@@ -59,18 +62,19 @@ public final class ClientSetups {
                         members,
                         member -> candidates.stream()
                                 .filter(process -> process.member().equals(member.name()))
-                                .flatMap(process -> read(member, process).stream())
+                                .flatMap(
+                                        process -> read(member.location().host(), member.host()::run, process).stream())
                                 .toList())
                 .stream()
                 .flatMap(List::stream)
                 .toList();
     }
 
-    /** All that run on this member's host, connected or not: one whose certificate has ended cannot connect. */
-    public static List<ClientSetup> running(LiveMember member) throws IOException {
-        return member.host().run(Script.resource(ClientSetups.class, "client-processes.sh")).rows("pid").stream()
-                .map(row -> new ClientList.LocalProcess(member.name(), Integer.parseInt(row.get(0)), "", ""))
-                .flatMap(process -> read(member, process).stream())
+    /** All that run on this host, connected or not: one whose certificate has ended cannot connect. */
+    public static List<ClientSetup> running(String alias, RemoteFiles.Shell host) throws IOException {
+        return host.run(Script.resource(ClientSetups.class, "client-processes.sh")).rows("pid").stream()
+                .map(row -> new ClientList.LocalProcess(alias, Integer.parseInt(row.get(0)), "", ""))
+                .flatMap(process -> read(alias, host, process).stream())
                 .toList();
     }
 
@@ -84,9 +88,9 @@ public final class ClientSetups {
                 : PemFile.of(where, output.value("pem").map(Output::decode).orElse("no certificate"));
     }
 
-    private static Optional<ClientSetup> read(LiveMember member, ClientList.LocalProcess process) {
+    private static Optional<ClientSetup> read(String alias, RemoteFiles.Shell host, ClientList.LocalProcess process) {
         try {
-            return parse(process, member.location().host(), member.host().run(script(process)));
+            return parse(process, alias, host.run(script(process)));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

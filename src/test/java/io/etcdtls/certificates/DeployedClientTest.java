@@ -9,6 +9,7 @@ import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;
+import io.etcdtls.pki.PemFile;
 import io.etcdtls.survey.ClientList;
 import io.etcdtls.survey.ClientSetup;
 import io.etcdtls.survey.Expiry;
@@ -22,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -97,6 +99,33 @@ class DeployedClientTest {
 
         assertThat(read("192.0.2.10:2379,192.0.2.1:12379", pair, trust)).isEmpty();
         assertThat(read("192.0.2.9:2379,192.0.2.1:2379", pair, trust)).isPresent();
+    }
+
+    @Test
+    void anExternalEtcdsApiServerIsAGapUntilThePlanNamesItsHosts() {
+        String path = "/etc/kubernetes/pki/apiserver-etcd-client.crt";
+        Map<String, String> kubeadm = Map.of("etcd1", path);
+        Pair pair = issuer.leaf(new Issuer.Subject("client", "", List.of()), ca);
+        Credentials files = Credentials.of(new Pair(PemFile.of(path, pair.chain()), pair.key()), ca.certificate());
+
+        assertThat(DeployedClient.besideKubeadm(List.of(), kubeadm, Set.of()))
+                .singleElement()
+                .satisfies(unlisted -> {
+                    assertThat(unlisted.gaps()).hasSize(1);
+                    assertThat(unlisted.trouble(Instant.now()).orElseThrow())
+                            .contains("runs no API server", "applications")
+                            .doesNotContain("Put the file back");
+                });
+        assertThat(DeployedClient.besideKubeadm(List.of(), kubeadm, Set.of("etcd1")))
+                .isEmpty();
+        assertThat(DeployedClient.besideKubeadm(
+                        List.of(new DeployedClient("kube-apiserver", "etcd1", false, files)), kubeadm, Set.of()))
+                .isEmpty();
+        List<DeployedClient> elsewhere = List.of(new DeployedClient("kube-apiserver", "cp1", false, files));
+        assertThat(DeployedClient.besideKubeadm(elsewhere, kubeadm, Set.of())).isEqualTo(elsewhere);
+        assertThat(DeployedClient.besideKubeadm(
+                        List.of(new DeployedClient("billing", "app1", true, files)), kubeadm, Set.of()))
+                .hasSize(2);
     }
 
     @Test

@@ -104,6 +104,7 @@ class KubeadmIT {
                 assertThat(rotated.words()).contains("key is copied to each host that has " + PKI + "/etcd/ca.key");
                 assertThat(api.pid()).isNotEqualTo(first);
                 assertKubeadmRenews(lab, 2);
+                assertCopiesOfTheCaStopTheDrop(new Desk(lab, folder));
                 Tool.run("rotate", "-f", plan, "--drop-old-ca", "--yes").expect(0);
                 assertThat(witness.finish().lost()).isZero();
             }
@@ -122,7 +123,81 @@ class KubeadmIT {
             assertThat(Files.readString(Path.of(plan + ".journal")))
                     .doesNotContain(
                             Files.readAllLines(next.resolve("ca-key.pem")).get(2));
+
+            assertAnExternalEtcdNeedsItsApiServersListed(new Desk(lab, folder));
+            assertAPodIsEnrolled(new Desk(lab, folder));
         }
+    }
+
+    /** Only the Secret's key is looked at, and of a node only its annotation. */
+    static void assertCopiesOfTheCaStopTheDrop(Desk desk) {
+        String secret = "/registry/secrets/kube-system/kubeadm-certs";
+        String node = "/registry/minions/made";
+        desk.lab()
+                .etcdctl(
+                        "put",
+                        secret,
+                        "{\"apiVersion\":\"v1\",\"kind\":\"Secret\",\"metadata\":{\"name\":\"kubeadm-certs\",\"namespace\":\"kube-system\"}}")
+                .expect(0);
+        desk.lab()
+                .etcdctl(
+                        "put",
+                        node,
+                        "{\"apiVersion\":\"v1\",\"kind\":\"Node\",\"metadata\":{\"name\":\"made\",\"annotations\":{\"cluster.x-k8s.io/cluster-name\":\"east\"}}}")
+                .expect(0);
+
+        assertThat(Desk.words(desk.run("rotate", "--drop-old-ca").expect(3)))
+                .contains("error ca-copy", "delete secret kubeadm-certs", "Cluster API made the node made");
+
+        desk.lab().etcdctl("del", secret).expect(0);
+        desk.lab().etcdctl("del", node).expect(0);
+    }
+
+    /** Without an API server's own certificate, the second host is one of an external etcd. */
+    static void assertAnExternalEtcdNeedsItsApiServersListed(Desk desk) throws IOException {
+        String plan = Files.readString(desk.planFile());
+        desk.lab().must(2, "mv " + PKI + "/apiserver.crt /root");
+        assertThat(Desk.words(desk.run("rotate", "--if-expires-within", "1d").expect(3)))
+                .contains("runs no API server");
+
+        Files.writeString(
+                desk.planFile(),
+                plan + "applications:\n  - {name: kube-apiserver, hosts: [m1], folder: " + PKI
+                        + "/etcd-client, owner: root}\n");
+        desk.run("migrate").expect(0);
+        assertThat(Tool.run("certs", "expiry", "-f", desk.planFile().toString())
+                        .expect(0)
+                        .out())
+                .contains("etcd-client/kube-apiserver.pem");
+        Files.writeString(desk.planFile(), plan);
+        desk.lab().must(2, "mv /root/apiserver.crt " + PKI);
+    }
+
+    /** The second member is replaced on its own host. Its pod must stay down until the operator has added the member. */
+    static void assertAPodIsEnrolled(Desk desk) {
+        Lab lab = desk.lab();
+        String manifest = "/etc/kubernetes/manifests/etcd.yaml";
+        String waiting = "/etc/kubernetes/manifests/.etcdtls/etcd.yaml";
+        lab.must(2, "mkdir -p $(dirname " + waiting + ") && mv " + manifest + " " + waiting);
+        Desk.await("the pod has stopped", () -> lab.pid(2) == 0);
+        lab.changeMembers(
+                "remove",
+                lab.etcdctl("member", "list").expect(0).out().replaceAll("(?s).*?(\\w+), started, m2.*", "$1"));
+        lab.must(2, "rm -r /var/lib/etcd/*");
+        String original = lab.must(2, "cat " + waiting);
+
+        desk.run("enroll", "--host", "m2").expect(0);
+        desk.run("rollback").expect(0);
+        assertThat(lab.must(2, "test ! -e " + manifest + " && cat " + waiting)).isEqualTo(original);
+
+        String printed = desk.run("enroll", "--host", "m2").expect(0).out();
+        assertThat(lab.must(2, "test ! -e " + manifest + " && cat " + waiting))
+                .contains("initial-cluster-state=existing");
+        lab.changeMembers(
+                printed.replaceAll("(?s).*etcdctl member (.*?)\n.*", "$1").split(" "));
+        lab.must(2, printed.replaceAll("(?s).*sudo (mv .*?)\n.*", "$1"));
+        lab.awaitHealthy();
+        assertThat(lab.etcdctl("member", "list").expect(0).out()).contains("started, m2, https://");
     }
 
     private static void assertANameIsAddedUnderKubeadmsCa(Lab lab, Path plan) throws IOException {
