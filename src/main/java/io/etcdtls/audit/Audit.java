@@ -45,6 +45,16 @@ public record Audit(List<Finding> findings) {
     private static final List<Check> OF_A_START =
             List.of(new StartupCheck(), new ProbeCheck(), new TlsFileCheck(), new PolicyCheck());
 
+    /** These ask what only a member has, so they pass over a v2 proxy. */
+    private static final Set<Class<? extends Check>> OF_MEMBERS = Set.of(
+            DeploymentCheck.class,
+            DataFolderCheck.class,
+            MembershipCheck.class,
+            QuorumCheck.class,
+            UrlCheck.class,
+            SparePortCheck.class,
+            ClientCertificateCheck.class);
+
     public Audit {
         findings = findings.stream()
                 .distinct()
@@ -68,18 +78,27 @@ public record Audit(List<Finding> findings) {
         List<Finding> findings = new ArrayList<>();
         Set<List<Object>> seen = new HashSet<>();
         Outlook started = outlook.asStarted();
+        // A run must still be refused a proxy that its plan takes for a member.
+        Outlook members = outlook.wanted().isPresent()
+                ? outlook
+                : Outlook.of(outlook.survey()
+                        .with(outlook.survey().nodes().stream()
+                                .filter(node -> !node.proxy())
+                                .toList()));
         for (Check check : Stream.concat(CHECKS.stream(), OF_A_START.stream()).toList()) {
-            check.run(OF_A_START.contains(check) ? started : outlook, finding -> {
-                // One pair often serves both ports, and its fault is one fault.
-                if (seen.add(List.of(
-                        finding.id(),
-                        finding.severity(),
-                        finding.member(),
-                        finding.where(),
-                        finding.message().split("\\. ", 2)[0].replaceFirst("\\.$", "")))) {
-                    findings.add(finding);
-                }
-            });
+            check.run(
+                    OF_A_START.contains(check) ? started : OF_MEMBERS.contains(check.getClass()) ? members : outlook,
+                    finding -> {
+                        // One pair often serves both ports, and its fault is one fault.
+                        if (seen.add(List.of(
+                                finding.id(),
+                                finding.severity(),
+                                finding.member(),
+                                finding.where(),
+                                finding.message().split("\\. ", 2)[0].replaceFirst("\\.$", "")))) {
+                            findings.add(finding);
+                        }
+                    });
         }
         return new Audit(findings).lowering(lowered);
     }

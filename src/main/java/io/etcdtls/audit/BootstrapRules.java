@@ -37,8 +37,11 @@ final class BootstrapRules {
         discovery(startup);
         boolean known = Stream.of(CLUSTER, "name", Side.PEER.advertise())
                 .noneMatch(key -> settings.value(key).contains(SourceText.UNKNOWN));
-        if (known && sources.stream().allMatch(CLUSTER::equals)) {
-            problem(settings)
+        // A proxy is not in the list that it is given.
+        if (known && !startup.proxy() && sources.stream().allMatch(CLUSTER::equals)) {
+            GoValues.refusedBrackets(settings.value(CLUSTER), startup.version())
+                    .map(host -> "initial-cluster has " + host + ", whose brackets this release refuses")
+                    .or(() -> problem(settings))
                     .ifPresent(
                             problem -> startup.report()
                                     .errorIf(

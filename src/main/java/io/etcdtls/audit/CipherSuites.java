@@ -4,6 +4,7 @@ import io.etcdtls.cluster.Feature;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.survey.Node;
+import io.etcdtls.tls.Policy;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -41,7 +42,8 @@ final class CipherSuites {
         });
     }
 
-    static void judgeFit(Node node, Pair pair, Check.Report report) {
+    /** @param changed whether a run brings these suites or this key, and so would be what shuts callers out */
+    static void judgeFit(Node node, Pair pair, boolean changed, Check.Report report) {
         if (!node.reads(KEY)
                 || node.settings().value(KEY).contains(SourceText.UNKNOWN)
                 || pair.key().key().isEmpty()) {
@@ -53,20 +55,32 @@ final class CipherSuites {
         String kind = pair.key().key().get().isRsa() ? "RSA" : "ECDSA";
         String remedy =
                 "Add TLS_ECDHE_" + kind + "_WITH_AES_128_GCM_SHA256 to cipher-suites, under \"settings\" in the plan.";
+        // etcd's HTTP/2 server insists on such a suite, whichever version its callers speak.
+        boolean serves = suites.stream().anyMatch(suite -> suite.matches("TLS_ECDHE_.*_AES_128_GCM_SHA256"));
+        // The list does not bind TLS 1.3, which the members then speak among themselves.
+        boolean spared = serves
+                && node.version()
+                        .filter(known -> known.latest().has(Feature.SPEAKS_TLS_1_3))
+                        .isPresent()
+                && !node.settings().value(Policy.MAX_VERSION).equals("TLS1.2");
+        String reach = spared ? " Callers on TLS 1.2 fail, and those on TLS 1.3 do not." : "";
         if (suites.stream().noneMatch(suite -> suite.startsWith("TLS_ECDHE_" + kind))) {
-            report.error(
+            report.errorIf(
+                    changed || !spared,
                     FindingId.CIPHER_SUITES,
                     node.where(KEY),
                     "None of these cipher suites fits the " + kind + " key of "
-                            + pair.certificate().where() + ".",
+                            + pair.certificate().where() + "." + reach,
                     remedy);
-        } else if (suites.stream().noneMatch(suite -> suite.matches("TLS_ECDHE_.*_AES_128_GCM_SHA256"))
+        } else if (!serves
                 // Below TLS 1.3, HTTP/2 drops a connection that has agreed on a suite with CBC or RC4.
                 || suites.stream().noneMatch(suite -> suite.matches("TLS_ECDHE_" + kind + ".*(GCM|POLY1305).*"))) {
-            report.error(
+            report.errorIf(
+                    changed || !spared,
                     FindingId.CIPHER_SUITES,
                     node.where(KEY),
-                    "HTTP/2 needs an ECDHE suite with AES_128_GCM_SHA256, and this list has none that fits the key.",
+                    "HTTP/2 needs an ECDHE suite with AES_128_GCM_SHA256, and this list has none that fits the key."
+                            + reach,
                     remedy);
         }
     }

@@ -20,7 +20,9 @@ final class ListenerRules {
     static void judge(Startup startup) {
         Settings settings = startup.settings();
         List<Listener> bound = new ArrayList<>();
-        for (String key : List.of(Side.PEER.listen(), Side.CLIENT.listen(), HTTP, METRICS)) {
+        for (String key : startup.proxy()
+                ? List.of(Side.CLIENT.listen())
+                : List.of(Side.PEER.listen(), Side.CLIENT.listen(), HTTP, METRICS)) {
             for (Url url : settings.urls(key).stream().filter(Url::network).toList()) {
                 Listener next = new Listener(key, url);
                 if (startup.has(Feature.LISTENS_ON_ADDRESSES_ONLY)

@@ -5,6 +5,7 @@ import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
+import io.etcdtls.deployment.SourceText;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Defect;
@@ -24,6 +25,8 @@ import java.util.stream.Stream;
 
 /** Will every other member accept this one, both as a listener and as a caller? */
 final class PeerCertificateCheck implements Check {
+    private static final String SRV = "discovery-srv";
+
     /** A peer's trust, and the usages that it would ask for. */
     private record Judge(Verifier verifier, Set<Usage> usages, String remark) {}
 
@@ -44,7 +47,14 @@ final class PeerCertificateCheck implements Check {
             Optional<Pair> dialling = dialPair.map(Pair::judgeable);
             List<Judge> judges = judges(outlook, node);
             credentials.pair().filter(pair -> pair.leaf().isPresent()).ifPresent(pair -> {
-                judge(node, pair, dialling.isPresent() ? Set.of(Usage.SERVER) : Set.of(Usage.values()), judges, report);
+                judge(
+                        node,
+                        pair,
+                        node.proxy()
+                                ? Set.of(Usage.CLIENT)
+                                : dialling.isPresent() ? Set.of(Usage.SERVER) : Set.of(Usage.values()),
+                        judges,
+                        report);
                 Names.check(
                         node,
                         pair,
@@ -52,6 +62,7 @@ final class PeerCertificateCheck implements Check {
                         true,
                         "Peers that dial it would refuse it.",
                         report);
+                srvDomain(outlook, node, pair, report);
             });
             dialling.filter(pair -> pair.leaf().isPresent())
                     .ifPresent(pair -> judge(node, pair, Set.of(Usage.CLIENT), judges, report));
@@ -67,6 +78,7 @@ final class PeerCertificateCheck implements Check {
             // Copies may come from many clusters, so only the members that this one lists have a say.
             if (!outlook.survey().live()
                     && !itself
+                    && !sameDomain(node, other)
                     && !(node.settings().initialCluster().containsKey(other.name())
                             && other.settings()
                                     .value("initial-cluster")
@@ -86,6 +98,33 @@ final class PeerCertificateCheck implements Check {
             }
         }
         return judges.stream().distinct().toList();
+    }
+
+    private static boolean sameDomain(Node node, Node other) {
+        return node.settings().has(SRV)
+                && node.settings().value(SRV).equals(other.settings().value(SRV));
+    }
+
+    /** A member with no peer CA file that finds its peers in DNS checks them for the domain, and not for their own names. */
+    private static void srvDomain(Outlook outlook, Node node, Pair pair, Report report) {
+        List<Node> askers = outlook.survey().readable().stream()
+                .filter(other -> sameDomain(node, other) && other.has(Feature.ASKS_PEERS_FOR_THE_SRV_DOMAIN))
+                .filter(other -> other.has(Feature.TRUSTED_CA_FILE_SPARES_THE_SRV_DOMAIN)
+                        ? outlook.credentials(other, Side.PEER).trust().isEmpty()
+                        : !other.settings().has("peer-ca-file"))
+                .toList();
+        String domain = node.settings().value(SRV);
+        if (!askers.isEmpty()
+                && !domain.contains(SourceText.UNKNOWN)
+                && node.publicUrls(Side.PEER).stream().anyMatch(Url::secure)) {
+            Names.check(
+                    node,
+                    pair,
+                    List.of(new Url("https", domain, 0)),
+                    askers.stream().anyMatch(other -> StartupCheck.startsEmpty(outlook, other)),
+                    "A peer that starts with no data looks for the domain of " + SRV + " in it, and would refuse it.",
+                    report);
+        }
     }
 
     private static boolean asksForCertificate(Outlook outlook, Node node) {
@@ -116,7 +155,10 @@ final class PeerCertificateCheck implements Check {
                 true,
                 defect,
                 defect.kind() == Defect.Kind.USAGE
-                        ? node.name() + " both listens for its peers and dials them with it, and they would reject it."
+                        ? node.proxy()
+                                ? "This proxy dials the members with it, and they would reject it."
+                                : node.name()
+                                        + " both listens for its peers and dials them with it, and they would reject it."
                         : remark);
     }
 

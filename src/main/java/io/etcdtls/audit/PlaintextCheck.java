@@ -12,7 +12,7 @@ final class PlaintextCheck implements Check.PerNode {
     @Override
     public void run(Outlook outlook, Node node, Report report) {
         Settings settings = node.settings();
-        for (Side side : Side.values()) {
+        for (Side side : node.proxy() ? List.of(Side.CLIENT) : List.of(Side.values())) {
             List<Url> plain =
                     settings.allListeners(side).stream().filter(Url::plain).toList();
             boolean secure = settings.listeners(side).stream().anyMatch(Url::secure);

@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Will the settings that a run changes take effect, and leave the peers, the gateway and the listeners working? */
+/** Will the settings that a run changes take effect, and leave the peers and the listeners working? */
 final class PolicyCheck implements Check.PerNode {
     @Override
     public void run(Outlook outlook, Node node, Report report) {
@@ -77,8 +77,7 @@ final class PolicyCheck implements Check.PerNode {
                     "The " + side.label() + " port will ask nobody for a certificate, so " + rule
                             + " would keep nobody out.",
                     "Have the plan secure that port with client certificates, or take the setting out.");
-        } else if (side == Side.CLIENT
-                && (node.facts().gateway() || outlook.client().isEmpty())) {
+        } else if (side == Side.CLIENT && outlook.client().isEmpty()) {
             outlook.credentials(node, side)
                     .pair()
                     .filter(pair -> pair.leaf()
@@ -87,8 +86,7 @@ final class PolicyCheck implements Check.PerNode {
                     .ifPresent(pair -> report.error(
                             FindingId.CERT_ALLOWED_NAME,
                             inPlan(rule),
-                            (node.facts().gateway() ? "The JSON gateway" : "For want of a client pair, etcdtls")
-                                    + " dials etcd with the server's own certificate, "
+                            "For want of a client pair, etcdtls dials etcd with the server's own certificate, "
                                     + pair.certificate().where() + ", and " + rule + " would refuse it.",
                             "Allow a name of that certificate too."));
         }

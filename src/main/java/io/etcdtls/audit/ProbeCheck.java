@@ -2,12 +2,15 @@ package io.etcdtls.audit;
 
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
+import io.etcdtls.deployment.EngineCheck;
 import io.etcdtls.deployment.HealthProbe;
+import io.etcdtls.deployment.Settings;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.survey.Node;
+import java.util.Map;
 import java.util.stream.Stream;
 
-/** Will the kubelet's probes pass? One that fails has etcd killed every few minutes. */
+/** Will the health checks pass? A failing probe of the kubelet's has etcd killed every few minutes. */
 final class ProbeCheck implements Check.PerNode {
     private static final String REMEDY = "point the probe at an http address in listen-metrics-urls.";
 
@@ -18,6 +21,7 @@ final class ProbeCheck implements Check.PerNode {
                 .anyMatch(key -> node.settings().value(key).contains(SourceText.UNKNOWN))) {
             return;
         }
+        node.deployment().engineCheck().ifPresent(check -> ofEngine(outlook, node, check, report));
         for (HealthProbe probe : node.deployment().probes()) {
             switch (probe.outcome(node.settings(), node.version().orElse(Node.ASSUMED))) {
                 case PASSES -> {}
@@ -41,6 +45,36 @@ final class ProbeCheck implements Check.PerNode {
                             probe.where(),
                             "The " + probe.name() + " shows no certificate to a port that demands one.",
                             "The kubelet has none, so " + REMEDY);
+            }
+        }
+    }
+
+    /** No run moves this one, so it is judged against the client port as the run would leave it. */
+    private static void ofEngine(Outlook outlook, Node node, EngineCheck check, Report report) {
+        Settings end = outlook.wanted().isEmpty()
+                ? node.settings()
+                : node.settings()
+                        .with(Map.of(
+                                Side.CLIENT.listen(),
+                                        Url.join(outlook.end(node, Side.CLIENT).listen()),
+                                Side.CLIENT.certAuth(), String.valueOf(outlook.demandsCertificate(node))));
+        for (HealthProbe probe : check.targets()) {
+            HealthProbe.Outcome outcome = probe.outcome(end, node.version().orElse(Node.ASSUMED));
+            String problem = switch (outcome) {
+                case PASSES -> "";
+                case NO_LISTENER ->
+                    "asks " + probe.url() + ", and the client port is left with "
+                            + Url.join(end.listeners(Side.CLIENT));
+                case NEEDS_PLAINTEXT -> "uses plaintext on the client port, and will fail once that closes";
+                case NO_CERTIFICATE -> "shows no certificate to a port that demands one";
+            };
+            if (!problem.isEmpty()) {
+                report.errorIf(
+                        !outcome.passes() && !check.consequence().isEmpty(),
+                        FindingId.PROBE_ADDRESS,
+                        probe.where(),
+                        ("The " + probe.name() + " " + problem + ". " + check.consequence()).strip(),
+                        "Give it https, the CA and a client pair. Or " + REMEDY);
             }
         }
     }

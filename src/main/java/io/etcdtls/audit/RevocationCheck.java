@@ -37,6 +37,17 @@ final class RevocationCheck implements Check {
             if (node.reads(key) && !replaced) {
                 requireReadable(outlook, node, side, report);
             }
+            if (side == Side.CLIENT
+                    && node.reads(key)
+                    && node.reads(Settings.HTTP_LISTENERS)
+                    && !node.version().orElse(Node.ASSUMED).latest().has(Feature.REVOKES_ON_A_SPLIT_PORT)) {
+                report.warning(
+                        FindingId.CONFIG_IGNORED,
+                        node.where(key),
+                        "Beside " + Settings.HTTP_LISTENERS + ", this release does not apply " + key
+                                + " to the gRPC port.",
+                        "Upgrade to etcd 3.5.32, 3.6.13 or later, or remove " + Settings.HTTP_LISTENERS + ".");
+            }
             if (side == Side.CLIENT && !list.isEmpty()) {
                 RevocationGaps.of(node, outlook.end(node, side), Finding.Severity.WARNING)
                         .forEach(sink);

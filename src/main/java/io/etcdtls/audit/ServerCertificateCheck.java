@@ -42,6 +42,7 @@ final class ServerCertificateCheck implements Check.PerNode {
         if (defects.isEmpty()
                 && demands
                 && node.has(Feature.GRPC)
+                && !node.proxy()
                 && !credentials.authorities().isEmpty()
                 && !node.settings().has("client-cert-file")) {
             verifier.judge(where, pair.chain(), Set.of(Usage.CLIENT))

@@ -151,6 +151,13 @@ final class SettingForms {
         if (!UrlCheck.parses(written.key(), setting, report)) {
             return;
         }
+        GoValues.refusedBrackets(setting.value(), version)
+                .ifPresent(host -> report.error(
+                        FindingId.URL_INVALID,
+                        setting.where(),
+                        written.label() + " has " + host
+                                + ". This release takes brackets only around a true IPv6 address, so etcd will not start.",
+                        "Write the IPv4 address or the name alone, with no brackets."));
         if (setting.value().isEmpty()
                 && setting.layer() == Setting.Layer.FLAG
                 && !version.has(Feature.TAKES_AN_EMPTY_URL_LIST)

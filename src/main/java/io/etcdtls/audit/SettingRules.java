@@ -122,6 +122,14 @@ final class SettingRules {
                     && !startup.fromFile("self-signed-cert-validity")) {
                 startup.refuse("self-signed-cert-validity", "self-signed-cert-validity is 0 years", "Give 1 or more.");
             }
+            if (AutoTls.applies(settings, side)
+                    && startup.fromFile(AutoTls.setting(side))
+                    && startup.has(Feature.NO_CERTIFICATE_LIFETIME_IN_FILES)) {
+                startup.refuse(
+                        AutoTls.setting(side),
+                        "auto-tls is on in a config file, where 3.5.0 gives the certificate a lifetime of zero",
+                        "Upgrade to 3.5.1 or later, or give the port a pair.");
+            }
         }
     }
 

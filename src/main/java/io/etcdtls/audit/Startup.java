@@ -15,9 +15,10 @@ import java.util.stream.Collectors;
  * One start of etcd, as the rules between settings see it.
  *
  * @param settings only those that this release reads
+ * @param proxy whether it starts as a v2 proxy, and so as no member
  * @param place where a finding goes if no setting has a better one
  */
-record Startup(Settings settings, Version version, String place, Check.Report report) {
+record Startup(Settings settings, Version version, boolean proxy, String place, Check.Report report) {
     boolean has(Feature feature) {
         return version.has(feature);
     }

@@ -52,8 +52,12 @@ final class StartupCheck implements Check {
     private static List<Finding> judge(Outlook outlook, Node node, Version release) {
         List<Finding> findings = new ArrayList<>();
         Report report = new Report(node.name(), findings::add);
-        Startup startup =
-                new Startup(node.deployment().settings().readBy(release), release.latest(), node.where("name"), report);
+        Startup startup = new Startup(
+                node.deployment().settings().readBy(release),
+                release.latest(),
+                node.proxy(),
+                node.where("name"),
+                report);
         List<WrittenSetting> written = node.deployment().written();
         written.forEach(setting -> SettingNames.ignored(setting, release, report));
         if (!runsWithItsFiles(node)) {
@@ -79,7 +83,7 @@ final class StartupCheck implements Check {
     }
 
     /** A copy of a host seldom includes the data folder, so there only one that is present and empty counts. */
-    private static boolean startsEmpty(Outlook outlook, Node node) {
+    static boolean startsEmpty(Outlook outlook, Node node) {
         HostFile data = node.files()
                 .get(node.deployment().hostPath(node.deployment().settings().dataFolder()));
         return !node.runs()

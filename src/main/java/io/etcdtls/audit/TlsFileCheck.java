@@ -1,10 +1,12 @@
 package io.etcdtls.audit;
 
+import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Pair;
+import io.etcdtls.survey.AutoTls;
 import io.etcdtls.survey.LoadedCas;
 import io.etcdtls.survey.Node;
 import io.etcdtls.tls.Policy;
@@ -12,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Can etcd load its TLS files, and do its other TLS settings fit them? */
 final class TlsFileCheck implements Check.PerNode {
@@ -35,7 +38,17 @@ final class TlsFileCheck implements Check.PerNode {
                 node.verifier(future.authorities())
                         .endsSoon(pair.certificate().where(), pair.chain())
                         .ifPresent(defect -> report.defect(false, defect, ""));
-                CipherSuites.judgeFit(node, pair, report);
+                CipherSuites.judgeFit(
+                        node,
+                        pair,
+                        outlook.brings(node, side)
+                                || outlook.wanted()
+                                        .filter(end -> !end.from(node)
+                                                .policy()
+                                                .value(Policy.SUITES)
+                                                .equals(end.to(node).policy().value(Policy.SUITES)))
+                                        .isPresent(),
+                        report);
                 compare(outlook, node, side, pair, report);
             });
             future.trust()
@@ -115,13 +128,23 @@ final class TlsFileCheck implements Check.PerNode {
             List<Map.Entry<String, Pair>> callers = new ArrayList<>();
             if (side == Side.CLIENT) {
                 outlook.client().ifPresent(pair -> callers.add(Map.entry(node.name(), pair)));
+                gateway(outlook, node, key, report);
             } else {
                 outlook.survey().readable().stream()
                         .filter(peer -> outlook.survey().nodes().size() == 1
                                 || !peer.location().equals(node.location()))
-                        .forEach(peer -> outlook.credentials(peer, side)
-                                .pair()
-                                .ifPresent(pair -> callers.add(Map.entry(peer.name(), pair))));
+
+                        // The rule holds for the peers that it dials and for those that dial it, which may show another
+                        // pair.
+                        .forEach(peer -> Stream.concat(
+                                        outlook.credentials(peer, side).pair().stream(),
+                                        peer
+                                                .runtime()
+                                                .peerDialPair()
+                                                .filter(pair -> !outlook.brings(peer, side)
+                                                        && !AutoTls.applies(peer.settings(), side))
+                                                .stream())
+                                .forEach(pair -> callers.add(Map.entry(peer.name(), pair))));
             }
             callers.stream()
                     .filter(caller -> caller.getValue()
@@ -138,6 +161,28 @@ final class TlsFileCheck implements Check.PerNode {
                                                             .certificate()
                                                             .where() + " does not have.",
                                             "Reissue that certificate with the name, or change the rule under \"settings\" in the plan."));
+        }
+    }
+
+    /** The gateway holds its own server to the rule too, but verifies no chain, and the rule fails without one. */
+    private static void gateway(Outlook outlook, Node node, String rule, Report report) {
+        boolean on = node.reads("enable-grpc-gateway")
+                ? node.settings().enabled("enable-grpc-gateway")
+                : !(node.settings().has("config-file") && node.has(Feature.GATEWAY_OFF_IN_FILES));
+        boolean added = outlook.wanted()
+                .filter(end -> end.from(node).policy().value(rule).isEmpty()
+                        || !end.from(node).client().servesTls())
+                .isPresent();
+        if (on
+                && outlook.end(node, Side.CLIENT).servesTls()
+                && outlook.credentials(node, Side.CLIENT).pair().isPresent()) {
+            report.errorIf(
+                    added && node.facts().gateway(),
+                    FindingId.CERT_ALLOWED_NAME,
+                    node.where(rule),
+                    "Under " + rule
+                            + " the JSON gateway cannot dial etcd, whatever names the certificates have. That locks out Patroni, APISIX and every other client of /v3 over HTTP.",
+                    "Take the rule out, and limit who gets a certificate from the clients' CA. If nothing uses the gateway, set enable-grpc-gateway to false.");
         }
     }
 }

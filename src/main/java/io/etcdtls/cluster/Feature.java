@@ -12,6 +12,8 @@ public enum Feature {
     LOGS_REJECTED_CLIENTS("3.3-"),
     METRICS_LISTENER("3.3-"),
     ACCEPTS_TLS_1_0("2.0-3.0"),
+    // Earlier builds of 3.4 may have a Go without it, and 3.5 began with a cap at TLS 1.2.
+    SPEAKS_TLS_1_3("3.4.22-3.5 3.5.8-"),
     TLS_VERSION_SETTINGS("3.4.25-3.5 3.5.8-"),
     // Go leaves 3DES out only in a program whose go.mod names 1.23 or later.
     OFFERS_3DES_BY_DEFAULT("2.0-3.4.36 3.5-3.5.19"),
@@ -52,6 +54,16 @@ public enum Feature {
     REFUSES_EMPTY_DISCOVERY_ENDPOINTS("3.6.1-"),
     // Its YAML library reads 2e6 as text.
     EXPONENTS_NEED_A_SIGN("3.2-3.4.19"),
+    // Their builds have Go 1.24.8 or later, which takes brackets only around an IPv6 address.
+    REFUSES_BRACKETS_WITHOUT_IPV6("3.4.38-3.5 3.5.24-3.6 3.6.6-"),
+    // Go 1.24.8 and 1.24.9 went too far, and refused [::ffff:192.0.2.1] as well.
+    REFUSES_MAPPED_ADDRESSES("3.4.38-3.4.39 3.5.24-3.5.25"),
+    NO_CERTIFICATE_LIFETIME_IN_FILES("3.5.0-3.5.1"),
+    ASKS_PEERS_FOR_THE_SRV_DOMAIN("3.1-"),
+    // Before that, only the older ca-file spares the peers that name.
+    TRUSTED_CA_FILE_SPARES_THE_SRV_DOMAIN("3.4-"),
+    GATEWAY_OFF_IN_FILES("3.4-3.5"),
+    GRPC_PROXY_REFUSES_COMMON_NAMES("3.4-"),
     V2_PROXY("2.0-3.6");
 
     private final String ranges;

@@ -11,10 +11,11 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A URL as etcd takes it: scheme, host and port. The host of an IPv6 literal has no brackets. */
+/** A URL as etcd takes it: scheme, host and port. Its host has no brackets, which some releases take around any host. */
 public record Url(String scheme, String host, int port) {
     private static final Pattern NETWORK = Pattern.compile(
-            "(https?)://(?:\\[([0-9a-fA-F:.]+(?:%25[\\w.-]+)?)]|([\\w.-]*)):(\\d{1,5})", Pattern.CASE_INSENSITIVE);
+            "(https?)://(?:\\[([0-9a-fA-F:.]+(?:%25[\\w.-]+)?|[\\w.-]+)]|([\\w.-]*)):(\\d{1,5})",
+            Pattern.CASE_INSENSITIVE);
     private static final Pattern SOCKET = Pattern.compile("(unixs?)://([\\w./:@-]+)");
 
     /** Strict, because etcd stores whatever {@code member update} sends and a path can panic the peers. */
@@ -27,6 +28,7 @@ public record Url(String scheme, String host, int port) {
         if (!url.matches()
                 || Integer.parseInt(url.group(4)) > 65535
                 || (url.group(2) != null
+                        && url.group(2).matches(".*[:%].*")
                         && !(url.group(2).contains(":")
                                 && Addresses.literal(url.group(2)).isPresent()))) {
             throw new IllegalArgumentException(

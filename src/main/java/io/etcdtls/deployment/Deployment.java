@@ -77,6 +77,10 @@ public interface Deployment {
         return List.of();
     }
 
+    default Optional<EngineCheck> engineCheck() {
+        return Optional.empty();
+    }
+
     /** The host paths that it depends on, absent ones included. While none changes, a re-read needs no other. */
     default List<String> paths() {
         return configuration().paths();

@@ -27,6 +27,16 @@ final class SettingsReader {
         flags(call.arguments(), problems).forEach(flag -> settings.put(flag.key(), flag.setting()));
         Set<String> flags = Set.copyOf(settings.keySet());
         variables(call).forEach(variable -> settings.putIfAbsent(variable.key(), variable.setting()));
+        settings.forEach((key, setting) -> {
+            if (key.endsWith("-file") && setting.value().endsWith("\r")) {
+                problems.accept(new ConfigProblem(
+                        ConfigProblem.Kind.MALFORMED,
+                        setting.where(),
+                        "This line ends in a carriage return, which a shell keeps, so " + key
+                                + " names a file that does not exist.",
+                        "Save the file with Unix line ends."));
+            }
+        });
         Setting config = settings.get("config-file");
         if (config == null || config.value().isEmpty()) {
             settings.forEach((key, flag) -> {

@@ -18,9 +18,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A file that should hold certificates or a key. Reading never fails: what is wrong with it is part of the value. */
 public final class PemFile {
-    // Go finds a block only at the start of a line.
-    private static final Pattern BEGIN =
-            Pattern.compile("^-----BEGIN ([A-Z0-9 #]+)-----[ \\t\\r]*$", Pattern.MULTILINE);
+    // Go takes a BEGIN or an END only on a line of its own, and only a line feed ends a line.
+    private static final Pattern BEGIN = Pattern.compile("(?md)^-----BEGIN ([A-Z0-9 #]+)-----[ \\t]*\\r?$");
+    private static final Pattern END = Pattern.compile("(?md)^-----END (.*)");
+    private static final String MISPLACED_END =
+            "its END does not stand whole on a line of its own, as when files with no last newline are joined, so Go skips the block";
     private static final int MAX_CERTIFICATES = 1000;
     static final String ENCRYPTED_KEY = "ENCRYPTED PRIVATE KEY";
 
@@ -53,7 +55,7 @@ public final class PemFile {
             file.parse(
                     LocalFiles.text(content)
                             .replace("\uFEFF", "")
-                            .replace("----------BEGIN", "-----\n-----BEGIN")
+                            .replaceAll("-----END [A-Z0-9 #]+-----", "\n$0\n")
                             .lines()
                             .map(String::strip)
                             .collect(joining("\n")),
@@ -108,18 +110,26 @@ public final class PemFile {
 
     private void parse(String text, byte[] raw) {
         Matcher begin = BEGIN.matcher(text);
+        Matcher end = END.matcher(text);
         int position = 0;
+        String skipped = "";
         while (certificates.size() + otherBlocks.size() < MAX_CERTIFICATES && begin.find(position)) {
-            int end = text.indexOf("-----END " + begin.group(1) + "-----", begin.end());
-            if (end < 0) {
-                if (certificates.isEmpty()) {
-                    certificateProblem = "its PEM block is cut short";
-                }
-                keyProblem = "its PEM block is cut short";
+            if (!end.find(begin.end())) {
+                skipped = text.indexOf("-----END ", begin.end()) < 0 ? "its PEM block is cut short" : MISPLACED_END;
                 break;
             }
-            read(begin.group(1), text.substring(begin.end(), end));
-            position = end;
+            if (end.group(1).matches(begin.group(1) + "-----[ \\t]*\\r?")) {
+                read(begin.group(1), text.substring(begin.end(), end.start()));
+            } else {
+                skipped = MISPLACED_END;
+            }
+            position = end.end();
+        }
+        if (certificates.isEmpty() && certificateProblem.isEmpty()) {
+            certificateProblem = skipped;
+        }
+        if (key == null && keyProblem.isEmpty()) {
+            keyProblem = skipped;
         }
         if (certificates.size() + otherBlocks.size() >= MAX_CERTIFICATES) {
             certificateProblem = "it reaches the limit of " + MAX_CERTIFICATES + " PEM blocks";
@@ -163,7 +173,12 @@ public final class PemFile {
 
     private static byte[] decode(String body) throws IOException {
         try {
-            return Base64.getDecoder().decode(body.replaceAll("\\s", ""));
+            String digits = body.replaceAll("[ \\t\\r\\n]", "");
+            // Java would do without the padding, and Go does not.
+            if (digits.length() % 4 != 0) {
+                throw new IOException("it is not valid base64");
+            }
+            return Base64.getDecoder().decode(digits);
         } catch (IllegalArgumentException e) {
             throw new IOException("it is not valid base64");
         }
@@ -180,7 +195,7 @@ public final class PemFile {
                     : "it is DER, not PEM (openssl x509 or openssl pkey with -inform der converts it)";
         }
         if (text.contains("-----BEGIN")) {
-            return "its BEGIN line has a byte order mark or other text before it, so Go skips the block";
+            return "its BEGIN line has a byte order mark or other text beside it, or no line feed after it, so Go skips the block";
         }
         return text.isBlank() ? "it is empty" : "it holds no PEM block";
     }

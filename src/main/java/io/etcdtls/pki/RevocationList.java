@@ -48,6 +48,10 @@ public record RevocationList(Set<BigInteger> serials) {
     }
 
     private static Optional<X509CRL> decode(Blob content) {
+        // Go takes a list for PEM only if nothing stands before the block, such as the text of "openssl crl -text".
+        if (!content.text().startsWith("0") && !content.text().startsWith("-----BEGIN X509 CRL")) {
+            return Optional.empty();
+        }
         try {
             return Optional.ofNullable((X509CRL)
                     CertificateFactory.getInstance("X.509").generateCRL(new ByteArrayInputStream(content.bytes())));

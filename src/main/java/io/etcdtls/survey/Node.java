@@ -90,6 +90,19 @@ public record Node(
                 .toList();
     }
 
+    /** Whether it is a v2 proxy, which is no member and has no peer port. What its data folder holds beats the setting. */
+    public boolean proxy() {
+        if (member.isPresent()
+                || !has(Feature.V2_PROXY)
+                || !(settings().has("proxy") || settings().has("discovery"))) {
+            return false;
+        }
+        List<String> data =
+                files.get(deployment.hostPath(settings().dataFolder())).children();
+        return data.contains("proxy")
+                || (!data.contains("member") && settings().value("proxy").matches("on|readonly"));
+    }
+
     /** Whether it has a process. Without root that may show only by its answers. */
     public boolean runs() {
         return runtime.process().isPresent()
@@ -118,6 +131,9 @@ public record Node(
 
     /** The URLs that others use for one side: the registered ones, then those that it advertises. */
     public List<Url> publicUrls(Side side) {
+        if (proxy()) {
+            return List.of();
+        }
         Stream<Url> registered =
                 member.stream().flatMap(entry -> (side == Side.PEER ? entry.peerUrls() : entry.clientUrls()).stream());
         // An advertised default says nothing once the member list is known.

@@ -26,7 +26,7 @@ class SingleSettingTest {
             3.5.16 | ETCD_FORCE_NEW_CLUSTER=false |
             3.5.16 | ETCD_INITIAL_CLUSTER=;ETCD_DISCOVERY=https://discovery.example.test/1 | warning discovery-url
             3.5.16 | ETCD_CIPHER_SUITES=TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256 |
-            3.5.16 | ETCD_CIPHER_SUITES=TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256 | error cipher-suites
+            3.5.16 | ETCD_CIPHER_SUITES=TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256 | warning cipher-suites
             3.5.16 | ETCD_CIPHER_SUITES=TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384 | error cipher-suites
             3.5.16 | ETCD_CIPHER_SUITES=ECDHE-ECDSA-AES128-GCM-SHA256 | error cipher-suites
             3.5.16 | ETCD_PEER_CERT_ALLOWED_CN=b,a |

@@ -54,7 +54,7 @@ class UrlTest {
                 "a:1",
                 "http://a:65536",
                 "http://::1:1",
-                "http://[a]:1",
+                "http://[a:b]:1",
                 "http://u:p@a:1",
                 "http://a:1,"
             })

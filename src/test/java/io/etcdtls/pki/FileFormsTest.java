@@ -77,6 +77,29 @@ class FileFormsTest {
         assertThat(PemFile.of("file", "\uFEFF" + pem).certificateProblem()).contains("byte order mark");
     }
 
+    @Test
+    void onAHostABlockCountsOnlyIfItsMarkersHaveTheirOwnLines() throws IOException {
+        String leaf = Files.readString(pki.cert("m1"));
+        String ca = Files.readString(pki.cert("ca"));
+        for (String skipped : List.of(
+                ca.strip() + ca,
+                ca.strip() + " # ours\n",
+                ca.replace("\n-----END", "-----END"),
+                ca.replace("\n-----END", "\n  -----END"),
+                ca.replace("\n", "\r"),
+                ca.replace("\n", "\r\r\n"),
+                ca.replace("END CERTIFICATE", "END X509 CRL"))) {
+            assertThat(PemFile.of("file", skipped).certificateProblem())
+                    .as(skipped)
+                    .contains("Go skips the block");
+            assertThat(PemFile.of("file", leaf + skipped).certificates())
+                    .as(skipped)
+                    .isEqualTo(pair().chain());
+        }
+        assertThat(PemFile.of("file", ca.strip() + ca + leaf.strip()).certificates())
+                .isEqualTo(pair().chain());
+    }
+
     @ParameterizedTest
     @CsvSource({
         "x509 -in m1.pem -outform DER,is DER",

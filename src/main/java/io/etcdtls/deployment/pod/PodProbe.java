@@ -7,7 +7,6 @@ import io.etcdtls.deployment.Yaml;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
@@ -18,8 +17,6 @@ import java.util.stream.Collectors;
  * @param targets what it dials; none for a command that does not show it
  */
 record PodProbe(String name, String action, Yaml node, List<HealthProbe> targets) {
-    private static final Pattern URL =
-            Pattern.compile("(https?://)?(\\[[\\p{XDigit}:.]+]|[\\w.\uFFFD-]+):(\\d{2,5})\\b");
 
     static List<PodProbe> of(Pod pod, String manifest) {
         List<PodProbe> probes = new ArrayList<>();
@@ -77,30 +74,6 @@ record PodProbe(String name, String action, Yaml node, List<HealthProbe> targets
         String line = node.at("command").items().stream()
                 .map(word -> PodManifest.expand(word.text(), variables))
                 .collect(Collectors.joining(" "));
-        boolean etcdctl = line.contains("etcdctl");
-        if (etcdctl) {
-            line += variables.entrySet().stream()
-                    .filter(variable -> variable.getKey().startsWith("ETCDCTL_"))
-                    .map(variable ->
-                            " " + variable.getKey() + "=" + variable.getValue().text())
-                    .collect(Collectors.joining());
-        }
-        boolean certificate = line.matches("(?s).*(--cert|ETCDCTL_CERT).*");
-        String scheme = certificate || line.matches("(?s).*(--ca(cert|-file)|ETCDCTL_CA).*") ? "https" : "http";
-        List<Url> urls = URL.matcher(line)
-                .results()
-                .filter(found -> etcdctl || found.group(1) != null || line(node).matches("(?s).*\\b(curl|wget)\\b.*"))
-                .map(found -> new Url(
-                        found.group(1) == null ? scheme : found.group(1).replace("://", ""),
-                        found.group(2).replaceAll("[\\[\\]]|.*\uFFFD.*", ""),
-                        Integer.parseInt(found.group(3))))
-                .toList();
-        if (urls.isEmpty() && etcdctl && !line.matches("(?s).*(--endpoint|_ENDPOINT).*")) {
-            urls = List.of(new Url(scheme, "127.0.0.1", 2379));
-        }
-        return urls.stream()
-                .map(url -> new HealthProbe(
-                        name, url, etcdctl ? HealthProbe.Protocol.GRPC : HealthProbe.Protocol.HTTP, certificate, where))
-                .toList();
+        return HealthProbe.ofCommand(name, line, variables, where);
     }
 }
