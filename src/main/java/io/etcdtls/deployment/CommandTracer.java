@@ -11,13 +11,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
  * Follows a command line through shells and wrappers until it arrives at etcd, and keeps what it reads on the way. One
  * tracer serves one reading of one deployment.
  */
 public final class CommandTracer {
-    private static final int MAX_DEPTH = 16;
+    static final int MAX_DEPTH = 16;
 
     private static final int MAX_FILES = 200;
     private static final Set<String> PASS_ON = Set.of(
@@ -29,6 +30,9 @@ public final class CommandTracer {
     private String workingFolder = "";
     private String tlsFolder = "/etc/etcdtls";
     private final Map<String, Map<String, SourceText>> pipes = new HashMap<>();
+    private final ArgumentsFiles argumentsFiles = new ArgumentsFiles(this);
+    private List<ShellCommand> pipeline = List.of();
+    private String user = "";
     private int filesRead;
 
     public CommandTracer(HostFiles files) {
@@ -69,13 +73,38 @@ public final class CommandTracer {
         return path;
     }
 
+    /** From here on, commands run as this user, which may be given as "user:group". */
+    public void runAs(String name) {
+        user = name.split(":", 2)[0];
+    }
+
+    /** Empty if nothing on the way to etcd named one. */
+    public String user() {
+        return user;
+    }
+
+    ArgumentsFiles argumentsFiles() {
+        return argumentsFiles;
+    }
+
+    /** Names what feeds the next command. It is read only if that command turns its input into arguments. */
+    void feed(List<ShellCommand> commands) {
+        pipeline = commands;
+    }
+
+    String input() {
+        return argumentsFiles.printed(pipeline);
+    }
+
     public void keepTlsFilesIn(String folder) {
         tlsFolder = folder;
     }
 
     /** Ends the reading, with the command that reaches etcd if there is one. */
-    public Configuration configuration(Optional<StartCommand> etcd) {
-        Settings settings = etcd.map(call -> SettingsReader.read(call, this::seenByProcess, this::report))
+    public Configuration configuration(Optional<StartCommand> found) {
+        Optional<StartCommand> etcd = found.map(argumentsFiles::placed);
+        Settings settings = etcd.map(
+                        call -> withUnknown(call, SettingsReader.read(call, this::seenByProcess, this::report)))
                 .orElse(Settings.NONE);
         return new Configuration(
                 etcd,
@@ -86,6 +115,29 @@ public final class CommandTracer {
                 tlsFolder,
                 files.read(),
                 files.paths());
+    }
+
+    /** Arguments that only a running host would tell may hold the name and the URLs, so etcd's defaults must not be judged. */
+    private static Settings withUnknown(StartCommand call, Settings known) {
+        if (known.has("listen-client-urls") || known.has("config-file")) {
+            return known;
+        }
+        Map<String, Setting> all = new HashMap<>(known.all());
+        for (int i = 1; i < call.arguments().size(); i++) {
+            SourceText word = call.arguments().get(i);
+            if (word.text().equals(SourceText.UNKNOWN)
+                    && !call.arguments().get(i - 1).text().matches("-[^=]*")) {
+                Stream.of(
+                                "name",
+                                "listen-client-urls",
+                                "advertise-client-urls",
+                                "listen-peer-urls",
+                                "initial-advertise-peer-urls")
+                        .forEach(key ->
+                                all.putIfAbsent(key, new Setting(word.text(), Setting.Layer.FLAG, word.where())));
+            }
+        }
+        return new Settings(all);
     }
 
     /** The command that reaches etcd, if this one leads there. */
@@ -120,15 +172,20 @@ public final class CommandTracer {
         String name = HostFile.name(program.text());
         Optional<Container> outside = container;
         String folderOutside = workingFolder;
-        for (DeploymentKind kind : Deployments.KINDS) {
-            Optional<StartCommand> inner = kind.unwrap(call, this);
-            if (inner.isPresent()) {
-                Optional<StartCommand> etcd = follow(inner.get(), depth + 1);
-                // A script may run another container first, and goes on outside it.
-                container = etcd.isPresent() ? container : outside;
-                workingFolder = etcd.isPresent() ? workingFolder : folderOutside;
-                return etcd;
+        String userOutside = user;
+        Optional<StartCommand> inner = Deployments.KINDS.stream()
+                .flatMap(kind -> kind.unwrap(call, this).stream())
+                .findFirst()
+                .or(() -> Launchers.unwrap(call, this));
+        if (inner.isPresent()) {
+            Optional<StartCommand> etcd = follow(inner.get(), depth + 1);
+            if (etcd.isEmpty()) {
+                // A script may run another container or daemon first, and goes on outside it.
+                container = outside;
+                workingFolder = folderOutside;
+                user = userOutside;
             }
+            return etcd;
         }
         if (name.equals("sdnotify-proxy")) {
             return follow(new StartCommand(rest.stream().skip(1).toList(), call.variables()), depth + 1);
@@ -144,8 +201,10 @@ public final class CommandTracer {
             return follow(
                     new StartCommand(
                             rest.stream()
-                                    .dropWhile(word ->
-                                            !word.text().matches("/.*|(ba)?sh|env|docker|podman|nerdctl|etcd\\d?"))
+                                    .dropWhile(word -> !word.text()
+                                            .matches(
+                                                    "/.*|\\./.*\\.sh|(ba)?sh|env|docker|podman|nerdctl|([\\w./-]*/)?etcd\\d?|"
+                                                            + Launchers.NAMES))
                                     .toList(),
                             call.variables()),
                     depth + 1);
@@ -154,10 +213,13 @@ public final class CommandTracer {
                 program.text().contains("/") && !program.text().matches("/(usr/)?s?bin/(?!.*etcd).*")
                         ? read(program.text(), depth)
                         : Optional.empty();
-        if (script.filter(text -> text.lines().findFirst().orElse("").matches("#!.*\\b(ba|da|a|k|z)?sh\\b.*"))
+        if (script.filter(text -> text.lines()
+                        .findFirst()
+                        .orElse("")
+                        .matches("#!.*\\b((ba|da|a|k|z)?sh|openrc-run|runscript|init-d-script)\\b.*"))
                 .isPresent()) {
             return new ShellScript(this, call.arguments(), call.variables())
-                    .run(script.get(), line -> program.text() + ":" + line, depth + 1);
+                    .start(script.get(), line -> program.text() + ":" + line, depth + 1);
         }
         return Optional.of(call).filter(StartCommand::isEtcd);
     }
@@ -174,11 +236,11 @@ public final class CommandTracer {
                 .takeWhile(word -> !word.equals(first))
                 .anyMatch(word -> word.text().matches("-[a-z]*c[a-z]*"))) {
             return new ShellScript(this, operands.subList(1, operands.size()), variables)
-                    .run(first.text(), line -> first.where(), depth + 1);
+                    .start(first.text(), line -> first.where(), depth + 1);
         }
         return read(first.text(), depth)
                 .flatMap(text -> new ShellScript(this, operands, variables)
-                        .run(text, line -> first.text() + ":" + line, depth + 1));
+                        .start(text, line -> first.text() + ":" + line, depth + 1));
     }
 
     private Optional<StartCommand> env(List<SourceText> arguments, Map<String, SourceText> inherited, int depth) {

@@ -42,6 +42,11 @@ public interface DeploymentKind {
         return List.of();
     }
 
+    /** What starts etcd without a unit or a pod. It is asked only where those account for no member, since packages bring an init script beside their unit. */
+    default List<Deployment> findWithoutUnit(HostFiles files) {
+        return List.of();
+    }
+
     /** The command that a program of this kind goes on to run, as {@code docker run} does. */
     default Optional<StartCommand> unwrap(StartCommand command, CommandTracer tracer) {
         return Optional.empty();

@@ -1,6 +1,9 @@
 package io.etcdtls.deployment;
 
 import io.etcdtls.cluster.HostFile;
+import io.etcdtls.deployment.audited.BundledKind;
+import io.etcdtls.deployment.audited.InitScriptKind;
+import io.etcdtls.deployment.audited.SupervisordKind;
 import io.etcdtls.deployment.command.RestartCommandKind;
 import io.etcdtls.deployment.compose.ComposeKind;
 import io.etcdtls.deployment.container.ContainerKind;
@@ -12,6 +15,7 @@ import io.etcdtls.host.HostFiles;
 import io.etcdtls.host.RemoteFiles;
 import io.etcdtls.host.Script;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -26,11 +30,14 @@ public final class Deployments {
     /** The one place outside its sub-package that names a kind. The first to answer wins. */
     static final List<DeploymentKind> KINDS = List.of(
             new RestartCommandKind(),
+            new BundledKind(),
             new QuadletKind(),
             new SystemdKind(),
             new ContainerKind(),
             new StaticPodKind(),
-            new ComposeKind());
+            new ComposeKind(),
+            new SupervisordKind(),
+            new InitScriptKind());
 
     private Deployments() {}
 
@@ -59,15 +66,42 @@ public final class Deployments {
         }
         Deployment parent =
                 first(kind -> kind.startedProcess(process, files)).orElseGet(() -> unknown(StartedBy.UNKNOWN));
-        Deployment found = parent.command().isPresent() || !process.ownRoot()
+        Deployment found = parent.command().isPresent()
                 ? parent
-                : container(process, process.settings(files, parent.settings()).name(), named, files)
-                        .or(() -> parent.problems().isEmpty()
-                                ? first(kind -> kind.unclaimed(process, files))
-                                : Optional.empty())
-                        .orElse(parent);
+                : !process.ownRoot()
+                        ? withoutUnit(process, named, parent, files)
+                        : container(
+                                        process,
+                                        process.settings(files, parent.settings())
+                                                .name(),
+                                        named,
+                                        files)
+                                .or(() -> parent.problems().isEmpty()
+                                        ? first(kind -> kind.unclaimed(process, files))
+                                        : Optional.empty())
+                                .orElse(parent);
         return Optional.of(found)
                 .filter(deployment -> named.equals(StartedBy.UNKNOWN) || named.equals(deployment.startedBy()));
+    }
+
+    /** A supervisor or an init script leaves no sure mark on a process, so the member's name and data folder have to tell. */
+    private static Deployment withoutUnit(EtcdProcess process, StartedBy named, Deployment parent, HostFiles files) {
+        if (!named.equals(StartedBy.UNKNOWN) || !parent.problems().isEmpty()) {
+            return parent;
+        }
+        Settings running = process.settings(files, Settings.NONE);
+        return withoutUnit(files).stream()
+                .filter(found ->
+                        Collections.disjoint(found.settings().differences(running), List.of("name", "data-dir")))
+                .findFirst()
+                .orElse(parent);
+    }
+
+    private static List<Deployment> withoutUnit(HostFiles files) {
+        return KINDS.stream()
+                .flatMap(kind -> kind.findWithoutUnit(files).stream())
+                .filter(found -> found.command().isPresent())
+                .toList();
     }
 
     /** A container's process belongs to its runtime, not to whatever asked for it, so the member's name has to tell. */
@@ -145,12 +179,19 @@ public final class Deployments {
                 .filter(deployment -> deployment.startedBy().unit().isEmpty() || seen.add(deployment.startedBy()))
                 .toList();
         // A package's unit that nobody configured is not a member beside one that somebody did.
-        List<Deployment> configured = found.stream()
+        if (!configured(found).isEmpty()) {
+            return configured(found);
+        }
+        List<Deployment> others = withoutUnit(files);
+        return !configured(others).isEmpty() ? configured(others) : found.isEmpty() ? others : found;
+    }
+
+    private static List<Deployment> configured(List<Deployment> found) {
+        return found.stream()
                 .filter(deployment -> deployment.command().isEmpty()
                         || deployment.settings().has("config-file")
                         || deployment.settings().all().keySet().stream().anyMatch(key -> key.endsWith("-urls")))
                 .toList();
-        return configured.isEmpty() ? found : configured;
     }
 
     private static Optional<Deployment> first(Function<DeploymentKind, Optional<Deployment>> question) {

@@ -6,48 +6,92 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /**
- * The "if" blocks that a script is in. A block is read unless its test is a simple {@code [[ WORD =~ PATTERN ]]} that is
- * known to fail. A loop's variable stands for all of its words, and a test of it holds if it holds for any.
+ * The "if" blocks and "&amp;&amp;" lists that a script is in. A command is read unless a simple test of known words rules it
+ * out. A loop's variable stands for all of its words, and a test of it holds if it holds for any.
  */
 final class ShellConditions {
     // Only patterns this plain are evaluated, since none of them can be invalid or slow.
     private static final Pattern PLAIN = Pattern.compile("\\^?([\\w=.-]\\??){1,20}\\$?");
 
-    private final Deque<Boolean> failed = new ArrayDeque<>();
-    private boolean failing;
+    private enum Outcome {
+        HOLDS,
+        FAILS,
+        UNKNOWN
+    }
+
+    /** @param settled whether an earlier branch is known to have run */
+    private record Block(boolean skipped, boolean settled) {}
+
+    private final Deque<Block> blocks = new ArrayDeque<>();
+    private Outcome last = Outcome.UNKNOWN;
+    private String joiner = "";
 
     /** Takes the script's next command, and says whether it would run. */
-    boolean admits(List<SourceText> command) {
-        List<String> words = command.stream().map(SourceText::text).toList();
-        for (int i = 0; i < words.size(); i++) {
-            switch (words.get(i)) {
-                case "if" -> {
-                    failed.push(false);
-                    failing = fails(words.subList(i + 1, words.size()));
-                    return !failed.contains(true);
-                }
-                case "then" -> replace(failing);
-                case "else", "elif" -> replace(false);
-                case "fi" -> failed.poll();
-                case "do", "{" -> {}
-                default -> {
-                    // Between "if" and "then" this is a second test, which may hold.
-                    failing = false;
-                    return !failed.contains(true);
+    boolean admits(ShellCommand command) {
+        List<String> words = command.texts();
+        if (words.isEmpty()) {
+            return true;
+        }
+        Outcome decisive = joiner.equals("&&") ? Outcome.FAILS : Outcome.HOLDS;
+        boolean listed = joiner.length() == 2;
+        boolean cut = listed && last == decisive;
+        int first = 0;
+        while (first < words.size() && keyword(words.get(first), cut)) {
+            first++;
+        }
+        if (!cut && first < words.size()) {
+            Outcome outcome = test(words.subList(first, words.size()));
+            last = listed && last == Outcome.UNKNOWN && outcome != decisive ? Outcome.UNKNOWN : outcome;
+        }
+        joiner = command.joiner();
+        return !cut && blocks.stream().noneMatch(Block::skipped);
+    }
+
+    private boolean keyword(String word, boolean cut) {
+        switch (word) {
+            case "if", "{" -> blocks.push(new Block(cut, cut));
+            case "then", "else", "elif" -> {
+                Block open = blocks.poll();
+                Outcome test = word.equals("then") ? last : Outcome.UNKNOWN;
+                if (open != null) {
+                    blocks.push(
+                            new Block(open.settled || test == Outcome.FAILS, open.settled || test == Outcome.HOLDS));
                 }
             }
+            case "fi", "}" -> {
+                blocks.poll();
+                last = Outcome.UNKNOWN;
+            }
+            case "do" -> {}
+            default -> {
+                return false;
+            }
         }
-        return !failed.contains(true);
+        return true;
     }
 
-    private void replace(boolean skipped) {
-        if (failed.poll() != null) {
-            failed.push(skipped);
+    private static Outcome test(List<String> words) {
+        if (matchesNothing(words)) {
+            return Outcome.FAILS;
         }
-        failing = false;
+        boolean bracketed =
+                words.get(0).matches("\\[\\[?") && words.get(words.size() - 1).matches("]]?");
+        List<String> test = words.subList(1, words.size() - (bracketed ? 1 : 0));
+        // A pattern, a loop's variable and what the shell alone knows, such as $?, decide nothing.
+        if (!(bracketed || words.get(0).equals("test"))
+                || !test.stream().allMatch(word -> word.matches("[^*?\\[$\\n" + SourceText.UNKNOWN + "]*"))) {
+            return Outcome.UNKNOWN;
+        }
+        if (test.size() == 2 && test.get(0).matches("-[nz]")) {
+            return test.get(1).isEmpty() == test.get(0).equals("-z") ? Outcome.HOLDS : Outcome.FAILS;
+        }
+        if (test.size() == 3 && test.get(1).matches("[=!]?=")) {
+            return test.get(0).equals(test.get(2)) == test.get(1).equals("!=") ? Outcome.FAILS : Outcome.HOLDS;
+        }
+        return Outcome.UNKNOWN;
     }
 
-    private static boolean fails(List<String> test) {
+    private static boolean matchesNothing(List<String> test) {
         int operator = test.size() - 3;
         if (operator < 1
                 || !test.get(0).equals("[[")

@@ -1,15 +1,17 @@
-# PID_FILE: prints a row for the process in that file or, given none, for each one named like etcd.
+# PID_FILE: prints a row for the process in that file or, given none, for each one named like etcd, and for k3s.
 read -r uptime _ </proc/uptime
 echo "uptime $uptime"
 echo "now $(date +%s.%N)"
 ours=$(sed -n 's/^[^:]*:[^:]*:\(.*[0-9a-f]\{64\}\).*/\1/p' /proc/self/cgroup 2>/dev/null | head -n 1)
-show() { # /proc/PID
+show() { # /proc/PID [CONFIG_FILE of an etcd that it embeds]
   read -r stat <"$1/stat" || return
-  folder=$1
+  folder=$1 embedded=${2-}
   # The fields after the command name, whose 20th is the start time.
   set -- ${stat##*) }
   [ "$1" != Z ] || return
   shift 19
+  # An embedded etcd starts once its config file is written. Both times are rounded down to a second.
+  [ -z "$embedded" ] || set -- $((($(stat -c %Y "$embedded") + 2 - $(sed -n 's/^btime //p' /proc/stat)) * 100))
   while read -r field _ effective _; do
     case $field in Uid:) uid=$effective ;; Gid:) gid=$effective && break ;; esac
   done <"$folder/status"
@@ -25,7 +27,11 @@ show() { # /proc/PID
   printf 'process %s %s %s %s %s ' "${folder#/proc/}" "$1" "$uid:$gid" $root "$group"
   readlink "$folder/cwd" | base64 -w0
   printf ' '
-  base64 -w0 <"$folder/cmdline"
+  if [ -z "$embedded" ]; then
+    base64 -w0 <"$folder/cmdline"
+  else
+    printf 'etcd\0--config-file=%s\0' "$embedded" | base64 -w0
+  fi
   printf ' '
   base64 -w0 <"$folder/environ"
   network=host
@@ -40,7 +46,11 @@ if [ -n "$1" ]; then
 else
   for process in /proc/[0-9]*; do
     if read -r name <"$process/comm"; then
-      case $name in etcd*) show "$process" ;; esac
+      case $name in
+        etcd*) show "$process" ;;
+        # A k3s server works in the folder that holds its etcd's files.
+        k3s-server) config=$(readlink -e "$process/cwd/db/etcd/config") && show "$process" "$config" ;;
+      esac
     fi
   done
 fi 2>/dev/null
