@@ -104,6 +104,26 @@ record ComposeService(
                             + " stays attached to Compose, so a restart of etcd would take the project's other services along",
                     "Let the unit run \"up -d\", with Type=oneshot and RemainAfterExit=yes.");
         }
+        if (reader.cannotHandOn() && (call.attached() ? !unitStartsAfresh() : hasUnnamedVolume())) {
+            throw new NotInControl(
+                    "on Docker 26 and later, Compose 1 would stop etcd and then crash on ContainerConfig, as "
+                            + (call.attached()
+                                    ? unitName() + " has it replace the container"
+                                    : "it hands on a volume with no name"),
+                    "Install Compose 2, and bring the service up with \"docker compose\", one member at a time.");
+        }
+    }
+
+    private boolean hasUnnamedVolume() {
+        return mounts.stream().anyMatch(mount -> mount.source().isEmpty());
+    }
+
+    /** Whether the unit's next container inherits nothing from the present one. */
+    private boolean unitStartsAfresh() {
+        return hooks(".*\\b(down|rm)\\b.*")
+                || reader.invocation().unit().stream()
+                        .flatMap(unit -> unit.starts().stream())
+                        .anyMatch(words -> String.join(" ", words).matches("(?s).* (-V|--renew-anon-volumes)\\b.*"));
     }
 
     /** Compose hands a volume with no name on to the next container, unless the unit removes or renews it. */
@@ -121,13 +141,8 @@ record ComposeService(
         if (holder.isEmpty()) {
             return Optional.of("it is on no volume, and goes with the container");
         }
-        boolean dropped = holder.get().source().isEmpty()
-                ? hooks(".*\\b(down|rm)\\b.*")
-                        || reader.invocation().unit().stream()
-                                .flatMap(unit -> unit.starts().stream())
-                                .anyMatch(words ->
-                                        String.join(" ", words).matches("(?s).* (-V|--renew-anon-volumes)\\b.*"))
-                : hooks(".*\\bdown\\b.* (-v|--volumes)\\b.*");
+        boolean dropped =
+                holder.get().source().isEmpty() ? unitStartsAfresh() : hooks(".*\\bdown\\b.* (-v|--volumes)\\b.*");
         return reader.invocation().attached() && !holder.get().bind() && dropped
                 ? Optional.of("a restart of " + unitName() + " would drop the volume")
                 : Optional.empty();
@@ -184,6 +199,7 @@ record ComposeService(
                     reader.image().name().text(),
                     reader.imageId(),
                     reader.container().map(made -> made.label("version")).orElse(""),
+                    hasUnnamedVolume(),
                     Math.max(30, activation.deadline().toSeconds()),
                     reader.invocation().options()));
         });

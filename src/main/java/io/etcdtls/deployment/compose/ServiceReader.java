@@ -2,6 +2,7 @@ package io.etcdtls.deployment.compose;
 
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.HostFile;
+import io.etcdtls.cluster.Version;
 import io.etcdtls.deployment.CommandTracer;
 import io.etcdtls.deployment.ConfigProblem;
 import io.etcdtls.deployment.Container;
@@ -24,6 +25,7 @@ import java.util.stream.Stream;
  * Reads a service from a host's files, with what the engine said of it at the survey.
  *
  * @param imageId what the image's name stood for then, or empty
+ * @param cannotHandOn whether this host's Compose crashes when it hands a container's volumes on to the next
  * @param surveyed a digest of the service's other keys then, to notice an edit during a run
  */
 record ServiceReader(
@@ -32,6 +34,7 @@ record ServiceReader(
         Optional<EngineContainer> container,
         EtcdImage image,
         String imageId,
+        boolean cannotHandOn,
         Map<String, String> surveyed) {
     private static final String VOLUMES = "/var/lib/docker/volumes/";
 
@@ -53,7 +56,24 @@ record ServiceReader(
                         .flatMap(made -> HostSpecifiers.answer(
                                 host, "docker", "image", "inspect", "--format", "{{.Id}}", "--", image.text()))
                         .orElse(""),
+                container.filter(made -> made.label("version").startsWith("1.")).isPresent() && cannotHandOn(host),
                 others(service));
+    }
+
+    /**
+     * Compose 1 reads an image's ContainerConfig for that, which version 1.45 of the engine's API (Docker 26) has
+     * dropped. Before 1.27, Compose asks for an older version.
+     */
+    private static boolean cannotHandOn(HostFiles host) {
+        return isWithin("1.45-", host, "docker", "version", "--format", "{{.Server.APIVersion}}")
+                && isWithin("1.27-2.0", host, "docker-compose", "version", "--short");
+    }
+
+    private static boolean isWithin(String range, HostFiles host, String... question) {
+        return HostSpecifiers.answer(host, question)
+                .flatMap(Version::find)
+                .filter(version -> version.within(range))
+                .isPresent();
     }
 
     private static Map<String, String> others(Definition service) {

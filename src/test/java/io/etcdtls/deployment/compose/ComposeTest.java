@@ -15,8 +15,12 @@ import io.etcdtls.deployment.NotInControl;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.deployment.StartedBy;
+import io.etcdtls.host.FakePrograms;
 import io.etcdtls.host.HostFiles;
+import io.etcdtls.host.Script;
 import io.etcdtls.survey.MemoryHosts;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
@@ -27,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -81,13 +86,19 @@ class ComposeTest {
 
     /** The deployment of a process whose container was made from {@link #SERVICE}, in these files. */
     private Deployment running(String configFiles) {
+        return running(configFiles, "2.26.1", "");
+    }
+
+    /** @param mounts more of them, each with a comma in front */
+    private Deployment running(String configFiles, String compose, String mounts) {
         host.put("/run/docker/plugins", "");
         answer("""
                 {"Id": "%s", "Image": "sha256:1", "Created": "2001-01-01T00:00:00Z", "HostConfig": {"NetworkMode": "app_default"},
-                 "Mounts": [{"Source": "/srv/app/data", "Destination": "/data", "RW": true}],
+                 "Mounts": [{"Source": "/srv/app/data", "Destination": "/data", "RW": true}%s],
                  "Config": {"Image": "etcd:v3.5.16", "Labels": {"com.docker.compose.project": "app", "com.docker.compose.service": "etcd",
-                   "com.docker.compose.project.working_dir": "/srv/app", "com.docker.compose.project.config_files": "%s"}}}
-                """.formatted(ID, configFiles), "docker", "inspect", "--format", "{{json .}}", ID);
+                   "com.docker.compose.project.working_dir": "/srv/app", "com.docker.compose.project.config_files": "%s",
+                   "com.docker.compose.version": "%s"}}}
+                """.formatted(ID, mounts, configFiles, compose), "docker", "inspect", "--format", "{{json .}}", ID);
         answer("sha256:1", "docker", "image", "inspect", "--format", "{{.Id}}", "--", "etcd:v3.5.16");
         StartCommand command = new StartCommand(List.of(new SourceText("etcd", "")), Map.of());
         return Deployments.of(
@@ -304,5 +315,61 @@ class ComposeTest {
         host.put(MAIN, SERVICE + lines);
 
         assertThat(running(MAIN).problems()).extracting(ConfigProblem::kind).contains(ConfigProblem.Kind.MALFORMED);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1.29.2, 1.45, unnamed volume, true",
+        "1.27.0, 1.52, up,             true",
+        "1.29.2, 1.45, up -V,          false",
+        "1.29.2, 1.45, up -d,          false",
+        "1.29.2, 1.44, unnamed volume, false",
+        "1.26.2, 1.45, unnamed volume, false",
+        "2.26.1, 1.45, unnamed volume, false"
+    })
+    void composeOneIsRefusedWhereItWouldCrashWithEtcdStopped(String compose, String api, String setup, boolean refused)
+            throws NotInControl {
+        answer(compose, "docker-compose", "version", "--short");
+        answer(api, "docker", "version", "--format", "{{.Server.APIVersion}}");
+        String mounts = "";
+        if (setup.startsWith("up")) {
+            host.put(UNIT, "[Service]\nWorkingDirectory=/srv/app\nExecStart=/usr/bin/docker-compose " + setup + "\n");
+        } else {
+            mounts = ", {\"Name\": \"" + ID + "\", \"Source\": \"/volume\", \"Destination\": \"/wal\"}";
+        }
+        Deployment member = running(MAIN, compose, mounts);
+
+        if (refused) {
+            assertThatThrownBy(member::requireControl).hasMessageContaining("ContainerConfig");
+        } else {
+            member.requireControl();
+            // With this word the script may have Compose drop such volumes.
+            assertThat(restart(member).contains("'" + compose + "' 'false'")).isEqualTo(setup.equals("up -d"));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            Usage: up [options] --no-deps              | false | --renew-anon-volumes etcd
+            Usage: up [options] --no-deps              | true  | etcd
+            Usage:  docker compose up --no-deps --pull | false | --pull never etcd
+            """)
+    void eachComposeGetsTheOptionsThatItCanTake(String help, boolean unnamedVolume, String end, @TempDir Path folder)
+            throws IOException, InterruptedException {
+        Script script = Script.resource(
+                ComposeService.class,
+                "recreate.sh",
+                folder,
+                "etcd",
+                "etcd:v3.5.16",
+                "",
+                "1.26.2",
+                unnamedVolume,
+                30,
+                List.of("-p", "app"));
+        String compose = "case $* in *--help) echo '" + help + "' ;; *) echo \"$*\" >>\"$SAID\" ;; esac";
+
+        assertThat(FakePrograms.run(script, folder, Map.of("docker-compose", compose, "docker", "exit 1")))
+                .isEqualTo("-p app up -d --no-deps --no-build --force-recreate " + end + "\n");
     }
 }
