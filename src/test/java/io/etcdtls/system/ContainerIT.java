@@ -40,6 +40,7 @@ class ContainerIT {
     void migratesRotatesRollsBackAndRescues() throws IOException {
         try (Lab lab = Lab.builder()
                 .layout(Layout.DOCKER, Layout.QUADLET, Layout.DEBIAN)
+                .customize(ContainerIT::putIntoPod)
                 .start()) {
             List<String> before = lab.fingerprint();
             Desk desk = new Desk(lab, folder);
@@ -76,6 +77,15 @@ class ContainerIT {
         }
     }
 
+    /** Podman ends the pod each time that etcd, its only container, stops. */
+    private static void putIntoPod(int n, Path root) throws IOException {
+        if (n == 2) {
+            Path quadlet = root.resolve("etc/containers/systemd/etcd.container");
+            Files.writeString(quadlet.resolveSibling("store.pod"), "[Pod]\nNetwork=host\n");
+            Files.writeString(quadlet, Files.readString(quadlet).replace("Network=host", "Pod=store.pod"));
+        }
+    }
+
     private static void restartsWithEdits(Desk desk) {
         Lab lab = desk.lab();
         String unit = "/etc/systemd/system/etcd.service";
@@ -97,7 +107,9 @@ class ContainerIT {
             lab.changeMembers("update", fields[0], "--peer-urls=" + fields[3].replace("http:", "https:"));
         }
         lab.must(1, DETACHED_WRAPPER);
-        lab.must(2, "systemctl stop etcd");
+        lab.must(
+                2,
+                "systemctl stop etcd store-pod; cd /etc/containers/systemd; rm store.pod; sed -i s/^Pod=.*/Network=host/ etcd.container; systemctl daemon-reload");
         Tool.run(
                         "rescue",
                         "--host",

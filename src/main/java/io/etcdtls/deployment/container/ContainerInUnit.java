@@ -138,11 +138,23 @@ public record ContainerInUnit(SystemdService service, ContainerRun run, Containe
     @Override
     public Script activate(Activation activation) {
         // Only a reload runs the generator.
-        return service.activate(
+        Script script = service.activate(
                 activation,
                 source.generatedFrom().isPresent()
                         && (activation.restart()
                                 || activation.changed().stream().anyMatch(path -> path.contains(".container"))));
+        if (!activation.restart()
+                || (run.last("--pod").isEmpty() && run.last("--pod-id-file").isEmpty())) {
+            return script;
+        }
+        return new Script()
+                .then(Script.resource(
+                        ContainerInUnit.class,
+                        "leave-pod.sh",
+                        service.unit(),
+                        Math.max(30, activation.deadline().toSeconds())))
+                .add("[ $? = 0 ] || exit 1")
+                .then(script);
     }
 
     @Override

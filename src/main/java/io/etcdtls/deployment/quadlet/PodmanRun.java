@@ -22,14 +22,24 @@ final class PodmanRun {
     static final List<String> ARGUMENTS = List.of("PodmanArgs", "Exec");
 
     private static final Map<String, String> OPTIONS = new TreeMap<>(Map.of(
-            "Entrypoint", "--entrypoint",
-            "WorkingDir", "--workdir",
-            "LogDriver", "--log-driver",
-            "UserNS", "--userns",
-            "UIDMap", "--uidmap",
-            "SubUIDMap", "--subuidname",
-            "HealthCmd", "--health-cmd",
-            "HealthOnFailure", "--health-on-failure"));
+            "Pod",
+            "--pod",
+            "Entrypoint",
+            "--entrypoint",
+            "WorkingDir",
+            "--workdir",
+            "LogDriver",
+            "--log-driver",
+            "UserNS",
+            "--userns",
+            "UIDMap",
+            "--uidmap",
+            "SubUIDMap",
+            "--subuidname",
+            "HealthCmd",
+            "--health-cmd",
+            "HealthOnFailure",
+            "--health-on-failure"));
 
     private final QuadletFile quadlet;
     private final CommandTracer tracer;

@@ -4,19 +4,28 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.FileSnapshot;
+import io.etcdtls.deployment.Activation;
 import io.etcdtls.deployment.ConfigProblem;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.Deployments;
 import io.etcdtls.deployment.Editor;
 import io.etcdtls.deployment.HostSpecifiers;
 import io.etcdtls.deployment.NotInControl;
+import io.etcdtls.host.FakePrograms;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.host.Output;
+import io.etcdtls.host.Script;
 import io.etcdtls.survey.MemoryHosts;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class QuadletTest {
@@ -87,5 +96,30 @@ class QuadletTest {
         assertThat(edited).containsOnlyOnce("Volume=" + FOLDER + ":" + FOLDER + ":ro" + newline);
         assertThat(edited.replaceFirst("(?s)# Added by etcdtls.*added\\." + newline, ""))
                 .isEqualTo(TEXT.replace("\n", newline));
+    }
+
+    /** The first number is that of the containers that run in the pod, its own and etcd's included. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            2 | stop --job-mode=ignore-requirements -- etcd.service store-pod.service; start -- etcd.service
+            3 | restart --job-mode=ignore-dependencies -- etcd.service
+            0 | stop --job-mode=ignore-requirements -- etcd.service; start -- etcd.service
+            """)
+    void aPodIsMadeAgainOnlyWhereEtcdIsAloneInIt(int containers, String jobs, @TempDir Path folder)
+            throws IOException, InterruptedException {
+        Script restart = quadlet(TEXT.replace("User=", "Pod=store.pod\nUser="), "5.4.2")
+                .activate(new Activation(List.of(), true, true, "/state", Duration.ofSeconds(30)));
+        String systemctl = """
+                case $* in
+                  *BindsTo*) echo data.mount store-pod.service ;;
+                  *ExecStart*pod.service) echo 'ExecStart={ argv[]=/usr/bin/podman pod start store ; }' ;;
+                  is-active*) if [ -s "$SAID" ]; then echo inactive; else echo active; fi ;;
+                  stop* | start* | restart*) echo "$*" >>"$SAID" ;;
+                esac""";
+        String podman = "case $* in *label=*) seq @ | head -n 1 ;; *) seq @ ;; esac".replace("@", "" + containers);
+
+        assertThat(FakePrograms.run(restart, folder, Map.of("systemctl", systemctl, "podman", podman))
+                        .lines())
+                .containsExactly(jobs.split("; ", -1));
     }
 }
