@@ -33,6 +33,11 @@ public final class MemberLog {
     private static final Pattern TROUBLE = Pattern.compile(
             "\"level\":\"(error|fatal|panic)\"| [CE] \\| |rejected connection|x509:|tls:|panic:|FATAL: |fatal error: |Failed |failed with|Control process exited|No space left|error verifying flags|flag provided but not defined");
 
+    // From 3.6 each listener logs its own closing as an error, at every stop. Handshakes that a stop cuts short say no
+    // more.
+    private static final Pattern NORMAL_STOP = Pattern.compile(
+            "(setting up serving from embedded etcd failed|rejected connection).*(mux: (server|listener) closed|http: Server closed|use of closed network connection|the server has been stopped|server is stopping)");
+
     private MemberLog() {}
 
     /** The plan names a path on the host, and etcd one that it sees itself. */
@@ -102,7 +107,8 @@ public final class MemberLog {
         IntStream.range(0, lines.size())
                 .filter(index -> TROUBLE.matcher(lines.get(index)).find() || nearFailedHook(lines, index))
                 .mapToObj(lines::get)
-                .filter(line -> !line.contains(Probes.MARKER_IN_LOG))
+                .filter(line -> !line.contains(Probes.MARKER_IN_LOG)
+                        && !NORMAL_STOP.matcher(line).find())
                 .map(MemberLog::shorten)
                 .forEach(line -> distinct.putIfAbsent(line.replaceAll("\\d+", ""), line));
         return distinct.values().stream().limit(8).toList();

@@ -210,10 +210,10 @@ public record SystemdService(
 
     @Override
     public Optional<Script> log(Optional<String> since) {
-        return Optional.of(Script.of(
-                "journalctl -q --no-pager -a -o cat -u {} {}",
-                unit,
-                since.map(seconds -> List.of("--since=@" + seconds)).orElse(List.of("--since=-15min", "-n", "300"))));
+        String journal = "journalctl -q --no-pager -a -o cat -u {} --since={}";
+        // Before systemd 254, -n beside --since gives the oldest lines.
+        return Optional.of(since.map(seconds -> Script.of(journal, unit, "@" + seconds))
+                .orElseGet(() -> Script.of(journal + " | tail -n 300", unit, "-15min")));
     }
 
     @Override
