@@ -20,11 +20,15 @@ import java.util.stream.Stream;
  */
 public record ClientUrls(Goal goal, boolean sharesPort, int sparePort, boolean reopens) {
     public static ClientUrls of(Survey survey, Node node, Goal goal, boolean reopens) {
-        // Members that run on one machine cannot all bind the same spare port.
+        return new ClientUrls(goal, canSharePort(node), sparePort(survey, node, goal.sparePort()), reopens);
+    }
+
+    /** Members that run on one machine cannot all bind the plan's spare port, so they take the ones after it. */
+    public static int sparePort(Survey survey, Node node, int planned) {
         long before = survey.nodes().stream()
                 .filter(other -> other.name().compareTo(node.name()) < 0 && sameNetwork(node, other))
                 .count();
-        return new ClientUrls(goal, canSharePort(node), goal.sparePort() + (int) before, reopens);
+        return planned + (int) before;
     }
 
     private static boolean sameNetwork(Node one, Node other) {

@@ -233,33 +233,52 @@ public record Wanted(
     }
 
     /** On plain HTTP throughout. */
-    public Wanted withoutTls(Survey survey, int sparePort) {
+    public Wanted withoutTls(Survey survey, int plannedSparePort) {
         Wanted wanted = consenting(Set.of(Caller.Kind.TLS));
         for (Node node : survey.readable()) {
-            MemberTls plain = from(node).eachPort((side, port) -> {
-                // A listener on the spare port was there only for the second scheme, and must not become a new way in.
-                List<Url> usual = port.listen().stream()
-                        .filter(url -> side == Side.PEER || url.port() != sparePort)
-                        .toList();
-                boolean spared = usual.stream().anyMatch(url -> url.network() && !url.loopback());
-                List<Url> advertise = port.advertise().stream()
-                        .map(url -> spared && url.port() == sparePort
-                                ? url.withPort(usual.get(0).port())
-                                : url)
-                        .toList();
-                return new Port(
-                        each(spared ? usual : port.listen(), Url::http),
-                        each(port.http(), Url::http),
-                        each(advertise, Url::http),
-                        Credentials.NONE,
-                        Port.Admission.ANYONE);
-            });
+            int sparePort = ClientUrls.sparePort(survey, node, plannedSparePort);
+            MemberTls present = from(node);
+            MemberTls plain = present.with(
+                            Side.CLIENT, offSparePort(present.client(), sparePort, ClientUrls.canSharePort(node)))
+                    .eachPort((side, port) -> new Port(
+                            each(port.listen(), Url::http),
+                            each(port.http(), Url::http),
+                            each(port.advertise(), Url::http),
+                            Credentials.NONE,
+                            Port.Admission.ANYONE));
             wanted = wanted.with(
                     node,
                     plain.registeredAt(each(plain.registered(), Url::http))
                             .with(policyWithoutTls(node, plain.policy())));
         }
         return wanted;
+    }
+
+    /** A listener on the spare port was there only for the second scheme, and must not become a new way in. */
+    private static Port offSparePort(Port port, int sparePort, boolean sharesPort) {
+        List<Url> spare =
+                port.listen().stream().filter(url -> url.port() == sparePort).toList();
+        List<Url> usual =
+                port.listen().stream().filter(url -> !spare.contains(url)).toList();
+        Optional<Url> first = usual.stream().filter(Url::network).findFirst();
+        if (first.isEmpty()) {
+            return port;
+        }
+        UnaryOperator<Url> back =
+                url -> url.port() == sparePort ? url.withPort(first.get().port()) : url;
+        List<Url> advertise = each(port.advertise(), back);
+        if (spare.stream().allMatch(Url::loopback)
+                || usual.stream().anyMatch(url -> url.network() && !url.loopback())) {
+            return port.at(usual, port.http(), advertise);
+        }
+        // Only the spare port reaches the network. "plaintext: loopback" leaves that behind where the schemes cannot
+        // share a port. Anywhere else it is the member's real port.
+        if (sharesPort || spare.stream().anyMatch(Url::plain)) {
+            return port;
+        }
+        List<Url> moved = each(spare, back);
+        Stream<Url> beside = usual.stream().filter(url -> moved.stream().noneMatch(other -> other.covers(url)));
+        return port.at(Stream.concat(moved.stream(), beside).toList(), port.http(), advertise);
     }
 
     /** Scrapers keep their ports, on http. Any other setting that only our drop-in gives goes, so that the drop-in can. */

@@ -43,6 +43,7 @@ final class MemoryCluster {
     private static final String KUBEADM = "/etc/kubernetes/pki/";
 
     private CertificateFolder planned = folder("first");
+    private boolean oneHost;
     private final Version version;
     private final Map<String, Map<String, String>> files = new TreeMap<>();
     private final Map<String, List<Url>> registered = new HashMap<>();
@@ -123,6 +124,17 @@ final class MemoryCluster {
         files.put(key, pair.key().key().orElseThrow().pem());
     }
 
+    /** Changes the text of every member's settings. */
+    void replace(String pattern, String other) {
+        files.values()
+                .forEach(own -> own.computeIfPresent(
+                        "/etc/default/etcd", (path, settings) -> settings.replaceAll(pattern, other)));
+    }
+
+    void moveToOneHost() {
+        oneHost = true;
+    }
+
     /** m1 leads. */
     Survey survey() {
         List<Member> members = files.keySet().stream()
@@ -135,7 +147,7 @@ final class MemoryCluster {
                     MemoryHosts.files(files.get(member.name())),
                     new Health("", member.id(), "m1", 1, 1, 0, Optional.empty()));
             nodes.add(new Node(
-                    node.location(),
+                    oneHost ? MemoryHosts.location("m1").found(member.name(), MemoryHosts.UNIT) : node.location(),
                     node.problem(),
                     node.member(),
                     node.files(),
