@@ -26,10 +26,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** The verifier and real etcd agree on generated chains, which a client shows. -Dagreement.chains sets how many. */
 class ChainAgreementIT {
@@ -38,8 +39,12 @@ class ChainAgreementIT {
     private static final int CHAINS = Integer.getInteger("agreement.chains", 100);
     private static final int PORT = 12_379;
 
+    static Stream<String> releases() {
+        return LoneEtcd.releases("3.3", "3.4", "3.5");
+    }
+
     @ParameterizedTest
-    @ValueSource(strings = {"3.3", "3.4", "3.5"})
+    @MethodSource("releases")
     void etcdAcceptsExactlyTheChainsThatTheAuditDoes(String line, @TempDir Path folder) throws Exception {
         String versions = LoneEtcd.ask(line, "--version");
         Version go = Version.find(versions.substring(versions.indexOf("go1"))).orElseThrow();

@@ -118,6 +118,24 @@ class KnownBeforehandTest {
         pki.openssl("ca", "-config", config, "-gencrl", "-out", list);
         assertThat(host.places(FindingId.CERT_REVOKED)).isEmpty();
 
+        // From 3.6, etcd reads only DER of version 2. OpenSSL writes version 2 once a list has a number.
+        String numbered = Files.writeString(
+                        other.resolve("numbered.cnf"),
+                        Files.readString(Path.of(config)) + "crlnumber="
+                                + Files.writeString(other.resolve("number"), "01\n"))
+                .toString();
+        String pem = other.resolve("list.pem").toString();
+        for (String version : List.of(config, numbered)) {
+            pki.openssl("ca", "-config", version, "-gencrl", "-out", pem);
+            for (String form : List.of("PEM", "DER")) {
+                pki.openssl("crl", "-in", pem, "-outform", form, "-out", list);
+                assertThat(host.places(FindingId.CERT_REVOKED)).isEmpty();
+                assertThat(host.audit("3.6.14").stream().anyMatch(finding -> finding.id() == FindingId.CERT_REVOKED))
+                        .as(form + " from " + version)
+                        .isEqualTo(form.equals("PEM") || version.equals(config));
+            }
+        }
+
         pki.openssl("ca", "-config", config, "-revoke", host.local("/pki/a.pem").toString());
         pki.openssl("ca", "-config", config, "-gencrl", "-out", list);
         assertThat(host.verdicts()).contains("error cert-revoked");

@@ -23,7 +23,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** The audit and real etcd agree on whether generated settings start. -Dagreement.cases sets how many, for each release. */
 class StartupAgreementIT {
@@ -35,8 +35,12 @@ class StartupAgreementIT {
     @TempDir
     Path folder;
 
+    static Stream<String> releases() {
+        return LoneEtcd.releases("3.2", "3.3", "3.4", "3.5");
+    }
+
     @ParameterizedTest
-    @ValueSource(strings = {"3.2", "3.3", "3.4", "3.5"})
+    @MethodSource("releases")
     void theAuditHasAnErrorExactlyWhereEtcdDoesNotStart(String line) throws InterruptedException, ExecutionException {
         Version release = Version.find(LoneEtcd.ask(line, "--version")).orElseThrow();
         ExecutorService pool = Executors.newFixedThreadPool(AT_ONCE);

@@ -72,7 +72,7 @@ final class Host {
     void create(Map<String, String> settings) {
         String layers = (layout.engine().isPresent() ? Cache.ENGINES + ":" : "") + Cache.ROOTFS;
         Command.must(SCRIPT, "create", name(), layers, address(number), address6(number));
-        if (!version.equals(Cache.PACKAGED_ETCD)) {
+        if (!Cache.etcd(version).startsWith(Cache.ROOTFS)) {
             Command.must("install", Cache.etcd(version).toString(), root() + "/usr/bin/etcd");
         }
         layout.engine()

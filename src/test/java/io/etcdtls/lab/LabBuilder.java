@@ -12,7 +12,7 @@ import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Describes a lab. The default is three members of etcd 3.5 in Debian's layout. */
+/** Describes a lab. The default is three members in Debian's layout, on etcd 3.5 or ETCDTLS_LAB_ETCD. */
 public final class LabBuilder {
     /** Changes the files of host n before it boots. */
     public interface Customizer {
@@ -20,7 +20,7 @@ public final class LabBuilder {
     }
 
     private int members = 3;
-    private List<String> versions = List.of(Cache.PACKAGED_ETCD);
+    private List<String> versions = List.of(Cache.DEFAULT_ETCD);
     private List<Layout> layouts = List.of(Layout.DEBIAN);
     private final List<Customizer> customizers = new ArrayList<>();
     private BiConsumer<Integer, Map<String, String>> changes = (n, settings) -> {};

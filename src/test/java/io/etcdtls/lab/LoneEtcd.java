@@ -30,6 +30,11 @@ public final class LoneEtcd implements AutoCloseable {
         process = Io.unchecked(builder::start);
     }
 
+    /** These releases, and the one that ETCDTLS_LAB_ETCD adds. */
+    public static Stream<String> releases(String... lines) {
+        return Stream.concat(Stream.of(lines), Stream.of(Cache.DEFAULT_ETCD)).distinct();
+    }
+
     private static String binary(String line) {
         Cache.require(line);
         return Cache.etcd(line).toString();
