@@ -82,6 +82,20 @@ final class ShellConditions {
                 || !test.stream().allMatch(word -> word.matches("[^*?\\[$\\n" + SourceText.UNKNOWN + "]*"))) {
             return Outcome.UNKNOWN;
         }
+        return compare(test);
+    }
+
+    private static Outcome compare(List<String> test) {
+        if (test.size() == 1 && !test.get(0).matches("[-!].*")) {
+            return test.get(0).isEmpty() ? Outcome.FAILS : Outcome.HOLDS;
+        }
+        if (test.size() > 1 && test.size() < 5 && test.get(0).equals("!")) {
+            return switch (compare(test.subList(1, test.size()))) {
+                case HOLDS -> Outcome.FAILS;
+                case FAILS -> Outcome.HOLDS;
+                case UNKNOWN -> Outcome.UNKNOWN;
+            };
+        }
         if (test.size() == 2 && test.get(0).matches("-[nz]")) {
             return test.get(1).isEmpty() == test.get(0).equals("-z") ? Outcome.HOLDS : Outcome.FAILS;
         }

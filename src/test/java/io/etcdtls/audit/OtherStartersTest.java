@@ -136,6 +136,8 @@ class OtherStartersTest {
                 [ -z "$MEMBER" ] && MEMBER=default
                 if [ -n "$CERT" ]; then ARGS="--cert-file $CERT"; else ARGS="--name $MEMBER"; fi
                 [ "$MEMBER" = m1 ] || { echo other; ARGS=; }
+                [ ! -z "$KEY" ] && ARGS="$ARGS --key-file $KEY"
+                if [ "$CA" ]; then ARGS="$ARGS --trusted-ca-file $CA"; fi
                 case "$1" in
                   stop) stop ;;
                   start) start ;;
@@ -144,6 +146,7 @@ class OtherStartersTest {
 
         expect("name", "m1", "/etc/init.d/etcd:6");
         expect("data-dir", "/data", "/etc/default/etcd:1");
+        assertThat(only().settings().all()).containsOnlyKeys("name", "data-dir");
         assertThat(only().user()).isEqualTo("etcd");
         expectRefusal(Map.of("name", "x"), "restart-command: /etc/init.d/etcd restart");
     }
