@@ -22,8 +22,13 @@ final class HostCheck implements Check {
                         outlook.wanted().isPresent(),
                         FindingId.HOST_TOOLS,
                         node.location().host(),
-                        "This host lacks " + String.join(" and ", node.facts().missingTools()) + ".",
-                        "Install coreutils and util-linux.");
+                        "This host has no "
+                                + String.join(" and no ", node.facts().missingTools())
+                                + " that etcdtls can use."
+                                + (node.facts().missingTools().contains("chroot")
+                                        ? " So whether etcd's user can read its files was not checked."
+                                        : ""),
+                        "Install util-linux, and GNU coreutils or uutils. BusyBox's tools of those names lack options that are needed.");
             }
             node.facts().freeBytes().ifPresent(free -> {
                 if (free < COMFORTABLE_FREE_BYTES + node.health().databaseBytes()) {

@@ -149,9 +149,13 @@ public final class Host implements Dialer, AutoCloseable {
     Tunnel converse(Script command) throws IOException {
         // sudo may not ask this time, and then its password must not be passed on as data.
         String skip = "while read -r line && [ \"$line\" != " + DATA_FOLLOWS + " ]; do :; done; ";
-        return tunnel(current -> current.tunnels().stream(
-                asRoot(current, skip + command.text().strip()),
-                Optional.of(current.password().map(password -> password + "\n").orElse("") + DATA_FOLLOWS)));
+        String text = command.text().strip();
+        // sudo-rs reads past the password and loses the rest, so nothing more is sent until its shell has spoken.
+        return tunnel(current -> current.password().isEmpty()
+                ? current.tunnels().stream(asRoot(current, text), List.of())
+                : current.tunnels().stream(
+                        asRoot(current, Tunnels.announce() + skip + text),
+                        List.of(current.password().get(), DATA_FOLLOWS)));
     }
 
     private Tunnel tunnel(Opening opening) throws IOException {
@@ -175,7 +179,8 @@ public final class Host implements Dialer, AutoCloseable {
     public Tunnel download(Script command) throws IOException {
         Line current = reopen();
         return current.tunnels().stream(
-                asRoot(current, Tunnels.announce() + command.text().strip()), current.password());
+                asRoot(current, Tunnels.announce() + command.text().strip()),
+                current.password().stream().toList());
     }
 
     private String asRoot(Line current, String command) {
@@ -232,9 +237,9 @@ public final class Host implements Dialer, AutoCloseable {
                 return new Line(connection, shell, new Tunnels(connection), password);
             } catch (RootShell.Denied e) {
                 boolean tried = password.isPresent();
-                password = !tried && Failure.reason(e).matches("(?i).*(passw|authentication).*")
-                        ? connector.sudoPassword()
-                        : Optional.empty();
+                // sudo speaks of a password, and sudo-rs of authentication.
+                boolean aboutPassword = Failure.reason(e).matches("(?i).*(passw|authentication).*");
+                password = !tried && aboutPassword ? connector.sudoPassword() : Optional.empty();
                 if (password.isEmpty()) {
                     Failure denied = Failure.refused(
                             alias(),
@@ -242,9 +247,7 @@ public final class Host implements Dialer, AutoCloseable {
                                     + Failure.reason(e).replaceFirst("\\.$", "") + ".",
                             "Allow that user sudo, pass its password with --sudo-password-file, or log in as root.");
                     // Whoever gave a password meant to be root, and would not want a lesser audit for a typing error.
-                    if (!connector.rootOptional()
-                            || !sudo
-                            || (tried && Failure.reason(e).contains("password"))) {
+                    if (!connector.rootOptional() || !sudo || (tried && aboutPassword)) {
                         throw denied;
                     }
                     withoutRoot = Optional.of(denied);

@@ -39,7 +39,8 @@ final class RootShell {
 
     RootShell(Connection connection, boolean sudo, Optional<String> password, Duration deadline) throws IOException {
         this.connection = connection;
-        String streams = "echo; echo " + mark + "-streams; readlink /proc/self/fd/0 /proc/self/fd/1; ";
+        // BusyBox's readlink takes one path. With no answer from it, a recorded stream would go unnoticed.
+        String streams = "echo; echo " + mark + "-streams; readlink /proc/self/fd/0; readlink /proc/self/fd/1; ";
         String shell = "/bin/sh -c \"" + streams + "echo; echo " + mark + " 0; echo >&2; echo " + mark
                 + " 0 >&2; exec /bin/sh\"";
         // The prompt is one word with no quotes, so that any login shell passes it on.
@@ -139,7 +140,10 @@ final class RootShell {
         }
     }
 
-    /** sudo's prompt has no line end, so it is looked for as bytes arrive. The password is tried once. */
+    /**
+     * sudo's prompt has no line end, so it is looked for as bytes arrive. sudo prints ours alone, and sudo-rs prints
+     * "[sudo: OURS] Password: ". The password is tried once.
+     */
     private void pump(InputStream stream, BlockingQueue<Optional<String>> lines, Optional<String> password) {
         ByteArrayOutputStream line = new ByteArrayOutputStream();
         byte[] buffer = new byte[16384];
@@ -154,7 +158,7 @@ final class RootShell {
                         line.write(buffer[i]);
                     }
                 }
-                if (password.isPresent() && line.toString(UTF_8).endsWith(mark + "-ask")) {
+                if (password.isPresent() && line.toString(UTF_8).contains(mark + "-ask")) {
                     line.reset();
                     if (answered) {
                         lines.add(Optional.of("sudo did not accept the password"));

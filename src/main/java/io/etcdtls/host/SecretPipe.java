@@ -25,7 +25,7 @@ final class SecretPipe implements AutoCloseable {
                 + " | timeout 60 dd of=\"$folder/in\"; } 2>/dev/null; rm -rf \"$folder\"";
         try {
             channel = Parallel.within(
-                    Host.SCRIPT_DEADLINE, () -> tunnels.stream("/bin/sh -c " + Script.quote(feed), Optional.empty()));
+                    Host.SCRIPT_DEADLINE, () -> tunnels.stream("/bin/sh -c " + Script.quote(feed), List.of()));
         } catch (IOException e) {
             throw new IOException(
                     "sudo records its input (log_input), and no pipe for the keys could be made in the SSH user's temporary folder ("

@@ -16,8 +16,10 @@ import java.util.regex.Pattern;
 final class Tunnels {
     private static final String OPEN = "etcdtls-tunnel-open";
     // Whichever direction ends first takes the other with it, so no connection outlives its channel.
+    // BusyBox's cat, which knows no --version, waits for a socket in sendfile. That locks sshd's pipe, and stalls sshd.
     private static final String RELAY = "exec 3<>\"/dev/tcp/$1/$2\" || exit 1; echo; echo " + OPEN
-            + "; exec 4<&0; { cat <&4 >&3; kill $$; } >/dev/null 2>&1 & exec cat <&3";
+            + "; copy=cat; cat --version >/dev/null 2>&1 </dev/null || copy=tee"
+            + "; exec 4<&0; { $copy <&4 >&3; kill $$; } >/dev/null 2>&1 & exec $copy <&3";
 
     private final Connection connection;
     // sshd allows ten sessions on a connection by default, and the shell has one.
@@ -59,8 +61,11 @@ final class Tunnels {
         }
     }
 
-    /** The output of a command, after whatever the login shell printed first. */
-    Tunnel stream(String command, Optional<String> input) throws IOException {
+    /**
+     * The output of a command, after whatever the login shell printed first. The command announces itself once, or once
+     * after each of the lines that it is sent.
+     */
+    Tunnel stream(String command, List<String> lines) throws IOException {
         sessions.acquireUninterruptibly();
         Connection.Command running;
         try {
@@ -77,11 +82,13 @@ final class Tunnels {
             sessions.release();
         };
         try {
-            if (input.isPresent()) {
-                running.input().write((input.get() + "\n").getBytes(UTF_8));
+            boolean announced = !lines.isEmpty() || skipToMark(running.output());
+            for (int i = 0; announced && i < lines.size(); i++) {
+                running.input().write((lines.get(i) + "\n").getBytes(UTF_8));
                 running.input().flush();
+                announced = skipToMark(running.output());
             }
-            if (!skipToMark(running.output())) {
+            if (!announced) {
                 String said = new String(running.errors().readAllBytes(), UTF_8);
                 Matcher refused = Pattern.compile("/dev/tcp/\\S+: (.*)").matcher(said);
                 throw refused.find() && !said.contains("No such file")
@@ -106,7 +113,7 @@ final class Tunnels {
 
     private Tunnel relay(String host, int port) throws IOException {
         try {
-            return stream(Script.of("exec {}", relayCommand(host, port)).text().strip(), Optional.empty());
+            return stream(Script.of("exec {}", relayCommand(host, port)).text().strip(), List.of());
         } catch (Tunnel.Unavailable e) {
             throw new Tunnel.Unavailable("sshd forbids forwarding, and bash could not stand in: " + e.getMessage());
         }

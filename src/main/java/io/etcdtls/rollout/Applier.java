@@ -159,8 +159,9 @@ final class Applier {
                 .map(onHost)
                 .toList();
         script.add("copy={}/data-$(date -u +%Y%m%dT%H%M%SZ); mkdir -p \"$copy\"", store.folder());
+        // The folder may be a link, which uutils' cp -H does not follow.
         script.add(
-                "for data in {}; do [ ! -d \"$data\" ] || cp -aH \"$data\" \"$copy\" || { rm -rf \"$copy\"; exit 1; }; done",
+                "for data in {}; do [ ! -d \"$data\" ] || cp -a \"$(readlink -f \"$data\")\" \"$copy/$(basename \"$data\")\" || { rm -rf \"$copy\"; exit 1; }; done",
                 folders);
     }
 }

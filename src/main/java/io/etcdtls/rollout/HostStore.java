@@ -46,8 +46,9 @@ public record HostStore(LiveMember member, String folder) {
                             .toList());
         }
         digests.forEach(digest -> script.add("mv -f {} {}", "objects/" + digest + ".new", "objects/" + digest));
+        // Without -d, uutils' sync flushes every file system. GNU's has no -d before 8.24.
         script.add(
-                "printf %s {} >runs/new; sync -- runs/new {} || :; mv -f runs/new {}",
+                "printf %s {} >runs/new; set -- runs/new {}; sync -d -- \"$@\" 2>/dev/null || sync -- \"$@\" || :; mv -f runs/new {}",
                 RunFormat.line(start.forHosts()) + "\n"
                         + RunFormat.baselineLine(RestartPreview.baseline(member.deployment())),
                 digests.stream().map(digest -> "objects/" + digest).toList(),

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * What only a live host can tell.
@@ -83,7 +84,8 @@ public record HostFacts(
                 addresses);
     }
 
-    HostFacts at(Instant now) {
+    /** Adds what a later script showed: the time, and tools that failed when they were used. */
+    HostFacts at(Instant now, List<String> moreMissingTools) {
         return new HostFacts(
                 now,
                 owner,
@@ -91,7 +93,9 @@ public record HostFacts(
                 sources,
                 lookups,
                 unreadable,
-                missingTools,
+                Stream.concat(missingTools.stream(), moreMissingTools.stream())
+                        .distinct()
+                        .toList(),
                 log,
                 dependents,
                 gateway,

@@ -85,7 +85,7 @@ final class HostQuestions {
                 sources,
                 Map.of(),
                 Set.of(),
-                output.rows("missing").stream().map(row -> row.get(0)).toList(),
+                missingTools(output),
                 MemberLog.lines(output),
                 Dependent.parse(output),
                 Parallel.await(gateway),
@@ -114,6 +114,10 @@ final class HostQuestions {
                 .filter(host -> host.matches("(?!localhost(\\.|$))[a-z0-9][a-z0-9-]{0,62}(\\.[a-z0-9][a-z0-9-]{0,62})*")
                         && Addresses.literal(host).isEmpty())
                 .toList();
+    }
+
+    private static List<String> missingTools(Output output) {
+        return output.rows("missing").stream().map(row -> row.get(0)).toList();
     }
 
     private static Optional<Instant> clock(Output output) {
@@ -203,7 +207,7 @@ final class HostQuestions {
                             row.get(0),
                             row.stream().skip(1).map(Addresses::canonical).toList()));
             HostFacts facts = node.facts()
-                    .at(clock(output).orElse(node.facts().clock()))
+                    .at(clock(output).orElse(node.facts().clock()), missingTools(output))
                     .with(
                             answers,
                             output.rows("unreadable").stream()

@@ -24,8 +24,14 @@ for path in "$folder" "$records"; do
   [ -w "$there" ] || refuse "$there cannot be written to"
 done
 there=$(nearest "$folder")
-if [ "$me" = 0 ] && [ -n "$known" ] && setpriv --reuid "$uid" --regid "$gid" --init-groups true 2>/dev/null; then
-  setpriv --reuid "$uid" --regid "$gid" --init-groups test -x "$there" || refuse "$user may not enter $there"
+if [ "$me" = 0 ] && [ -n "$known" ] && [ "$uid" != 0 ]; then
+  # shellcheck disable=SC2016 # The inner shell expands it.
+  case $(chroot --userspec="$uid:$gid" --groups="$(id -G "$user" | tr ' ' ,)" / \
+    /bin/sh -c '[ -x "$1" ] && echo yes || echo no' - "$there" 2>/dev/null) in
+    yes) ;;
+    no) refuse "$user may not enter $there" ;;
+    *) refuse "whether $user may enter $there cannot be checked without the chroot of GNU coreutils or uutils" ;;
+  esac
 fi
 echo "owner $uid:$gid"
 [ ! -e "$records/reload-due" ] || echo "reload due"

@@ -27,6 +27,7 @@ chmod 600 "./$3"
 chown "$owner" -- "$@"
 # The note comes before the change, so that no kill can leave new files with nobody to reload them.
 : >"$records/reload-due"
-sync -- "$@" "$records" 2>/dev/null || :
+# Without -d, uutils' sync flushes every file system. GNU's has no -d before 8.24.
+{ sync -d -- "$@" "$records" || sync -- "$@" "$records"; } 2>/dev/null || :
 # One process renames all three, so a kill cannot fall between a certificate and its key for more than an instant.
 mv -f -t .. -- "$@"

@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # STATE_FOLDER RECORD NOTE LIVE (PATH CONTENT OTHER MODE OWNER)...: makes each path hold CONTENT, which is a digest,
 # "folder" or nothing. Every file is prepared before any is replaced, so a full disk changes none.
 # LIVE is empty before a restart. Otherwise it says how far a link may reach: "host" or "folder".
@@ -35,17 +36,18 @@ prepare() {
   [ -n "$content" ] && { [ "$now" != "$content" ] || [ -L "$path" ]; } || return 0
   prepared=$new
   if [ -z "$now" ]; then
-    install -m "$mode" ${owner:+-o "${owner%:*}" -g "${owner#*:}"} "$state/objects/$content" "$new"
+    install -m 600 "$state/objects/$content" "$new"
   else
     # Starting from a copy keeps ACLs and the SELinux label.
-    cp -aL "$path" "$new" && cat "$state/objects/$content" >"$new" &&
-      { [ -z "$owner" ] || chown "$owner" "$new"; } && chmod "$mode" "$new"
-  fi
+    cp -aL "$path" "$new" && cat "$state/objects/$content" >"$new"
+  fi || return
+  # uutils' install refuses an owner that has no account, as a container's user may not. Every chown takes one.
+  { [ -z "$owner" ] || chown "$owner" "$new"; } && chmod "$mode" "$new"
 }
 discard() { rm -f "$new"; }
 give_up() { # An undo would see no changed file here, and so would never come for the folders.
   each discard "$@"
-  printf '%s\n' "$made" | while read -r path; do rmdir "$path" 2>/dev/null; done
+  printf '%s\n' "$made" | while read -r empty; do rmdir "$empty" 2>/dev/null; done
   exit 1
 }
 replace() {
@@ -60,14 +62,17 @@ replace() {
 link() {
   [ -e "$new" ] && [ -e "$path" ] || return 0
   [ -n "$swap" ] && [ "$live" = host ] || swap=$folder/.etcdtls-swap.$$
-  if [ ! -L "$swap/next" ]; then
-    mkdir -p -m 755 "$swap" "$swap/old" "$swap/new" && ln -sfn old "$swap/live" && ln -s new "$swap/next" || return 1
+  if [ ! -L "$swap/next/live" ]; then
+    # uutils' mv cannot put one link to a folder over another. So the next link leads to a file until it is moved.
+    # shellcheck disable=SC2174 # Each folder that is made is named.
+    mkdir -p -m 755 "$swap" "$swap/old" "$swap/new" "$swap/next" && : >"$swap/next/new" &&
+      ln -sfn old "$swap/live" && ln -s new "$swap/next/live" || return 1
   fi
   target=$swap/live/$count
   [ "${swap%/*}" != "$folder" ] || target=${swap##*/}/live/$count
   cp -aL "$path" "$swap/old/$count" && cp -a "$new" "$swap/new/$count" && ln -sfn "$target" "$new.link" && mv -fT "$new.link" "$path"
 }
-turn() { [ ! -L "$folder/.etcdtls-swap.$$/next" ] || mv -fT "$folder/.etcdtls-swap.$$/next" "$folder/.etcdtls-swap.$$/live"; }
+turn() { [ ! -L "$folder/.etcdtls-swap.$$/next/live" ] || mv -f "$folder/.etcdtls-swap.$$/next/live" "$folder/.etcdtls-swap.$$"; }
 sweep() { rm -rf "$folder"/.etcdtls-swap.*; }
 flush() { # Only our own files: a full sync could stall etcd's log.
   left=$#
@@ -76,9 +81,10 @@ flush() { # Only our own files: a full sync could stall etcd's log.
     for file in "${1%/*}/.${1##*/}.etcdtls" "${1%/*}"; do [ ! -e "$file" ] || set -- "$@" "$file"; done
     shift 5
   done
-  [ $# -eq 0 ] || sync -- "$@" 2>/dev/null || :
+  # Without -d, uutils' sync flushes every file system. GNU's has no -d before 8.24, and can do nothing else.
+  [ $# -eq 0 ] || { sync -d -- "$@" || sync -- "$@"; } 2>/dev/null || :
 }
-prepared= swap= made= newline='
+prepared='' swap='' made='' newline='
 '
 sums=$(digests "$@") || exit 1
 each prepare "$@" || give_up "$@"

@@ -1,7 +1,8 @@
 # CA_FILE: prints a row for each kube-apiserver that has an etcd CA file, and tells whether it is this one.
 kept=$1
 flag() { tr '\0' '\n' <"$process/cmdline" | sed -n -e "s/^--$1=//p" -e "/^--$1\$/{n;p;}" | tail -n 1; }
-hundredths() { date "$@" +%s%N | sed 's/.......$//'; }
+# BusyBox's date may not know %N, and then whole seconds have to do.
+hundredths() { date "$@" +%s.%N00 | sed 's/%N//; s/\.\(..\).*/\1/'; }
 read -r uptime _ </proc/uptime
 boot=$(($(hundredths) - ${uptime%.*} * 100 - 1${uptime#*.} + 100))
 for process in /proc/[0-9]*; do

@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # DATA_FOLDER USER BINARY PEER_HOST...
 echo "clock $(date +%s)"
 df -Pk "$1" 2>/dev/null | { read -r _ && read -r _ _ _ free _ && echo "free $free"; }
@@ -21,10 +22,16 @@ if [ -x "$3" ]; then
   case $owner in '' | 0:* | *:0) owner=65534:65534 ;; esac
   drop="chroot --userspec=$owner --groups=${owner#*:} /"
   [ "$(id -u)" = 0 ] || drop=
+  # shellcheck disable=SC2086 # It is a command of several words, or of none.
   timeout -s KILL 5 $drop env -i "$3" --version </dev/null 2>/dev/null 9>&- | { read -r line && echo "version $line"; }
 fi
-for tool in flock sha256sum timeout; do
+for tool in readlink sha256sum; do
   command -v $tool >/dev/null || echo "missing $tool"
+done
+# BusyBox has tools of these names, which know neither --version nor what we need of them: chroot --userspec, date +%N,
+# flock -w, and timeout's status 124.
+for tool in chroot date flock timeout; do
+  $tool --version >/dev/null 2>&1 || echo "missing $tool"
 done
 shift 3
 for peer; do

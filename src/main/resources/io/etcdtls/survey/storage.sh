@@ -3,7 +3,10 @@
 process=/proc/$1
 shift
 row() { printf '%s %s\n' "$1" "$(printf %s "$2" | base64 -w0)"; }
-readlink "$process"/fd/* 2>/dev/null | grep -E '^/.*(/snap/db|[0-9a-f]\.wal)$' | while IFS= read -r file; do
+# One at a time, because uutils' readlink stops at a descriptor that has just been closed, and BusyBox's takes only one.
+for open in "$process"/fd/*; do
+  [ ! -f "$open" ] || readlink "$open"
+done 2>/dev/null | grep -E '^/.*(/snap/db|[0-9a-f]\.wal)$' | while IFS= read -r file; do
   row store "${file%/*}"
 done
 while [ $# -ge 2 ]; do

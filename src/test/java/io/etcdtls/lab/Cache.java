@@ -15,6 +15,7 @@ final class Cache {
 
     static final Path ROOTFS = FOLDER.resolve("rootfs");
     static final Path ENGINES = FOLDER.resolve("engines");
+    static final Path USERLANDS = FOLDER.resolve("userlands");
     static final Path API_SERVER = ENGINES.resolve("usr/bin/kube-apiserver");
 
     static final String KUBERNETES = "v1.34.3";
@@ -61,6 +62,12 @@ final class Cache {
         Path program = FOLDER.resolve("vault/vault");
         require(program, "Vault");
         return program;
+    }
+
+    static Path newestJava() {
+        Path home = FOLDER.resolve("java/lib/jvm");
+        require(home.resolve("bin/java"), "The newest Java");
+        return home;
     }
 
     static void requireKubernetes() {

@@ -12,6 +12,11 @@ public final class Tool {
 
     private Tool() {}
 
+    /** The JAVA_HOME of the newest Java that the lab has. */
+    public static Path newestJava() {
+        return Cache.newestJava();
+    }
+
     public static Result run(String... args) {
         return start(args).finish();
     }

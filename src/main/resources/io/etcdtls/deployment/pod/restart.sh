@@ -45,7 +45,8 @@ trap 'status=$?; tidy; exit $status' EXIT
 if [ -f "$manifest" ]; then
   mkdir -p "$hidden" && rm -f "$waiting" "$link" &&
     if [ -L "$manifest" ]; then ln -s "$(readlink -f "$manifest")" "$waiting"; else cp -a "$manifest" "$waiting"; fi || exit 1
-  sync -- "$waiting" "$hidden" 2>/dev/null
+  # Without -d, uutils' sync flushes every file system. GNU's has no -d before 8.24.
+  { sync -d -- "$waiting" "$hidden" || sync -- "$waiting" "$hidden"; } 2>/dev/null
 elif [ ! -f "$waiting" ]; then
   trap - EXIT
   echo "$manifest is gone" >&2
