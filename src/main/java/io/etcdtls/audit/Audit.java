@@ -33,6 +33,7 @@ public record Audit(List<Finding> findings) {
             new ServerCertificateCheck(),
             new ServerUserCheck(),
             new ClientCertificateCheck(),
+            new HostClientCheck(),
             new WideTrustCheck(),
             new OldCaCheck(),
             new RevocationCheck(),

@@ -37,7 +37,7 @@ public enum FindingId {
     TRUST_TOO_WIDE(Matters.TO_CERTIFICATES, Cure.TAKING_UP),
     PEER_LINK(Matters.TO_A_MEMBER, Cure.REPAIR),
     PROXY_ENVIRONMENT(Matters.ALWAYS, Cure.TAKING_UP),
-    GATEWAY_CN,
+    GATEWAY_CN(Matters.TO_CERTIFICATES, Cure.TAKING_UP),
     SERVER_CN(Matters.TO_CERTIFICATES, Cure.TAKING_UP),
     URL_SCHEME(Matters.TO_A_MEMBER, Cure.REPAIR),
     URL_INVALID(Matters.ALWAYS, Cure.REPAIR),
@@ -92,8 +92,7 @@ public enum FindingId {
     /** Whether it judges certificates, and so may go away with other ones. */
     public boolean ofCertificates() {
         return matters == Matters.TO_CERTIFICATES
-                || Set.of(CERT_KEPT, CIPHER_SUITES, PEER_TRUST_SHARED, GATEWAY_CN)
-                        .contains(this);
+                || Set.of(CERT_KEPT, CIPHER_SUITES, PEER_TRUST_SHARED).contains(this);
     }
 
     public String id() {

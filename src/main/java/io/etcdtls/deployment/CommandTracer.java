@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -25,6 +26,7 @@ public final class CommandTracer {
             "exec", "nohup", "nice", "ionice", "chrt", "taskset", "numactl", "setsid", "stdbuf", "setpriv", "gosu",
             "su-exec", "chpst", "tini");
     private final RecordedFiles files;
+    private final Predicate<StartCommand> sought;
     private final List<ConfigProblem> problems = new ArrayList<>();
     private Optional<Container> container = Optional.empty();
     private String workingFolder = "";
@@ -36,7 +38,13 @@ public final class CommandTracer {
     private int filesRead;
 
     public CommandTracer(HostFiles files) {
+        this(files, StartCommand::isEtcd);
+    }
+
+    /** One that looks for another program than etcd. */
+    public CommandTracer(HostFiles files, Predicate<StartCommand> sought) {
         this.files = new RecordedFiles(files);
+        this.sought = sought;
     }
 
     /** A kind reads through this view, so that the deployment knows what it depends on. */
@@ -218,10 +226,17 @@ public final class CommandTracer {
                         .orElse("")
                         .matches("#!.*\\b((ba|da|a|k|z)?sh|openrc-run|runscript|init-d-script)\\b.*"))
                 .isPresent()) {
+            if (script.get().split("\n", 2)[0].endsWith("\r")) {
+                report(new ConfigProblem(
+                        ConfigProblem.Kind.MALFORMED,
+                        program.text() + ":1",
+                        "This line ends in a carriage return, so the script's interpreter cannot be started.",
+                        "Save the file with Unix line ends."));
+            }
             return new ShellScript(this, call.arguments(), call.variables())
                     .start(script.get(), line -> program.text() + ":" + line, depth + 1);
         }
-        return Optional.of(call).filter(StartCommand::isEtcd);
+        return Optional.of(call).filter(sought);
     }
 
     private Optional<StartCommand> shell(List<SourceText> arguments, Map<String, SourceText> variables, int depth) {

@@ -5,6 +5,7 @@ import io.etcdtls.host.Script;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** How deployments of one kind are found. A kind answers only the questions that apply to it. */
 public interface DeploymentKind {
@@ -44,6 +45,11 @@ public interface DeploymentKind {
 
     /** What starts etcd without a unit or a pod. It is asked only where those account for no member, since packages bring an init script beside their unit. */
     default List<Deployment> findWithoutUnit(HostFiles files) {
+        return List.of();
+    }
+
+    /** Follows each unit or manifest with one of these names, with a new tracer, to whatever that tracer looks for. */
+    default List<Configuration> trace(HostFiles files, Predicate<String> names, Supplier<CommandTracer> tracers) {
         return List.of();
     }
 

@@ -194,6 +194,16 @@ public final class Deployments {
                 .toList();
     }
 
+    /** The API servers and gRPC proxies that are started by units or manifests with these names. */
+    public static List<ClientProgram> clients(HostFiles files, Predicate<String> names) {
+        return KINDS.stream()
+                .flatMap(kind ->
+                        kind.trace(files, names, () -> new CommandTracer(files, ClientProgram::startedBy)).stream())
+                .flatMap(found -> ClientProgram.of(found, files).stream())
+                .distinct()
+                .toList();
+    }
+
     private static Optional<Deployment> first(Function<DeploymentKind, Optional<Deployment>> question) {
         return KINDS.stream()
                 .map(question)

@@ -254,7 +254,7 @@ final class ShellScript {
         String joiner = "";
         List<SourceText> words = new ArrayList<>();
         while (cursor.more()) {
-            if (cursor.skip("[ \\t\\r]++|\\\\\\n|#[^\\n]*+")) {
+            if (cursor.skip("[ \\t]++|\\\\\\n|#[^\\n]*+")) {
                 continue;
             }
             Matcher array = cursor.matcher("(\\w++)(\\+?)=\\(");
@@ -307,12 +307,12 @@ final class ShellScript {
     }
 
     private List<SourceText> word(Cursor cursor, String where) {
-        Matcher array = cursor.matcher("(\"?)\\$\\{(\\w++)\\[@]}\\1(?=[\\s;)]|$)");
+        Matcher array = cursor.matcher("(\"?)\\$\\{(\\w++)\\[@]}\\1(?=[ \\t\\n;)]|\\z)");
         if (array.lookingAt() && arrays.containsKey(array.group(2))) {
             cursor.position = array.end();
             return arrays.getOrDefault(array.group(2), List.of());
         }
-        if (cursor.skip("\"?\\$(@|\\{@})\"?(?=\\s|;|$)")) {
+        if (cursor.skip("\"?\\$(@|\\{@})\"?(?=[ \\t\\n;]|\\z)")) {
             return parameters.stream().skip(1).toList();
         }
         List<SourceText> fields = new ArrayList<>();
@@ -320,7 +320,8 @@ final class ShellScript {
         boolean assignment = cursor.sees("[A-Za-z_]\\w*+\\+?=");
         boolean quotedOnce = false;
         char quote = 0;
-        while (cursor.more() && (quote != 0 || " \t\r\n;&|()<>".indexOf(cursor.peek()) < 0)) {
+        // To a shell a carriage return is no space, so it stays in the last word of its line.
+        while (cursor.more() && (quote != 0 || " \t\n;&|()<>".indexOf(cursor.peek()) < 0)) {
             char c = cursor.next();
             if (quote != 0 && c == quote) {
                 quote = 0;
@@ -337,7 +338,7 @@ final class ShellScript {
                                         : "\\" + escaped);
             } else if (quote != '\'' && (c == '$' || c == '`')) {
                 String value = expansion(cursor, c, where);
-                String[] parts = quote != 0 || assignment ? new String[] {value} : value.split("\\s+", -1);
+                String[] parts = quote != 0 || assignment ? new String[] {value} : value.split("[ \\t\\n]+", -1);
                 for (int i = 0; i < parts.length; i++) {
                     if (i > 0 && !word.isEmpty()) {
                         fields.add(new SourceText(word.toString(), where));

@@ -1,5 +1,6 @@
 package io.etcdtls.survey;
 
+import io.etcdtls.deployment.ClientProgram;
 import io.etcdtls.deployment.Dependent;
 import io.etcdtls.pki.GoRelease;
 import java.time.Instant;
@@ -21,6 +22,7 @@ import java.util.stream.Stream;
  * @param ports the TCP ports that something listens on, where etcd does
  * @param hostNames the kernel's host name, and the full name if the host knows it
  * @param loadedCas what a run noted, perhaps of an earlier process
+ * @param clients the API servers and gRPC proxies that the host starts
  */
 public record HostFacts(
         Instant clock,
@@ -38,13 +40,15 @@ public record HostFacts(
         Storage storage,
         Set<Integer> ports,
         LoadedCas loadedCas,
-        HostAddresses addresses) {
+        HostAddresses addresses,
+        List<ClientProgram> clients) {
 
     public static HostFacts unknown(Instant now) {
-        return ofCopy(now, "", Set.of(), GoRelease.NEWEST);
+        return ofCopy(now, "", Set.of(), GoRelease.NEWEST, List.of());
     }
 
-    static HostFacts ofCopy(Instant now, String user, Set<String> unreadable, GoRelease go) {
+    static HostFacts ofCopy(
+            Instant now, String user, Set<String> unreadable, GoRelease go, List<ClientProgram> clients) {
         return new HostFacts(
                 now,
                 user,
@@ -61,7 +65,8 @@ public record HostFacts(
                 Storage.UNKNOWN,
                 Set.of(),
                 LoadedCas.UNKNOWN,
-                HostAddresses.UNKNOWN);
+                HostAddresses.UNKNOWN,
+                clients);
     }
 
     public HostFacts with(Map<String, List<String>> moreLookups, Set<String> moreUnreadable, GoRelease release) {
@@ -81,7 +86,8 @@ public record HostFacts(
                 storage,
                 ports,
                 loadedCas,
-                addresses);
+                addresses,
+                clients);
     }
 
     /** Adds what a later script showed: the time, and tools that failed when they were used. */
@@ -104,7 +110,8 @@ public record HostFacts(
                 storage,
                 ports,
                 loadedCas,
-                addresses);
+                addresses,
+                clients);
     }
 
     HostFacts dialling(Map<String, String> from) {
@@ -124,6 +131,7 @@ public record HostFacts(
                 storage,
                 ports,
                 loadedCas,
-                addresses);
+                addresses,
+                clients);
     }
 }

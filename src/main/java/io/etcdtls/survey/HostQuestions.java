@@ -5,8 +5,11 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Version;
+import io.etcdtls.deployment.ClientProgram;
 import io.etcdtls.deployment.Dependent;
+import io.etcdtls.deployment.Deployments;
 import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.deployment.HostSpecifiers;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.etcd.Probes;
 import io.etcdtls.host.Host;
@@ -68,6 +71,7 @@ final class HostQuestions {
                                 binary,
                                 member.network().isPresent() ? List.of() : peerHosts))
                         .then(HostAddresses.script())
+                        .then(ClientProgram.candidates())
                         .then(LoadedCas.script(member.stateFolder()))
                         .then(MemberLog.read(member, settings, Optional.empty())));
         member.files().absorb(unread, output);
@@ -98,7 +102,8 @@ final class HostQuestions {
                         .map(port -> Integer.parseInt(port, 16))
                         .collect(Collectors.toSet()),
                 LoadedCas.read(output),
-                HostAddresses.parse(output));
+                HostAddresses.parse(output),
+                clients(member, output));
     }
 
     /** The host's names that a certificate can carry. A resolver's answer counts if it completes the kernel's name, and is no alias. */
@@ -118,6 +123,14 @@ final class HostQuestions {
 
     private static List<String> missingTools(Output output) {
         return output.rows("missing").stream().map(row -> row.get(0)).toList();
+    }
+
+    private static List<ClientProgram> clients(LiveMember member, Output output) {
+        List<String> names =
+                output.rows("client").stream().map(row -> String.join(" ", row)).toList();
+        return names.isEmpty()
+                ? List.of()
+                : Deployments.clients(HostSpecifiers.over(member.files(), output), names::contains);
     }
 
     private static Optional<Instant> clock(Output output) {

@@ -4,6 +4,7 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.FileSnapshot;
 import io.etcdtls.cluster.Health;
 import io.etcdtls.cluster.Version;
+import io.etcdtls.deployment.ClientProgram;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.Deployments;
 import io.etcdtls.deployment.SourceText;
@@ -34,6 +35,7 @@ public final class OfflineSurvey {
             }
             HostFiles files = new FolderFiles(root);
             List<Deployment> deployments = Deployments.find(files);
+            List<ClientProgram> clients = Deployments.clients(files, name -> true);
             for (Deployment deployment :
                     deployments.isEmpty() ? List.of(Deployments.unknown(StartedBy.UNKNOWN)) : deployments) {
                 MemberRuntime runtime = MemberRuntime.of(Optional.empty(), deployment, files);
@@ -54,7 +56,8 @@ public final class OfflineSurvey {
                                         now,
                                         deployment.user(),
                                         CopyPermissions.unreadable(files, deployment),
-                                        GoRelease.NEWEST.in(version.or(deployment::version))))
+                                        GoRelease.NEWEST.in(version.or(deployment::version)),
+                                        clients))
                         .reading(files, ""));
             }
         }

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class JudgeTest {
     private static final Set<String> M1 = Set.of("m1");
     private static final String CERTIFICATES =
-            "cert-san cert-usage cert-chain cert-validity cert-algorithm cert-key cert-missing cert-revoked cert-allowed-name auto-tls server-cn trust-too-wide peer-source-address";
+            "cert-san cert-usage cert-chain cert-validity cert-algorithm cert-key cert-missing cert-revoked cert-allowed-name auto-tls gateway-cn server-cn trust-too-wide peer-source-address";
     private static final String OF_A_BROKEN_CLUSTER =
             "host-unreachable host-access deployment-unsupported version-unsupported cert-unreadable peer-link url-scheme url-invalid listen-loopback probe-address canary-log config-ignored config-pending member-unstarted member-learner quorum alarm join-self-only";
     private static final String OF_A_RESTART = "dependent-unit data-folder";

@@ -2,9 +2,11 @@ package io.etcdtls.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdtls.lab.OpensslPki;
 import io.etcdtls.pki.RevocationList;
 import java.math.BigInteger;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.stream.Stream;
@@ -120,6 +122,105 @@ class PublicReportsTest {
                         (heading + "\n-----BEGIN X509 CRL-----\n").stripLeading() + digits
                                 + "\n-----END X509 CRL-----\n");
         assertThat(host.verdicts().contains("warning cert-revoked")).isEqualTo(unreadable);
+    }
+
+    // https://github.com/coreos/coreos-kubernetes/issues/610
+    @Test
+    void aShellKeepsCarriageReturnsAndSystemdDoesNot() {
+        String script = "#!/bin/sh\nset -a\n. /etc/default/etcd\nexec /usr/bin/etcd\n";
+        assertThat(host.debian(HostCopy.SECURE.replace("\n", "\r\n")).issued().verdicts())
+                .isEmpty();
+        host.service(HostCopy.UNIT, "ExecStart=/opt/start").put("/opt/start", script);
+        assertThat(host.audit())
+                .anyMatch(finding -> finding.error() && finding.message().contains("carriage return"));
+        assertThat(host.put("/etc/default/etcd", HostCopy.SECURE).verdicts()).isEmpty();
+        assertThat(host.put("/opt/start", script.replace("\n", "\r\n")).places(FindingId.CONFIG_MALFORMED))
+                .contains("/opt/start:1");
+    }
+
+    // https://github.com/etcd-io/etcd/issues/7969
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        [CMD-SHELL, "wget -q http://192.0.2.1:2379/health"]                   | service_healthy | error probe-address
+        [CMD, etcdctl, endpoint, health]                                      | service_started | warning probe-address
+        curl -k https://192.0.2.1:2379/health                                 | service_healthy | error probe-address
+        etcdctl --endpoints 192.0.2.1:2379 --cert c --key k endpoint health   | service_healthy |
+        [NONE]                                                                | service_healthy |
+        """)
+    void aComposeHealthCheckHasToPassTls(String test, String condition, String verdict) {
+        host.issued().put("/srv/app/etcd.env", HostCopy.SECURE).put("/srv/app/compose.yaml", """
+        services:
+          etcd:
+            image: registry.example.test/etcd:v3.5.16
+            command: etcd --data-dir /data
+            env_file: etcd.env
+            volumes: [/pki:/pki, ./data:/data]
+            healthcheck:
+              test: %s
+          app: {image: app, depends_on: {etcd: {condition: %s}}}
+        """.formatted(
+                        test, condition));
+        assertThat(host.verdicts()).isEqualTo(Stream.ofNullable(verdict).toList());
+    }
+
+    @Test
+    void anEngineThatActsOnAFailingHealthCheckEndsEtcd() {
+        host.issued()
+                .put("/etc/etcd.env", HostCopy.SECURE)
+                .service(
+                        HostCopy.UNIT,
+                        "ExecStart=/usr/bin/podman run --env-file /etc/etcd.env -v /pki:/pki -v /data:/data --health-cmd 'etcdctl endpoint health' --health-on-failure=kill registry.example.test/etcd:v3.5.16 etcd --data-dir /data");
+        assertThat(host.verdicts()).containsExactly("error probe-address");
+    }
+
+    /** A member on TLS, whose one CA has also signed /pki/client.pem. */
+    private OpensslPki besideAMember() {
+        host.debian(HostCopy.SECURE.replace("a-peer", "a").replace("peer-ca", "ca") + "ETCD_PEER_CERT_ALLOWED_CN=a\n");
+        return OpensslPki.sound(host.root().resolve("pki"), 0)
+                .leaf("a")
+                .usage("serverAuth,clientAuth")
+                .names("IP:192.0.2.1")
+                .issue();
+    }
+
+    // https://github.com/kubernetes/kubeadm/issues/1651
+    @Test
+    void anApiServerIsJudgedAsAClientOfTheMemberThatItDials() {
+        OpensslPki pki = besideAMember();
+        String manifest = "/etc/kubernetes/manifests/kube-apiserver.yaml";
+        String pod = """
+        kind: Pod
+        spec:
+          containers:
+          - command: [kube-apiserver, "--etcd-servers=https://192.0.2.1:2379", --etcd-cafile=/in/ca.pem, --etcd-certfile=/in/client.pem]
+            volumeMounts: [{name: certs, mountPath: /in}]
+          volumes: [{name: certs, hostPath: {path: /pki}}]
+        """;
+        assertThat(host.put(manifest, pod).verdicts()).isEmpty();
+        assertThat(host.put(manifest, pod.replace("https:", "http:")).verdicts())
+                .containsExactly("error url-scheme");
+        pki.root("other").issue();
+        assertThat(host.put(manifest, pod.replace("ca.pem", "other.pem")).verdicts())
+                .containsExactly("error cert-chain");
+        pki.leaf("client")
+                .usage("clientAuth")
+                .valid(Duration.ofDays(-20), Duration.ofDays(-1))
+                .issue();
+        assertThat(host.put(manifest, pod).verdicts()).containsExactly("error cert-validity");
+        assertThat(host.put(manifest, pod.replace(":2379", ":4002")).verdicts()).isEmpty();
+    }
+
+    // https://github.com/etcd-io/etcd/issues/12865
+    @ParameterizedTest
+    @CsvSource({"3.3.27,false", "3.4.0,true", "3.5.16,true"})
+    void aGrpcProxyRefusesACommonName(String version, boolean refused) {
+        besideAMember();
+        host.service(
+                "/etc/systemd/system/front.service",
+                "ExecStart=/usr/bin/etcd grpc-proxy start --endpoints 192.0.2.1:2379 --cacert /pki/ca.pem --cert /pki/client.pem --key /pki/client-key.pem");
+        assertThat(verdicts(version))
+                .filteredOn(verdict -> verdict.startsWith("error"))
+                .isEqualTo(refused ? List.of("error gateway-cn") : List.of());
     }
 
     // https://github.com/etcd-io/etcd/pull/22007

@@ -102,7 +102,8 @@ public final class MemoryHosts {
                 was.storage(),
                 was.ports(),
                 note,
-                addresses);
+                addresses,
+                List.of());
     }
 
     public static EtcdProcess process(StartCommand command, Instant started) {

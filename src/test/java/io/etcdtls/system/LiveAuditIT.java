@@ -101,6 +101,11 @@ class LiveAuditIT {
     """);
             assertThat(audit().out()).contains("start-failure", "invalid value");
 
+            lab.must(
+                    1,
+                    "printf '[Service]\\nExecStart=/usr/bin/etcd grpc-proxy start --cert /etc/tls/m1.pem\\n' >/etc/systemd/system/front.service");
+            assertThat(Findings.errors(audit())).contains("gateway-cn m1");
+
             lab.must(2, "chmod 600 /etc/tls/m2-key.pem");
 
             assertThat(Findings.errors(audit().expect(3)))

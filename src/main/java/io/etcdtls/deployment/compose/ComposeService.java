@@ -7,13 +7,16 @@ import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Activation;
 import io.etcdtls.deployment.Configuration;
 import io.etcdtls.deployment.Deployment;
+import io.etcdtls.deployment.EngineCheck;
 import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.deployment.HealthProbe;
 import io.etcdtls.deployment.NotInControl;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.deployment.SettingsChange;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.deployment.StartedBy;
+import io.etcdtls.deployment.Yaml;
 import io.etcdtls.deployment.systemd.SystemdKind;
 import io.etcdtls.deployment.systemd.UnitCommands;
 import io.etcdtls.host.HostFiles;
@@ -28,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -255,6 +259,39 @@ record ComposeService(
                         && entry.node().at("driver").text().equals("none"))
                 .map(entry -> new SourceText(
                         "driver: none", entry.file().where(entry.node().at("driver"))));
+    }
+
+    @Override
+    public Optional<EngineCheck> engineCheck() {
+        List<Definition.Entry> layers = service.all("healthcheck");
+        if (layers.stream().anyMatch(entry -> entry.node().at("disable").text().equals("true"))) {
+            return Optional.empty();
+        }
+        Project project = service.project();
+        List<String> waiting = project.services().stream()
+                .filter(other -> new Definition(project, project.layers(other))
+                        .all("depends_on").stream()
+                                .anyMatch(entry -> entry.node()
+                                        .at(name(), "condition")
+                                        .text()
+                                        .equals("service_healthy")))
+                .toList();
+        return layers.stream()
+                .filter(entry -> entry.node().fields().containsKey("test"))
+                .reduce((earlier, later) -> later)
+                .map(entry -> {
+                    Yaml test = entry.node().at("test");
+                    String line = (test.kind() == Yaml.Kind.LIST ? test.items().stream() : Stream.of(test))
+                            .map(word -> project.value(entry.file(), word).text())
+                            .collect(Collectors.joining(" "));
+                    return new EngineCheck(
+                            HealthProbe.ofCommand(
+                                    "health check",
+                                    line,
+                                    command().map(StartCommand::variables).orElse(Map.of()),
+                                    entry.file().where(test)),
+                            waiting.isEmpty() ? "" : "Compose then never starts " + String.join(" or ", waiting) + ".");
+                });
     }
 
     @Override

@@ -8,11 +8,14 @@ import io.etcdtls.deployment.Configuration;
 import io.etcdtls.deployment.Container;
 import io.etcdtls.deployment.ContainerRun;
 import io.etcdtls.deployment.Deployment;
+import io.etcdtls.deployment.EngineCheck;
 import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.deployment.HealthProbe;
 import io.etcdtls.deployment.NotInControl;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.deployment.SettingsChange;
 import io.etcdtls.deployment.SourceText;
+import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.deployment.systemd.SystemdService;
 import io.etcdtls.host.RemoteFiles;
@@ -226,6 +229,21 @@ public record ContainerInUnit(SystemdService service, ContainerRun run, Containe
                 .or(() -> run.name().isEmpty() && run.engine().text().equals("docker")
                         ? run.last("--detach").map(option -> option.with("--detach with no fixed --name"))
                         : Optional.empty());
+    }
+
+    @Override
+    public Optional<EngineCheck> engineCheck() {
+        // Podman also takes the command as a list in JSON.
+        return run.last("--health-cmd")
+                .map(line -> new EngineCheck(
+                        HealthProbe.ofCommand(
+                                "health check",
+                                line.text().replace("\",", " ").replace('"', ' '),
+                                command().map(StartCommand::variables).orElse(Map.of()),
+                                line.where()),
+                        run.value("--health-on-failure").matches("kill|restart|stop")
+                                ? "The engine then ends etcd."
+                                : ""));
     }
 
     @Override

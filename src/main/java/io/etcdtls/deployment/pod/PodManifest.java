@@ -4,6 +4,7 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.HostFile;
 import io.etcdtls.deployment.CommandTracer;
 import io.etcdtls.deployment.ConfigProblem;
+import io.etcdtls.deployment.Configuration;
 import io.etcdtls.deployment.Container;
 import io.etcdtls.deployment.Expansion;
 import io.etcdtls.deployment.SourceText;
@@ -15,8 +16,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Reads a static pod's manifest as the kubelet would. */
@@ -53,6 +56,37 @@ final class PodManifest {
     private static Optional<StaticPod> container(CommandTracer tracer, String path, Pod pod, Kubelet kubelet) {
         // Each container has a tracer of its own, and each depends on the manifest.
         ManifestFolder.read(tracer.files(), path);
+        Optional<StartCommand> etcd = follow(tracer, path, pod);
+        if (etcd.isEmpty()) {
+            return Optional.empty();
+        }
+        List<String> twins =
+                kubelet.paths().contains(path) ? List.of() : ManifestFolder.twins(tracer.files(), path, pod);
+        twins.forEach(twin -> tracer.report(new ConfigProblem(
+                ConfigProblem.Kind.IGNORED,
+                twin,
+                "This file defines the same pod as " + HostFile.name(path)
+                        + ". The kubelet reads every file in the folder, and runs only one of the two.",
+                "Move the one that is a copy out of " + HostFile.parent(path) + ".")));
+        return Optional.of(new StaticPod(path, pod, kubelet, twins, tracer.configuration(etcd)));
+    }
+
+    /** Each container's way to what the tracers look for. A manifest that cannot be read starts nothing. */
+    static List<Configuration> trace(HostFiles files, String path, Supplier<CommandTracer> tracers) {
+        try {
+            Yaml root = Yaml.parse(files.get(path).content().text());
+            return IntStream.range(0, root.at("spec", "containers").items().size())
+                    .mapToObj(index -> {
+                        CommandTracer tracer = tracers.get();
+                        return tracer.configuration(follow(tracer, path, new Pod(root, index)));
+                    })
+                    .toList();
+        } catch (Yaml.Malformed | IllegalArgumentException e) {
+            return List.of();
+        }
+    }
+
+    private static Optional<StartCommand> follow(CommandTracer tracer, String path, Pod pod) {
         tracer.enter(mounts(pod));
         tracer.changeTo(pod.container().at("workingDir").text());
         Map<String, SourceText> variables = variables(pod.container(), path);
@@ -69,19 +103,7 @@ final class PodManifest {
                 && (command.isEmpty() || command.get(0).text().startsWith("-"))) {
             command.add(0, new SourceText("etcd", path));
         }
-        Optional<StartCommand> etcd = tracer.follow(new StartCommand(command, variables));
-        if (etcd.isEmpty()) {
-            return Optional.empty();
-        }
-        List<String> twins =
-                kubelet.paths().contains(path) ? List.of() : ManifestFolder.twins(tracer.files(), path, pod);
-        twins.forEach(twin -> tracer.report(new ConfigProblem(
-                ConfigProblem.Kind.IGNORED,
-                twin,
-                "This file defines the same pod as " + HostFile.name(path)
-                        + ". The kubelet reads every file in the folder, and runs only one of the two.",
-                "Move the one that is a copy out of " + HostFile.parent(path) + ".")));
-        return Optional.of(new StaticPod(path, pod, kubelet, twins, tracer.configuration(etcd)));
+        return tracer.follow(new StartCommand(command, variables));
     }
 
     private static Container mounts(Pod pod) {

@@ -1,6 +1,8 @@
 package io.etcdtls.deployment.pod;
 
 import io.etcdtls.cluster.HostFile;
+import io.etcdtls.deployment.CommandTracer;
+import io.etcdtls.deployment.Configuration;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.DeploymentKind;
 import io.etcdtls.host.HostFiles;
@@ -10,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Finds static pods where the kubelet looks, or else where kubeadm, RKE2, OpenShift and the kubelet's manual put them. */
@@ -45,6 +48,21 @@ public final class StaticPodKind implements DeploymentKind {
                         Stream.concat(kubelet.paths().stream(), USUAL.stream())
                                 .distinct()
                                 .toList());
+    }
+
+    @Override
+    public List<Configuration> trace(HostFiles files, Predicate<String> names, Supplier<CommandTracer> tracers) {
+        List<String> places = Stream.concat(Kubelet.read(files).paths().stream(), USUAL.stream())
+                .distinct()
+                .toList();
+        files.prefetch(places.stream()
+                .flatMap(place -> ManifestFolder.listed(place).stream())
+                .toList());
+        return places.stream()
+                .flatMap(place -> ManifestFolder.manifests(files, place).stream())
+                .filter(manifest -> names.test(HostFile.name(manifest)))
+                .flatMap(manifest -> PodManifest.trace(files, manifest, tracers).stream())
+                .toList();
     }
 
     private static List<Deployment> pods(HostFiles files, Kubelet kubelet, List<String> places) {

@@ -2,6 +2,7 @@ package io.etcdtls.deployment.systemd;
 
 import io.etcdtls.cluster.HostFile;
 import io.etcdtls.deployment.CommandTracer;
+import io.etcdtls.deployment.Configuration;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.DeploymentKind;
 import io.etcdtls.deployment.EtcdProcess;
@@ -13,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Finds the systemd services that start etcd. */
@@ -75,6 +77,19 @@ public final class SystemdKind implements DeploymentKind {
                         && (real.equals("null") || real.endsWith(".service"))));
         return units.stream()
                 .flatMap(unit -> service(unit, files, Optional.empty()).stream())
+                .toList();
+    }
+
+    @Override
+    public List<Configuration> trace(HostFiles files, Predicate<String> names, Supplier<CommandTracer> tracers) {
+        files.prefetch(UnitFile.FOLDERS);
+        return UnitFile.FOLDERS.stream()
+                .flatMap(folder -> files.get(folder).children().stream())
+                .filter(name -> name.endsWith(".service") && names.test(name))
+                .distinct()
+                .map(unit -> new ServiceReader(tracers.get())
+                        .read(unit, Optional.empty())
+                        .configuration())
                 .toList();
     }
 
