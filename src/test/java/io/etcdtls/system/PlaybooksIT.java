@@ -6,6 +6,7 @@ import io.etcdtls.cluster.Goal;
 import io.etcdtls.lab.Lab;
 import io.etcdtls.lab.Layout;
 import io.etcdtls.lab.OpensslPki;
+import io.etcdtls.lab.Tool;
 import io.etcdtls.lab.Witness;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,6 +25,14 @@ class PlaybooksIT {
             start-stop-daemon --stop --oknodo --retry 30 --pidfile /run/etcd.pid --exec /usr/bin/etcd
             start-stop-daemon --start --background --chuid etcd --output /var/log/etcd.log \\
               --make-pidfile --pidfile /run/etcd.pid --exec /usr/bin/etcd
+            """;
+
+    private static final String AS_K3S = """
+            set -e; server=/var/lib/rancher/k3s/server; mkdir -p $server/db/etcd; cp /usr/bin/etcd /usr/local/bin/k3s-server
+            tr '\\0' '\\n' </proc/$(cat /run/etcd.pid)/environ | grep -E '^ETCD_(NAME|DATA_DIR|.*_URLS)=' |
+              sed -E 's/^ETCD_([^=]*)=/\\L\\1: /; :a; s/^([^:]*)_/\\1-/; ta' >$server/db/etcd/config
+            start-stop-daemon --stop --retry 30 --pidfile /run/etcd.pid
+            start-stop-daemon --start --background --chdir $server --exec /usr/local/bin/k3s-server -- --config-file db/etcd/config
             """;
 
     @TempDir
@@ -130,6 +139,17 @@ class PlaybooksIT {
                     "restart-command.yaml",
                     desk -> assertThat(lab.must(1, "cat /etc/default/etcd"))
                             .contains("# [member]", "https://10.77.0.11:2380"));
+
+            // With no plan, the script is found, and so is an etcd that has the name and folder of a k3s server.
+            lab.must(3, AS_K3S);
+            Desk.await(
+                    "the member is back",
+                    () -> lab.etcdctl("--endpoints=" + lab.address(3) + ":2379", "endpoint", "health")
+                                    .exit()
+                            == 0);
+            assertThat(Desk.words(Tool.run("audit", "--host", "m1")))
+                    .contains("restart-command: /etc/init.d/etcd restart", "k3s certificate rotate")
+                    .doesNotContain("config-pending", "etcd is not running");
         }
     }
 
