@@ -241,11 +241,12 @@ class OtherStartersTest {
             """)
     void aDistributionsGeneratedConfigIsJudgedAndNeverChanged(String product, String folder, String file, String text) {
         String config = folder + "/server/db/etcd/config";
-        host.put(file, text)
-                .put(
-                        config,
-                        "name: m1\nlisten-client-urls: https://127.0.0.1:2379\nadvertise-client-urls: https://127.0.0.1:2379\n"
-                                + "client-transport-security: {cert-file: /gone.crt, key-file: /gone.key}\n");
+        host.put(file, text).put(config, """
+                name: m1
+                listen-client-urls: https://127.0.0.1:2379
+                advertise-client-urls: https://127.0.0.1:2379
+                client-transport-security: {cert-file: /gone.crt, key-file: /gone.key}
+                """);
 
         expect("name", "m1", config + ":1");
         assertThat(host.places(FindingId.CERT_MISSING)).isNotEmpty();
