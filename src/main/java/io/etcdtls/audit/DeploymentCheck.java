@@ -29,7 +29,7 @@ final class DeploymentCheck implements Check {
                             FindingId.DEPLOYMENT_UNSUPPORTED,
                             node.location().host(),
                             "Nothing that starts etcd was found here.",
-                            "A copy of a host needs its systemd units or static pod manifests, and the files that they name.");
+                            "A copy of a host needs its systemd units, static pod manifests, init scripts or supervisord's files, and the files that they name.");
                 }
                 continue;
             }

@@ -206,15 +206,11 @@ public record Enroll(Plan saved, MemberLocation host) implements Operation {
     /** A kubelet starts a pod again for as long as it sees the manifest, and each start writes to the data folder. */
     private static String keepThePodDown(Node joiner) {
         return joiner.deployment().standIns().entrySet().stream()
-                .filter(manifest -> isInPlace(joiner, manifest.getKey()))
+                .filter(manifest -> joiner.deployment().isInPlace(manifest.getKey()))
                 .map(manifest -> "First take its manifest from the kubelet, to where enroll finds it: sudo mkdir -p "
                         + Script.word(HostFile.parent(manifest.getValue())) + " && "
                         + move(manifest.getKey(), manifest.getValue()) + "\n")
                 .collect(Collectors.joining());
-    }
-
-    private static boolean isInPlace(Node joiner, String manifest) {
-        return joiner.deployment().configuration().files().get(manifest).exists();
     }
 
     private static String move(String from, String to) {
@@ -273,7 +269,7 @@ public record Enroll(Plan saved, MemberLocation host) implements Operation {
         session.reporter.result(
                 "Then start etcd on " + host.host() + ". Its initial-cluster names the members of today.");
         joiner.deployment().standIns().forEach((manifest, waiting) -> {
-            if (isInPlace(joiner, manifest)) {
+            if (joiner.deployment().isInPlace(manifest)) {
                 session.reporter.result(
                         "Its manifest is in place, so start the kubelet there, or restart it: it waits up to five minutes before it tries a failed pod again.");
             } else {

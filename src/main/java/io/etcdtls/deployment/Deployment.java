@@ -77,6 +77,11 @@ public interface Deployment {
         return List.of();
     }
 
+    /** Whether one of its files is where it takes effect, and not only at its stand-in. */
+    default boolean isInPlace(String file) {
+        return configuration().files().get(file).exists();
+    }
+
     default Optional<EngineCheck> engineCheck() {
         return Optional.empty();
     }
