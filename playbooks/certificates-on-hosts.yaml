@@ -1,5 +1,6 @@
 # Something else, such as Vault or certmonger, has put the certificates on the hosts.
-# etcdtls checks them there and points etcd at them. It never writes to them.
+# etcdtls checks them there and points etcd at them. A migration never writes to them,
+# but "rotate --certs DIR" replaces the members' pairs where they lie.
 version: 1
 # "etcdtls audit --host HOST" prints the ID. The plan is refused on any other cluster.
 cluster-id: "0"
@@ -17,11 +18,11 @@ members:
 
 certificates:
   on-hosts: true
-  # On each host, and readable by etcd's user. {name} is the member's name.
+  # These files are on each host, and etcd's user must be able to read them. {name} is the member's name.
   ca: /etc/pki/etcd/ca.pem
   cert: /etc/pki/etcd/{name}.pem
   key: /etc/pki/etcd/{name}-key.pem
-  # On this machine.
+  # These two are on your machine.
   client-cert: pki/client.pem
   client-key: pki/client-key.pem
 

@@ -13,8 +13,7 @@ members:
     host: m3
 
 certificates:
-  # ca.pem, NAME.pem and NAME-key.pem for each member, client.pem and client-key.pem.
-  # etcdtls issues what the folder lacks.
+  # etcdtls issues what the folder lacks. docs/certificates.md lists its files.
   folder: pki
   issue: true
 

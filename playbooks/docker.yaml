@@ -1,5 +1,5 @@
 # A unit that calls "docker run" or "podman run", in ExecStart or in a script such as Kubespray's.
-# The command gains an environment file of ours and a read-only mount for the certificates.
+# The command gains an environment file from etcdtls and a read-only mount for the certificates.
 version: 1
 # "etcdtls audit --host HOST" prints the ID. The plan is refused on any other cluster.
 cluster-id: "0"
@@ -16,8 +16,7 @@ members:
     unit: etcd.service
 
 certificates:
-  # ca.pem, NAME.pem and NAME-key.pem for each member, client.pem and client-key.pem.
-  # etcdtls issues what the folder lacks.
+  # etcdtls issues what the folder lacks. docs/certificates.md lists its files.
   folder: pki
   issue: true
 

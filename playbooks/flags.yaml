@@ -16,8 +16,7 @@ members:
     unit: etcd.service
 
 certificates:
-  # ca.pem, NAME.pem and NAME-key.pem for each member, client.pem and client-key.pem.
-  # etcdtls issues what the folder lacks.
+  # etcdtls issues what the folder lacks. docs/certificates.md lists its files.
   folder: pki
   issue: true
 

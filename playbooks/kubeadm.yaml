@@ -15,6 +15,6 @@ members:
 
 certificates:
   # This folder need not exist: etcdtls connects with a member's own pair, and renews with kubeadm's CA.
-  # A rotation records its folder here.
+  # A rotation saves its new certificates here.
   folder: pki
   issue: true
