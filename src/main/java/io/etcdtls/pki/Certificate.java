@@ -39,7 +39,11 @@ import org.bouncycastle.asn1.x509.KeyUsage;
 import org.bouncycastle.asn1.x509.NameConstraints;
 import org.bouncycastle.asn1.x509.PolicyConstraints;
 import org.bouncycastle.asn1.x509.Time;
+import org.bouncycastle.cert.CertException;
 import org.bouncycastle.cert.X509CertificateHolder;
+import org.bouncycastle.operator.DefaultDigestAlgorithmIdentifierFinder;
+import org.bouncycastle.operator.OperatorCreationException;
+import org.bouncycastle.operator.bc.BcECContentVerifierProviderBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** One X.509 certificate. Every extension that matters is parsed here, so a malformed one fails early. */
@@ -241,9 +245,15 @@ public final class Certificate {
 
     private boolean verify(Certificate parent) {
         try {
+            // BouncyCastle checks a signature on a curve several times as fast as the JDK does.
+            if (toJava().getSigAlgName().endsWith("withECDSA")) {
+                return holder.isSignatureValid(
+                        new BcECContentVerifierProviderBuilder(DefaultDigestAlgorithmIdentifierFinder.INSTANCE)
+                                .build(parent.holder));
+            }
             toJava().verify(parent.toJava().getPublicKey());
             return true;
-        } catch (GeneralSecurityException | RuntimeException e) {
+        } catch (GeneralSecurityException | CertException | OperatorCreationException | RuntimeException e) {
             return false;
         }
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.etcdtls.cluster.Blob;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.PrivateKey;
@@ -26,6 +27,9 @@ import org.bouncycastle.asn1.pkcs.RSAPrivateKey;
 import org.bouncycastle.asn1.sec.ECPrivateKey;
 import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
 import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
+import org.bouncycastle.crypto.params.ECPublicKeyParameters;
+import org.bouncycastle.crypto.util.PublicKeyFactory;
+import org.bouncycastle.math.ec.FixedPointCombMultiplier;
 
 /** A private key, from PKCS#1, SEC1 or PKCS#8. */
 public final class Key {
@@ -39,7 +43,10 @@ public final class Key {
     public Key(PrivateKey key) {
         this.key = () -> key;
         this.belongsTo = certificate -> MATCHES.computeIfAbsent(
-                Map.entry(Blob.of(pem()).sha256(), certificate), unused -> signsFor(certificate));
+                Map.entry(Blob.of(pem()).sha256(), certificate),
+                unused -> key instanceof java.security.interfaces.ECPrivateKey curveKey
+                        ? yields(curveKey.getS(), certificate)
+                        : signsFor(certificate));
         this.forSigning = true;
     }
 
@@ -102,9 +109,28 @@ public final class Key {
         return PrivateKeyInfo.getInstance(fields);
     }
 
-    /** Proved by signing, because a key file need not hold its public half. */
+    /** Proved from the secret itself, because a key file need not hold its public half. */
     public boolean matches(Certificate certificate) {
         return belongsTo.test(certificate);
+    }
+
+    /** Go's own test for a key on a curve. It takes a fraction of the time of a signature and its check. */
+    private boolean yields(BigInteger secret, Certificate certificate) {
+        try {
+            return PublicKeyFactory.createKey(certificate.holder().getSubjectPublicKeyInfo())
+                            instanceof ECPublicKeyParameters own
+                    && PrivateKeyInfo.getInstance(toJava().getEncoded())
+                            .getPrivateKeyAlgorithm()
+                            .equals(certificate
+                                    .holder()
+                                    .getSubjectPublicKeyInfo()
+                                    .getAlgorithm())
+                    && new FixedPointCombMultiplier()
+                            .multiply(own.getParameters().getG(), secret)
+                            .equals(own.getQ());
+        } catch (IOException | RuntimeException e) {
+            return false;
+        }
     }
 
     private boolean signsFor(Certificate certificate) {
