@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import picocli.CommandLine;
@@ -47,6 +48,7 @@ public final class Main {
         COMMANDS.put("handover", OperationCommand.HandoverCommand::new);
         COMMANDS.put("certs", CertsCommand::new);
         COMMANDS.put("prune", PruneCommand::new);
+        COMMANDS.put("help", HelpCommand::new);
     }
 
     private Main() {}
@@ -82,6 +84,10 @@ public final class Main {
         return code == Exit.DONE.code ? Outputs.standard(false).finish(Exit.DONE).code : code;
     }
 
+    static Set<String> names() {
+        return COMMANDS.keySet();
+    }
+
     static CommandLine commandLine(Predicate<String> wanted) {
         CommandLine root = new CommandLine(new Main());
         COMMANDS.keySet().stream()
@@ -108,11 +114,10 @@ public final class Main {
                 .sortOptions(false)
                 .abbreviateSynopsis(true)
                 .longOptionsMaxWidth(28)
-                .optionListHeading("%nOptions:%n")
-                .commandListHeading("%nCommands:%n")
                 .exitCodeListHeading("%nExit codes:%n")
                 .exitCodeList(codes)
                 .footerHeading("%nExamples:%n");
+        HelpGroups.install(command.getCommandSpec());
         command.getSubcommands().values().forEach(Main::describe);
     }
 
@@ -128,11 +133,22 @@ public final class Main {
         CommandLine command = problem.getCommandLine();
         if (arguments.length == 0 || String.valueOf(problem.getMessage()).startsWith("Missing required subcommand")) {
             command.usage(command.getErr());
-        } else {
-            Screen.of(System.err).line("error  " + problem.getMessage());
-            CommandLine.UnmatchedArgumentException.printSuggestions(problem, command.getErr());
-            command.getErr().println("See " + command.getCommandSpec().qualifiedName() + " --help.");
+            return Exit.INVALID.code;
         }
+        String name = command.getCommandSpec().qualifiedName();
+        Screen err = Screen.of(System.err);
+        if (problem instanceof CommandLine.UnmatchedArgumentException unmatched
+                && !unmatched.isUnknownOption()
+                && !unmatched.getUnmatched().isEmpty()
+                && !command.getSubcommands().isEmpty()) {
+            String word = unmatched.getUnmatched().get(0);
+            err.line("error  \"" + word + "\" is not a command of " + name + ".");
+            Suggestions.forWord(word).forEach(err::line);
+        } else {
+            err.line("error  " + problem.getMessage());
+            CommandLine.UnmatchedArgumentException.printSuggestions(problem, command.getErr());
+        }
+        command.getErr().println("See " + name + " --help.");
         return Exit.INVALID.code;
     }
 

@@ -1,6 +1,7 @@
 package io.etcdtls.cli;
 
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import picocli.CommandLine.Model.ArgSpec;
@@ -30,19 +31,17 @@ final class ManPage {
         section("SYNOPSIS", command.commandLine().getHelp().synopsis(0).strip().replaceAll("\\s+", " "));
         section("DESCRIPTION", String.join(" ", help.description().length > 0 ? help.description() : help.header()));
 
-        Map<String, String> commands = new LinkedHashMap<>();
-        command.subcommands()
-                .values()
-                .forEach(child -> commands.put(
-                        name(child.getCommandSpec()) + "(1)",
-                        String.join(" ", child.getCommandSpec().usageMessage().header())));
-        list("COMMANDS", commands);
-
-        Map<String, String> options = new LinkedHashMap<>();
-        command.args().stream()
-                .filter(argument -> !argument.hidden())
-                .forEach(argument -> options.put(label(argument), String.join(" ", argument.description())));
-        list("OPTIONS", options);
+        HelpGroups.commands(command).forEach((heading, group) -> {
+            Map<String, String> commands = new LinkedHashMap<>();
+            group.values()
+                    .forEach(child -> commands.put(
+                            name(child.getCommandSpec()) + "(1)",
+                            String.join(
+                                    " ", child.getCommandSpec().usageMessage().header())));
+            list(heading, commands);
+        });
+        arguments("ARGUMENTS", command.positionalParameters());
+        HelpGroups.options(command).forEach(this::arguments);
         list("EXIT STATUS", help.exitCodeList());
 
         roff.append(".SH EXAMPLES\n.nf\n");
@@ -55,6 +54,12 @@ final class ManPage {
                 (command.parent() == null ? "" : name(command.parent()) + "(1). ")
                         + "The manual is in docs/ of the archive, or in /usr/share/doc/etcdtls/docs.");
         return roff.toString();
+    }
+
+    private void arguments(String title, List<? extends ArgSpec> arguments) {
+        Map<String, String> items = new LinkedHashMap<>();
+        arguments.forEach(argument -> items.put(label(argument), String.join(" ", argument.description())));
+        list(title, items);
     }
 
     private static String label(ArgSpec argument) {
@@ -70,7 +75,7 @@ final class ManPage {
 
     private void list(String title, Map<String, String> items) {
         if (!items.isEmpty()) {
-            roff.append(".SH ").append(title).append('\n');
+            roff.append(".SH ").append(title.toUpperCase(Locale.ROOT)).append('\n');
             items.forEach((term, text) -> {
                 roff.append(".TP\n\\fB").append(escape(term)).append("\\fR\n");
                 line(text);

@@ -66,9 +66,9 @@ abstract class OperationCommand extends BaseCommand {
 
     @Command(
             name = "rollback",
-            header = "Undo the newest run, finished or not.",
+            header = "Undo one run: the newest, finished or not.",
             description =
-                    "Every file and URL goes back to what it was, one member at a time. A file that somebody has edited since is never overwritten. A dry run names the run that would be undone.",
+                    "Every file and URL goes back to what it was, one member at a time. A file that somebody has edited since is never overwritten. A dry run names the run that would be undone. To take TLS off whatever the runs were, use revert.",
             footer = {"  etcdtls rollback -f plan.yaml --dry-run", "  etcdtls rollback -f plan.yaml --yes"})
     static final class RollbackCommand extends OperationCommand {
         @Override
@@ -79,9 +79,9 @@ abstract class OperationCommand extends BaseCommand {
 
     @Command(
             name = "revert",
-            header = "Take a cluster back to plain HTTP, from any state.",
+            header = "Take TLS off: back to plain HTTP, from any state.",
             description =
-                    "It goes one member at a time, and needs no journal. Clients that use TLS are cut off, and it names those that it sees. rollback undoes it.",
+                    "It goes one member at a time, and needs no journal. Clients that use TLS are cut off, and it names those that it sees. To undo only the newest run, a revert included, use rollback.",
             footer = {"  etcdtls revert -f plan.yaml --dry-run", "  etcdtls revert -f plan.yaml --yes"})
     static final class RevertCommand extends OperationCommand {
         @Override

@@ -1,5 +1,6 @@
 package io.etcdtls.cli;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdtls.lifecycle.Exit;
@@ -7,7 +8,9 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import picocli.CommandLine;
 
@@ -50,12 +53,59 @@ class HelpTest {
         }
     }
 
+    @Test
+    void commandsAndConnectionOptionsAreGroupedInHelpAndManPages() {
+        assertThat(help("etcdtls"))
+                .containsSubsequence(
+                        "moving to TLS:",
+                        "  migrate ",
+                        "on TLS:",
+                        "  rotate ",
+                        "going back:",
+                        "  rollback ",
+                        "  revert ",
+                        "Other commands:\n  help ");
+        assertThat(help("etcdtls audit"))
+                .containsSubsequence("Options:", "--host", "--help", "Connection options:", "--ssh-config", "--cacert")
+                .containsOnlyOnce("--ssh-config");
+        CommandLine root = Main.commandLine(name -> true);
+        assertThat(ManPage.of(root.getCommandSpec(), "1"))
+                .containsSubsequence(".SH COMMANDS FOR MOVING TO TLS", "migrate(1)", "GOING BACK", "revert(1)");
+        assertThat(ManPage.of(
+                        requireNonNull(root.getSubcommands().get("migrate")).getCommandSpec(), "1"))
+                .containsSubsequence(".SH OPTIONS", "yes", ".SH CONNECTION OPTIONS", "cacert");
+    }
+
+    @ParameterizedTest
+    @MethodSource("commands")
+    void theHelpCommandShowsWhatTheOptionDoes(String command) {
+        assertThat(printed(command.replaceFirst("etcdtls", "etcdtls help"))).isEqualTo(help(command));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"renew,rotate", "close,migrate", "expiry,certs expiry", "migrat,migrate", "stauts,status", "FIX,rescue"
+    })
+    void aWordThatIsNoCommandLeadsToTheRightOne(String word, String command) {
+        assertThat(Suggestions.forWord(word))
+                .filteredOn(line -> line.startsWith("Did you mean"))
+                .containsExactly("Did you mean \"etcdtls " + command + "\"?");
+    }
+
+    @Test
+    void aWordLikeNoCommandGetsNoSuggestion() {
+        assertThat(Suggestions.forWord("frobnicate")).isEmpty();
+    }
+
     private static String help(String command) {
+        return printed(command + " --help");
+    }
+
+    private static String printed(String command) {
         StringWriter out = new StringWriter();
-        int code = Main.commandLine(command::contains)
+        int code = Main.commandLine(name -> true)
                 .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
                 .setOut(new PrintWriter(out))
-                .execute(arguments(command + " --help"));
+                .execute(arguments(command));
         assertThat(code).isZero();
         return out.toString();
     }

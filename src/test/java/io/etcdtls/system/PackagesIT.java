@@ -96,7 +96,7 @@ class PackagesIT {
         }
         String commands = run(installed.resolve("usr/bin/etcdtls"), "--help")
                 .out()
-                .replaceFirst("(?s).*Commands:\n(.*?)\n\n.*", "$1");
+                .replaceFirst("(?s).*?\nCommands (.*?)\nExit codes:.*", "$1");
         assertThat(commands.lines().filter(line -> line.matches("  \\w.*")))
                 .isNotEmpty()
                 .allMatch(line -> pages.contains("etcdtls-" + line.strip().split(" ")[0] + ".1.gz"));
