@@ -2,6 +2,7 @@ package io.etcdtls.cli;
 
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.command.Rescue;
+import io.etcdtls.host.UserFolder;
 import io.etcdtls.lifecycle.Consent;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.LocalWorkspace;
@@ -52,7 +53,8 @@ final class RescueCommand extends BaseCommand {
     @Option(
             names = "--work-folder",
             paramLabel = "DIR",
-            description = "Where the journal and any snapshot go. Default: a new folder under ~/.local/state/etcdtls.")
+            description =
+                    "Where the journal and any snapshot go. Default: a new folder under $XDG_STATE_HOME/etcdtls, or ~/.local/state/etcdtls.")
     @Nullable
     Path workFolder;
 
@@ -109,10 +111,7 @@ final class RescueCommand extends BaseCommand {
     private Rescue unplanned() {
         Path work = workFolder != null
                 ? workFolder
-                : Path.of(
-                        System.getProperty("user.home"),
-                        ".local/state/etcdtls",
-                        "rescue-" + new LocalWorkspace().newRunId());
+                : UserFolder.STATE.in(System.getenv()).resolve("rescue-" + new LocalWorkspace().newRunId());
         return Rescue.of(hosts.locations(), certificates(Path.of("")), work, connection.given());
     }
 

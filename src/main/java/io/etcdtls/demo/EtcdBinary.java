@@ -8,6 +8,7 @@ import io.etcdtls.cluster.Version;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.host.Script;
+import io.etcdtls.host.UserFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,8 +23,7 @@ public final class EtcdBinary {
     private EtcdBinary() {}
 
     public static Path find(Consumer<String> progress, Consumer<Path> wrote) {
-        String home = System.getenv().getOrDefault("HOME", System.getProperty("user.home"));
-        Path cache = Path.of(System.getenv().getOrDefault("XDG_CACHE_HOME", home + "/.cache"), "etcdtls", "etcd");
+        Path cache = UserFolder.CACHE.in(System.getenv()).resolve("etcd");
         List<Path> places = Stream.concat(
                         Arrays.stream(System.getenv().getOrDefault("PATH", "").split(":"))
                                 .filter(folder -> folder.startsWith("/"))
