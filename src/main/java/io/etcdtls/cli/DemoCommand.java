@@ -8,17 +8,24 @@ import io.etcdtls.demo.EtcdBinary;
 import io.etcdtls.demo.WriteLoad;
 import io.etcdtls.lifecycle.Consent;
 import io.etcdtls.lifecycle.Exit;
+import io.etcdtls.lifecycle.Lifecycle;
 import io.etcdtls.lifecycle.LiveCluster;
+import io.etcdtls.lifecycle.LocalWorkspace;
+import io.etcdtls.lifecycle.Reporter;
+import io.etcdtls.lifecycle.Rules;
 import io.etcdtls.lifecycle.Waivers;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planfile.PlanReader;
 import io.etcdtls.report.AuditView;
+import io.etcdtls.report.HtmlReport;
 import io.etcdtls.report.Outputs;
 import io.etcdtls.report.Screen;
+import io.etcdtls.report.TerminalReporter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -51,8 +58,17 @@ final class DemoCommand extends BaseCommand {
                 ConnectionOptions connection = new ConnectionOptions();
                 connection.resolver = cluster.resolver();
                 Plan plan = plan(cluster, connection, throwAway);
-                Exit exit =
-                        perform(new Migrate(plan), connection, Waivers.NONE, new Consent.Unattended(false), throwAway);
+                Reporter reporter = new TerminalReporter(
+                                throwAway, HtmlReport.none(), Optional.empty(), Interruption.requests(throwAway.err()))
+                        .withoutAdvice();
+                Exit exit = new Lifecycle(
+                                connection::open,
+                                new LocalWorkspace(),
+                                Rules.STANDARD,
+                                Waivers.NONE,
+                                new Consent.Unattended(false),
+                                reporter)
+                        .run(new Migrate(plan));
                 WriteLoad.Tally tally = load.finish();
                 outputs.out()
                         .line(Screen.tone(
@@ -61,7 +77,7 @@ final class DemoCommand extends BaseCommand {
                                         + "."));
                 outputs.out()
                         .line(
-                                "The demo cluster and its files are now removed. For your own: etcdtls migrate --host HOST");
+                                "The demo cluster and its files are now removed. For your own:\n  etcdtls migrate --host HOST");
                 return tally.lost() > 0 ? Exit.BUG : exit;
             }
         } catch (IOException e) {

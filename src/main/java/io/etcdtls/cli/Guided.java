@@ -9,15 +9,17 @@ import io.etcdtls.report.Outputs;
 import io.etcdtls.report.Pager;
 import io.etcdtls.report.StepsView;
 import io.etcdtls.report.SummaryView;
+import io.etcdtls.survey.ClientList;
+import java.util.Optional;
 
 /**
  * A person at a terminal is asked before anything changes.
  *
  * @param onAgreement what follows a yes to the steps, before the first of them
  */
-record Guided(Outputs outputs, Prompts prompts, Runnable onAgreement) implements Consent {
+record Guided(Outputs outputs, Prompts prompts, Optional<ClientList> watched, Runnable onAgreement) implements Consent {
     Guided(Outputs outputs, Prompts prompts) {
-        this(outputs, prompts, () -> {});
+        this(outputs, prompts, Optional.empty(), () -> {});
     }
 
     Pager pager() {

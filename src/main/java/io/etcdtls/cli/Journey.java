@@ -88,7 +88,7 @@ record Journey(LiveCluster live, GoalOptions goal, CheckOptions checks, Plan.Con
                 answer = choose(Closing.verdict(seen));
             }
             if (answer.equals("close")) {
-                return close(plan);
+                return close(plan, seen);
             }
             if (answer.equals("quit")) {
                 screen.line(guided.outputs().changes().describe());
@@ -110,13 +110,16 @@ record Journey(LiveCluster live, GoalOptions goal, CheckOptions checks, Plan.Con
     }
 
     /** The file changes only after the yes, so that a refusal leaves no plan that an unattended run would close by. */
-    private Next close(Plan plan) {
+    private Next close(Plan plan, ClientList seen) {
+        // A client in doubt would refuse the run, so it gets another watch in which to show its scheme.
+        Optional<ClientList> watched =
+                Closing.remaining(seen).clients().isEmpty() ? Optional.of(seen) : Optional.empty();
         if (plan.goal().plaintext() == Goal.Plaintext.CLOSE) {
-            return new Next.Run(plan, guided);
+            return new Next.Run(plan, new Guided(guided.outputs(), guided.prompts(), watched, () -> {}));
         }
         Plan closing = plan.with(plan.goal().with(Goal.Plaintext.CLOSE), plan.allowDowntime());
         PlanEditor.requireEditable(closing);
-        return new Next.Run(closing, new Guided(guided.outputs(), guided.prompts(), () -> {
+        return new Next.Run(closing, new Guided(guided.outputs(), guided.prompts(), watched, () -> {
             PlanEditor.save(closing);
             guided.outputs().changes().wrote(plan.file());
             guided.outputs().text().line("Set \"plaintext: close\" in " + plan.file() + ".");

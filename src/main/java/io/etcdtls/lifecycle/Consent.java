@@ -1,6 +1,8 @@
 package io.etcdtls.lifecycle;
 
 import io.etcdtls.planfile.Plan;
+import io.etcdtls.survey.ClientList;
+import java.util.Optional;
 
 /** The operator's word to go ahead. */
 public interface Consent {
@@ -16,6 +18,11 @@ public interface Consent {
     default void stepsBegin() {}
 
     boolean to(String question);
+
+    /** A watch for clients that the person has just sat through. The look after the yes watches again in any case. */
+    default Optional<ClientList> watched() {
+        return Optional.empty();
+    }
 
     /** Given beforehand. */
     record Unattended(boolean dryRun) implements Consent {

@@ -78,7 +78,10 @@ public final class Session implements AutoCloseable {
     }
 
     ClientList clients(Duration watch) {
-        ClientList seen = cluster.clients(watch);
+        return saw(cluster.clients(watch));
+    }
+
+    private ClientList saw(ClientList seen) {
         sawClients = true;
         reporter.sawClients(seen);
         return seen;
@@ -147,11 +150,11 @@ public final class Session implements AutoCloseable {
         if (!unasked && !lockOuts.asked()) {
             return audit;
         }
-        if (unasked) {
+        if (unasked && consent.watched().isEmpty()) {
             reporter.notice(
                     "Looking for clients that would be locked out, for " + Durations.format(plan.canary()) + ".");
         }
-        ClientList seen = clients(unasked ? plan.canary() : GLANCE);
+        ClientList seen = consent.watched().map(this::saw).orElseGet(() -> clients(unasked ? plan.canary() : GLANCE));
         if (lockOuts.asked()) {
             reporter.notice(lockOuts.notice(seen));
         }

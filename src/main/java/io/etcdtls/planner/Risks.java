@@ -28,7 +28,8 @@ public record Risks(List<String> risks, List<String> wayBack) {
         }
         List<String> risks = new ArrayList<>(impact.losses());
         if (impact.loses(Caller.Kind.PLAINTEXT)) {
-            risks.add("One that is idle during the run goes unnoticed.");
+            risks.add(
+                    "One that is idle during the run goes unnoticed, such as a scraper of /metrics on the client port.");
         }
         if (impact.letsStrangersIn()) {
             risks.add("Anyone who can reach the client port gets in without a certificate.");

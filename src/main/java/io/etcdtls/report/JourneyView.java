@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.stream.Collectors;
 
 /** Where a cluster is on its way to mutual TLS, and the next step. */
 public final class JourneyView {
@@ -94,18 +95,34 @@ public final class JourneyView {
                     case IN_USE -> Screen.tone(Screen.Tone.WARN, "Still on plaintext:");
                 });
         ClientList left = Closing.remaining(seen);
-        if (left.clients().isEmpty()) {
-            left.gaps().stream()
-                    .map(gap -> gap.reason() + " " + gap.remedy())
-                    .distinct()
-                    .forEach(text -> screen.paragraph("", text));
-        } else {
-            ClientsView.text(screen, left);
-        }
-        if (verdict == Closing.Verdict.IN_USE) {
+        List<ClientList.Client> plain =
+                left.clients().stream().filter(ClientList.Client::plaintext).toList();
+        if (!plain.isEmpty()) {
+            screen.table(ClientsView.rows(new ClientList(plain, List.of(), seen.watched())));
             screen.paragraph(
                     "", "Move each to TLS (\"settings\" shows how). The cluster can stay like this meanwhile.");
         }
+        // The silent connections of a client that is listed already say nothing new.
+        List<ClientList.Client> silent = left.clients().stream()
+                .filter(client -> plain.stream()
+                        .noneMatch(listed -> listed.address().equals(client.address())
+                                && listed.process().equals(client.process())))
+                .toList();
+        if (!silent.isEmpty()) {
+            screen.paragraph(
+                    "",
+                    "Connected, on a scheme that could not be told: "
+                            + silent.stream()
+                                    .map(ClientList.Client::describe)
+                                    .distinct()
+                                    .collect(Collectors.joining("; "))
+                            + ".");
+        }
+        ClientsView.doubts(new ClientList(silent, seen.gaps(), seen.watched()))
+                .forEach(text -> screen.paragraph("", text));
+        screen.paragraph(
+                "",
+                "Closing also cuts off whatever scrapes /metrics or /health over http on the client port, and a short look can miss it. Give it a certificate, or set listen-metrics-urls under \"settings\" in the plan and point it there.");
         ClientsView.changes(screen, changes);
     }
 }

@@ -2,22 +2,18 @@ package io.etcdtls.report;
 
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.deployment.EnvironmentFile;
-import io.etcdtls.deployment.Settings;
 import io.etcdtls.lifecycle.ConnectedCluster;
 import io.etcdtls.lifecycle.Difference;
 import io.etcdtls.lifecycle.RunSummary;
-import io.etcdtls.machine.Run;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.report.JsonEvent.ResultEvent;
 import io.etcdtls.rollout.Rollout;
 import io.etcdtls.survey.Survey;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** What is true once a run is done. */
@@ -37,12 +33,8 @@ final class ResultView {
         return asPlanned ? Screen.tone(Screen.Tone.GOOD, "Done") : "The run finished";
     }
 
-    /** A person gets the long settings on request. Unattended output holds those that this run made necessary. */
     static void migration(
             Outputs outputs,
-            Optional<Dialogue> dialogue,
-            Plan plan,
-            Survey found,
             List<ConnectedCluster.RunningMember> members,
             Optional<RunSummary> summary,
             boolean asPlanned) {
@@ -67,29 +59,43 @@ final class ResultView {
                 view.map(Rollout.Result::handOvers).orElse(0),
                 String.join(",", endpoints),
                 !plain.isEmpty()));
+    }
+
+    /** What to do after a migration. A person gets the long settings on request, and a log those that this run made necessary. */
+    static void advice(
+            Outputs outputs,
+            Optional<Dialogue> dialogue,
+            Plan plan,
+            Survey found,
+            List<ConnectedCluster.RunningMember> members,
+            boolean ran,
+            boolean asPlanned) {
+        Screen out = outputs.text();
+        if (ran) {
+            // A run knows only the settings that it changed. An export has those of every run.
+            out.line("\nSo that your configuration management has the members' new settings too:");
+            out.line("  etcdtls export " + plan.options() + " --out exported");
+        }
         boolean forClients = ClientSettingsView.available(plan, members);
-        boolean open = plain.stream().anyMatch(url -> !url.loopback());
-        // Only a run that leaves plaintext open has clients that are yet to move.
-        boolean recipes = dialogue.isPresent() || (summary.isPresent() && open);
-        Consumer<Screen> settings = screen -> {
-            summary.ifPresent(run -> carry(screen, run.run()));
-            if (forClients && recipes) {
-                ClientSettingsView.show(screen, plan, found, members);
-            } else if (forClients && summary.isPresent()) {
-                ClientSettingsView.etcdctl(screen, plan, members);
-            }
-        };
+        boolean open = plaintext(members).stream().anyMatch(url -> !url.loopback());
         if (dialogue.isPresent() && !outputs.json()) {
             if (asPlanned) {
                 JourneyView.next(out, plan, members);
             }
-            if (summary.isPresent() || forClients) {
-                outputs.askLast(() -> offer(new Pager(out, dialogue.get()), settings));
+            if (forClients) {
+                outputs.askLast(() -> offer(
+                        new Pager(out, dialogue.get()),
+                        screen -> ClientSettingsView.show(screen, plan, found, members)));
             }
             return;
         }
-        settings.accept(out);
-        if (asPlanned && !endpoints.isEmpty() && open) {
+        // Only a run that leaves plaintext open has clients that are yet to move.
+        if (forClients && (dialogue.isPresent() || (ran && open))) {
+            ClientSettingsView.show(out, plan, found, members);
+        } else if (forClients && ran) {
+            ClientSettingsView.etcdctl(out, plan, members);
+        }
+        if (asPlanned && !ClientSettingsView.endpoints(members).isEmpty() && open) {
             out.paragraph(
                     "",
                     "\nNext: move your clients to TLS, set \"plaintext: close\" in " + plan.file()
@@ -100,7 +106,7 @@ final class ResultView {
     private static void offer(Pager pager, Consumer<Screen> settings) {
         try {
             if (pager.dialogue()
-                    .choose("Show the settings for configuration management and clients? no or yes", "no", "yes")
+                    .choose("Show the settings for clients? no or yes", "no", "yes")
                     .equals("yes")) {
                 pager.show(settings);
             }
@@ -110,22 +116,31 @@ final class ResultView {
     }
 
     static void state(Screen out, List<ConnectedCluster.RunningMember> members) {
+        state(members).forEach((what, how) -> out.line("  %-10s %s".formatted(what + ":", how)));
+    }
+
+    /** How the members' peers, clients and plaintext stand, in that order. */
+    static Map<String, String> state(List<ConnectedCluster.RunningMember> members) {
         List<Url> plain = plaintext(members);
         boolean peersSecure = members.stream()
                 .flatMap(member -> member.settings().listeners(Side.PEER).stream())
                 .noneMatch(Url::plain);
-        out.line("  Peers:     " + (peersSecure ? "mutual TLS" : "plaintext"));
-        out.line("  Clients:   "
-                + (ClientSettingsView.endpoints(members).isEmpty()
+        Map<String, String> state = new LinkedHashMap<>();
+        state.put("Peers", peersSecure ? "mutual TLS" : "plaintext");
+        state.put(
+                "Clients",
+                ClientSettingsView.endpoints(members).isEmpty()
                         ? "plaintext"
-                        : ClientSettingsView.mutual(members) ? "mutual TLS" : "TLS without client certificates"));
-        out.line("  Plaintext: "
-                + (plain.isEmpty()
+                        : ClientSettingsView.mutual(members) ? "mutual TLS" : "TLS without client certificates");
+        state.put(
+                "Plaintext",
+                plain.isEmpty()
                         ? "closed"
                         : plain.stream().allMatch(Url::loopback)
                                 ? "on loopback only ("
                                         + Url.join(plain.stream().distinct().toList()) + ")"
-                                : "still open to clients"));
+                                : "still open to clients");
+        return state;
     }
 
     private static List<Url> plaintext(List<ConnectedCluster.RunningMember> members) {
@@ -133,29 +148,5 @@ final class ResultView {
                 .flatMap(member -> member.settings().listeners(Side.CLIENT).stream())
                 .filter(Url::plain)
                 .toList();
-    }
-
-    /** What all members share is printed once. */
-    private static void carry(Screen out, Run run) {
-        Map<String, Map<String, String>> byMember = new TreeMap<>();
-        run.steps().forEach(step -> byMember.put(step.member(), step.after().settings()));
-        List<Map.Entry<String, String>> shared = byMember.values().iterator().next().entrySet().stream()
-                .filter(setting -> byMember.values().stream()
-                        .allMatch(settings -> settings.entrySet().contains(setting)))
-                .toList();
-        out.line(Screen.tone(Screen.Tone.STRONG, "\nSettings to carry into configuration management"));
-        BiConsumer<String, List<Map.Entry<String, String>>> print = (who, settings) -> {
-            if (!settings.isEmpty()) {
-                out.line("  # " + who);
-                settings.forEach(setting ->
-                        out.line("  " + EnvironmentFile.line(Settings.variable(setting.getKey()), setting.getValue())));
-            }
-        };
-        print.accept(String.join(", ", byMember.keySet()), shared);
-        byMember.forEach((member, settings) -> print.accept(
-                member,
-                settings.entrySet().stream()
-                        .filter(setting -> !shared.contains(setting))
-                        .toList()));
     }
 }

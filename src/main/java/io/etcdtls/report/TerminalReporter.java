@@ -33,6 +33,7 @@ public final class TerminalReporter implements Reporter {
     private final HtmlReport page;
     private final Optional<Dialogue> dialogue;
     private final StopRequests stops;
+    private boolean advises = true;
     private Optional<RunView> view = Optional.empty();
     private volatile Optional<SnapshotBar> bar = Optional.empty();
 
@@ -41,6 +42,12 @@ public final class TerminalReporter implements Reporter {
         this.page = page;
         this.dialogue = dialogue;
         this.stops = stops;
+    }
+
+    /** For a cluster that ends with the command, so that nothing is left to do for it. */
+    public TerminalReporter withoutAdvice() {
+        advises = false;
+        return this;
     }
 
     @Override
@@ -228,7 +235,10 @@ public final class TerminalReporter implements Reporter {
             List<ConnectedCluster.RunningMember> members,
             Optional<RunSummary> run,
             List<Difference> left) {
-        ResultView.migration(outputs, dialogue, plan, found, members, run, left.isEmpty());
+        ResultView.migration(outputs, members, run, left.isEmpty());
+        if (advises) {
+            ResultView.advice(outputs, dialogue, plan, found, members, run.isPresent(), left.isEmpty());
+        }
     }
 
     @Override

@@ -2,12 +2,17 @@ package io.etcdtls.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.etcdtls.cluster.Url;
 import io.etcdtls.lifecycle.Consent;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.Lifecycle;
 import io.etcdtls.lifecycle.Proposal;
 import io.etcdtls.lifecycle.Waivers;
 import io.etcdtls.planfile.Plan;
+import io.etcdtls.survey.ClientList;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -17,6 +22,7 @@ class WaitingQuestionTest {
     private int looks;
     private int effectsAtTheAnswer;
     private boolean began;
+    private Optional<ClientList> watched = Optional.empty();
 
     @Test
     void aYesHoldsForAClusterThatIsAsItWas() {
@@ -44,6 +50,18 @@ class WaitingQuestionTest {
                 Trial.after(5, 0, Command.MIGRATE),
                 Command.ROLLBACK,
                 trial -> trial.cluster.hosts.get(4).listed = false);
+    }
+
+    @Test
+    void aWatchThatThePersonSatThroughIsRepeatedOnlyAfterTheYes() {
+        watched = Optional.of(ClientList.NONE);
+        Trial trial = Trial.after(3, 0, Command.MIGRATE);
+        ClientList.Client late = new ClientList.Client(
+                "m1", "192.0.2.50", Url.parseList("http://192.0.2.1:2379").get(0), "http", 1, Optional.empty(), false);
+        trial.showClients(() -> new ClientList(List.of(late), List.of(), Duration.ofSeconds(10)));
+
+        // A watch before the question would have seen this client, and refused on the first connection.
+        assertRefused(trial, Command.MIGRATE_AND_CLOSE, unchanged -> {});
     }
 
     @Test
@@ -75,6 +93,11 @@ class WaitingQuestionTest {
             @Override
             public boolean toSteps(Plan plan, Proposal.Start proposal, String what) {
                 return to(what);
+            }
+
+            @Override
+            public Optional<ClientList> watched() {
+                return watched;
             }
 
             @Override

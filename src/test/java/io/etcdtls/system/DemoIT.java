@@ -20,6 +20,7 @@ class DemoIT {
 
         assertThat(demo.out())
                 .contains("Peers:     mutual TLS")
+                .doesNotContain("etcdctl", "etcdtls export", "Next:")
                 .containsPattern("Writes acknowledged: [1-9]\\d+\\. Writes lost: 0\\.");
         try (Stream<Path> left = Files.list(temporary)) {
             assertThat(left).isEmpty();

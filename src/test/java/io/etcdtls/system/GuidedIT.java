@@ -96,9 +96,13 @@ class GuidedIT {
             answer("Resume it?", "yes");
             answer("Next is step 2/5", "all");
             assertThat(answer("Show the settings", "yes"))
-                    .contains("still open to clients", "Next: move your clients", "etcdtls migrate --host m1")
-                    .doesNotContain("ETCD_");
-            assertThat(answer("more line", "q")).contains("ETCD_PEER_CERT_FILE=");
+                    .contains(
+                            "still open to clients",
+                            "Next: move your clients",
+                            "etcdtls migrate --host m1",
+                            "etcdtls export -f")
+                    .doesNotContain("etcdctl");
+            assertThat(answer("more line", "q")).contains("etcdctl --endpoints=");
             end(0);
             assertThat(Tool.run("status", "-f", plan.toString()).expect(0).out())
                     .contains("as the plan wants it", "Next: move your clients", "migrate --host m1 --out " + plan);
@@ -109,7 +113,9 @@ class GuidedIT {
                 assertThat(client.finish().lost()).isZero();
             }
             answer("look again", "");
-            assertThat(answer("settings or quit", "close")).containsPattern("No client (used|was seen on) plaintext");
+            assertThat(answer("settings or quit", "close"))
+                    .containsPattern("No client (used|was seen on) plaintext")
+                    .contains("/metrics");
             assertThat(pastPages("Type yes")).contains("3 restarts", "Plaintext closes");
             assertThat(plan).hasContent(edited);
             answer("Type yes", "yes");
