@@ -59,14 +59,23 @@ final class CommandRecord {
 
     void audited(Audit audit) {
         audited = true;
-        findings.addAll(audit.findings());
+        // A command that has finished one run audits again. That must not restate a warning in the words of the new
+        // state.
+        findings.addAll(audit.only(finding -> lastView.isEmpty()
+                        || finding.error()
+                        || findings.stream()
+                                .noneMatch(known -> known.id() == finding.id()
+                                        && known.member().equals(finding.member())))
+                .findings());
     }
 
     void proposed(Proposal.Start start) {
         audited(start.judged().outlook(), start.audit());
         certificateFolder = Optional.of(start.certificates().folder().folder());
         if (!start.schedule().steps().isEmpty()) {
-            runs.add(new RunLog(start.schedule(), start.risks(), false));
+            RunLog log = new RunLog(start.schedule(), start.risks(), false);
+            log.purpose = start.summary();
+            runs.add(log);
         }
     }
 

@@ -29,9 +29,12 @@ import io.etcdtls.survey.Survey;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -74,7 +77,12 @@ record PageWriter(Invocation invocation, CommandRecord seen) {
 
     private Verdict verdict(Exit exit, Changes changes) {
         List<String> details = new ArrayList<>();
-        seen.runs.forEach(log -> details.addAll(outcome(log)));
+        for (RunLog log : seen.runs) {
+            details.addAll(outcome(log));
+            if (!log.purpose.isEmpty()) {
+                details.add("Its purpose: " + log.purpose);
+            }
+        }
         details.addAll(seen.problems);
         if (exit != Exit.DONE) {
             new Audit(seen.findings)
@@ -95,6 +103,9 @@ record PageWriter(Invocation invocation, CommandRecord seen) {
                 exit == Exit.DONE ? "done" : exit.meaning,
                 exit == Exit.DONE,
                 details,
+                seen.found
+                        .flatMap(found -> seen.lastEnded().map(run -> MemberChanges.between(found, run.members())))
+                        .orElse(List.of()),
                 seen.lastEnded()
                         .filter(run -> !run.finished())
                         .map(run -> String.join("\n", run.result().log()))
@@ -214,7 +225,41 @@ record PageWriter(Invocation invocation, CommandRecord seen) {
                                 ? "No check was lowered."
                                 : "Lowered by --ignore-check: " + String.join(", ", seen.lowered) + ".")
                         + (seen.allowDowntime ? " Downtime is allowed." : ""),
-                AuditView.findingItems(audit));
+                grouped(audit.findings(), finding -> List.of(finding.id(), finding.severity())).stream()
+                        .map(PageWriter::findingGroup)
+                        .toList());
+    }
+
+    private static ReportPage.FindingGroup findingGroup(List<Finding> same) {
+        List<JsonDocument.FindingItem> cases = new ArrayList<>();
+        for (List<Finding> curedAlike : grouped(same, Finding::remedy)) {
+            List<JsonDocument.FindingItem> items = AuditView.findingItems(AuditView.merged(new Audit(curedAlike)));
+            for (int place = 0; place < items.size(); place++) {
+                JsonDocument.FindingItem item = items.get(place);
+                cases.add(new JsonDocument.FindingItem(
+                        item.id(),
+                        item.severity(),
+                        item.member(),
+                        item.message(),
+                        item.where(),
+                        place == items.size() - 1 ? item.remedy() : ""));
+            }
+        }
+        return new ReportPage.FindingGroup(
+                same.get(0).id().id(),
+                same.get(0).severity().label(),
+                same.stream()
+                        .map(Finding::member)
+                        .filter(member -> !member.isEmpty())
+                        .distinct()
+                        .collect(Collectors.joining(", ")),
+                cases);
+    }
+
+    private static Collection<List<Finding>> grouped(List<Finding> findings, Function<Finding, Object> key) {
+        return findings.stream()
+                .collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()))
+                .values();
     }
 
     private List<CertificatePart> certificates() {

@@ -28,8 +28,11 @@ record ReportPage(
         List<ClientPart> clients,
         List<String> remarks) {
 
-    /** @param log what etcd said of a failure */
-    record Verdict(int code, String meaning, boolean good, List<String> details, String log) {}
+    /**
+     * @param changed what differs on the members since the command began
+     * @param log what etcd said of a failure
+     */
+    record Verdict(int code, String meaning, boolean good, List<String> details, List<String> changed, String log) {}
 
     record Fact(String name, String value, boolean code) {}
 
@@ -40,7 +43,10 @@ record ReportPage(
 
     record Ports(String note, Table facts) {}
 
-    record Findings(String summary, String lowered, List<JsonDocument.FindingItem> items) {}
+    record Findings(String summary, String lowered, List<FindingGroup> items) {}
+
+    /** @param cases each cause with its members. A remedy that several share stands after the last of them. */
+    record FindingGroup(String id, String severity, String members, List<JsonDocument.FindingItem> cases) {}
 
     record RunPart(String name, Table steps, @Nullable Timeline timeline, List<StepDiff> diffs) {}
 

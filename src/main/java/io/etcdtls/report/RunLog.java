@@ -31,6 +31,9 @@ final class RunLog {
     /** Whether the command set out to undo the run. */
     final boolean undoing;
 
+    /** What the person would be asked to agree to. It is empty for a run that an earlier command began. */
+    String purpose = "";
+
     Optional<Run> run = Optional.empty();
     Optional<RunSummary> summary = Optional.empty();
 
@@ -154,15 +157,21 @@ final class RunLog {
         }
         Set<Integer> done =
                 summary.map(ended -> ended.result().progress().done()).orElse(Set.of());
-        IntStream.range(0, taken.steps().size())
-                .filter(index -> passages.stream().noneMatch(passage -> passage.step() == index))
-                .forEach(index -> rows.add(List.of(
-                        String.valueOf(index + 1),
-                        taken.step(index).member(),
-                        taken.step(index).title(),
-                        "",
-                        "",
-                        done.contains(index) ? "in place from an earlier command" : "not taken by this command")));
+        // The table follows the order in which things happened, so the steps of earlier commands come first.
+        int earlier = 0;
+        for (int index : IntStream.range(0, taken.steps().size())
+                .filter(step -> passages.stream().noneMatch(passage -> passage.step() == step))
+                .toArray()) {
+            rows.add(
+                    done.contains(index) ? ++earlier : rows.size(),
+                    List.of(
+                            String.valueOf(index + 1),
+                            taken.step(index).member(),
+                            taken.step(index).title(),
+                            "",
+                            "",
+                            done.contains(index) ? "in place from an earlier command" : "not taken by this command"));
+        }
         return rows;
     }
 }

@@ -64,7 +64,7 @@ class PageTemplateTest {
     void aPartWithNothingInItIsLeftOut() {
         assertThat(PageTemplate.render(new ReportPage(
                         "audit",
-                        new Verdict(0, "done", true, List.of(), ""),
+                        new Verdict(0, "done", true, List.of(), List.of(), ""),
                         List.of(),
                         List.of(),
                         List.of(),
@@ -86,13 +86,20 @@ class PageTemplateTest {
                 new StepDiff(text, text, text, List.of(Styled.diffLine("-" + text), Styled.diffLine("+A=" + text)));
         return PageTemplate.render(new ReportPage(
                 text,
-                new Verdict(5, text, false, List.of(text), text),
+                new Verdict(5, text, false, List.of(text), List.of(text), text),
                 List.of(new Fact(text, text, true), new Fact(text, text, false)),
                 List.of(text),
                 List.of(new Way(text, text)),
                 List.of(new ClusterPart(text, table, table)),
                 new ReportPage.Ports(text, table),
-                new Findings(text, text, List.of(new JsonDocument.FindingItem(text, text, text, text, text, text))),
+                new Findings(
+                        text,
+                        text,
+                        List.of(new ReportPage.FindingGroup(
+                                text,
+                                text,
+                                text,
+                                List.of(new JsonDocument.FindingItem(text, text, text, text, text, text))))),
                 List.of(new RunPart(text, table, new Timeline(8, 7, table), List.of(step, step))),
                 List.of(new CertificatePart(
                         text, text, List.of(new CertificateItem(text, text, text, text, text, text, text, true)))),

@@ -67,6 +67,9 @@ class ReportTest {
                 .containsSubsequence(
                         "Exit 0: done",
                         "finished: 5 steps in all, and 5 restarts",
+                        "What changed",
+                        "m1, m2, m3: peers went from plaintext to mutual TLS.",
+                        "clients can now use mutual TLS, and http is still served.",
                         "root on desk",
                         "c1: 3 voters, quorum 2",
                         "Risk",
@@ -96,7 +99,13 @@ class ReportTest {
         String renewed = leaf(Folder.RENEWED);
 
         assertThat(page(trial, Command.RENEW, false))
-                .containsSubsequence("Certificates before", first, "Certificates after", renewed)
+                .containsSubsequence(
+                        "m1, m2, m3: the certificates changed.",
+                        "Certificates before",
+                        first,
+                        "Certificates after",
+                        renewed)
+                .doesNotContain("went from", "CAs changed")
                 .containsOnlyOnce(first);
         assertThat(page(trial, Command.ROLLBACK, true))
                 .containsSubsequence(
@@ -143,7 +152,7 @@ class ReportTest {
                         "undo ",
                         "not taken by this command",
                         "Certificates after As last read from the hosts. None.")
-                .doesNotContain(ROLLBACK);
+                .doesNotContain(ROLLBACK, "What changed");
     }
 
     @Test
@@ -170,11 +179,29 @@ class ReportTest {
                 .containsSubsequence(
                         "Exit 0",
                         ROLLBACK,
-                        "passed: ",
                         "in place from an earlier command",
+                        "passed: ",
                         "Certificates after",
                         leaf(Folder.FIRST),
                         "Diffs of");
+    }
+
+    @Test
+    void aFindingIsListedOnceWithItsMembers() throws IOException {
+        assertThat(page(Trial.after(3, 0), Command.MIGRATE, true))
+                .contains("Its purpose: Peers move to mutual TLS.", "plaintext-open m1, m2, m3")
+                .containsOnlyOnce("plaintext-open")
+                .containsOnlyOnce("Run etcdtls migrate.");
+    }
+
+    @Test
+    void theFindingsFromBeforeAResumedRunLeaveOutThoseAfterIt() throws IOException {
+        Trial trial = struck(Trial.after(3, 0), Fault.Kind.CRASH_AFTER_WRITE, 10);
+        assertThat(trial.run(Command.MIGRATE)).isEmpty();
+
+        assertThat(page(trial, Command.MIGRATE, false))
+                .contains("Exit 0", "m1 The client port takes plaintext on http://192.0.2.1:2379. /etc/default/etcd")
+                .doesNotContain("192.0.2.1:2379. That bypasses");
     }
 
     @Test
