@@ -7,29 +7,45 @@
   hosts: localhost
   connection: local
   gather_facts: false
+  vars_files: [defaults.yaml]
   vars:
-    etcdtls_command: etcdtls
-    # Ansible runs commands in the play's folder, but relative paths should start where the operator is.
-    etcdtls_folder: "{{ lookup('ansible.builtin.env', 'PWD') }}"
+    etcdtls_title: Migrate
+    etcdtls_arguments: [migrate]
+    etcdtls_stop_at_failure: true
   tasks:
-    - name: Require a list of plans
-      ansible.builtin.assert:
-        that: etcdtls_plans is defined and etcdtls_plans is not string and etcdtls_plans | length > 0
-        fail_msg: Set etcdtls_plans to a list of plan files, in the order to migrate them.
-        quiet: true
+    - ansible.builtin.import_tasks: tasks/prepare.yaml
 
-    # A loop goes on after a failure, so one run reports the errors of the whole fleet.
+    # Every cluster is audited before any failure counts, so one run reports the errors of the whole fleet.
     - name: Audit every cluster
       ansible.builtin.command:
         argv: ["{{ etcdtls_command }}", audit, -f, "{{ item }}", -o, json]
         chdir: "{{ etcdtls_folder }}"
       loop: "{{ etcdtls_plans }}"
+      register: etcdtls_audits
       changed_when: false
+      failed_when: false
       check_mode: false
 
-    # A loop of includes does stop at a failure.
-    - name: Migrate one cluster at a time
-      ansible.builtin.include_tasks: tasks/cluster.yaml
-      loop: "{{ etcdtls_plans }}"
+    - name: Show the errors and warnings
+      ansible.builtin.debug:
+        msg: "{{ etcdtls_text.splitlines() | select | list or 'None.' }}"
+      loop: "{{ etcdtls_audits.results }}"
       loop_control:
-        loop_var: etcdtls_plan
+        label: "{{ item.item }}"
+      vars:
+        etcdtls_text: |
+          {% for found in (item.stdout | default('{}', true) | from_json).findings | default([]) if found.severity != 'info' %}
+          {{ found.severity }} {{ found.id }}  {{ found.member or 'cluster' }}  {{ found.where }}
+            {{ found.message }}
+            {{ found.remedy }}
+          {% endfor %}
+          {{ item.stderr | default(item.msg, true) }}
+
+    - name: Require that no audit failed
+      ansible.builtin.fail:
+        msg: "No cluster was changed, because the audit failed for {{ etcdtls_refused | join(', ') }}. The causes are above."
+      when: etcdtls_refused | length > 0
+      vars:
+        etcdtls_refused: "{{ etcdtls_audits.results | rejectattr('rc', 'eq', 0) | map(attribute='item') | list }}"
+
+    - ansible.builtin.import_tasks: tasks/fleet.yaml

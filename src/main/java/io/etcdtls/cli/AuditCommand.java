@@ -14,6 +14,7 @@ import io.etcdtls.planfile.Plan;
 import io.etcdtls.planfile.PlanReader;
 import io.etcdtls.planner.Schedule;
 import io.etcdtls.report.Outputs;
+import io.etcdtls.report.PlanView;
 import io.etcdtls.report.PortsView;
 import io.etcdtls.survey.Handshakes;
 import io.etcdtls.survey.OfflineSurvey;
@@ -137,6 +138,7 @@ final class AuditCommand extends BaseCommand {
         connection.rootOptional = true;
         if (file != null) {
             Plan plan = PlanReader.read(file);
+            PlanView.name(outputs.text(), plan);
             try (LiveCluster cluster = connection.open(plan, List.of(), false)) {
                 cluster.requireCluster(plan);
                 return review(

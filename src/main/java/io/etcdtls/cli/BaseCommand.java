@@ -16,6 +16,7 @@ import io.etcdtls.report.AuditView;
 import io.etcdtls.report.Dialogue;
 import io.etcdtls.report.HtmlReport;
 import io.etcdtls.report.Outputs;
+import io.etcdtls.report.PlanView;
 import io.etcdtls.report.PortsView;
 import io.etcdtls.report.TerminalReporter;
 import java.io.UncheckedIOException;
@@ -90,6 +91,7 @@ abstract class BaseCommand implements Callable<Integer> {
 
     Exit perform(Operation operation, ConnectionOptions connection, Waivers waivers, Consent consent, Outputs outputs) {
         page.about(operation.plan(), waivers, consent.dryRun());
+        PlanView.name(outputs.err(), operation.plan());
         Optional<Dialogue> dialogue =
                 consent instanceof Guided guided ? Optional.of(guided.prompts()) : Optional.empty();
         Reporter reporter = new TerminalReporter(outputs, page, dialogue, Interruption.requests(outputs.err()));

@@ -25,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -96,11 +97,19 @@ final class ConnectionOptions {
     boolean rootOptional;
 
     private final Map<String, Optional<String>> secrets = new HashMap<>();
-    private final Map<Path, String> passwords = new HashMap<>();
-    private @Nullable Connector connector;
+    private final Map<Path, String> passwords = new ConcurrentHashMap<>();
+    private final Map<List<?>, Connector> connectors = new ConcurrentHashMap<>();
+    private boolean severalClusters;
     static final Secrets PROMPT = text -> Optional.ofNullable(System.console())
             .map(console -> console.readPassword("%s", text))
             .map(String::new);
+
+    /** Each plan then has its own way to its hosts, and its own etcd password. */
+    void forSeveralClusters() {
+        // A bad option is refused once, and not in every cluster's row.
+        given();
+        severalClusters = true;
+    }
 
     Plan.Connection given() {
         if (user != null && user.contains(":")) {
@@ -135,7 +144,8 @@ final class ConnectionOptions {
                         .toList(),
                 plan.members(),
                 discover,
-                plan.stateFolder());
+                plan.stateFolder(),
+                severalClusters ? " in cluster " + plan.title().orElse(plan.name()) : "");
     }
 
     /** With no plan, the other members are found from the hosts that are named. */
@@ -148,7 +158,7 @@ final class ConnectionOptions {
             List<CertificateFolder> folders,
             List<MemberLocation> locations,
             boolean discover) {
-        return connect(planned, folders, locations, discover, Plan.DEFAULT_STATE_FOLDER);
+        return connect(planned, folders, locations, discover, Plan.DEFAULT_STATE_FOLDER, "");
     }
 
     private LiveCluster connect(
@@ -156,19 +166,24 @@ final class ConnectionOptions {
             List<CertificateFolder> folders,
             List<MemberLocation> locations,
             boolean discover,
-            String stateFolder) {
+            String stateFolder,
+            String inCluster) {
         Plan.Connection connection = given().or(planned);
-        if (connector == null) {
-            connector = new Connector(
-                    resolver != null ? resolver : new SshConfig(connection.sshConfig()),
-                    this::askOnce,
-                    new Connector.Options(
-                            connection.transport().orElse(Transport.SSHJ),
-                            connection.sudoPasswordFile(),
-                            dialTimeout,
-                            local,
-                            rootOptional));
-        }
+        // Plans that reach their hosts alike share a connector, so that a key is unlocked once.
+        List<?> way = severalClusters
+                ? List.of(connection.transport(), connection.sshConfig(), connection.sudoPasswordFile())
+                : List.of();
+        Connector connector = connectors.computeIfAbsent(
+                way,
+                unused -> new Connector(
+                        resolver != null ? resolver : new SshConfig(connection.sshConfig()),
+                        this::askOnce,
+                        new Connector.Options(
+                                connection.transport().orElse(Transport.SSHJ),
+                                connection.sudoPasswordFile(),
+                                dialTimeout,
+                                local,
+                                rootOptional)));
         List<Pair> pairs = Stream.concat(
                         explicitPair(connection).stream(), folders.stream().map(CertificateFolder::client))
                 .filter(Pair::usable)
@@ -184,7 +199,7 @@ final class ConnectionOptions {
                 new Access(
                         pairs,
                         authorities,
-                        account(connection),
+                        account(connection, inCluster),
                         connection.v2(),
                         dialTimeout,
                         commandTimeout,
@@ -211,7 +226,7 @@ final class ConnectionOptions {
         throw Failure.invalid(defect.where(), defect.message(), defect.remedy());
     }
 
-    private Optional<Account> account(Plan.Connection connection) {
+    private Optional<Account> account(Plan.Connection connection, String inCluster) {
         if (connection.user().isEmpty() && connection.passwordFile().isPresent()) {
             throw Failure.invalid("--password-file", "A password needs a user.", "Add --user NAME.");
         }
@@ -222,14 +237,17 @@ final class ConnectionOptions {
                         connection
                                 .passwordFile()
                                 .map(file -> passwords.computeIfAbsent(file, LocalFiles::password))
-                                .or(() -> askOnce("etcd password for " + name + ": "))
+                                .or(() -> askOnce("etcd password for " + name + inCluster + ": "))
                                 .orElseThrow(() -> Failure.invalid(
                                         "--user",
                                         "There is no terminal to ask for the password of " + name + ".",
                                         "Pass --password-file."))));
     }
 
-    private synchronized Optional<String> askOnce(String text) {
-        return secrets.computeIfAbsent(text, PROMPT::ask);
+    private Optional<String> askOnce(String text) {
+        // Logins run in parallel and share one terminal. OpensshClient takes this lock for the questions of ssh.
+        synchronized (Secrets.class) {
+            return secrets.computeIfAbsent(text, PROMPT::ask);
+        }
     }
 }

@@ -1,12 +1,17 @@
 package io.etcdtls.cli;
 
 import io.etcdtls.certificates.DeployedClient;
+import io.etcdtls.cluster.Failure;
 import io.etcdtls.host.Parallel;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.LiveCluster;
 import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.planfile.Plan;
+import io.etcdtls.planfile.PlanReader;
 import io.etcdtls.report.ExpiryView;
+import io.etcdtls.report.FleetRow;
 import io.etcdtls.report.Outputs;
+import io.etcdtls.report.PlanView;
 import io.etcdtls.survey.Expiry;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,7 +30,11 @@ import picocli.CommandLine.Option;
         header = "List when every certificate expires, on disk and as served.",
         description =
                 "Each date is the earliest on the chain. It reads the files of the plan's applications on their hosts, and those of a kube-apiserver, Patroni or APISIX on a member's host. It works with the cluster down. It exits 3 if one has expired, is within --warn, or a host cannot be read. -o prometheus suits node_exporter's textfile collector.",
-        footer = {"  etcdtls certs expiry -f plan.yaml --warn 30d", "  etcdtls certs expiry --host m1 -o prometheus"})
+        footer = {
+            "  etcdtls certs expiry -f plan.yaml --warn 30d",
+            "  etcdtls certs expiry -f east/plan.yaml west/plan.yaml",
+            "  etcdtls certs expiry --host m1 -o prometheus"
+        })
 final class ExpiryCommand extends BaseCommand {
     @Option(
             names = "--warn",
@@ -40,8 +49,19 @@ final class ExpiryCommand extends BaseCommand {
     @Nullable
     Path certs;
 
+    @Option(
+            names = {"-f", "--file"},
+            paramLabel = "PLAN",
+            arity = "1..*",
+            description = "The cluster's plan. Several plans give one row a cluster.")
+    @Nullable
+    List<Path> files;
+
     @Mixin
-    ClusterOptions cluster;
+    HostOptions hosts;
+
+    @Mixin
+    ConnectionOptions connection;
 
     @Override
     List<String> formats() {
@@ -50,16 +70,48 @@ final class ExpiryCommand extends BaseCommand {
 
     @Override
     Exit run(Outputs outputs) {
+        if (hosts.given() == (files != null)) {
+            throw Failure.invalid("--host", "The cluster is named by either --host or -f.", "Give one of them.");
+        }
+        boolean metrics = format.equals("prometheus");
+        if (files == null || files.size() == 1) {
+            Optional<Plan> plan = Optional.ofNullable(files).map(one -> PlanReader.read(one.get(0)));
+            ExpiryView.Look look = look(plan);
+            if (format.equals("text")) {
+                plan.ifPresent(found -> PlanView.name(outputs.out(), found));
+            }
+            ExpiryView.show(outputs, metrics, look);
+            return verdict(look);
+        }
+        if (certs != null) {
+            throw Failure.invalid(
+                    "--certs", "A certificate folder belongs to one cluster.", "Leave it out, or give one plan.");
+        }
+        connection.forSeveralClusters();
+        List<FleetRow<ExpiryView.Look>> rows =
+                Fleet.look(files, plan -> look(Optional.of(plan)), ExpiryCommand::verdict);
+        ExpiryView.fleet(outputs, metrics, rows);
+        return FleetRow.worst(rows);
+    }
+
+    private static Exit verdict(ExpiryView.Look look) {
+        return look.blind() || look.due() ? Exit.REFUSED : Exit.DONE;
+    }
+
+    private ExpiryView.Look look(Optional<Plan> plan) {
         List<Expiry.Gap> gaps = new CopyOnWriteArrayList<>();
         List<Expiry> all = new ArrayList<>();
         Optional<CertificateFolder> folder = Optional.ofNullable(certs)
                 .map(CertificateFolder::at)
-                .or(() -> cluster.plan().map(plan -> plan.certificates().folder()));
-        try (LiveCluster live = cluster.connect(folder.stream().toList())) {
+                .or(() -> plan.map(found -> found.certificates().folder()));
+        List<CertificateFolder> folders = folder.stream().toList();
+        try (LiveCluster live = plan.map(found -> connection.open(found, folders, false))
+                .orElseGet(() -> connection.open(hosts.locations(), folders))) {
+            plan.ifPresent(live::requireCluster);
             Parallel.map(live.members(), member -> Expiry.of(member, gaps::add)).forEach(all::addAll);
             folder.ifPresent(local -> all.addAll(Expiry.of(local, live.members(), gaps::add)));
 
-            for (DeployedClient client : live.deployedClients(cluster.plan())) {
+            for (DeployedClient client : live.deployedClients(plan)) {
                 all.addAll(client.expiries(live.clientAuthorities()));
                 gaps.addAll(client.gaps());
             }
@@ -71,21 +123,10 @@ final class ExpiryCommand extends BaseCommand {
             live.problems()
                     .forEach(problem -> gaps.add(new Expiry.Gap(
                             "", problem.where(), problem.problem().replaceFirst("\\.$", ""))));
+            String name = plan.map(Plan::name)
+                    .orElseGet(() ->
+                            live.clusterIds().stream().sorted().findFirst().orElse(""));
+            return new ExpiryView.Look(name, all, gaps, Instant.now().plus(warn));
         }
-
-        Instant limit = Instant.now().plus(warn);
-        switch (format) {
-            case "json" -> ExpiryView.json(outputs, all, gaps);
-            case "prometheus" -> ExpiryView.prometheus(outputs.out(), all, gaps);
-            default -> ExpiryView.text(outputs.out(), all, limit);
-        }
-        ExpiryView.unread(outputs.err(), gaps);
-        // A listener that is down hides nothing that its files do not show.
-        boolean blind = gaps.stream().anyMatch(gap -> !gap.place().startsWith("https://"));
-        return blind
-                        || all.stream()
-                                .anyMatch(expiry -> expiry.limiting().notAfter().isBefore(limit))
-                ? Exit.REFUSED
-                : Exit.DONE;
     }
 }

@@ -6,7 +6,10 @@ import io.etcdtls.cluster.Transport;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 
 /** Reaches hosts: over SSH, directly or through a jump host or proxy command, and this machine with none. */
@@ -23,6 +26,10 @@ public final class Connector {
             Duration timeout,
             boolean local,
             boolean rootOptional) {}
+
+    // By default sshd drops logins beyond ten at once. A jump host sees them all, from every cluster of a fleet.
+    private static final int LOGINS_AT_ONCE = 8;
+    private static final Map<String, Semaphore> LOGINS = new ConcurrentHashMap<>();
 
     private final SshTarget.Resolver resolver;
     private final Options options;
@@ -98,11 +105,22 @@ public final class Connector {
                     () -> new LocalConnection(timeout().multipliedBy(2)));
         }
         SshTarget target = resolver.resolve(alias);
-        return new Route(
-                target.alias(),
-                target.user(),
-                false,
-                () -> options.transport() == Transport.SSHJ ? sshj.open(target) : openssh.open(target));
+        return new Route(target.alias(), target.user(), false, () -> logIn(target));
+    }
+
+    private Connection logIn(SshTarget target) throws IOException {
+        SshTarget first = target;
+        while (first.jump().isPresent()) {
+            first = first.jump().get();
+        }
+        Semaphore logins =
+                LOGINS.computeIfAbsent(first.hostName() + ":" + first.port(), server -> new Semaphore(LOGINS_AT_ONCE));
+        logins.acquireUninterruptibly();
+        try {
+            return options.transport() == Transport.SSHJ ? sshj.open(target) : openssh.open(target);
+        } finally {
+            logins.release();
+        }
     }
 
     private boolean leadsHere(String alias) {

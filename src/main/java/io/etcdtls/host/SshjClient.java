@@ -12,7 +12,6 @@ import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.time.Duration;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Semaphore;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.crypto.KeyAgreement;
@@ -22,8 +21,7 @@ import net.schmizz.sshj.common.KeyType;
 
 /** Opens connections with sshj: directly, through a jump host, or through a proxy command. */
 final class SshjClient {
-    // sshd drops logins beyond ten at once by default, and a jump host sees them all.
-    private final Semaphore jumps = new Semaphore(8);
+
     private final KeyFiles keyFiles;
     private final Duration timeout;
 
@@ -83,14 +81,11 @@ final class SshjClient {
     private void connect(SshjConnection connection, SshTarget target) throws IOException {
         SSHClient client = connection.client();
         if (target.jump().isPresent()) {
-            jumps.acquireUninterruptibly();
-            try {
-                SshjConnection jump = open(target.jump().get());
-                connection.parts().add(jump);
-                handshake(() -> client.connectVia(jump.client().newDirectConnection(target.hostName(), target.port())));
-            } finally {
-                jumps.release();
-            }
+
+            SshjConnection jump = open(target.jump().get());
+            connection.parts().add(jump);
+            handshake(() -> client.connectVia(jump.client().newDirectConnection(target.hostName(), target.port())));
+
         } else if (target.proxyCommand().isPresent()) {
             Process proxy = new ProcessBuilder(
                             "/bin/sh", "-c", "exec " + target.proxyCommand().get())

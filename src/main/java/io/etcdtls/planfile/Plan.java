@@ -22,6 +22,7 @@ import java.util.function.Consumer;
  * @param tlsFolder where files go on the hosts, or empty for the usual place
  * @param hostSnapshotFolder where the snapshot stays on a member's host, or empty to bring it here
  * @param settings etcd's TLS and metrics settings by flag name, where an empty value removes one
+ * @param name what output and metrics call the cluster, which is its ID unless the plan says otherwise
  */
 public record Plan(
         Path file,
@@ -40,7 +41,8 @@ public record Plan(
         String hostSnapshotFolder,
         List<PlannedApplication> applications,
         Map<String, String> settings,
-        Addressing addressing) {
+        Addressing addressing,
+        String name) {
     public static final int VERSION = 1;
     public static final Duration DEFAULT_CANARY = Duration.ofSeconds(10);
     public static final String DEFAULT_STATE_FOLDER = "/var/lib/etcdtls";
@@ -129,7 +131,8 @@ public record Plan(
                 "",
                 List.of(),
                 Map.of(),
-                Addressing.NONE);
+                Addressing.NONE,
+                clusterId);
     }
 
     /** The parts of a plan that a command may change. */
@@ -178,7 +181,8 @@ public record Plan(
                 hostSnapshotFolder,
                 draft.applications,
                 draft.settings,
-                draft.addressing);
+                draft.addressing,
+                name);
     }
 
     public Plan with(List<MemberLocation> others) {
@@ -199,6 +203,11 @@ public record Plan(
     /** Whether commands on the hosts, an application's included, run as root. */
     public boolean sudo() {
         return members.stream().allMatch(MemberLocation::sudo);
+    }
+
+    /** The name with the ID, if the operator has given the cluster a name. */
+    public Optional<String> title() {
+        return name.equals(clusterId) ? Optional.empty() : Optional.of(name + " (" + clusterId + ")");
     }
 
     /** How a command that we suggest names this plan. */

@@ -31,6 +31,7 @@ public final class PlanReader {
     static final List<String> KEYS = List.of(
             "version",
             "cluster-id",
+            "name",
             "members",
             "certificates",
             "only",
@@ -92,12 +93,13 @@ public final class PlanReader {
         PlanSection etcd = plan.section("etcd", ETCD_KEYS);
         String state = hosts.hostPath("state-folder");
         List<MemberLocation> members = members(plan, hosts.flag("sudo", true));
+        String clusterId = plan.matching("cluster-id", "(?i)[0-9a-f]{1,16}", "the cluster's ID in hexadecimal")
+                .orElseThrow()
+                .toLowerCase(Locale.ROOT)
+                .replaceFirst("^0+(?=.)", "");
         return new Plan(
                 file,
-                plan.matching("cluster-id", "(?i)[0-9a-f]{1,16}", "the cluster's ID in hexadecimal")
-                        .orElseThrow()
-                        .toLowerCase(Locale.ROOT)
-                        .replaceFirst("^0+(?=.)", ""),
+                clusterId,
                 members,
                 certificates(file, plan.section("certificates", CERTIFICATE_KEYS)),
                 goal(plan),
@@ -124,7 +126,9 @@ public final class PlanReader {
                 applications(plan, members),
                 PlanSettings.read(plan),
                 PlanAddressing.read(
-                        plan.section("certificates", CERTIFICATE_KEYS), plan.sections("members", MEMBER_KEYS)));
+                        plan.section("certificates", CERTIFICATE_KEYS), plan.sections("members", MEMBER_KEYS)),
+                plan.matching("name", "\\P{C}{1,64}", "up to 64 printable characters on one line")
+                        .orElse(clusterId));
     }
 
     /** What the plan in this file would name, were this text its "certificates" section. */

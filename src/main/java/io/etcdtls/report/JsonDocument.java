@@ -28,8 +28,20 @@ sealed interface JsonDocument {
             @Nullable String next,
             List<DifferenceItem> differences,
             Map<String, String> standing,
-            List<ClientItem> clients)
+            List<ClientItem> clients,
+            String name)
             implements JsonDocument {}
+
+    record FleetDocument(List<ClusterItem> clusters) implements JsonDocument {}
+
+    record ClusterItem(
+            String name,
+            String plan,
+            int exit,
+            @Nullable ErrorItem error,
+            @Nullable JsonDocument result) {}
+
+    record ErrorItem(String where, String message, String remedy) {}
 
     record DifferenceItem(String text, @Nullable String command) {}
 
@@ -40,7 +52,8 @@ sealed interface JsonDocument {
 
     record IssueDocument(List<String> written) implements JsonDocument {}
 
-    record ExpiryDocument(List<CertificateItem> certificates, List<String> unread) implements JsonDocument {}
+    record ExpiryDocument(List<CertificateItem> certificates, List<String> unread, String name)
+            implements JsonDocument {}
 
     record FindingItem(
             String id, String severity, @Nullable String member, String message, String where, String remedy) {}

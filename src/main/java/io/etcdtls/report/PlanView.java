@@ -1,6 +1,7 @@
 package io.etcdtls.report;
 
 import io.etcdtls.audit.Audit;
+import io.etcdtls.planfile.Plan;
 import io.etcdtls.report.JsonDocument.PlanDocument;
 import io.etcdtls.survey.MemberLocation;
 import io.etcdtls.survey.Node;
@@ -10,6 +11,11 @@ import java.nio.file.Path;
 /** The cluster that a new plan is for, and whether migrate will take the plan. */
 public final class PlanView {
     private PlanView() {}
+
+    /** Says which cluster the lines below are about, if the plan gives it a name. */
+    public static void name(Screen screen, Plan plan) {
+        plan.title().ifPresent(title -> screen.line("Plan for " + title));
+    }
 
     public static void show(Outputs outputs, Path file, Survey survey, Audit audit, boolean adopted) {
         if (outputs.json()) {

@@ -1,5 +1,6 @@
 package io.etcdtls.report;
 
+import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.command.Status;
 import io.etcdtls.lifecycle.Difference;
@@ -11,17 +12,71 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Where each member stands, who is connected, and what to run next. */
 public final class StatusView {
     private StatusView() {}
 
-    public static void show(Outputs outputs, Status status, ClientList clients) {
+    /**
+     * One look at one cluster.
+     *
+     * @param reached whether any member's host could be used
+     * @param problems why the other hosts could not
+     */
+    public record Look(Status status, ClientList clients, boolean reached, List<Failure> problems) {}
+
+    public static void show(Outputs outputs, Look look) {
         if (outputs.json()) {
-            json(outputs, status, clients);
+            outputs.document(document(look));
         } else {
-            text(outputs.out(), status, clients);
+            PlanView.name(outputs.out(), look.status().plan());
+            text(outputs.out(), look.status(), look.clients());
         }
+        look.problems().forEach(problem -> outputs.err().paragraph("", String.valueOf(problem.getMessage())));
+    }
+
+    /** One row a cluster, and below the table how each differs from its plan. */
+    public static void fleet(Outputs outputs, List<FleetRow<Look>> rows) {
+        if (outputs.json()) {
+            FleetRow.json(outputs, rows, StatusView::document);
+        } else {
+            FleetRow.table(
+                    outputs.out(), rows, List.of("SERVING", "ETCD", "PEER", "CLIENT", "STATE"), StatusView::cells);
+            rows.forEach(row -> row.result()
+                    .ifPresent(look -> differences(
+                            outputs.out(),
+                            row.name() + " differs from " + row.plan(),
+                            look.status().differences())));
+        }
+        for (FleetRow<Look> row : rows) {
+            row.explainFailure(outputs.err());
+            row.result().stream()
+                    .flatMap(look -> look.problems().stream())
+                    .forEach(problem -> outputs.err().paragraph("", row.name() + ": " + problem.getMessage()));
+        }
+    }
+
+    private static List<String> cells(Look look) {
+        Survey survey = look.status().survey();
+        List<JsonDocument.MemberItem> members = AuditView.memberItems(survey);
+        int differences = look.status().differences().size();
+        String state = differences == 0
+                ? Screen.tone(Screen.Tone.GOOD, "as planned")
+                : Screen.tone(Screen.Tone.WARN, AuditView.count(differences, "difference"));
+        return List.of(
+                survey.nodes().stream().filter(node -> node.health().serving()).count() + "/"
+                        + (survey.nodes().size() + survey.unplanned().size()),
+                distinct(members.stream().flatMap(member -> Stream.ofNullable(member.etcd()))),
+                distinct(members.stream().flatMap(member -> Stream.ofNullable(member.peer()))),
+                distinct(members.stream().flatMap(member -> Stream.ofNullable(member.client()))),
+                look.reached() ? state : Screen.tone(Screen.Tone.BAD, "unreachable"));
+    }
+
+    private static String distinct(Stream<String> values) {
+        String known = values.distinct().sorted().collect(Collectors.joining(","));
+        return known.isEmpty() ? "?" : known;
     }
 
     private static void text(Screen out, Status status, ClientList clients) {
@@ -43,8 +98,12 @@ public final class StatusView {
     }
 
     static void differences(Screen out, List<Difference> differences) {
+        differences(out, "The cluster differs from the plan", differences);
+    }
+
+    private static void differences(Screen out, String heading, List<Difference> differences) {
         if (!differences.isEmpty()) {
-            out.line("\n" + Screen.tone(Screen.Tone.WARN, "The cluster differs from the plan:"));
+            out.line("\n" + Screen.tone(Screen.Tone.WARN, heading + ":"));
             for (Difference difference : differences) {
                 // A command is never wrapped, so that it can be pasted.
                 String[] parts = difference.text().split("(?<=: )(?=etcdtls )", 2);
@@ -55,7 +114,8 @@ public final class StatusView {
         Difference.next(differences).ifPresent(next -> out.line("\nNext: " + next));
     }
 
-    private static void json(Outputs outputs, Status status, ClientList clients) {
+    private static JsonDocument document(Look look) {
+        Status status = look.status();
         Survey survey = status.survey();
         Map<String, String> standing = new LinkedHashMap<>();
         for (Node node : survey.nodes()) {
@@ -66,7 +126,7 @@ public final class StatusView {
                             .orElse("untouched"));
         }
 
-        outputs.document(new StatusDocument(
+        return new StatusDocument(
                 survey.membership().map(Membership::clusterId).orElse(null),
                 AuditView.memberItems(survey),
                 AuditView.linkItems(survey),
@@ -78,6 +138,7 @@ public final class StatusView {
                                 item.text(), item.command().orElse(null)))
                         .toList(),
                 standing,
-                ClientsView.items(clients)));
+                ClientsView.items(look.clients()),
+                status.plan().name());
     }
 }

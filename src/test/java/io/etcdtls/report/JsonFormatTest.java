@@ -78,7 +78,8 @@ class JsonFormatTest {
                     null,
                     List.of(new JsonDocument.DifferenceItem("t", null)),
                     Map.of("m1", "done"),
-                    List.of(new ClientItem("m1", "a", 2379, 2, "http", null, null, null))),
+                    List.of(new ClientItem("m1", "a", 2379, 2, "http", null, null, null)),
+                    "n"),
             new JsonDocument.ClientsDocument(
                     List.of(new ClientItem("m1", "a", 2379, 2, "unknown", "p", "r", "d")),
                     List.of(new JsonDocument.GapItem("m1", "r", "d")),
@@ -97,7 +98,10 @@ class JsonFormatTest {
                             List.of("o")))),
             new CheckDocument(FINDINGS),
             new IssueDocument(List.of("ca.pem")),
-            new ExpiryDocument(List.of(new CertificateItem(null, "r", "disk", "w", "e", "s", "f")), List.of("u")));
+            new ExpiryDocument(List.of(new CertificateItem(null, "r", "disk", "w", "e", "s", "f")), List.of("u"), "n"),
+            new JsonDocument.FleetDocument(List.of(
+                    new JsonDocument.ClusterItem("n", "p", 0, null, new ExpiryDocument(List.of(), List.of(), "n")),
+                    new JsonDocument.ClusterItem("p", "p", 2, new JsonDocument.ErrorItem("w", "m", "r"), null))));
 
     private static final List<JsonEvent> EVENTS = List.of(
             new AuditEvent(FINDINGS),

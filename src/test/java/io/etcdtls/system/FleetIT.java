@@ -72,7 +72,51 @@ class FleetIT {
                         .contains("https://" + lab.address(n) + ":2380")
                         .doesNotContain("http://");
             }
+
+            assertOverview(east, work.resolve("west.yaml"));
+
+            // The lab's CA lasts ten years, so with a longer notice it is about to end.
+            assertThat(play(List.of("east.yaml"), "-e", "etcdtls_days=4000")
+                            .expect(2)
+                            .out())
+                    .contains("error east: the CA", "rotate the CA");
+            assertThat(play(
+                                    "renew.yaml",
+                                    List.of("missing.yaml", "west.yaml"),
+                                    "-e",
+                                    "etcdtls_days=1",
+                                    "-e",
+                                    "etcdtls_reports=reports")
+                            .expect(2)
+                            .out())
+                    .contains("Nothing is due until", "Report: reports/west-yaml-rotate-", "missing.yaml: exit 2");
         }
+    }
+
+    private static void assertOverview(Path east, Path west) throws IOException {
+        Files.writeString(east, "name: east\n", StandardOpenOption.APPEND);
+        assertThat(Tool.run("status", "-f", east.toString(), "-f", west.toString(), "--check")
+                        .expect(0)
+                        .out())
+                .hasLineCount(3)
+                .containsPattern("(?m)^east +1/1 .* as planned$");
+        assertThat(Tool.run(
+                                "certs",
+                                "expiry",
+                                "-o",
+                                "prometheus",
+                                "-f",
+                                east.toString(),
+                                "missing.yaml",
+                                west.toString(),
+                                east.toString())
+                        .expect(2)
+                        .out()
+                        .lines())
+                .doesNotHaveDuplicates()
+                .contains(
+                        "etcdtls_certificate_unread{cluster=\"east\"} 0",
+                        "etcdtls_certificate_unread{cluster=\"missing.yaml\"} 1");
     }
 
     /** A fingerprint lists the members of whichever cluster answers first, so each is asked here by itself. */
@@ -117,8 +161,12 @@ class FleetIT {
     }
 
     private Result play(List<String> plans, String... options) throws IOException {
+        return play("migrate.yaml", plans, options);
+    }
+
+    private Result play(String play, List<String> plans, String... options) throws IOException {
         List<String> arguments = new ArrayList<>(List.of(
-                Path.of("playbooks/fleet/migrate.yaml").toAbsolutePath().toString(),
+                Path.of("playbooks/fleet", play).toAbsolutePath().toString(),
                 "-e",
                 JSON.writeValueAsString(Map.of("etcdtls_command", Tool.LAUNCHER.toString(), "etcdtls_plans", plans))));
         arguments.addAll(List.of(options));

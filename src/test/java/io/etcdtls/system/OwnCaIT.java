@@ -172,11 +172,11 @@ class OwnCaIT {
     @Test
     void systemdAcceptsTheExampleUnits() throws IOException {
         List<String> arguments = new ArrayList<>(List.of("verify"));
-        for (String unit : List.of("renew.service", "renew.timer", "expiry.service", "expiry.timer")) {
+        for (String unit : List.of("renew@.service", "renew@.timer", "expiry@.service", "expiry@.timer")) {
             String text = Files.readString(Path.of("examples/etcdtls-" + unit))
                     .replace("/usr/bin/etcdtls", Tool.LAUNCHER.toString());
-            arguments.add(
-                    Files.writeString(work.resolve("etcdtls-" + unit), text).toString());
+            Files.writeString(work.resolve("etcdtls-" + unit), text);
+            arguments.add(work.resolve("etcdtls-" + unit.replace("@", "@east")).toString());
         }
         // An unknown key is only a warning.
         assertThat(Tool.run(Path.of("systemd-analyze"), Map.of(), arguments.toArray(String[]::new))
