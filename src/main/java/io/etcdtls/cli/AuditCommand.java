@@ -139,6 +139,7 @@ final class AuditCommand extends BaseCommand {
         if (file != null) {
             Plan plan = PlanReader.read(file);
             PlanView.name(outputs.text(), plan);
+            page.named(plan);
             try (LiveCluster cluster = connection.open(plan, List.of(), false)) {
                 cluster.requireCluster(plan);
                 return review(

@@ -245,8 +245,7 @@ final class ConnectionOptions {
     }
 
     private Optional<String> askOnce(String text) {
-        // Logins run in parallel and share one terminal. OpensshClient takes this lock for the questions of ssh.
-        synchronized (Secrets.class) {
+        synchronized (Secrets.TERMINAL) {
             return secrets.computeIfAbsent(text, PROMPT::ask);
         }
     }

@@ -60,7 +60,7 @@ final class OpensshClient {
                 throw e;
             }
             // ssh may have a question for the operator, and asks it on the terminal, so one host goes at a time.
-            synchronized (Secrets.class) {
+            synchronized (Secrets.TERMINAL) {
                 return master(target, false);
             }
         } finally {

@@ -31,6 +31,7 @@ final class CommandRecord {
     final List<String> problems = new ArrayList<>();
     final Set<String> remarks = new LinkedHashSet<>();
     Optional<Plan> plan = Optional.empty();
+    Optional<String> title = Optional.empty();
     boolean dryRun;
     boolean allowDowntime;
     boolean audited;

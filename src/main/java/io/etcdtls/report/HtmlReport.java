@@ -50,7 +50,13 @@ public final class HtmlReport {
         return request.isPresent();
     }
 
+    /** The page calls the cluster as this plan does. */
+    public void named(Plan plan) {
+        seen.title = plan.title();
+    }
+
     public void about(Plan plan, Waivers waivers, boolean dryRun) {
+        named(plan);
         seen.plan = Optional.of(plan);
         seen.dryRun = dryRun;
         seen.lowered.addAll(waivers.lowered());

@@ -44,7 +44,7 @@ record PageWriter(Invocation invocation, CommandRecord seen) {
     ReportPage page(Exit exit, Changes changes, Instant now) {
         return new ReportPage(
                 "etcdtls " + invocation.command() + (seen.dryRun ? ", dry run" : "")
-                        + clusterId().map(id -> ": cluster " + id).orElse(""),
+                        + cluster().map(id -> ": cluster " + id).orElse(""),
                 verdict(exit, changes),
                 facts(now),
                 risks(),
@@ -67,10 +67,10 @@ record PageWriter(Invocation invocation, CommandRecord seen) {
                 List.copyOf(seen.remarks));
     }
 
-    private Optional<String> clusterId() {
-        return seen.found
-                .flatMap(Survey::membership)
-                .map(Membership::clusterId)
+    /** Its ID, after its name if the plan gives one. */
+    private Optional<String> cluster() {
+        return seen.title
+                .or(() -> seen.found.flatMap(Survey::membership).map(Membership::clusterId))
                 .or(() -> seen.plan.map(Plan::clusterId))
                 .filter(id -> !id.isEmpty());
     }
@@ -151,7 +151,7 @@ record PageWriter(Invocation invocation, CommandRecord seen) {
                 new Fact("Command", invocation.line(), true),
                 new Fact("In folder", invocation.folder().toString(), true),
                 new Fact("Tool", "etcdtls " + invocation.release(), false)));
-        clusterId()
+        cluster()
                 .ifPresent(id -> facts.add(new Fact(
                         "Cluster",
                         id

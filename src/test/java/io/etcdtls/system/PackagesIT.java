@@ -77,7 +77,7 @@ class PackagesIT {
                         "/README.md",
                         "/playbooks/fleet/migrate.yaml",
                         "/certs-templates/cfssl.json",
-                        "/examples/etcdtls-renew.timer")
+                        "/examples/etcdtls-renew@.timer")
                 .doesNotContain("junit", "assertj", "archunit", "json-schema-validator", "pom.xml");
         assertThat(installed.resolve("usr/share/doc/etcdtls/docs/plan.schema.json"))
                 .isRegularFile();
