@@ -17,7 +17,6 @@ import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.host.Script;
-import io.etcdtls.journal.RunStart;
 import io.etcdtls.lifecycle.Difference;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.Judgement;
@@ -27,6 +26,7 @@ import io.etcdtls.lifecycle.Proposal;
 import io.etcdtls.lifecycle.Rules;
 import io.etcdtls.lifecycle.RunSummary;
 import io.etcdtls.lifecycle.Session;
+import io.etcdtls.machine.Run;
 import io.etcdtls.machine.RunKind;
 import io.etcdtls.pki.CaMaker;
 import io.etcdtls.pki.Certificate;
@@ -56,9 +56,10 @@ import java.util.stream.Stream;
  *
  * @param plan the operator's, or else one that names the hosts to start from and no cluster
  * @param certificates what the members get, and what the operator's plan names afterwards
+ * @param runs those of the earlier rounds
  * @param ca what the operator has asked for in place of the CA that the members trust
  */
-public record Rescue(Plan plan, Plan.Certificates certificates, Ca ca, int round) implements Operation {
+public record Rescue(Plan plan, Plan.Certificates certificates, Ca ca, int round, List<Run> runs) implements Operation {
     /** The CA that the members trust afterwards. */
     public enum Ca {
         /** The one that they trust now. */
@@ -97,16 +98,17 @@ public record Rescue(Plan plan, Plan.Certificates certificates, Ca ca, int round
                         connection),
                 certificates,
                 Ca.KEPT,
-                1);
+                1,
+                List.of());
     }
 
     /** The first round, for a cluster that has a plan. A rescue does not work towards the plan's goal. */
     public static Rescue of(Plan saved, Plan.Certificates certificates) {
-        return new Rescue(saved.with(Goal.of(Goal.Plaintext.KEEP), true), certificates, Ca.KEPT, 1);
+        return new Rescue(saved.with(Goal.of(Goal.Plaintext.KEEP), true), certificates, Ca.KEPT, 1, List.of());
     }
 
     public Rescue with(Ca other) {
-        return new Rescue(plan, certificates, other, round);
+        return new Rescue(plan, certificates, other, round, runs);
     }
 
     private boolean newCa() {
@@ -173,7 +175,7 @@ public record Rescue(Plan plan, Plan.Certificates certificates, Ca ca, int round
             if (round == 1) {
                 session.reporter.result("Every member serves and every link works, so there is nothing to rescue.");
             } else {
-                reportRescued(session);
+                reportRescued(session, runs);
             }
             return new Proposal.Stop(Exit.DONE);
         }
@@ -260,8 +262,8 @@ public record Rescue(Plan plan, Plan.Certificates certificates, Ca ca, int round
                     ? Renewal.BY_HAND
                     : caHasEnded(session.cluster.survey()) ? Renewal.UNDER_A_NEW_CA : Renewal.AFRESH;
             Plan.Certificates renewed = renewal.issue(plan, session);
-            return new Proposal.Delegate(
-                    new Rescue(hasPlanFile() ? plan : plan.with(renewed), renewed, newCa() ? Ca.GIVEN : ca, round));
+            return new Proposal.Delegate(new Rescue(
+                    hasPlanFile() ? plan : plan.with(renewed), renewed, newCa() ? Ca.GIVEN : ca, round, runs));
         }
         CertificateFolder folder =
                 certificates.issue() ? session.preflight.issue(named, plan.addressing(), dryRun, newCa()) : named;
@@ -428,25 +430,21 @@ public record Rescue(Plan plan, Plan.Certificates certificates, Ca ca, int round
         if (session.consent.dryRun()) {
             return Optional.empty();
         }
+        List<Run> all =
+                Stream.concat(runs.stream(), run.stream().map(RunSummary::run)).toList();
         boolean verified = run.stream()
                 .flatMap(summary -> summary.run().steps().stream())
                 .anyMatch(step -> step.guard() == Step.Guard.FULL);
         if (!verified || !session.cluster.problems().isEmpty()) {
             session.workspace.pause(BETWEEN_ROUNDS);
-            return Optional.of(new Rescue(plan, certificates, ca, round + 1));
+            return Optional.of(new Rescue(plan, certificates, ca, round + 1, all));
         }
-        reportRescued(session);
+        reportRescued(session, all);
         return Optional.empty();
     }
 
-    private void reportRescued(Session session) {
-        new Applications(
-                        Renewal.before(
-                                plan,
-                                session.historyNow().starts().stream()
-                                        .takeWhile(start -> start.run().kind() == RunKind.RESCUE)
-                                        .map(RunStart::run)),
-                        session.cluster.survey())
+    private void reportRescued(Session session, List<Run> all) {
+        new Applications(Renewal.before(plan, all.stream()), session.cluster.survey())
                 .toHandOut(certificates.folder())
                 .ifPresent(session.reporter::result);
         List<Difference> left = hasPlanFile() ? Status.after(plan, session) : List.of();

@@ -44,6 +44,12 @@ public record Rollback(Plan plan) implements Operation {
         // A run that changed nothing is still the newest, and must not let the one before it be undone by mistake.
         Optional<RecordedRun> newest =
                 session.history().begunOnly().or(session.history()::inEffect).filter(RecordedRun::reversible);
+        if (newest.isEmpty() && session.history().inEffect().isPresent()) {
+            session.reporter.result(
+                    "The newest run is a rescue, which cannot be undone, and no rollback goes past it. To take TLS off: etcdtls revert "
+                            + plan.options());
+            return new Proposal.Stop(Exit.DONE);
+        }
         if (newest.isEmpty()) {
             session.reporter.result("There is no run to roll back.");
             return new Proposal.Stop(Exit.DONE);

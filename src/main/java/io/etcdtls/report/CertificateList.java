@@ -85,8 +85,12 @@ final class CertificateList {
                         .flatMap(sides -> sides.values().stream())
                         .flatMap(files ->
                                 Stream.concat(files.pair().map(Pair::certificate).stream(), files.trust().stream()))
+
+                        // A renewal's pairs bear the names of files that hold the present ones, so it is the disk that
+                        // counts.
                         .filter(file -> supply.onHosts() || new File(file.where()).exists())
-                        .forEach(file -> lasting.addAll(file.certificates())));
+                        .forEach(file -> lasting.addAll(
+                                (supply.onHosts() ? file : PemFile.local(Path.of(file.where()))).certificates())));
         folder
                 .map(path -> path.toAbsolutePath()
                         .toFile()

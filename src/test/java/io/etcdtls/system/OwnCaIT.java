@@ -98,8 +98,8 @@ class OwnCaIT {
 
             desk.run("rollback").expect(0);
             assertThat(served(desk)).isEqualTo(first);
-            assertThat(desk.run("prune").expect(0).words()).contains("removed", "keep");
             assertThat(renewals()).isEmpty();
+            assertThat(desk.run("prune").expect(0).words()).contains("keep", "nothing to remove");
 
             moveToACaThatNothingCrossSigns(desk);
         }

@@ -109,8 +109,8 @@ class RescueIT {
                     String.valueOf(Duration.ofDays(89).toSeconds()));
 
             // The same again, with etcd stopped.
-            Files.writeString(Path.of(plan), planText);
             for (int n = 1; n <= 3; n++) {
+                pki.member(n).valid(Duration.ofDays(-2), Duration.ofDays(-1)).issue();
                 TlsLab.install(lab.root(n), pki, n);
                 lab.must(n, "systemctl kill -s KILL etcd; systemctl stop etcd");
             }
@@ -124,8 +124,7 @@ class RescueIT {
             // The plan's folder has the expired leaves and the CA's key, so the rescue renews them.
             Tool.run("rescue", "-f", plan, "--yes").expect(0);
 
-            assertThat(PlanReader.read(Path.of(plan)).certificates().folder().isAt(pki.folder()))
-                    .isFalse();
+            assertThat(Path.of(plan)).hasContent(planText);
             lab.assertMutualTls(renewed);
             assertThat(lab.etcdctl("get", "before").expect(0).out()).contains("kept");
             assertThat(lab.must(2, "ls /var/lib/etcdtls/*/data-*/data/member")).contains("wal");
