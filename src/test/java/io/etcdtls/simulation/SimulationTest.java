@@ -23,6 +23,11 @@ class SimulationTest {
     /** Play only the schedule that a failure names, with -Dsimulation.again=NUMBER. */
     private static final int AGAIN = Integer.getInteger("simulation.again", 0);
 
+    /** A schedule depends on its number alone, so several processes can each take a part. */
+    private static final int PARTS = Integer.getInteger("simulation.parts", 1);
+
+    private static final int PART = Integer.getInteger("simulation.part", 1);
+
     private static final List<Command> AFTERWARDS = List.of(
             Command.RESUME,
             Command.RESUME,
@@ -130,7 +135,7 @@ class SimulationTest {
     }
 
     private void play(Scenario scenario, List<ModelClient> clients, List<Fault> faults, List<Command> afterwards) {
-        if (AGAIN > 0 && schedules + 1 != AGAIN) {
+        if ((AGAIN > 0 && schedules + 1 != AGAIN) || schedules % PARTS != PART - 1) {
             schedules++;
             skipped++;
             return;
