@@ -42,7 +42,7 @@ public record Handshake(
         AtomicReference<Agreed> agreed = new AtomicReference<>();
         boolean anonymous = port.pair().isEmpty();
         try {
-            port.over(deadline, tunnel -> call(port, tunnel, http2, agreed));
+            port.over(deadline, tunnel -> call(port, tunnel.readToItsEnd(), http2, agreed));
             return new Handshake(
                     port.url(),
                     Optional.ofNullable(agreed.get()),

@@ -1,5 +1,6 @@
 package io.etcdtls.host;
 
+import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -26,6 +27,29 @@ public final class Tunnel extends Socket {
         this.in = in;
         this.out = out;
         this.channel = channel;
+    }
+
+    /** The same connection, on which a failed write does not keep us from reading what the other end said before it hung up. */
+    public Tunnel readToItsEnd() {
+        return new Tunnel(
+                in,
+                new FilterOutputStream(out) {
+                    @Override
+                    public void write(byte[] bytes, int offset, int length) {
+                        try {
+                            out.write(bytes, offset, length);
+                            out.flush();
+                        } catch (IOException hungUp) {
+                            // The next read tells why.
+                        }
+                    }
+
+                    @Override
+                    public void flush() {
+                        // Each write is sent at once.
+                    }
+                },
+                this);
     }
 
     /** It swallows what is written, and is at its end. */
