@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.etcd.jetcd.ByteSequence;
 import io.etcd.jetcd.Client;
 import io.etcd.jetcd.KeyValue;
+import io.etcd.jetcd.Watch;
 import io.etcd.jetcd.lease.LeaseKeepAliveResponse;
 import io.etcd.jetcd.options.GetOption;
 import io.etcd.jetcd.options.PutOption;
@@ -13,6 +14,7 @@ import io.etcd.jetcd.options.WatchOption;
 import io.grpc.stub.StreamObserver;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
@@ -20,6 +22,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** A gRPC application that watches the witness's keys and holds a key on a 10 s lease. */
 final class Subscriber implements AutoCloseable {
@@ -55,12 +58,7 @@ final class Subscriber implements AutoCloseable {
                 renewals.add("given up");
             }
         });
-        client.getWatchClient()
-                .watch(
-                        PREFIX,
-                        WatchOption.builder().isPrefix(true).withRevision(1).build(),
-                        response -> response.getEvents()
-                                .forEach(event -> seen.add(event.getKeyValue().getModRevision())));
+        watch();
         // A silent connection would not show its scheme, and would keep plaintext from closing.
         reading = reader.scheduleWithFixedDelay(
                 () -> client.getKVClient()
@@ -70,6 +68,38 @@ final class Subscriber implements AutoCloseable {
                 0,
                 200,
                 TimeUnit.MILLISECONDS);
+    }
+
+    /**
+     * After an error it starts again behind the last event that it saw, as etcd's own client does. jetcd goes on from the
+     * revision at which a watch was created, and so skips events if a second member stops before they have been sent.
+     */
+    private void watch() {
+        AtomicBoolean broken = new AtomicBoolean();
+        CompletableFuture<Watch.Watcher> watcher = new CompletableFuture<>();
+        long next = 1 + seen.stream().mapToLong(Long::longValue).max().orElse(0);
+        watcher.complete(client.getWatchClient()
+                .watch(
+                        PREFIX,
+                        WatchOption.builder().isPrefix(true).withRevision(next).build(),
+                        response -> {
+                            if (!broken.get()) {
+                                response.getEvents()
+                                        .forEach(event ->
+                                                seen.add(event.getKeyValue().getModRevision()));
+                            }
+                        },
+                        error -> {
+                            if (!broken.getAndSet(true) && !reader.isShutdown()) {
+                                Future<?> unused = reader.schedule(
+                                        () -> {
+                                            watcher.join().close();
+                                            watch();
+                                        },
+                                        200,
+                                        TimeUnit.MILLISECONDS);
+                            }
+                        }));
     }
 
     /** Call this once the witness has stopped. It writes each key once, so the keys are the whole history. */
