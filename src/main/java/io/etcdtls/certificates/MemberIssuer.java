@@ -28,7 +28,7 @@ public record MemberIssuer(Survey survey, CertificateFolder folder) {
             throw Failure.refused(
                     folder.folder().toString(),
                     "The members trust a CA already, and this folder does not hold it. A new one would lock their clients out.",
-                    "Get the cluster's certificate folder from whoever issued its certificates, or from a backup. Put it here, or name it in the plan.");
+                    "Get the cluster's certificate folder from whoever issued its certificates, or from a backup. Put it here, or name it with --certs or in the plan.");
         }
         if (successors.isEmpty()) {
             issuer.issueMembers(names(planned));
