@@ -59,7 +59,7 @@ public record CrossSignedCa(Map<Certificate, Certificate> crossed, boolean neede
                 present.chain().stream()
                         .skip(1)
                         .filter(shown -> shown.sameKey(anchor.get())
-                                && !shown.issuer().equals(anchor.get().issuer())
+                                && isCrossSigned(shown, anchor.get(), present)
                                 && !wanted.chain().contains(shown))
                         .findFirst()
                         .filter(shown -> !crossed.containsKey(anchor.get()))
@@ -112,6 +112,14 @@ public record CrossSignedCa(Map<Certificate, Certificate> crossed, boolean neede
                 .map(signer -> new Issuer(Optional.empty(), now).crossSign(shown, signer, until))
                 .filter(again -> again.notAfter().isAfter(now))
                 .or(() -> unexpired);
+    }
+
+    /** The old CA may have the same name as the new one, and then only its signature tells. */
+    private static boolean isCrossSigned(Certificate shown, Certificate authority, Credentials present) {
+        return !shown.issuer().equals(authority.issuer())
+                || (!shown.equals(authority)
+                        && Authorities.vouchFor(
+                                Authorities.without(present.authorities(), List.of(authority)), List.of(shown)));
     }
 
     private static Stream<CertificateFolder> withEarlier(CertificateFolder folder) {

@@ -146,6 +146,12 @@ class RotationIT {
                 // way may be made again.
                 Disruption.of(lab).since(atFirst).assertRestarts(5, 5 + 1).assertTerms(2);
 
+                // A renewal before the drop has to keep the cross-signed CA, although its name does not tell it apart.
+                Set<String> beforeRenewal = served(plan);
+                Tool.run("rotate", "-f", plan, "--yes").expect(0);
+                assertThat(served(plan)).doesNotContainAnyElementsOf(beforeRenewal);
+                put(lab, old).expect(0);
+
                 assertThat(Tool.run("rotate", "-f", plan, "--drop-old-ca", "--yes")
                                 .expect(5)
                                 .err())
