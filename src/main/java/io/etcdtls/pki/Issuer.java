@@ -112,6 +112,9 @@ public final class Issuer {
 
     private final Renewing renewing;
 
+    /** Whether a lifetime is lengthened that would make a new certificate due at once. */
+    private final boolean toLast;
+
     public Issuer(Optional<Path> profiles, Instant now) {
         this(profiles.stream().toList(), now, (named, present) -> named);
         if (profiles.isPresent()
@@ -124,6 +127,11 @@ public final class Issuer {
     }
 
     private Issuer(List<Path> profiles, Instant now, Renewing renewing) {
+        this(profiles, now, renewing, false);
+    }
+
+    private Issuer(List<Path> profiles, Instant now, Renewing renewing, boolean toLast) {
+        this.toLast = toLast;
         this.profiles = profiles;
         this.now = now;
         this.renewing = renewing;
@@ -132,7 +140,7 @@ public final class Issuer {
     /** Also goes by the profiles that a certificate folder remembers, where it has none of its own. */
     public Issuer remembering(CertificateFolder folder) {
         return new Issuer(
-                Stream.concat(profiles.stream(), Stream.of(folder.folder())).toList(), now, renewing);
+                Stream.concat(profiles.stream(), Stream.of(folder.folder())).toList(), now, renewing, toLast);
     }
 
     /** The profiles that are not the built-in ones, by file name. A faulty one fails now, and not at a later renewal. */
@@ -176,17 +184,24 @@ public final class Issuer {
      * @param replaced the CAs that are left behind. A certificate that ends with one was cut short by it, so its lifetime is not kept.
      */
     public static Issuer renewingToLast(Instant now, List<Certificate> replaced) {
-        return new Issuer(List.of(), now, (named, present) -> {
-            Profile kept = named.like(present, BACKDATE);
-            if (replaced.stream().anyMatch(ca -> ca.notAfter().equals(present.notAfter()))) {
-                return kept.lasting(named.lifetime());
-            }
-            return kept.lifetime().compareTo(Verifier.SOON) <= 0 ? kept.lasting(LENGTHENED) : kept;
-        });
+        return new Issuer(
+                List.of(),
+                now,
+                (named, present) -> {
+                    Profile kept = named.like(present, BACKDATE);
+                    if (replaced.stream().anyMatch(ca -> ca.notAfter().equals(present.notAfter()))) {
+                        return kept.lasting(named.lifetime());
+                    }
+                    return kept.lifetime().compareTo(Verifier.SOON) <= 0 ? kept.lasting(LENGTHENED) : kept;
+                },
+                true);
     }
 
     public Pair authority(String name) {
-        Profile profile = Profile.load("ca", source("ca"));
+        Profile own = Profile.load("ca", source("ca"));
+        Profile profile = toLast && own.lifetime().compareTo(Verifier.SOON) <= 0
+                ? own.lasting(Profile.load("ca", Optional.empty()).lifetime())
+                : own;
         KeyPair keys = profile.newKey();
         // A suffix keeps this CA apart from its successor in logs and bundles.
         X500Name subject =

@@ -9,6 +9,7 @@ import io.etcdtls.cluster.Side;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -151,5 +152,26 @@ class ReplacementTest {
 
         assertThat(files()).doesNotContainKey("client.pem").containsKey("gone.pem");
         assertThat(folder.path("cert", "m1")).hasContent("first");
+    }
+
+    @Test
+    void aNewCaLastsAlthoughTheFolderRemembersABriefOne() throws IOException {
+        Files.writeString(folder.folder().resolve("ca.properties"), "key = P-384\nlifetime = 1h\n");
+        Certificate next = new Replacement(
+                        folder,
+                        List.of(),
+                        false,
+                        false,
+                        Issuer.renewingToLast(Instant.now(), List.of()),
+                        false,
+                        made -> made.issueAuthorities(true))
+                .folder()
+                .read("ca", "")
+                .certificates()
+                .get(0);
+
+        assertThat(next.notAfter()).isAfter(Instant.now().plus(Duration.ofDays(3000)));
+        assertThat(next.holder().getSubjectPublicKeyInfo().getAlgorithm().getParameters())
+                .hasToString("1.3.132.0.34");
     }
 }
