@@ -64,11 +64,10 @@ record CertificateDifferences(Plan plan, Preflight preflight, RunHistory history
                     Optional.of(TrustFirst.goOn(plan, named)
                             + Differences.downtime(plan, preflight.cluster().survey()))));
         }
-        Survey survey = preflight.cluster().survey();
-        List<String> few = OutdatedPlan.stragglers(plan, preflight).stream()
-                .map(Node::name)
-                .toList();
-        if (few.size() * 2 < survey.readable().size()) {
+        if (OutdatedPlan.mostShowItsCa(plan, preflight)) {
+            List<String> few = OutdatedPlan.stragglers(plan, preflight).stream()
+                    .map(Node::name)
+                    .toList();
             String behind = "The certificates of " + String.join(", ", few)
                     + " are not from the plan's CA, as the other members' are.";
             return Optional.of(

@@ -32,8 +32,7 @@ final class OutdatedPlan {
         // yet.
         if (firstStage(session.history()).isPresent()
                 ? awaitsLeaves(plan, session.preflight, session.history(), session.workspace)
-                : stragglers(plan, session.preflight).size() * 2
-                        < survey.readable().size()) {
+                : mostShowItsCa(plan, session.preflight)) {
             return;
         }
         // A CA that the members have never had is a new one, which the operator has put into the plan on purpose.
@@ -80,12 +79,18 @@ final class OutdatedPlan {
                 .isPresent();
     }
 
-    /** The members whose certificates are not from the plan's CA. While they are the fewer, it is they who are out of date. */
+    /** The members whose certificates are not from the plan's CA.  */
     static List<Node> stragglers(Plan plan, Preflight preflight) {
         Supply supply = preflight.supply(plan.certificates());
         return preflight.cluster().survey().readable().stream()
                 .filter(node -> !supply.issued(node))
                 .toList();
+    }
+
+    /** While the stragglers are the fewer, it is they who are out of date, and not the plan. */
+    static boolean mostShowItsCa(Plan plan, Preflight preflight) {
+        return stragglers(plan, preflight).size() * 2
+                < preflight.cluster().survey().readable().size();
     }
 
     private static boolean names(Plan plan, Workspace workspace, String section) {

@@ -8,6 +8,7 @@ import io.etcdtls.lifecycle.ResumeCheck;
 import io.etcdtls.lifecycle.RunSummary;
 import io.etcdtls.lifecycle.Session;
 import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.pki.EarlierFiles;
 import io.etcdtls.planfile.Plan;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +22,7 @@ public record Rollback(Plan plan) implements Operation {
 
     @Override
     public List<CertificateFolder> folders() {
-        return new Resume(plan).folders();
+        return EarlierFiles.waitingIn(plan.certificates().folder());
     }
 
     @Override

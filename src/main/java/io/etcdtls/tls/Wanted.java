@@ -332,19 +332,7 @@ public record Wanted(
 
     /** With these names asked of the server certificates, and with each member at its planned address. */
     public Wanted addressed(List<Node> nodes, Addressing planned) {
-        Wanted wanted = new Wanted(
-                observed,
-                members,
-                supply,
-                brought,
-                consented,
-                new Terms(
-                        terms.tlsFolder(),
-                        terms.canary(),
-                        terms.allowDowntime(),
-                        terms.stop(),
-                        terms.restoresFiles(),
-                        planned));
+        Wanted wanted = withTerms(terms.restoresFiles(), planned);
         for (Node node : nodes) {
             wanted = wanted.with(
                     node, wanted.move(node).map(move -> move.applyTo(to(node))).orElse(to(node)));
@@ -369,6 +357,10 @@ public record Wanted(
 
     /** With each member's files giving the TLS that it runs with, before anything else changes. */
     public Wanted restoringFiles() {
+        return withTerms(true, terms.addressing());
+    }
+
+    private Wanted withTerms(boolean restoresFiles, Addressing addressing) {
         return new Wanted(
                 observed,
                 members,
@@ -380,8 +372,8 @@ public record Wanted(
                         terms.canary(),
                         terms.allowDowntime(),
                         terms.stop(),
-                        true,
-                        terms.addressing()));
+                        restoresFiles,
+                        addressing));
     }
 
     public Wanted with(Node node, MemberTls end) {
