@@ -12,9 +12,12 @@ import org.jspecify.annotations.Nullable;
 /** Immutable bytes. They may be a private key, so only their digest is ever printed. */
 public final class Blob {
     private final byte[] bytes;
+    // Certificates and whole plans are compared by their blobs, again and again.
+    private final int hash;
 
     private Blob(byte[] bytes) {
         this.bytes = bytes;
+        this.hash = Arrays.hashCode(bytes);
     }
 
     public static Blob of(byte[] bytes) {
@@ -56,7 +59,7 @@ public final class Blob {
 
     @Override
     public int hashCode() {
-        return Arrays.hashCode(bytes);
+        return hash;
     }
 
     @Override

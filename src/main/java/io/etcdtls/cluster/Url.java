@@ -7,7 +7,8 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -17,6 +18,9 @@ public record Url(String scheme, String host, int port) {
             "(https?)://(?:\\[([0-9a-fA-F:.]+(?:%25[\\w.-]+)?|[\\w.-]+)]|([\\w.-]*)):(\\d{1,5})",
             Pattern.CASE_INSENSITIVE);
     private static final Pattern SOCKET = Pattern.compile("(unixs?)://([\\w./:@-]+)");
+
+    // Nearly every check asks for a member's URLs, so each list is parsed once.
+    private static final Map<String, List<Url>> LISTS = new ConcurrentHashMap<>();
 
     /** Strict, because etcd stores whatever {@code member update} sends and a path can panic the peers. */
     public static Url parse(String text) {
@@ -43,7 +47,11 @@ public record Url(String scheme, String host, int port) {
     public static List<Url> parseList(String text) {
         return text.isBlank()
                 ? List.of()
-                : Arrays.stream(text.split(",", -1)).map(Url::parse).toList();
+                : LISTS.computeIfAbsent(
+                        text,
+                        list -> Arrays.stream(list.split(",", -1))
+                                .map(Url::parse)
+                                .toList());
     }
 
     public static String join(Collection<Url> urls) {
@@ -52,7 +60,7 @@ public record Url(String scheme, String host, int port) {
 
     /** etcd sorts URL lists, so their order carries no meaning. */
     public static boolean same(Collection<Url> some, Collection<Url> others) {
-        return Set.copyOf(some).equals(Set.copyOf(others));
+        return some.containsAll(others) && others.containsAll(some);
     }
 
     /** "http", "https", "both" or "none", for a table. */

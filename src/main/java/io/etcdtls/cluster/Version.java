@@ -1,7 +1,11 @@
 package io.etcdtls.cluster;
 
+import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -12,6 +16,14 @@ import java.util.regex.Pattern;
  */
 public record Version(int major, int minor, int patch, boolean exact) implements Comparable<Version> {
     private static final Pattern NUMBERS = Pattern.compile("(\\d{1,4})\\.(\\d{1,4})(?:\\.(\\d{1,4}))?");
+
+    private static final Comparator<Version> ORDER = Comparator.comparingInt(Version::major)
+            .thenComparingInt(Version::minor)
+            .thenComparingInt(Version::patch);
+    // The tables of features and settings are asked thousands of times in one audit, so each entry is parsed once.
+    private static final Map<String, List<Range>> RANGES = new ConcurrentHashMap<>();
+
+    private record Range(Version from, Optional<Version> before) {}
 
     public Version(int major, int minor, int patch) {
         this(major, minor, patch, true);
@@ -41,14 +53,19 @@ public record Version(int major, int minor, int patch, boolean exact) implements
 
     /** Each range is "from-before" or "from-", with spaces or commas between them. */
     public boolean within(String ranges) {
-        for (String range : ranges.replace(',', ' ').split(" ")) {
-            String[] ends = range.split("-", -1);
-            if (find(ends[0]).filter(from -> compareTo(from) >= 0).isPresent()
-                    && find(ends[1]).filter(end -> compareTo(end) >= 0).isEmpty()) {
+        for (Range range : RANGES.computeIfAbsent(ranges, Version::ranges)) {
+            if (compareTo(range.from) >= 0 && (range.before.isEmpty() || compareTo(range.before.get()) < 0)) {
                 return true;
             }
         }
         return false;
+    }
+
+    private static List<Range> ranges(String text) {
+        return Arrays.stream(text.split("[ ,]"))
+                .map(range -> range.split("-", -1))
+                .flatMap(ends -> find(ends[0]).map(from -> new Range(from, find(ends[1]))).stream())
+                .toList();
     }
 
     /** Where the patch is not known, the last one, which has every setting that an earlier one has. */
@@ -63,10 +80,7 @@ public record Version(int major, int minor, int patch, boolean exact) implements
 
     @Override
     public int compareTo(Version other) {
-        return Comparator.comparingInt(Version::major)
-                .thenComparingInt(Version::minor)
-                .thenComparingInt(Version::patch)
-                .compare(this, other);
+        return ORDER.compare(this, other);
     }
 
     @Override

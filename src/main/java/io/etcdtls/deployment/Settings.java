@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -21,6 +22,7 @@ public record Settings(Map<String, Setting> all) {
 
     public static final String HTTP_LISTENERS = "listen-client-http-urls";
 
+    private static final Set<String> YES = Set.of("1", "t", "true", "y", "yes", "on");
     private static final Pattern TLS_FILE = Pattern.compile(".*(cert|key|ca|crl)-file");
 
     public Settings {
@@ -41,7 +43,7 @@ public record Settings(Map<String, Setting> all) {
     }
 
     public boolean enabled(String key) {
-        return value(key).matches("(?i)1|t|true|y|yes|on");
+        return YES.contains(value(key).toLowerCase(Locale.ROOT));
     }
 
     public String where(String key, String otherwise) {
@@ -65,7 +67,7 @@ public record Settings(Map<String, Setting> all) {
     /** With etcd's default when unset. A malformed list is empty here, and the audit reports it. */
     public List<Url> urls(String key) {
         if (!has(key)) {
-            return key.matches(".*(peer|client)-urls")
+            return key.endsWith("peer-urls") || key.endsWith("client-urls")
                     ? List.of(new Url("http", "localhost", key.contains("peer") ? 2380 : 2379))
                     : List.of();
         }
@@ -122,7 +124,7 @@ public record Settings(Map<String, Setting> all) {
 
     public List<String> tlsPaths() {
         return all.keySet().stream()
-                .filter(key -> TLS_FILE.matcher(key).matches() && has(key))
+                .filter(key -> key.endsWith("-file") && TLS_FILE.matcher(key).matches() && has(key))
                 .map(this::value)
                 .distinct()
                 .toList();
@@ -136,21 +138,24 @@ public record Settings(Map<String, Setting> all) {
     /** The keys whose values differ, leaving out any that either side does not know. */
     public List<String> differences(Settings other) {
         return Stream.concat(all.keySet().stream(), other.all.keySet().stream())
-                .distinct()
-                .sorted()
                 .filter(key -> !value(key).equals(other.value(key))
                         && !(value(key) + other.value(key)).contains(SourceText.UNKNOWN))
+                .distinct()
+                .sorted()
                 .toList();
     }
 
     /** Without the settings that this release does not read. */
     public Settings readBy(Version version) {
         Map<String, Setting> read = new HashMap<>(all);
-        read.entrySet()
-                .removeIf(entry -> KnownSettings.form(
-                                entry.getKey(), entry.getValue().layer(), version)
-                        .isEmpty());
+        read.keySet().removeIf(key -> !isReadBy(key, version));
         return new Settings(read);
+    }
+
+    public boolean isReadBy(String key, Version version) {
+        Setting setting = all.get(key);
+        return setting != null
+                && KnownSettings.form(key, setting.layer(), version).isPresent();
     }
 
     public Settings with(Map<String, String> changes) {

@@ -2,8 +2,8 @@ package io.etcdtls.host;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import com.google.common.net.InetAddresses;
 import com.hierynomus.sshj.userauth.certificate.Certificate;
-import io.etcdtls.cluster.Addresses;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Transport;
 import java.io.IOException;
@@ -188,7 +188,7 @@ final class HostKeys implements HostKeyVerifier {
         if (target.enabled("checkhostip")
                 && target.jump().isEmpty()
                 && target.option("proxycommand").isEmpty()) {
-            String address = Addresses.text(InetAddress.getAllByName(target.hostName())[0]);
+            String address = InetAddresses.toAddrString(InetAddress.getAllByName(target.hostName())[0]);
             KnownHosts known = KnownHosts.of(target, target.withPort(address), "ADDRESS", Optional.of(plain));
             if (known.types("").contains(plain.type().toString()) && !known.has("", plain)) {
                 throw refused(

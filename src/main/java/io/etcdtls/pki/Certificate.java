@@ -2,6 +2,7 @@ package io.etcdtls.pki;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.net.InetAddresses;
 import io.etcdtls.cluster.Addresses;
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
@@ -94,7 +95,7 @@ public final class Certificate {
             if (name.getTagNo() == GeneralName.dNSName) {
                 dnsNames.add(((ASN1String) name.getName()).getString());
             } else if (name.getTagNo() == GeneralName.iPAddress) {
-                addresses.add(Addresses.text(InetAddress.getByAddress(
+                addresses.add(InetAddresses.toAddrString(InetAddress.getByAddress(
                         ASN1OctetString.getInstance(name.getName()).getOctets())));
             }
         }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -23,6 +24,9 @@ public record CertificateFolder(
         Path folder, Map<String, String> paths, FolderStore store, Optional<SignCommand> signer) {
     public static final List<String> ROLES =
             List.of("ca", "cert", "key", "peer-ca", "peer-cert", "peer-key", "client-cert", "client-key");
+
+    private static final Pattern OUTSIDE_ASCII_NAME = Pattern.compile("[^\\w.-]|^\\.");
+    private static final Pattern OUTSIDE_NAME = Pattern.compile("[^\\p{L}\\p{M}\\p{N}_.-]|^\\.");
 
     public CertificateFolder {
         paths = Map.copyOf(paths);
@@ -74,12 +78,12 @@ public record CertificateFolder(
 
     /** A member's name is its own to choose, so it must not steer a path. */
     public static String fileName(String member) {
-        return member.replaceAll("[^\\w.-]|^\\.", "_");
+        return OUTSIDE_ASCII_NAME.matcher(member).replaceAll("_");
     }
 
     /** As {@link #fileName}, but with the letters of every script, so that two such names do not share a file. */
     static String wholeName(String name) {
-        return name.replaceAll("[^\\p{L}\\p{M}\\p{N}_.-]|^\\.", "_");
+        return OUTSIDE_NAME.matcher(name).replaceAll("_");
     }
 
     /** The NAME of NAME.pem. A folder that was issued with "_" for each letter outside ASCII stays in use. */

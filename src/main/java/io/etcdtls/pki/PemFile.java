@@ -2,6 +2,7 @@ package io.etcdtls.pki;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.CharMatcher;
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.LocalFiles;
@@ -173,7 +174,7 @@ public final class PemFile {
 
     private static byte[] decode(String body) throws IOException {
         try {
-            String digits = body.replaceAll("[ \\t\\r\\n]", "");
+            String digits = CharMatcher.anyOf(" \t\r\n").removeFrom(body);
             // Java would do without the padding, and Go does not.
             if (digits.length() % 4 != 0) {
                 throw new IOException("it is not valid base64");

@@ -1,5 +1,6 @@
 package io.etcdtls.planfile;
 
+import com.google.common.net.InetAddresses;
 import io.etcdtls.cluster.Addresses;
 import io.etcdtls.survey.Addressing;
 import java.net.InetAddress;
@@ -40,7 +41,7 @@ final class PlanAddressing {
                     "No peer can reach a member at " + text + ".",
                     "Give an address of one of its host's network interfaces.");
         }
-        return Addresses.text(address);
+        return InetAddresses.toAddrString(address);
     }
 
     private static String name(PlanSection section, String text) {

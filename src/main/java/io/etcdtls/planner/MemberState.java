@@ -9,6 +9,7 @@ import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Settings;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -41,7 +42,7 @@ public record MemberState(
 
     /** The hosts, other than its own loopback, at which the member awaits its peers. */
     private Set<String> peerHosts() {
-        return Stream.concat(peerUrls.stream(), Settings.NONE.with(settings).urls(Side.PEER.listen()).stream())
+        return Stream.concat(peerUrls.stream(), Settings.NONE.with(settings).listeners(Side.PEER).stream())
                 .filter(url -> url.network() && !url.wildcard() && !url.loopback())
                 .map(url -> Addresses.canonical(url.host()))
                 .collect(Collectors.toSet());
@@ -49,8 +50,13 @@ public record MemberState(
 
     /** The hosts that this state has, and the other has not. There are some only across a move to another address. */
     public List<String> peerHostsBeyond(MemberState other) {
+        String listen = Side.PEER.listen();
+        if (peerUrls.equals(other.peerUrls) && Objects.equals(settings.get(listen), other.settings.get(listen))) {
+            return List.of();
+        }
+        Set<String> others = other.peerHosts();
         return peerHosts().stream()
-                .filter(host -> !other.peerHosts().contains(host))
+                .filter(host -> !others.contains(host))
                 .sorted()
                 .toList();
     }

@@ -8,7 +8,6 @@ import io.etcdtls.deployment.Deployment;
 import io.etcdtls.pki.CertificateFolder;
 import java.util.Arrays;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -50,7 +49,8 @@ public record MemberFolder(String path) {
                         .collect(Collectors.joining());
         String own = Stream.concat(deployment.paths().stream(), deployment.settings().tlsPaths().stream())
                 .map(HostFile::parent)
-                .filter(folder -> folder.matches(Pattern.quote(plain) + "-[0-9a-f]{8}"))
+                .filter(folder -> folder.startsWith(plain + "-")
+                        && folder.substring(plain.length()).matches("-[0-9a-f]{8}"))
                 .findFirst()
                 .orElse(plain + "-" + Blob.of(identity).sha256().substring(0, 8));
         return List.of(new MemberFolder(plain), new MemberFolder(own));

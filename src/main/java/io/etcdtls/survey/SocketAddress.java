@@ -1,5 +1,6 @@
 package io.etcdtls.survey;
 
+import com.google.common.net.InetAddresses;
 import io.etcdtls.cluster.Addresses;
 import io.etcdtls.cluster.Url;
 import java.net.InetAddress;
@@ -18,7 +19,7 @@ record SocketAddress(String address, int port) {
         }
         try {
             return new SocketAddress(
-                    Addresses.text(InetAddress.getByAddress(bytes.array())),
+                    InetAddresses.toAddrString(InetAddress.getByAddress(bytes.array())),
                     Integer.parseInt(field.substring(colon + 1), 16));
         } catch (UnknownHostException e) {
             throw new IllegalArgumentException(field + " is no address", e);

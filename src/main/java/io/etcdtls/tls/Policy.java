@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
+import io.etcdtls.cluster.Version;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.RevocationList;
@@ -58,11 +59,13 @@ public record Policy(Map<String, String> settings, Map<Side, RevocationList> rev
 
     /** What these settings give on this member. One that its release ignores has no effect, and so is left out. */
     public static Policy of(Node node, Settings settings) {
-        Settings read = node.version()
-                .filter(known -> known.has(Feature.SUPPORTED))
-                .map(settings::readBy)
-                .orElse(settings);
-        return new Policy(KEYS.stream().collect(Collectors.toMap(key -> key, read::value)), Map.of());
+        Optional<Version> release = node.version().filter(known -> known.has(Feature.SUPPORTED));
+        return new Policy(
+                KEYS.stream()
+                        .filter(key ->
+                                settings.has(key) && (release.isEmpty() || settings.isReadBy(key, release.get())))
+                        .collect(Collectors.toMap(key -> key, settings::value)),
+                Map.of());
     }
 
     public String value(String key) {

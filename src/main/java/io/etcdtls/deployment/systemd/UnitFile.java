@@ -141,7 +141,7 @@ public record UnitFile(String name, List<Directive> directives, List<String> dro
     }
 
     public static String template(String name) {
-        return name.replaceFirst("@.*(\\.\\w+)$", "@$1");
+        return name.contains("@") ? name.replaceFirst("@.*(\\.\\w+)$", "@$1") : name;
     }
 
     /** The values of a list setting, which an empty assignment resets. */
