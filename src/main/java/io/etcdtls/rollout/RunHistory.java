@@ -101,12 +101,25 @@ public final class RunHistory {
 
     /** No new run may start on top of this one. A rescue is never taken up, so it is in nobody's way. */
     public Optional<RecordedRun> unfinished() {
-        return inEffect().filter(run -> !run.progress().closed() && run.reversible());
+        return undoneButForItsEnd()
+                .or(this::inEffect)
+                .filter(run -> !run.progress().closed() && run.reversible());
+    }
+
+    /**
+     * A rollback that was cut short after its last step. The plan and the folder may still be as the run left them, so a new
+     * run would record the wrong certificates to go back to. Newer runs that are rolled back do not hide it.
+     */
+    private Optional<RecordedRun> undoneButForItsEnd() {
+        return newestFirst()
+                .filter(run -> !run.progress().closed() || !run.progress().undone())
+                .findFirst()
+                .filter(run -> run.begunOnly() && !run.progress().forward());
     }
 
     /** The newest run, if it was cut short before its first change. */
     public Optional<RecordedRun> begunOnly() {
-        return newestFirst().findFirst().filter(RecordedRun::begunOnly);
+        return undoneButForItsEnd().or(() -> newestFirst().findFirst().filter(RecordedRun::begunOnly));
     }
 
     /** The first records of the runs that have not been rolled back, newest first. */
