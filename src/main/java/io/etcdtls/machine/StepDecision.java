@@ -210,6 +210,10 @@ final class StepDecision {
                     ? new Action.Apply(index, progress.forward(), restart)
                     : stop("the host of " + step.member() + " keeps dropping the connection");
         }
+        return awaitMemberUpdate();
+    }
+
+    private Action awaitMemberUpdate() {
         return hold(Verdict.waitFor(Verdict.Cause.OTHERS, "no member serves, so the member update has to wait"));
     }
 
@@ -239,6 +243,10 @@ final class StepDecision {
                 .filter(host.addresses()::lacks)
                 .findFirst();
         if (!progress.forward() && lost.isPresent() && host.holds(target)) {
+            // No gate follows that would notice a member list which still has the other address.
+            if (registered().isEmpty()) {
+                return awaitMemberUpdate();
+            }
             return new Action.Pass(
                     index,
                     "its files and URLs are back, but " + step.member() + " stays down until its host has " + lost.get()
