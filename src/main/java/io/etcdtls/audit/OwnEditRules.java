@@ -114,6 +114,30 @@ public final class OwnEditRules {
         return MemberTls.of(node).port(side).admits() == Port.Admission.CERTIFIED;
     }
 
+    /** A member that is down because its host has lost its address would only fail again. A container may have addresses of its own. */
+    public static List<Finding> addresses(List<NextStart> starts) {
+        return starts.stream()
+                .filter(start -> start.down()
+                        && start.node().deployment().configuration().container().isEmpty())
+                .map(NextStart::node)
+                .flatMap(
+                        node -> Arrays.stream(Side.values())
+                                .flatMap(side -> node.settings().listeners(side).stream())
+                                .filter(url -> !url.wildcard()
+                                        && node.facts().addresses().lacks(url.host()))
+                                .limit(1)
+                                .map(
+                                        url -> new Finding(
+                                                FindingId.MEMBER_ADDRESS,
+                                                Finding.Severity.ERROR,
+                                                node.name(),
+                                                node.location().host(),
+                                                "This member would listen on " + url.host()
+                                                        + ", and its host does not have that address.",
+                                                "Add the address to the host. Or give the member its new address in the plan, and run etcdtls migrate.")))
+                .toList();
+    }
+
     /** etcd runs at the oldest release among its members. It cannot go back from that, and a member may be one ahead. */
     public static List<Finding> releases(List<NextStart> starts) {
         Optional<Version> oldest = starts.stream()

@@ -76,6 +76,6 @@ final class QuorumCheck implements Check {
         }
         return health.unknown()
                 ? "Check that etcdctl reaches it from its own host, and pass the same --cert, --key and --user."
-                : "Bring it back first, with etcdtls restart while the others hold quorum. If a change to TLS broke it, run etcdtls rescue.";
+                : "Bring it back first: with etcdtls restart while the others hold quorum, and otherwise by hand. If a change to TLS broke it, run etcdtls rescue.";
     }
 }

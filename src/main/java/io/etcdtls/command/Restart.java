@@ -101,7 +101,10 @@ public record Restart(Plan plan) implements Operation {
                 .audit(new Outlook(next, Optional.of(asEdited)), lowered)
                 .only(finding -> finding.id() != FindingId.CONFIG_PENDING
                         && !(finding.id() == FindingId.QUORUM && down.contains(finding.member())))
-                .plus(new Audit(OwnEditRules.releases(starts)).lowering(lowered).findings())
+                .plus(new Audit(OwnEditRules.releases(starts))
+                        .plus(OwnEditRules.addresses(starts))
+                        .lowering(lowered)
+                        .findings())
                 .plus(OwnEditRules.forbidden(starts, plan.goal()));
         try {
             Schedule schedule = RestartPlanner.plan(present, starts, restarted(starts, history), wanted);

@@ -63,6 +63,13 @@ final class EndView {
             next(err, plan, run, result.progress());
             return;
         }
+        if (summary.withoutQuorum() && !run.kind().writes()) {
+            err.paragraph(
+                    "",
+                    "Too few members serve for a quorum, and etcdtls restart needs one. Correct the files or put the binary back, and start etcd there yourself.");
+            err.line("Then go on:  etcdtls restart " + plan.options());
+            return;
+        }
         err.line(
                 result.reason().isEmpty()
                         ? "Stopped at a safe point. The cluster serves, and can stay like this."
