@@ -64,7 +64,7 @@ record CertificateDifferences(Plan plan, Preflight preflight, RunHistory history
                     Optional.of(TrustFirst.goOn(plan, named)
                             + Differences.downtime(plan, preflight.cluster().survey()))));
         }
-        if (OutdatedPlan.mostShowItsCa(plan, preflight)) {
+        if (OutdatedPlan.mostShowItsCa(plan, preflight, history)) {
             List<String> few = OutdatedPlan.stragglers(plan, preflight).stream()
                     .map(Node::name)
                     .toList();

@@ -32,7 +32,7 @@ final class OutdatedPlan {
         // yet.
         if (firstStage(session.history()).isPresent()
                 ? awaitsLeaves(plan, session.preflight, session.history(), session.workspace)
-                : mostShowItsCa(plan, session.preflight)) {
+                : mostShowItsCa(plan, session.preflight, session.history())) {
             return;
         }
         // A CA that the members have never had is a new one, which the operator has put into the plan on purpose.
@@ -87,10 +87,22 @@ final class OutdatedPlan {
                 .toList();
     }
 
-    /** While the stragglers are the fewer, it is they who are out of date, and not the plan. */
-    static boolean mostShowItsCa(Plan plan, Preflight preflight) {
-        return stragglers(plan, preflight).size() * 2
-                < preflight.cluster().survey().readable().size();
+    /**
+     * Whether it is the stragglers who are out of date, and not the plan. It is while they are the fewer, or if the newest
+     * rotation gave the plan's CA to all who were members then.
+     */
+    static boolean mostShowItsCa(Plan plan, Preflight preflight, RunHistory history) {
+        List<Node> stragglers = stragglers(plan, preflight);
+        int members = preflight.cluster().survey().readable().size();
+        return stragglers.size() * 2 < members
+                || (stragglers.size() < members
+                        && history.inEffect(start -> start.run().kind() == RunKind.ROTATE)
+                                .filter(rotation -> stragglers.stream()
+                                        .allMatch(node -> rotation.run()
+                                                .membership()
+                                                .named(node.name())
+                                                .isEmpty()))
+                                .isPresent());
     }
 
     private static boolean names(Plan plan, Workspace workspace, String section) {
