@@ -25,6 +25,10 @@ final class Advice {
                 trial.pass(5000);
             }
         }
+        // A plan whose every host has left the cluster has nobody to ask, so the operator writes another.
+        if (trial.cluster.members().stream().noneMatch(member -> trial.workspace.members.contains(member.name))) {
+            trial.workspace.listMembers();
+        }
         for (int run = 0; trial.judge.broken.isEmpty(); run++) {
             Plan plan = trial.workspace.plan(Goal.Plaintext.KEEP);
             Status status = Status.of(plan, new ModelConnection(trial, plan, false), trial.workspace, trial.rules);

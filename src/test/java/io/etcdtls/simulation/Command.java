@@ -30,7 +30,7 @@ enum Command {
     DROP_OLD_CA(workspace -> new Rotate(workspace.plan(Goal.Plaintext.CLOSE), Optional.empty(), true)),
     RESCUE(workspace -> Rescue.of(
             workspace.plan(Goal.Plaintext.KEEP).members(),
-            Folder.RENEWED.certificates,
+            (workspace.folder == Folder.NEW_CA ? Folder.NEW_CA : Folder.RENEWED).certificates,
             Path.of(""),
             Plan.Connection.DEFAULT)),
     REVERT(workspace -> new Revert(workspace.plan(Goal.Plaintext.CLOSE))),

@@ -1,5 +1,6 @@
 package io.etcdtls.simulation;
 
+import com.google.common.collect.Maps;
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Side;
@@ -102,6 +103,10 @@ final class Disks {
                 changed.compute(path, (key, was) -> digest.isEmpty() ? null : digest);
                 return of(changed);
             });
+        }
+
+        Map<String, String> withoutFolders() {
+            return Maps.filterValues(digests, digest -> !digest.equals(FileState.FOLDER));
         }
 
         Disk edited(String path, UnaryOperator<String> edit) {

@@ -1,6 +1,7 @@
 package io.etcdtls.simulation;
 
 import io.etcdtls.cluster.Side;
+import io.etcdtls.machine.Run;
 import io.etcdtls.planner.Step;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -30,6 +31,9 @@ final class Doorkeeper {
     private final Map<String, Doors> found = new HashMap<>();
 
     private boolean runIsOpen;
+    /** A restart may come between a run that has changed nothing yet and its resume, and leaves that run open. */
+    private boolean openRunWrites;
+
     private Word ofTheRun = Word.NONE;
     private Word word = Word.NONE;
 
@@ -41,6 +45,7 @@ final class Doorkeeper {
         this(trial);
         found.putAll(earlier.found);
         runIsOpen = earlier.runIsOpen;
+        openRunWrites = earlier.openRunWrites;
         ofTheRun = earlier.ofTheRun;
     }
 
@@ -50,7 +55,11 @@ final class Doorkeeper {
     }
 
     /** A run begins, or turns back. */
-    void runOpens() {
+    void runOpens(Run run) {
+        if (runIsOpen && openRunWrites && !run.kind().writes()) {
+            return;
+        }
+        openRunWrites = run.kind().writes();
         if (!runIsOpen) {
             trial.cluster.hosts.forEach(member -> found.put(member.name, doors(member, member.running)));
         }
@@ -58,8 +67,8 @@ final class Doorkeeper {
         ofTheRun = word;
     }
 
-    void runCloses() {
-        runIsOpen = false;
+    void runCloses(Run run) {
+        runIsOpen &= openRunWrites && !run.kind().writes();
     }
 
     void watch(ModelMember member, Runnable change) {

@@ -152,8 +152,8 @@ final class Judge implements Reporter {
                 && !member.disk.settings.enabled(RestartPreview.UNSAFE)
                 && settings.equals(editsFound.get(member.name));
         member.processId += step.after().ownEdits().isPresent() ? 1 : 0;
-        // A member that a rescue finds stopped has no process to compare its files with.
-        boolean asFound = step.guard() != Step.Guard.FULL
+        // A member that a rescue or a move finds stopped has no process to compare its files with.
+        boolean asFound = (step.guard() != Step.Guard.FULL || member.renumbered)
                 && !member.running
                 && !member.disk.settings.enabled(RestartPreview.UNSAFE)
                 && member.baselines.values().stream()
@@ -165,6 +165,8 @@ final class Judge implements Reporter {
             trial.operator.undoEdit(member);
         }
         guard(step, () -> cluster.restart(member));
+        member.failedOnItsOwnFiles =
+                member.startFailed && step.after().ownEdits().isPresent();
     }
 
     void begun(Run run, List<Event> history) {
@@ -177,7 +179,7 @@ final class Judge implements Reporter {
                         .toList());
         story.addAll(history);
         if (history.isEmpty()) {
-            doorkeeper.runOpens();
+            doorkeeper.runOpens(run);
         }
         if (runs.stream().noneMatch(known -> known.id().equals(run.id())) && history.isEmpty() && run.reversible()) {
             runs.add(new Standing(
@@ -193,12 +195,12 @@ final class Judge implements Reporter {
     void journalled(Run run, Event event) {
         story.add(event);
         if (event.type() == Event.Type.ROLLING_BACK) {
-            doorkeeper.runOpens();
+            doorkeeper.runOpens(run);
         }
         if (event.type() == Event.Type.ENDED
                 && (event.detail().equals(Ending.FINISHED.name())
                         || event.detail().equals(Ending.ROLLED_BACK.name()))) {
-            doorkeeper.runCloses();
+            doorkeeper.runCloses(run);
         }
         if (event.type() == Event.Type.ENDED && event.detail().equals(Ending.ROLLED_BACK.name())) {
             runs.stream()
@@ -282,6 +284,9 @@ final class Judge implements Reporter {
         return cluster.cannotDialTls >= 0
                 || cluster.hosts.stream().anyMatch(member -> member.renumbered && !member.canListen())
                 || disturbed
+                // A member that joined half way may fit neither end, and an undo with no step left cannot refuse for
+                // it.
+                || (effects == 0 && cluster.hosts.stream().anyMatch(member -> member.joined))
                 || cluster.day > 0
                 || cluster.everyLinkWorks();
     }
@@ -298,12 +303,12 @@ final class Judge implements Reporter {
                 && member.hasReadItsCas();
     }
 
-    private static boolean asBefore(ModelMember member, Standing before) {
+    private boolean asBefore(ModelMember member, Standing before) {
         Disks.Disk disk =
                 before.disks().get(member.name).with(ModelMember.DEFAULTS, member.boot.digest(ModelMember.DEFAULTS));
-        return member.disk
-                        .with(ModelMember.DEFAULTS, member.boot.digest(ModelMember.DEFAULTS))
-                        .equals(disk)
+        Disks.Disk now = member.disk.with(ModelMember.DEFAULTS, member.boot.digest(ModelMember.DEFAULTS));
+        // An undo does not stop for an empty folder, so a script that lies about its work can leave one.
+        return (now.equals(disk) || (member.hasLied && now.withoutFolders().equals(disk.withoutFolders())))
                 && member.registered.equals(before.urls().get(member.name))
                 && member.boot.settings.differences(disk.settings).isEmpty()
                 && member.hasReadItsCas();

@@ -106,13 +106,17 @@ final class ModelCluster {
                 && to.boot.peerListeners.contains(url)
                 && (url.plain()
                         || (from.number != cannotDialTls
-                                && shareAProtocol(from, to)
-                                && (from.boot.autoTls(Side.PEER)
-                                        || Disks.certificates(to.leaf()).stream()
-                                                .limit(1)
-                                                .anyMatch(leaf -> leaf.isFor(url.host())))
-                                && accepts(from, fromTrusts, to)
-                                && accepts(to, to.trustAtStart(), from)));
+                                && Disks.kept(
+                                        Arrays.asList(from.boot, from.disk, fromTrusts, to.boot, to.disk, url, day),
+                                        () -> shakeHands(from, fromTrusts, to, url))));
+    }
+
+    private boolean shakeHands(ModelMember from, String fromTrusts, ModelMember to, Url url) {
+        return shareAProtocol(from, to)
+                && (from.boot.autoTls(Side.PEER)
+                        || Disks.certificates(to.leaf()).stream().limit(1).anyMatch(leaf -> leaf.isFor(url.host())))
+                && accepts(from, fromTrusts, to)
+                && accepts(to, to.trustAtStart(), from);
     }
 
     private static boolean shareAProtocol(ModelMember one, ModelMember other) {
@@ -268,6 +272,7 @@ final class ModelCluster {
         member.boot = member.disk;
         member.startedWith = Map.of();
         member.seen = false;
+        member.failedOnItsOwnFiles = false;
         member.startFailed =
                 cannotStart.test(member) || !member.boot.loads || !member.canListen() || !member.listed || member.gone;
         member.running = !member.startFailed;

@@ -126,6 +126,7 @@ final class ModelDriver implements ClusterDriver {
         if (faults.strikes(Fault.Kind.REPORTS_SUCCESS_UNAPPLIED, number)
                 && !(task instanceof Action.Watch)
                 && run.step(task.step()).apiServer().isEmpty()) {
+            through.hasLied |= task instanceof Action.Apply;
             // A restart of the operator's edits writes no file. Its script still notes the process that it should end.
             if (task instanceof Action.Apply apply
                     && run.step(task.step()).after().ownEdits().isPresent()) {

@@ -64,6 +64,11 @@ final class ModelMember {
 
     boolean running = true;
     boolean startFailed;
+    /** Whether it was the restart command that could not start it, so that no undo of ours has to. */
+    boolean failedOnItsOwnFiles;
+    /** Whether a script here has reported a success that it did not have. */
+    boolean hasLied;
+
     boolean gone;
     long readyAt;
     long lagsUntil;
@@ -175,6 +180,8 @@ final class ModelMember {
         copy.learner = learner;
         copy.running = running;
         copy.startFailed = startFailed;
+        copy.failedOnItsOwnFiles = failedOnItsOwnFiles;
+        copy.hasLied = hasLied;
         copy.gone = gone;
         copy.readyAt = readyAt;
         copy.lagsUntil = lagsUntil;

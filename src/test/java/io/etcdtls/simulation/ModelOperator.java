@@ -133,8 +133,8 @@ record ModelOperator(Trial trial) {
         for (ModelMember member : cluster.members()) {
 
             member.lagsUntil = 0;
-            // An edit that the operator has put to use with the restart command was meant.
-            if (member.processId == 1
+            // An edit that the operator has put to use, with the restart command or with a move, was meant.
+            if ((member.processId == 1 && !member.renumbered)
                     || !member.boot.digest(ModelMember.DEFAULTS).equals(member.disk.digest(ModelMember.DEFAULTS))) {
                 undoEdit(member);
             }

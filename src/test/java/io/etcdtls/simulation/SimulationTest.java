@@ -20,8 +20,9 @@ class SimulationTest {
     /** Narrow the search to some scenarios with -Dsimulation.only=PATTERN. */
     private static final String ONLY = System.getProperty("simulation.only", ".*");
 
-    /** Play only the schedule that a failure names, with -Dsimulation.again=NUMBER. */
-    private static final int AGAIN = Integer.getInteger("simulation.again", 0);
+    /** Play only the schedules that failures name, with -Dsimulation.again=NUMBER,NUMBER. */
+    private static final List<String> AGAIN =
+            List.of(System.getProperty("simulation.again", "").split(","));
 
     /** A schedule depends on its number alone, so several processes can each take a part. */
     private static final int PARTS = Integer.getInteger("simulation.parts", 1);
@@ -135,7 +136,7 @@ class SimulationTest {
     }
 
     private void play(Scenario scenario, List<ModelClient> clients, List<Fault> faults, List<Command> afterwards) {
-        if ((AGAIN > 0 && schedules + 1 != AGAIN) || schedules % PARTS != PART - 1) {
+        if ((!AGAIN.contains("") && !AGAIN.contains(String.valueOf(schedules + 1))) || schedules % PARTS != PART - 1) {
             schedules++;
             skipped++;
             return;
@@ -149,10 +150,14 @@ class SimulationTest {
 
         if (!judged.judge.broken.isEmpty()) {
             failed++;
-            failures.merge(
-                    judged.judge.broken + " " + scenario.name().replaceFirst(", \\d.*", ""),
-                    scenario.name() + ", schedule " + schedules + ", " + clients + faults + " " + judged,
-                    (one, other) -> one.length() <= other.length() ? one : other);
+            String kind = judged.judge.broken + " " + scenario.name().replaceFirst(", \\d.*", "");
+            String story = scenario.name() + ", schedule " + schedules + ", " + clients + faults + " " + judged;
+            // A long search shows each story as soon as it is the shortest of its kind.
+            if (!failures.containsKey(kind)
+                    || story.length() < failures.get(kind).length()) {
+                failures.put(kind, story);
+                System.out.println(story + "\n");
+            }
         }
     }
 }

@@ -100,6 +100,17 @@ final class WayOut {
             trial.cluster.hosts.forEach(host -> host.renumbered = false);
             return succeeds(trial, command, fitted);
         }
+        Optional<ModelMember> byHand = trial.cluster.members().stream()
+                .filter(member -> needsItsOperator(trial, member))
+                .findFirst();
+        if (byHand.isPresent()) {
+            trial.judge.tell(byHand.get().name + " is started by hand");
+            byHand.get().renumbered &= byHand.get().running;
+            trial.cluster.restart(byHand.get());
+            trial.pass(5000);
+            trial.pass(5000);
+            return succeeds(trial, command, fitted);
+        }
         List<Finding> named = trial.refusal.findings().stream()
                 .filter(finding -> finding.id() == FindingId.MEMBER_FOREIGN)
                 .toList();
@@ -115,6 +126,19 @@ final class WayOut {
             trial.operator.fit(trial.cluster.named(finding.member()), end);
         }
         return !named.isEmpty() && !fitted && succeeds(trial, command, true);
+    }
+
+    /** The tool names these members, and no command of ours may start them. */
+    private static boolean needsItsOperator(Trial trial, ModelMember member) {
+        boolean undoing = trial.workspace.read().stream()
+                .anyMatch(run -> !run.progress().closed() && !run.progress().forward());
+        boolean awaitsItsEdit = member.disk.settings.has("quota-backend-bytes")
+                && !member.boot.settings.has("quota-backend-bytes")
+                && trial.refusal.findings().stream()
+                        .anyMatch(finding -> finding.error() && finding.id() == FindingId.CONFIG_PENDING);
+        return awaitsItsEdit
+                || (member.failedOnItsOwnFiles && (undoing || !trial.cluster.hasQuorum()))
+                || (undoing && member.renumbered && !member.running);
     }
 
     private static Trial branch(Trial trial) {

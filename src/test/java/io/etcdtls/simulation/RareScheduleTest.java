@@ -1,0 +1,77 @@
+package io.etcdtls.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.etcdtls.audit.FindingId;
+import io.etcdtls.lifecycle.Exit;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Stories that need several faults at once, so that only a long search comes upon them. */
+class RareScheduleTest {
+    private static Scenario named(List<Scenario> scenarios, String name) {
+        return scenarios.stream()
+                .filter(scenario -> scenario.name().startsWith(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    @Test
+    void noRunStartsBeforeARollbackHasPutThePlanBack() {
+        Scenario undo = named(Scenario.rolling(1, 0), "undo a new CA");
+        int lastGate = undo.chances(Fault.Kind.CRASH_AFTER_WRITE) - 2;
+        Trial trial = new Trial(undo.start(), List.of(new Fault(Fault.Kind.CRASH_AFTER_WRITE, lastGate)), 1);
+        assertThat(trial.run(Command.ROLLBACK)).isEmpty();
+        assertThat(trial.workspace.folder).isEqualTo(Folder.NEW_CA);
+
+        assertThat(trial.run(Command.RENEW)).as("%s", trial).contains(Exit.REFUSED);
+        assertThat(trial.run(Command.RESUME)).as("%s", trial).contains(Exit.DONE);
+        assertThat(trial.workspace.folder).isEqualTo(Folder.FIRST);
+    }
+
+    @Test
+    void aNewerRunThatWasRolledBackHidesNoUnfinishedRollback() {
+        Trial start = Trial.after(3, 0, Command.MIGRATE_AND_CLOSE, Command.NEW_CA, Command.REVERT, Command.ROLLBACK);
+        int lastGate = Scenario.of("undo", start, Command.ROLLBACK).chances(Fault.Kind.CRASH_AFTER_WRITE) - 2;
+        Trial trial = new Trial(start, List.of(new Fault(Fault.Kind.CRASH_AFTER_WRITE, lastGate)), 1);
+        assertThat(trial.run(Command.ROLLBACK)).isEmpty();
+
+        assertThat(trial.run(Command.ROLLBACK)).as("%s", trial).contains(Exit.DONE);
+        assertThat(trial.workspace.folder).isEqualTo(Folder.FIRST);
+        assertThat(trial.cluster.membership().anySecurePeer()).as("%s", trial).isTrue();
+    }
+
+    @Test
+    void theUndoOfAMoveDoesNotEndWhileTheMemberListCannotBePutBack() {
+        Scenario move = named(Scenario.policies(3), "an address that is gone");
+        int afterTheUpdate = 3;
+        Trial trial = new Trial(move.start(), List.of(new Fault(Fault.Kind.CRASH_AFTER_WRITE, afterTheUpdate)), 1);
+        assertThat(trial.run(move.job())).isEmpty();
+        assertThat(trial.cluster.named("m2").registered.get(0).host()).isEqualTo(ModelMember.secondAddress(1));
+        trial.cluster.stop(trial.cluster.named("m3"));
+
+        assertThat(trial.run(Command.ROLLBACK)).as("%s", trial).contains(Exit.STOPPED);
+        assertThat(trial.judge.broken).as("%s", trial).isEmpty();
+    }
+
+    @Test
+    void aRestartRefusesAMemberWhoseAddressIsGone() {
+        Trial trial =
+                new Trial(named(Scenario.policies(3), "an address that is gone").start(), List.of(), 1);
+
+        assertThat(trial.run(Command.RESTART)).as("%s", trial).contains(Exit.REFUSED);
+        assertThat(trial.refusal.findings())
+                .anyMatch(finding -> finding.error() && finding.id() == FindingId.MEMBER_ADDRESS);
+    }
+
+    @Test
+    void aMemberThatJoinedWithTheOldCaDoesNotMakeThePlanLookOutOfDate() {
+        Scenario rotation = named(Scenario.rolling(1, 0), "new CA");
+        for (int look = 0; look < rotation.chances(Fault.Kind.MEMBER_IS_ADDED); look++) {
+            Trial trial = new Trial(rotation.start(), List.of(new Fault(Fault.Kind.MEMBER_IS_ADDED, look)), look);
+            trial.run(rotation.job());
+            Trial ended = WayOut.check(trial, rotation.job());
+            assertThat(ended.judge.broken).as("%s", ended).isEmpty();
+        }
+    }
+}
