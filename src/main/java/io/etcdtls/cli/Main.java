@@ -2,14 +2,9 @@ package io.etcdtls.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import io.etcdtls.cluster.Durations;
-import io.etcdtls.cluster.Failure;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.WarmUp;
 import io.etcdtls.report.Outputs;
-import io.etcdtls.report.Screen;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -63,7 +58,7 @@ public final class Main {
         System.setProperty("picocli.disable.closures", "true");
         System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
         if (arguments.length > 1 && !List.of(arguments).contains("--root") && !arguments[0].equals("certs")) {
-            WarmUp.start();
+            WarmUp.start(!arguments[0].equals("audit") || List.of(arguments).contains("json"));
         } else if (Arrays.stream(arguments).anyMatch(argument -> argument.endsWith("json"))) {
             Outputs.warmUpJson();
         }
@@ -95,11 +90,12 @@ public final class Main {
                 .forEach(name -> root.addSubcommand(
                         name, requireNonNull(COMMANDS.get(name)).get()));
         describe(root);
+        Complaints complaints = new Complaints();
         return root.setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
-                .registerConverter(Duration.class, Main::duration)
-                .setParameterExceptionHandler(Main::badUsage)
-                .setExecutionExceptionHandler(Main::bug);
+                .registerConverter(Duration.class, complaints)
+                .setParameterExceptionHandler(complaints)
+                .setExecutionExceptionHandler(complaints);
     }
 
     private static void describe(CommandLine command) {
@@ -119,46 +115,5 @@ public final class Main {
                 .footerHeading("%nExamples:%n");
         HelpGroups.install(command.getCommandSpec());
         command.getSubcommands().values().forEach(Main::describe);
-    }
-
-    private static Duration duration(String text) {
-        try {
-            return Durations.parse(text);
-        } catch (IllegalArgumentException e) {
-            throw new CommandLine.TypeConversionException(Failure.reason(e));
-        }
-    }
-
-    private static int badUsage(CommandLine.ParameterException problem, String[] arguments) {
-        CommandLine command = problem.getCommandLine();
-        if (arguments.length == 0 || String.valueOf(problem.getMessage()).startsWith("Missing required subcommand")) {
-            command.usage(command.getErr());
-            return Exit.INVALID.code;
-        }
-        String name = command.getCommandSpec().qualifiedName();
-        Screen err = Screen.of(System.err);
-        if (problem instanceof CommandLine.UnmatchedArgumentException unmatched
-                && !unmatched.isUnknownOption()
-                && !unmatched.getUnmatched().isEmpty()
-                && !command.getSubcommands().isEmpty()) {
-            String word = unmatched.getUnmatched().get(0);
-            err.line("error  \"" + word + "\" is not a command of " + name + ".");
-            Suggestions.forWord(word).forEach(err::line);
-        } else {
-            err.line("error  " + problem.getMessage());
-            CommandLine.UnmatchedArgumentException.printSuggestions(problem, command.getErr());
-        }
-        command.getErr().println("See " + name + " --help.");
-        return Exit.INVALID.code;
-    }
-
-    private static int bug(Exception bug, CommandLine command, CommandLine.ParseResult parsed) {
-        command.getErr()
-                .println(
-                        "This is a bug in etcdtls. If a run had begun, status shows where it stands, and resume or rollback will work.");
-        StringWriter trace = new StringWriter();
-        bug.printStackTrace(new PrintWriter(trace));
-        Screen.of(System.err).line(trace.toString().stripTrailing());
-        return Exit.BUG.code;
     }
 }

@@ -24,7 +24,14 @@ final class SshAlgorithms {
     private static Config all() {
         // The JDK has every algorithm that SSH needs, and BouncyCastle's provider is slow to load.
         SecurityUtils.setRegisterBouncyCastle(false);
-        DefaultConfig config = new DefaultConfig();
+        DefaultConfig config = new DefaultConfig() {
+            // sshj would try out fifty ciphers first. Those that OpenSSH knows, the only ones that we offer, are all in
+            // the JDK.
+            @Override
+            protected void initCipherFactories() {
+                setCipherFactories(getDefaultCipherFactories());
+            }
+        };
         // sshj has RSA certificates only with SHA-1, which servers no longer take.
         List<Factory.Named<KeyAlgorithm>> keys = new ArrayList<>(config.getKeyAlgorithms());
         keys.addAll(
