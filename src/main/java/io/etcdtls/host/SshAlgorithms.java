@@ -25,11 +25,13 @@ final class SshAlgorithms {
         // The JDK has every algorithm that SSH needs, and BouncyCastle's provider is slow to load.
         SecurityUtils.setRegisterBouncyCastle(false);
         DefaultConfig config = new DefaultConfig() {
-            // sshj would try out fifty ciphers first. Those that OpenSSH knows, the only ones that we offer, are all in
-            // the JDK.
+            // sshj would try out fifty ciphers first. Of those that OpenSSH knows, it finds just these in the JDK.
             @Override
             protected void initCipherFactories() {
-                setCipherFactories(getDefaultCipherFactories());
+                setCipherFactories(getDefaultCipherFactories().stream()
+                        .filter(cipher -> cipher.getName().startsWith("aes")
+                                || cipher.getName().equals("3des-cbc"))
+                        .toList());
             }
         };
         // sshj has RSA certificates only with SHA-1, which servers no longer take.

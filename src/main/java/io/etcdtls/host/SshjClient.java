@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.crypto.Cipher;
 import javax.crypto.KeyAgreement;
 import javax.net.SocketFactory;
 import net.schmizz.sshj.SSHClient;
@@ -34,13 +35,14 @@ final class SshjClient {
         this.timeout = timeout;
     }
 
-    /** Loads the usual key exchange, so that it is ready when the first host answers. */
+    /** Loads the usual key exchange and cipher, so that each is ready when the first host answers. */
     static void warmUp() {
         SshAlgorithms.of(KeyType.ED25519);
         try {
             KeyPair own = KeyPairGenerator.getInstance("X25519").generateKeyPair();
             KeyAgreement agreement = KeyAgreement.getInstance("X25519");
             agreement.init(own.getPrivate());
+            Cipher.getInstance("AES/CTR/NoPadding");
         } catch (GeneralSecurityException e) {
             // A JVM without these algorithms agrees on others.
         }
