@@ -54,7 +54,9 @@ final class ClassList {
                 lines.addAll(Files.readAllLines(Path.of(loaded)));
             }
         }
-        lines.removeIf(line -> line.startsWith("#"));
+        // picocli's classes have an old format, and the JVM leaves out of the archive any that an archived lambda
+        // names.
+        lines.removeIf(line -> line.startsWith("#") || (line.startsWith("@lambda-proxy") && line.contains("picocli")));
         try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(FILE))) {
             out.write((String.join("\n", lines) + "\n").getBytes(UTF_8));
         }

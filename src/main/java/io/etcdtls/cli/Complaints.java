@@ -9,7 +9,7 @@ import java.io.StringWriter;
 import java.time.Duration;
 import picocli.CommandLine;
 
-/** What the user reads when a command line is wrong, or when etcdtls is. Lambdas here would keep picocli out of the class-data archive. */
+/** What the user reads when a command line is wrong, or when etcdtls is.  */
 final class Complaints
         implements CommandLine.ITypeConverter<Duration>,
                 CommandLine.IParameterExceptionHandler,

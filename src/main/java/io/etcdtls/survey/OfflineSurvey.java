@@ -1,6 +1,5 @@
 package io.etcdtls.survey;
 
-import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.FileSnapshot;
 import io.etcdtls.cluster.Health;
@@ -38,29 +37,9 @@ public final class OfflineSurvey {
             }
         }
         List<Node> nodes = roots.stream().distinct().toList().parallelStream()
-                .flatMap(root -> members(root.toString(), new FolderFiles(root), version, now).stream())
+                .flatMap(root -> members(root, version, now).stream())
                 .map(OfflineSurvey::proved)
                 .toList();
-        return of(nodes);
-    }
-
-    /** A host that exists only in memory, on which the readers and the checks can run before a real one has answered. */
-    public static Survey sample() {
-        FileSnapshot files = FileSnapshot.EMPTY.with(Map.of(
-                "/etc/systemd/system/etcd.service",
-                Blob.of("[Service]\nExecStart=/usr/bin/etcd $FLAGS\nEnvironmentFile=/etc/etcd.env"),
-                "/etc/etcd.env",
-                Blob.of("ETCD_NAME=sample")));
-        HostFile units = HostFile.folder("/etc/systemd/system", List.of("etcd.service"));
-        return of(members(
-                "sample",
-                path -> files.byPath()
-                        .getOrDefault(path, path.equals(units.realPath()) ? units : HostFile.absent(path)),
-                Optional.of(Node.ASSUMED),
-                Instant.now()));
-    }
-
-    private static Survey of(List<Node> nodes) {
         return new Survey(
                 false, nodes, Optional.empty(), List.of(), List.of(), Patroni.NONE, Optional.empty(), Optional.empty());
     }
@@ -71,11 +50,11 @@ public final class OfflineSurvey {
         return node;
     }
 
-    private static List<Node> members(String root, HostFiles folder, Optional<Version> version, Instant now) {
+    private static List<Node> members(Path root, Optional<Version> version, Instant now) {
         List<Node> nodes = new ArrayList<>();
         // Each kind of deployment reads the same units, and a copy does not change.
         Map<String, HostFile> read = new ConcurrentHashMap<>();
-
+        HostFiles folder = new FolderFiles(root);
         HostFiles files = path -> read.computeIfAbsent(path, folder::get);
         List<Deployment> deployments = Deployments.find(files);
         List<ClientProgram> clients = Deployments.clients(files, name -> true);
@@ -84,7 +63,7 @@ public final class OfflineSurvey {
             MemberRuntime runtime = MemberRuntime.of(Optional.empty(), deployment, files);
             boolean named = deployment.command().isPresent()
                     && !deployment.settings().name().contains(SourceText.UNKNOWN);
-            MemberLocation location = MemberLocation.on(root, deployment.startedBy())
+            MemberLocation location = MemberLocation.on(root.toString(), deployment.startedBy())
                     .found(named ? deployment.settings().name() : "", deployment.startedBy());
             nodes.add(new Node(
                             location,
