@@ -255,7 +255,7 @@ public final class Lifecycle {
         RunStart.CertificateChange certificates = workspace.certificateChange(plan, proposal.certificates());
         if (schedule.steps().isEmpty()) {
             session.preflight.issued().save(workspace.newRunId()).forEach(EarlierFiles::switchOn);
-            recorder(operation, session).nameCertificates(certificates, true);
+            recorder(operation, session).nameCertificatesWithoutARun(certificates, operation.command());
             return conclude(operation, session, Optional.empty());
         }
         RunStart start =

@@ -26,12 +26,26 @@ final class RunRecorder {
     void begin(RunStart start) {
         // A run that was cut short before its first change would otherwise wait for a rollback of its own.
         if (start.run().reversible()) {
-            session.history()
-                    .begunOnly()
-                    .ifPresent(earlier -> abandon(adopt(earlier).start(), "a new run takes its place"));
+            abandonEarlier();
         }
         session.journal.begin(start);
         session.reporter.wrote(plan.journal());
+    }
+
+    /** For a command that names other certificates and has no step to take. */
+    void nameCertificatesWithoutARun(RunStart.CertificateChange change, String command) {
+        // A resume would start such a run again with the new folder, and so drop another CA than was asked for.
+        if (change.changes() && session.history().begunOnly().isPresent()) {
+            session.hosts.takeLock(command);
+            abandonEarlier();
+        }
+        nameCertificates(change, true);
+    }
+
+    private void abandonEarlier() {
+        session.history()
+                .begunOnly()
+                .ifPresent(earlier -> abandon(adopt(earlier).start(), "a new run takes its place"));
     }
 
     /** Makes the journal hold a run that an earlier process began, as it was found. A second start replaces the first. */
@@ -72,7 +86,7 @@ final class RunRecorder {
     }
 
     /** Makes the plan name the certificates, and the sign command, of one side of a run. */
-    void nameCertificates(RunStart.CertificateChange change, boolean after) {
+    private void nameCertificates(RunStart.CertificateChange change, boolean after) {
         if (change.changes()) {
             if (after) {
                 carryClients(change);

@@ -64,7 +64,9 @@ class KeptRules implements Rules {
     @Override
     public List<Finding> auditEnd(RunEnd end) {
         Map<String, Integer> previews = new HashMap<>();
-        end.previews().forEach((name, preview) -> previews.put(name, identity(preview.runtime())));
+        end.previews()
+                .forEach((name, preview) ->
+                        previews.put(name, HOSTS.computeIfAbsent(preview.runtime(), runtime -> HOSTS.size())));
 
         boolean lost = end.survey().readable().stream()
                 .anyMatch(node -> node.facts().addresses().all().size() == 1);
@@ -77,15 +79,14 @@ class KeptRules implements Rules {
         return Disks.kept(List.of("end", previews, now, end.forward()), () -> Rules.super.auditEnd(end));
     }
 
-    static int identity(Object kept) {
-        return HOSTS.computeIfAbsent(kept, first -> HOSTS.size());
-    }
-
     private static List<Object> state(Survey survey) {
         StringBuilder state = new StringBuilder();
         for (Node node : survey.nodes()) {
             state.append(node.name())
-                    .append(node.problem().isPresent() ? "" : identity(node.facts()))
+                    .append(
+                            node.problem().isPresent()
+                                    ? ""
+                                    : HOSTS.computeIfAbsent(node.facts(), facts -> HOSTS.size()))
                     .append(node.health().problem())
                     .append(node.health().leader())
                     .append(node.version());

@@ -13,7 +13,6 @@ import io.etcdtls.survey.ApiServer;
 import io.etcdtls.survey.ClientList;
 import io.etcdtls.survey.MemberLocation;
 import io.etcdtls.survey.MemoryHosts;
-import io.etcdtls.survey.NextStart;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Patroni;
 import io.etcdtls.survey.Supply;
@@ -121,27 +120,6 @@ final class ModelConnection implements ConnectedCluster {
     @Override
     public Credentials onHost(CertificateFolder folder, Node node, Side side) {
         throw new UnsupportedOperationException("the model's plans keep no certificates on the hosts");
-    }
-
-    @Override
-    public NextStart nextStart(Node node) {
-        Node started = Disks.kept(
-                List.of("next start", KeptRules.identity(node.facts()), node.version()),
-                () -> ConnectedCluster.super.nextStart(node).node());
-        return new NextStart(
-                node,
-                new Node(
-                        node.location(),
-                        node.problem(),
-                        node.member(),
-                        node.files(),
-                        node.deployment(),
-                        started.runtime(),
-                        started.version(),
-                        node.health(),
-                        node.facts()),
-                false,
-                Optional.empty());
     }
 
     @Override
