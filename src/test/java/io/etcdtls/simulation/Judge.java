@@ -179,6 +179,8 @@ final class Judge implements Reporter {
                         .toList());
         story.addAll(history);
         if (history.isEmpty()) {
+            // A revert may first have undone another run, and with it that run's change of folder.
+            folderAsked = trial.workspace.folder;
             doorkeeper.runOpens(run);
         }
         if (runs.stream().noneMatch(known -> known.id().equals(run.id())) && history.isEmpty() && run.reversible()) {

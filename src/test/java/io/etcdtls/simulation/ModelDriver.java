@@ -122,6 +122,8 @@ final class ModelDriver implements ClusterDriver {
             return TIMEOUT;
         }
         lock.requireHeldOn(through);
+        // Raft orders proposals and systemd orders jobs, so nothing overtakes a late one of its kind.
+        trial.land(task.name());
         // A watch, and the restart of an API server, are themselves the look at what happened.
         if (faults.strikes(Fault.Kind.REPORTS_SUCCESS_UNAPPLIED, number)
                 && !(task instanceof Action.Watch)
@@ -134,8 +136,7 @@ final class ModelDriver implements ClusterDriver {
             }
             return Outcome.OK;
         }
-        // Raft orders proposals and systemd orders jobs, so nothing overtakes a late one of its kind.
-        trial.land(task.name());
+
         boolean cut = faults.strikes(Fault.Kind.CUT_HALF_WAY, number);
         if (task instanceof Action.Apply apply
                 && run.step(task.step()).apiServer().isEmpty()) {

@@ -134,8 +134,11 @@ record ModelOperator(Trial trial) {
 
             member.lagsUntil = 0;
             // An edit that the operator has put to use, with the restart command or with a move, was meant.
-            if ((member.processId == 1 && !member.renumbered)
-                    || !member.boot.digest(ModelMember.DEFAULTS).equals(member.disk.digest(ModelMember.DEFAULTS))) {
+            String inUse = member.boot.digest(ModelMember.DEFAULTS);
+            if ((member.processId > 1 || member.renumbered)
+                    && Disks.content(inUse).text().contains(EDITED)) {
+                member.disk = member.disk.with(ModelMember.DEFAULTS, inUse);
+            } else {
                 undoEdit(member);
             }
             if (!member.running && !member.startFailed && !member.gone) {

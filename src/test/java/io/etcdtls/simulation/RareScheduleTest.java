@@ -55,6 +55,18 @@ class RareScheduleTest {
     }
 
     @Test
+    void aDropThatChangedNothingIsNotResumedWithAnotherFolder() {
+        Trial start = Trial.after(3, 0, Command.MIGRATE_AND_CLOSE, Command.NEW_CA);
+        Trial trial = new Trial(start, List.of(new Fault(Fault.Kind.CRASH_AFTER_WRITE, 0)), 1);
+        assertThat(trial.run(Command.DROP_OLD_CA)).isEmpty();
+        assertThat(trial.run(Command.RENEW)).contains(Exit.DONE);
+        assertThat(trial.workspace.folder).isEqualTo(Folder.RENEWED);
+
+        assertThat(trial.run(Command.RESUME)).contains(Exit.DONE);
+        assertThat(trial.restarts).as("%s", trial).isZero();
+    }
+
+    @Test
     void aRestartRefusesAMemberWhoseAddressIsGone() {
         Trial trial =
                 new Trial(named(Scenario.policies(3), "an address that is gone").start(), List.of(), 1);
