@@ -59,9 +59,7 @@ final class CipherSuites {
         boolean serves = suites.stream().anyMatch(suite -> suite.matches("TLS_ECDHE_.*_AES_128_GCM_SHA256"));
         // The list does not bind TLS 1.3, which the members then speak among themselves.
         boolean spared = serves
-                && node.version()
-                        .filter(known -> known.latest().has(Feature.SPEAKS_TLS_1_3))
-                        .isPresent()
+                && node.isKnownToHave(Feature.SPEAKS_TLS_1_3)
                 && !node.settings().value(Policy.MAX_VERSION).equals("TLS1.2");
         String reach = spared ? " Callers on TLS 1.2 fail, and those on TLS 1.3 do not." : "";
         if (suites.stream().noneMatch(suite -> suite.startsWith("TLS_ECDHE_" + kind))) {

@@ -6,6 +6,7 @@ import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Editor;
 import io.etcdtls.deployment.NotInControl;
+import io.etcdtls.deployment.Settings;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.survey.AutoTls;
 import io.etcdtls.survey.Node;
@@ -33,13 +34,13 @@ final class DeploymentCheck implements Check {
                 }
                 continue;
             }
-            if (node.settings().has("listen-client-http-urls")
+            if (node.settings().has(Settings.HTTP_LISTENERS)
                     && outlook.toSecure(node, Side.CLIENT)
                     && outlook.survey().lacksTls(node, Side.CLIENT)) {
                 report.errorIf(
                         outlook.wanted().isPresent(),
                         FindingId.DEPLOYMENT_UNSUPPORTED,
-                        node.where("listen-client-http-urls"),
+                        node.where(Settings.HTTP_LISTENERS),
                         "With listen-client-http-urls, the client port cannot serve http and https together.",
                         "Remove that setting for the migration, or set \"only: peers\" in the plan.");
             }

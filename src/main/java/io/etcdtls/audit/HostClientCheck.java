@@ -100,8 +100,7 @@ final class HostClientCheck implements Check.PerNode {
                     program.label() + " shows no certificate to a port that demands one.",
                     "Give it a client pair.");
         }
-        List<Certificate> server =
-                node.runtime().credentials(Side.CLIENT).judgeable().chain();
+        List<Certificate> server = node.credentials(Side.CLIENT).judgeable().chain();
         program.authorities()
                 .filter(HostFile::isFile)
                 .map(file -> MemberRuntime.pem(file.realPath(), file))
@@ -116,7 +115,7 @@ final class HostClientCheck implements Check.PerNode {
     }
 
     private static boolean demands(Node node) {
-        return node.settings().demandsCertificate(Side.CLIENT, node.version().orElse(Node.ASSUMED));
+        return node.demandsCertificate(Side.CLIENT);
     }
 
     private static void certificate(Node node, PemFile file, boolean blocking, String use, Report report) {
@@ -126,7 +125,7 @@ final class HostClientCheck implements Check.PerNode {
         Pair pair = new Pair(file, PemFile.unseen(file.where()));
         pair.defects().forEach(defect -> report.defect(blocking, defect, use));
         List<Certificate> chain = pair.judgeable().chain();
-        List<Certificate> trusted = node.runtime().credentials(Side.CLIENT).authorities();
+        List<Certificate> trusted = node.credentials(Side.CLIENT).authorities();
         if (chain.isEmpty() || trusted.isEmpty()) {
             return;
         }

@@ -10,7 +10,7 @@ import java.util.List;
 
 /** Whether etcd can bind every listener, and has what it must advertise. */
 final class ListenerRules {
-    private static final String HTTP = "listen-client-http-urls";
+    private static final String HTTP = Settings.HTTP_LISTENERS;
     private static final String METRICS = "listen-metrics-urls";
 
     private record Listener(String key, Url url) {}

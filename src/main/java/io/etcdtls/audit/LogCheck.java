@@ -112,8 +112,7 @@ final class LogCheck implements Check.PerNode {
         if (links.isEmpty() || !links.stream().allMatch(Link::works)) {
             return node.facts().log();
         }
-        Set<String> peers = survey.readable().stream()
-                .filter(other -> !other.name().equals(node.name()))
+        Set<String> peers = survey.others(node).stream()
                 .flatMap(other -> Stream.concat(
                         other.facts().sources().values().stream(),
                         other.publicUrls(Side.PEER).stream().map(Url::host)))

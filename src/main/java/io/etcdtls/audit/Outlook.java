@@ -39,8 +39,7 @@ public record Outlook(Survey survey, Optional<Wanted> wanted) {
 
     /** The credentials that a port has to work with at the end. */
     public Credentials given(Node node, Side side) {
-        return wanted.map(end -> end.credentials(node, side))
-                .orElseGet(() -> node.runtime().credentials(side));
+        return wanted.map(end -> end.credentials(node, side)).orElseGet(() -> node.credentials(side));
     }
 
     /** The same, without a certificate that may be the wrong one, so that no check reports what only follows from that. */

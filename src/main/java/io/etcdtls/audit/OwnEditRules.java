@@ -180,8 +180,7 @@ public final class OwnEditRules {
     }
 
     private static boolean upgrades(NextStart start) {
-        return line(start.node().version().orElse(Node.ASSUMED))
-                > line(start.now().version().orElse(Node.ASSUMED));
+        return line(start.node().release()) > line(start.now().release());
     }
 
     /** Counts minor releases, with 2.3 as the one before 3.0. */

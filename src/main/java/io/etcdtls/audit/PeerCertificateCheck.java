@@ -41,8 +41,8 @@ final class PeerCertificateCheck implements Check {
                     .peerDialPair()
                     // Nobody judges a self-made pair.
                     .filter(pair -> !AutoTls.applies(node.settings(), Side.PEER))
-                    .filter(pair -> given.pair()
-                            .equals(node.runtime().credentials(Side.PEER).pair()));
+                    .filter(pair ->
+                            given.pair().equals(node.credentials(Side.PEER).pair()));
             dialPair.ifPresent(pair -> pair.defects().forEach(defect -> report.defect(true, defect, "")));
             Optional<Pair> dialling = dialPair.map(Pair::judgeable);
             List<Judge> judges = judges(outlook, node);

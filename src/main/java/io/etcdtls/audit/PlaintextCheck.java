@@ -16,7 +16,7 @@ final class PlaintextCheck implements Check.PerNode {
             List<Url> plain =
                     settings.allListeners(side).stream().filter(Url::plain).toList();
             boolean secure = settings.listeners(side).stream().anyMatch(Url::secure);
-            boolean demands = settings.demandsCertificate(side, node.version().orElse(Node.ASSUMED));
+            boolean demands = settings.demandsCertificate(side, node.release());
             if (!plain.isEmpty()) {
                 report.warning(
                         FindingId.PLAINTEXT_OPEN,

@@ -46,7 +46,7 @@ final class PolicyCheck implements Check.PerNode {
 
     private static void effect(Node node, String key, String value, Report report) {
         Setting.Layer layer = node.settings().has("config-file") ? Setting.Layer.CONFIG_FILE : Setting.Layer.FLAG;
-        Version release = node.version().orElse(Node.ASSUMED);
+        Version release = node.release();
         Optional<String> form = KnownSettings.form(key, layer, release);
         if (!value.isEmpty() && form.isEmpty()) {
             report.error(

@@ -23,7 +23,7 @@ final class ProbeCheck implements Check.PerNode {
         }
         node.deployment().engineCheck().ifPresent(check -> ofEngine(outlook, node, check, report));
         for (HealthProbe probe : node.deployment().probes()) {
-            switch (probe.outcome(node.settings(), node.version().orElse(Node.ASSUMED))) {
+            switch (probe.outcome(node.settings(), node.release())) {
                 case PASSES -> {}
                 case NO_LISTENER ->
                     report.error(
@@ -59,7 +59,7 @@ final class ProbeCheck implements Check.PerNode {
                                         Url.join(outlook.end(node, Side.CLIENT).listen()),
                                 Side.CLIENT.certAuth(), String.valueOf(outlook.demandsCertificate(node))));
         for (HealthProbe probe : check.targets()) {
-            HealthProbe.Outcome outcome = probe.outcome(end, node.version().orElse(Node.ASSUMED));
+            HealthProbe.Outcome outcome = probe.outcome(end, node.release());
             String problem = switch (outcome) {
                 case PASSES -> "";
                 case NO_LISTENER ->

@@ -13,8 +13,7 @@ final class QuorumCheck implements Check {
         }
         Report cluster = new Report("", sink);
         long serving = outlook.survey().nodes().stream()
-                .filter(node -> node.health().serving()
-                        && node.member().filter(member -> !member.learner()).isPresent())
+                .filter(node -> node.health().serving() && node.member().isPresent() && !node.learner())
                 .count();
         String numbers = outlook.survey()
                 .membership()
@@ -28,7 +27,7 @@ final class QuorumCheck implements Check {
                 String problem = node.health().problem();
                 new Report(node.name(), sink)
                         .error(
-                                refusesLogin(node.health()) ? FindingId.ETCD_RIGHTS : FindingId.QUORUM,
+                                Health.refusesLogin(problem) ? FindingId.ETCD_RIGHTS : FindingId.QUORUM,
                                 node.location().host(),
                                 node.health().unknown()
                                         ? "This member runs, but does not tell whether it serves: " + problem + "."
@@ -58,14 +57,8 @@ final class QuorumCheck implements Check {
                         "Remove its cause, then run: etcdctl alarm disarm"));
     }
 
-    private static boolean refusesLogin(Health health) {
-        return health.problem()
-                .matches(
-                        "(?s).*(authentication failed|user name is empty|permission denied|user name not found|user not found).*");
-    }
-
     private static String remedy(Health health) {
-        if (refusesLogin(health)) {
+        if (Health.refusesLogin(health.problem())) {
             return "Check --user and --password-file. The user needs the root role.";
         }
         if (health.problem().contains("password was not sent")) {

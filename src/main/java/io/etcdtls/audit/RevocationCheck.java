@@ -40,7 +40,7 @@ final class RevocationCheck implements Check {
             if (side == Side.CLIENT
                     && node.reads(key)
                     && node.reads(Settings.HTTP_LISTENERS)
-                    && !node.version().orElse(Node.ASSUMED).latest().has(Feature.REVOKES_ON_A_SPLIT_PORT)) {
+                    && !node.release().latest().has(Feature.REVOKES_ON_A_SPLIT_PORT)) {
                 report.warning(
                         FindingId.CONFIG_IGNORED,
                         node.where(key),
@@ -108,7 +108,7 @@ final class RevocationCheck implements Check {
                                 || node.settings().initialCluster().containsKey(peer.name())))
                 .flatMap(peer -> {
                     Optional<Pair> future = outlook.credentials(peer, side).pair();
-                    return (future.equals(peer.runtime().credentials(side).pair())
+                    return (future.equals(peer.credentials(side).pair())
                                     ? peer.runtime().dialPair()
                                     : future)
                             .map(pair -> new Caller(peer.name(), pair)).stream();

@@ -25,9 +25,7 @@ final class ServerCertificateCheck implements Check.PerNode {
         Pair pair = credentials.pair().orElseThrow();
         String where = pair.certificate().where();
         Verifier verifier = node.verifier(credentials.authorities());
-        boolean fresh = !credentials
-                .pair()
-                .equals(node.runtime().credentials(Side.CLIENT).pair());
+        boolean fresh = !credentials.pair().equals(node.credentials(Side.CLIENT).pair());
         // The CA file says whom the port trusts. A certificate in use may well come from another CA that clients know.
         boolean anchored = !credentials.authorities().isEmpty()
                 && (fresh || !verifier.paths(pair.chain()).isEmpty());
@@ -36,9 +34,8 @@ final class ServerCertificateCheck implements Check.PerNode {
                 : verifier.judgeAlone(where, pair.chain(), Set.of(Usage.SERVER));
         defects.forEach(defect -> report.defect(true, defect, ""));
 
-        boolean demands = outlook.wanted().isPresent()
-                ? outlook.demandsCertificate(node)
-                : node.settings().demandsCertificate(Side.CLIENT, node.version().orElse(Node.ASSUMED));
+        boolean demands =
+                outlook.wanted().isPresent() ? outlook.demandsCertificate(node) : node.demandsCertificate(Side.CLIENT);
         if (defects.isEmpty()
                 && demands
                 && node.has(Feature.GRPC)

@@ -2,7 +2,6 @@ package io.etcdtls.audit;
 
 import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Side;
-import io.etcdtls.cluster.Url;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Pair;
@@ -24,8 +23,8 @@ final class TlsFileCheck implements Check.PerNode {
         for (Side side : Side.values()) {
 
             Credentials future = outlook.credentials(node, side);
-            boolean needed = node.settings().listeners(side).stream().anyMatch(Url::secure)
-                    || (outlook.survey().inUse(node, side) && !outlook.toSecure(node, side));
+            boolean needed =
+                    node.servesTls(side) || (outlook.survey().inUse(node, side) && !outlook.toSecure(node, side));
             if (needed && future.pair().isEmpty() && !node.settings().enabled(side.setting("auto-tls"))) {
                 report.error(
                         FindingId.CERT_MISSING,
@@ -75,7 +74,7 @@ final class TlsFileCheck implements Check.PerNode {
         if (differ.orElseGet(() -> LoadedCas.writtenSinceStart(node.runtime(), side, node.files()::get))) {
             report.warning(
                     FindingId.CA_NEWER,
-                    node.runtime().credentials(side).trust().orElseThrow().where(),
+                    node.credentials(side).trust().orElseThrow().where(),
                     differ.isPresent()
                             ? "This file holds other CAs than etcd started with. etcd reads it only at start, so it still trusts the old ones."
                             : "This CA file was written after etcd started, and no run has noted what it held then. etcd reads it only at start, so it may trust other CAs.",
@@ -84,8 +83,7 @@ final class TlsFileCheck implements Check.PerNode {
     }
 
     private static void compare(Outlook outlook, Node node, Side side, Pair future, Report report) {
-        Optional<Certificate> present =
-                node.runtime().credentials(side).chain().stream().findFirst();
+        Optional<Certificate> present = node.credentials(side).chain().stream().findFirst();
         Optional<Certificate> supplied = outlook.wanted()
                 .flatMap(wanted ->
                         wanted.supply().of(node.name(), side).chain().stream().findFirst());

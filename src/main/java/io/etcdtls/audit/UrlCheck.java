@@ -3,7 +3,6 @@ package io.etcdtls.audit;
 import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.deployment.Setting;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.survey.Node;
@@ -88,10 +87,7 @@ final class UrlCheck implements Check.PerNode {
 
     private static void compare(Outlook outlook, Node node, Side side, List<Url> listeners, Report report) {
         // A published port leads to a listener with another address, and maybe another number.
-        boolean published = node.runtime()
-                        .process()
-                        .filter(EtcdProcess::ownNetwork)
-                        .isPresent()
+        boolean published = node.ownNetwork()
                 || node.runtime().withoutRoot().filter(WithoutRoot::inContainer).isPresent();
         for (Url url : node.publicUrls(side)) {
             boolean renumbered = published && listeners.stream().noneMatch(listener -> listener.port() == url.port());

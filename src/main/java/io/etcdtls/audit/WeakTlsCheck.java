@@ -62,11 +62,7 @@ final class WeakTlsCheck implements Check.PerNode {
                 .flatMap(side -> outlook.credentials(node, side).pair().stream())
                 .flatMap(pair -> pair.key().key().stream())
                 .anyMatch(Key::isRsa);
-        if (policy.suites().isEmpty()
-                && rsa
-                && node.version()
-                        .filter(release -> release.latest().has(Feature.OFFERS_3DES_BY_DEFAULT))
-                        .isPresent()) {
+        if (policy.suites().isEmpty() && rsa && node.isKnownToHave(Feature.OFFERS_3DES_BY_DEFAULT)) {
             report.warning(
                     FindingId.WEAK_TLS,
                     node.where(SUITES),
@@ -83,7 +79,7 @@ final class WeakTlsCheck implements Check.PerNode {
     }
 
     private static String remedy(Node node) {
-        Version release = node.version().orElse(Node.ASSUMED).latest();
+        Version release = node.release().latest();
         if (KnownSettings.form(SUITES, Setting.Layer.VARIABLE, release).isEmpty()) {
             return "This release cannot choose its suites. Upgrade etcd, or give the member an ECDSA key.";
         }

@@ -31,8 +31,7 @@ final class WideTrustCheck implements Check {
     public void run(Outlook outlook, Consumer<Finding> sink) {
         for (Node node : outlook.survey().readable()) {
             for (Side side : Side.values()) {
-                requireListable(
-                        node.runtime().credentials(side), outlook.credentials(node, side), new Report("", sink));
+                requireListable(node.credentials(side), outlook.credentials(node, side), new Report("", sink));
                 String allowed = side == Side.PEER ? "peer-cert-allowed-" : "client-cert-allowed-";
                 boolean asksForNone =
                         side == Side.CLIENT && outlook.brings(node, side) && !outlook.demandsCertificate(node);

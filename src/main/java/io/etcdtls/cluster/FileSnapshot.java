@@ -1,10 +1,10 @@
 package io.etcdtls.cluster;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** Some of a host's files, as they were when they were read. */
 public record FileSnapshot(Map<String, HostFile> byPath) {
@@ -30,33 +30,28 @@ public record FileSnapshot(Map<String, HostFile> byPath) {
     /** The snapshot as it would be with these files written. */
     public FileSnapshot with(Map<String, Blob> written) {
         Map<String, HostFile> after = new HashMap<>(byPath);
-        written.forEach((path, content) -> {
-            after.put(path, HostFile.file(path, content));
-            after.computeIfPresent(
-                    HostFile.parent(path),
-                    (folder, before) -> HostFile.folder(
-                            folder,
-                            Stream.concat(before.children().stream(), Stream.of(HostFile.name(path)))
-                                    .distinct()
-                                    .toList()));
-        });
+        written.forEach((path, content) -> put(after, path, HostFile.file(path, content)));
         return new FileSnapshot(after);
     }
 
     /** The snapshot as it would be with these files removed. */
     public FileSnapshot without(Collection<String> removed) {
         Map<String, HostFile> after = new HashMap<>(byPath);
-        for (String path : removed) {
-            after.put(path, HostFile.absent(path));
-            after.computeIfPresent(
-                    HostFile.parent(path),
-                    (folder, before) -> HostFile.folder(
-                            folder,
-                            before.children().stream()
-                                    .filter(name -> !name.equals(HostFile.name(path)))
-                                    .toList()));
-        }
+        removed.forEach(path -> put(after, path, HostFile.absent(path)));
         return new FileSnapshot(after);
+    }
+
+    /** Keeps the listing of its folder true, if that was read. */
+    private static void put(Map<String, HostFile> files, String path, HostFile file) {
+        files.put(path, file);
+        files.computeIfPresent(HostFile.parent(path), (folder, before) -> {
+            List<String> names = new ArrayList<>(before.children());
+            names.remove(HostFile.name(path));
+            if (file.exists()) {
+                names.add(HostFile.name(path));
+            }
+            return HostFile.folder(folder, names);
+        });
     }
 
     /** Files may hold secrets. */

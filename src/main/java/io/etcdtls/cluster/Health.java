@@ -45,6 +45,12 @@ public record Health(
         return equals(STOPPED);
     }
 
+    /** Whether these are etcd's words for a user whom it does not know, or who lacks a role. */
+    public static boolean refusesLogin(String problem) {
+        return problem.matches(
+                "(?s).*(authentication failed|user name is empty|permission denied|user (name )?not found).*");
+    }
+
     public boolean serving() {
         return problem.isEmpty();
     }

@@ -24,6 +24,8 @@ public final class LocalFiles {
 
     public static final String TOO_LARGE = "it is larger than the limit of 1 MiB";
 
+    private static final String AS_OWNER = "Run the command as its owner.";
+
     private LocalFiles() {}
 
     public static Blob read(Path file) throws IOException {
@@ -56,10 +58,7 @@ public final class LocalFiles {
                     .filter(line -> !line.isEmpty())
                     .orElseThrow(() -> new IOException("it is empty"));
         } catch (IOException e) {
-            throw Failure.invalid(
-                    file.toString(),
-                    "The password file cannot be used: " + Failure.reason(e) + ".",
-                    "Put the password on its first line.");
+            throw failure(file, "The password file cannot be used", e, "Put the password on its first line.");
         }
     }
 
@@ -68,9 +67,10 @@ public final class LocalFiles {
         try {
             Files.deleteIfExists(file);
         } catch (IOException e) {
-            throw Failure.invalid(
-                    file.toString(),
-                    "A failure left this file behind, and it cannot be removed: " + Failure.reason(e) + ".",
+            throw failure(
+                    file,
+                    "A failure left this file behind, and it cannot be removed",
+                    e,
                     "Remove it, and run the command again.");
         }
     }
@@ -107,10 +107,7 @@ public final class LocalFiles {
                 channel.force(true);
             }
         } catch (IOException e) {
-            throw Failure.invalid(
-                    source.toString(),
-                    "This file cannot be copied to " + target + ": " + Failure.reason(e) + ".",
-                    "Run the command as its owner.");
+            throw failure(source, "This file cannot be copied to " + target, e, AS_OWNER);
         }
     }
 
@@ -119,10 +116,7 @@ public final class LocalFiles {
             Files.createDirectories(requireNonNull(target.toAbsolutePath().getParent()));
             Files.move(source, target, StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException e) {
-            throw Failure.invalid(
-                    target.toString(),
-                    "This file cannot be replaced: " + Failure.reason(e) + ".",
-                    "Run the command again as its owner.");
+            throw failure(target, "This file cannot be replaced", e, "Run the command again as its owner.");
         }
     }
 
@@ -134,10 +128,7 @@ public final class LocalFiles {
         try {
             Files.deleteIfExists(path);
         } catch (IOException e) {
-            throw Failure.refused(
-                    path.toString(),
-                    "This cannot be removed: " + Failure.reason(e) + ".",
-                    "Run the command as its owner.");
+            throw Failure.refused(path.toString(), "This cannot be removed: " + Failure.reason(e) + ".", AS_OWNER);
         }
     }
 
@@ -167,10 +158,7 @@ public final class LocalFiles {
                 Files.deleteIfExists(temporary);
             }
         } catch (IOException e) {
-            throw Failure.invalid(
-                    file.toString(),
-                    "The file cannot be written: " + Failure.reason(e) + ".",
-                    "Choose a place that you can write to.");
+            throw failure(file, "The file cannot be written", e, "Choose a place that you can write to.");
         }
     }
 
@@ -178,10 +166,11 @@ public final class LocalFiles {
         try (Stream<Path> files = Files.list(folder)) {
             return files.sorted().toList();
         } catch (IOException e) {
-            throw Failure.invalid(
-                    folder.toString(),
-                    "This folder cannot be read: " + Failure.reason(e) + ".",
-                    "Run the command as its owner.");
+            throw failure(folder, "This folder cannot be read", e, AS_OWNER);
         }
+    }
+
+    private static Failure failure(Path path, String problem, IOException cause, String remedy) {
+        return Failure.invalid(path.toString(), problem + ": " + Failure.reason(cause) + ".", remedy);
     }
 }

@@ -14,6 +14,10 @@ public record Member(String id, String name, List<Url> peerUrls, List<Url> clien
         return !name.isEmpty();
     }
 
+    public boolean securePeer() {
+        return peerUrls.stream().anyMatch(Url::secure);
+    }
+
     public String label() {
         return started() ? name : id;
     }

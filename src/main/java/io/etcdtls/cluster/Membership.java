@@ -34,6 +34,6 @@ public record Membership(String clusterId, List<Member> members) {
     }
 
     public boolean anySecurePeer() {
-        return members.stream().flatMap(member -> member.peerUrls().stream()).anyMatch(Url::secure);
+        return members.stream().anyMatch(Member::securePeer);
     }
 }

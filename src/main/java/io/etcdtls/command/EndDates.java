@@ -67,11 +67,9 @@ record EndDates(Plan plan, Survey survey) {
     Audit expired() {
         return new Audit(survey.readable().stream()
                 .flatMap(node -> Arrays.stream(Side.values())
-                        .filter(side -> survey.inUse(node, side))
-                        .map(node.runtime()::credentials)
-                        .filter(shown -> node.verifier(shown.authorities()).hasExpired(shown.chain()))
+                        .filter(side -> survey.inUse(node, side) && node.expired(side))
                         .limit(1)
-                        .map(shown -> expired(node, shown)))
+                        .map(side -> expired(node, node.credentials(side))))
                 .toList());
     }
 

@@ -30,6 +30,10 @@ public record Endpoint(Dialer host, Url url, Optional<Pair> pair, TlsClient.Serv
         return new Endpoint(host, url, pair, other, hostHeader);
     }
 
+    public Endpoint showing(Optional<Pair> other) {
+        return new Endpoint(host, url, other, check, hostHeader);
+    }
+
     public record Response(int status, Map<String, String> headers, String body) {
         public String checkedBody() throws IOException {
             if (status / 100 != 2) {

@@ -32,6 +32,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import javax.net.ssl.SSLContext;
 
 /**
  * The v3 API, through jetcd's stubs. Its Client is not used: that retries, waits without a deadline, and opens a new
@@ -43,30 +44,19 @@ public final class GrpcApi implements Api {
     private final GrpcCalls calls;
 
     public GrpcApi(Endpoint endpoint, Optional<Account> account, Duration deadline) throws IOException {
-        this(
-                new TunnelChannel(
-                        endpoint.url().secure()
-                                ? Optional.of(TlsClient.context(endpoint.pair(), endpoint.check()))
-                                : Optional.empty(),
-                        Parallel.within(deadline, () -> endpoint.host().dial(endpoint.url()))),
-                account,
-                deadline);
-    }
-
-    private GrpcApi(TunnelChannel connection, Optional<Account> account, Duration deadline) throws IOException {
-        this.calls = new GrpcCalls(connection, account, deadline);
+        Optional<SSLContext> tls = endpoint.url().secure()
+                ? Optional.of(TlsClient.context(endpoint.pair(), endpoint.check()))
+                : Optional.empty();
+        Tunnel tunnel = Parallel.within(deadline, () -> endpoint.host().dial(endpoint.url()));
+        this.calls = new GrpcCalls(new TunnelChannel(tls, tunnel), account, deadline);
     }
 
     /** Calls into a tunnel that leads nowhere, so that the code is loaded before a member has to wait for it. */
     public static void warmUp(boolean tls) {
-        try (GrpcApi api = new GrpcApi(
-                new TunnelChannel(
-                        tls
-                                ? Optional.of(TlsClient.context(Optional.empty(), chain -> Optional.of("no server")))
-                                : Optional.empty(),
-                        Tunnel.nowhere()),
-                Optional.empty(),
-                Duration.ofSeconds(5))) {
+        Url url = new Url(tls ? "https" : "http", "localhost", 0);
+        Endpoint nowhere =
+                new Endpoint(unused -> Tunnel.nowhere(), url, Optional.empty(), chain -> Optional.of("no server"));
+        try (GrpcApi api = new GrpcApi(nowhere, Optional.empty(), Duration.ofSeconds(5))) {
             api.health();
         } catch (IOException expected) {
             // The call is meant to fail, since nothing answers on this tunnel.
@@ -197,9 +187,7 @@ public final class GrpcApi implements Api {
                 ClusterGrpc.getMemberUpdateMethod(),
                 MemberUpdateRequest.newBuilder()
                         .setID(Long.parseUnsignedLong(memberId, 16))
-                        .addAllPeerURLs(urls.stream()
-                                .map(url -> Url.parse(url.toString()).toString())
-                                .toList())
+                        .addAllPeerURLs(MemberJson.checked(urls))
                         .build());
     }
 
@@ -232,9 +220,7 @@ public final class GrpcApi implements Api {
     }
 
     public static boolean isRefusal(IOException failure) {
-        return GrpcCalls.says(
-                failure,
-                "permission denied|user name is empty|user name not found|user not found|authentication failed");
+        return Health.refusesLogin(String.valueOf(failure.getMessage()));
     }
 
     @Override

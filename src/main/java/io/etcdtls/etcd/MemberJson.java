@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Url;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 
 /** A member as etcd's HTTP answers give it. */
@@ -28,9 +27,12 @@ final class MemberJson {
         }
     }
 
+    /** etcd stores whatever an update sends, so each URL has to pass the strict parser first. */
+    static List<String> checked(List<Url> urls) {
+        return urls.stream().map(url -> Url.parse(url.toString()).toString()).toList();
+    }
+
     private static List<String> texts(JsonNode array) {
-        List<String> texts = new ArrayList<>();
-        array.forEach(item -> texts.add(item.asText()));
-        return texts;
+        return array.valueStream().map(JsonNode::asText).toList();
     }
 }

@@ -1,7 +1,5 @@
 package io.etcdtls.etcd;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Health;
@@ -73,9 +71,7 @@ public final class V2Api implements Api {
 
     @Override
     public void updatePeerUrls(String memberId, List<Url> urls) throws IOException {
-        String body = urls.stream()
-                .map(url -> "\"" + Url.parse(url.toString()) + "\"")
-                .collect(joining(",", "{\"peerURLs\":[", "]}"));
+        String body = Json.write(Map.of("peerURLs", MemberJson.checked(urls)));
         endpoint.request("PUT", "/v2/members/" + new BigInteger(memberId, 16).toString(16), headers, body, deadline)
                 .checkedBody();
     }

@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Asks a member's ports whether they let a pair in, each on a new connection. No setting can prove that. */
 public final class Admissions {
@@ -31,16 +30,12 @@ public final class Admissions {
         Map<Url, Verdict> verdicts = new LinkedHashMap<>();
         for (Side side : Side.values()) {
             for (Url url : member.runtime().settings().allListeners(side)) {
-                if (url.secure() && url.network()) {
+                if (url.secure()) {
                     Endpoint own = member.endpoint(side, url);
-                    Verdict verdict =
-                            ask(new Endpoint(own.host(), own.url(), Optional.of(pair), own.check()), member.deadline());
+                    Verdict verdict = ask(own.showing(Optional.of(pair)), member.deadline());
                     // A port that is down turns everybody away, which says nothing about this pair.
-                    verdicts.put(
-                            url,
-                            verdict == Verdict.TURNED_AWAY && !works(own, side, member.deadline())
-                                    ? Verdict.UNKNOWN
-                                    : verdict);
+                    boolean down = verdict == Verdict.TURNED_AWAY && !works(own, side, member.deadline());
+                    verdicts.put(url, down ? Verdict.UNKNOWN : verdict);
                 }
             }
         }
@@ -72,11 +67,12 @@ public final class Admissions {
                 if (Failure.reason(grpc).contains("etcdserver:")) {
                     return Verdict.LET_IN;
                 }
-                return Stream.of(http, grpc)
-                                .anyMatch(failure -> failure instanceof Tunnel.Unavailable || Probes.showsDown(failure))
-                        ? Verdict.UNKNOWN
-                        : Verdict.TURNED_AWAY;
+                return unanswered(http) || unanswered(grpc) ? Verdict.UNKNOWN : Verdict.TURNED_AWAY;
             }
         }
+    }
+
+    private static boolean unanswered(IOException failure) {
+        return failure instanceof Tunnel.Unavailable || Probes.showsDown(failure);
     }
 }

@@ -10,6 +10,7 @@ import io.etcdtls.host.Output;
 import io.etcdtls.host.Script;
 import io.etcdtls.pki.PemFile;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,27 +58,25 @@ public final class ApiServers {
     }
 
     static List<ApiServer> parse(Output output, Function<Url, String> unready) {
-        return output.rows("api").stream()
-                .filter(row -> row.size() == 9)
-                .map(row -> {
-                    String address = Output.decode(row.get(6)).strip();
-                    String port = row.get(5);
-                    Url url = new Url(
-                                    "https",
-                                    Addresses.literal(address).isPresent() ? address : "127.0.0.1",
-                                    port.matches("\\d{1,5}") ? Integer.parseInt(port) : USUAL_PORT)
-                            .local();
-                    return new ApiServer(
-                            Integer.parseInt(row.get(0)),
-                            url,
-                            row.get(1).equals("pod"),
-                            Output.decode(row.get(4)).strip(),
-                            PemFile.of(Output.decode(row.get(7)).strip(), Output.decode(row.get(8))),
-                            row.get(2).equals("shared"),
-                            row.get(3).equals("stale"),
-                            unready.apply(url));
-                })
-                .toList();
+        List<ApiServer> servers = new ArrayList<>();
+        for (List<String> row : output.rows("api")) {
+            if (row.size() != 9) {
+                continue;
+            }
+            String address = Output.decode(row.get(6)).strip();
+            int port = row.get(5).matches("\\d{1,5}") ? Integer.parseInt(row.get(5)) : USUAL_PORT;
+            Url url = new Url("https", Addresses.literal(address).isPresent() ? address : "127.0.0.1", port).local();
+            servers.add(new ApiServer(
+                    Integer.parseInt(row.get(0)),
+                    url,
+                    row.get(1).equals("pod"),
+                    Output.decode(row.get(4)).strip(),
+                    PemFile.of(Output.decode(row.get(7)).strip(), Output.decode(row.get(8))),
+                    row.get(2).equals("shared"),
+                    row.get(3).equals("stale"),
+                    unready.apply(url)));
+        }
+        return List.copyOf(servers);
     }
 
     /** Nothing is sent that a stranger could use, so its certificate is not checked. */

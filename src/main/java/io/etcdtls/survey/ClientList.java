@@ -31,6 +31,10 @@ public record ClientList(List<Client> clients, List<Gap> gaps, Duration watched)
             long connections,
             Optional<LocalProcess> process,
             boolean mayBeProbe) {
+        Client times(long count) {
+            return new Client(member, address, dialled, scheme, count, process, mayBeProbe);
+        }
+
         public boolean plaintext() {
             return scheme.equals("http");
         }

@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -22,33 +23,20 @@ import java.util.stream.Stream;
 public final class ClientSetups {
     private static final Pattern CANDIDATE = Pattern.compile("kube-apiserver|patroni.*|python.*|nginx|openresty");
     // These files hold passwords too, so nothing but these keys is kept of them.
-    private static final List<String> PATRONI_KEYS = Stream.of("etcd.", "etcd3.")
-            .flatMap(section -> Stream.of(
-                            "host",
-                            "hosts",
-                            "port",
-                            "url",
-                            "proxy",
-                            "srv",
-                            "srv_domain",
-                            "discovery_srv",
-                            "srv_suffix",
-                            "protocol",
-                            "use_proxies",
-                            "username",
-                            "cacert",
-                            "cert",
-                            "key")
-                    .map(key -> section + key))
+    private static final List<String> PATRONI_KEYS = below(
+                    List.of("etcd.", "etcd3."),
+                    "host hosts port url proxy srv srv_domain discovery_srv srv_suffix protocol use_proxies username cacert cert key")
             .toList();
     private static final List<String> APISIX_KEYS = Stream.concat(
-                    Stream.of("etcd.", "deployment.etcd.")
-                            .flatMap(section -> Stream.of("host", "user", "tls.cert", "tls.key", "tls.sni")
-                                    .map(key -> section + key)),
+                    below(List.of("etcd.", "deployment.etcd."), "host user tls.cert tls.key tls.sni"),
                     Stream.of("apisix.ssl.ssl_trusted_certificate"))
             .toList();
 
     private ClientSetups() {}
+
+    private static Stream<String> below(List<String> sections, String keys) {
+        return sections.stream().flatMap(section -> Stream.of(keys.split(" ")).map(key -> section + key));
+    }
 
     /** Those among the clients that may be on plaintext. */
     public static List<ClientSetup> of(List<LiveMember> members, ClientList seen) {
@@ -58,16 +46,11 @@ public final class ClientSetups {
                 .filter(process -> CANDIDATE.matcher(process.name()).matches())
                 .distinct()
                 .toList();
-        return Parallel.map(
-                        members,
-                        member -> candidates.stream()
-                                .filter(process -> process.member().equals(member.name()))
-                                .flatMap(
-                                        process -> read(member.location().host(), member.host()::run, process).stream())
-                                .toList())
-                .stream()
-                .flatMap(List::stream)
+        Function<LiveMember, List<ClientSetup>> onHost = member -> candidates.stream()
+                .filter(process -> process.member().equals(member.name()))
+                .flatMap(process -> read(member.location().host(), member.host()::run, process).stream())
                 .toList();
+        return Parallel.map(members, onHost).stream().flatMap(List::stream).toList();
     }
 
     /** All that run on this host, connected or not: one whose certificate has ended cannot connect. */

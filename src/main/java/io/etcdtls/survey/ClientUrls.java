@@ -4,7 +4,6 @@ import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.deployment.Settings;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -32,12 +31,7 @@ public record ClientUrls(Goal goal, boolean sharesPort, int sparePort, boolean r
     }
 
     private static boolean sameNetwork(Node one, Node other) {
-        return one.location().host().equals(other.location().host())
-                && Stream.of(one, other)
-                        .noneMatch(node -> node.runtime()
-                                .process()
-                                .filter(EtcdProcess::ownNetwork)
-                                .isPresent());
+        return one.location().host().equals(other.location().host()) && !one.ownNetwork() && !other.ownNetwork();
     }
 
     /**

@@ -3,7 +3,6 @@ package io.etcdtls.survey;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.HealthProbe;
-import io.etcdtls.deployment.Settings;
 import io.etcdtls.host.Host;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Parallel;
@@ -36,12 +35,11 @@ public final class ClientWatch {
                 .map(url -> String.format(Locale.ROOT, "%04X", url.port()))
                 .distinct()
                 .collect(Collectors.joining("|"));
-        List<PortTraffic> traffic = Parallel.map(
-                members.stream()
-                        .filter(member -> member.runtime().process().isPresent()
-                                && !listeners(member).isEmpty())
-                        .toList(),
-                member -> watch(member, seconds, ports));
+        List<LiveMember> listening = members.stream()
+                .filter(member -> member.runtime().process().isPresent()
+                        && !listeners(member).isEmpty())
+                .toList();
+        List<PortTraffic> traffic = Parallel.map(listening, member -> watch(member, seconds, ports));
         Map<PortTraffic.Dial, ClientList.LocalProcess> diallers = new HashMap<>();
         traffic.forEach(host -> diallers.putAll(host.diallers()));
         return new ClientList(
@@ -53,9 +51,7 @@ public final class ClientWatch {
     }
 
     private static List<Url> listeners(LiveMember member) {
-        Settings settings = member.runtime().settings();
-        return Stream.concat(
-                        settings.listeners(Side.CLIENT).stream(), settings.urls("listen-client-http-urls").stream())
+        return member.runtime().settings().allListeners(Side.CLIENT).stream()
                 .filter(Url::network)
                 .toList();
     }

@@ -47,7 +47,7 @@ public record Drift(List<String> effects, Map<String, String> running) {
 
     private static Optional<String> effect(Node node, Settings next, Side side) {
         Settings now = node.settings();
-        Version version = node.version().orElse(Node.ASSUMED);
+        Version version = node.release();
         if (now.listeners(side).stream().noneMatch(Url::secure)) {
             return Optional.empty();
         }

@@ -10,6 +10,7 @@ import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.GoRelease;
 import io.etcdtls.pki.Pair;
+import io.etcdtls.pki.PemFile;
 import io.etcdtls.pki.Verifier;
 import java.io.IOException;
 import java.time.Instant;
@@ -17,9 +18,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.BiFunction;
+import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /**
  * When one certificate stops working: the earliest date on its chain.
@@ -34,76 +34,49 @@ public record Expiry(String member, boolean served, String role, String place, C
     /** Every certificate on a member's disk, and the one that each listener really serves. It needs no quorum. */
     public static List<Expiry> of(LiveMember member, Consumer<Gap> gaps) {
         List<Expiry> found = new ArrayList<>();
+        String name = member.name();
         MemberRuntime runtime = member.runtime();
         for (Side side : Side.values()) {
-            Credentials credentials = runtime.credentials(side);
-            Verifier verifier = new Verifier(credentials.authorities(), Instant.now(), GoRelease.LENIENT);
-            for (Pair pair : Stream.concat(
-                            credentials.pair().stream(),
-                            side == Side.PEER ? runtime.peerDialPair().stream() : Stream.empty())
-                    .toList()) {
-                if (pair.chain().isEmpty()) {
-                    gaps.accept(new Gap(
-                            member.name(),
-                            pair.certificate().where(),
-                            pair.certificate().certificateProblem()));
-                } else {
-                    found.add(new Expiry(
-                            member.name(),
-                            false,
-                            side.label(),
-                            pair.certificate().where(),
-                            limiting(pair.chain(), verifier)));
-                }
+            Credentials own = runtime.credentials(side);
+            String role = side.label();
+            own.pair()
+                    .flatMap(pair -> onDisk(name, role, pair, own.authorities(), gaps))
+                    .ifPresent(found::add);
+            if (side == Side.PEER) {
+                runtime.peerDialPair()
+                        .flatMap(pair -> onDisk(name, role, pair, own.authorities(), gaps))
+                        .ifPresent(found::add);
             }
-            credentials.trust().ifPresent(file -> {
-                file.certificates()
-                        .forEach(authority -> found.add(
-                                new Expiry(member.name(), false, side.label() + "-ca", file.where(), authority)));
+            own.trust().ifPresent(file -> {
+                file.certificates().forEach(ca -> found.add(new Expiry(name, false, role + "-ca", file.where(), ca)));
                 if (file.certificates().isEmpty()) {
-                    gaps.accept(new Gap(member.name(), file.where(), file.certificateProblem()));
+                    gaps.accept(new Gap(name, file.where(), file.certificateProblem()));
                 }
             });
             for (Url url : runtime.settings().listeners(side).stream()
                     .filter(Url::secure)
                     .toList()) {
                 try {
-                    found.add(new Expiry(
-                            member.name(),
-                            true,
-                            side.label(),
-                            url.toString(),
-                            limiting(Probes.served(member.dialer(), url.local(), member.deadline()), verifier)));
+                    List<Certificate> shown = Probes.served(member.dialer(), url.local(), member.deadline());
+                    found.add(
+                            new Expiry(name, true, role, url.toString(), limiting(shown, lenient(own.authorities()))));
                 } catch (IOException e) {
-                    gaps.accept(new Gap(member.name(), url.toString(), Probes.explain(e)));
+                    gaps.accept(new Gap(name, url.toString(), Probes.explain(e)));
                 }
             }
         }
-        KubeadmPki.of(member.deployment(), member.files()::get)
-                .ifPresent(kept -> kept.clients().forEach((client, pair) -> {
-                    Verifier verifier = new Verifier(kept.authority().chain(), Instant.now(), GoRelease.LENIENT);
-                    if (pair.chain().isEmpty()) {
-                        gaps.accept(new Gap(
-                                member.name(),
-                                client.certificate(),
-                                pair.certificate().certificateProblem()));
-                    } else {
-                        found.add(new Expiry(
-                                member.name(),
-                                false,
-                                client.name(),
-                                client.certificate(),
-                                limiting(pair.chain(), verifier)));
-                    }
-                }));
+        KubeadmPki.of(member.deployment(), member.files()::get).ifPresent(kept -> {
+            List<Certificate> authorities = kept.authority().chain();
+            kept.clients()
+                    .forEach((client, pair) ->
+                            onDisk(name, client.name(), pair, authorities, gaps).ifPresent(found::add));
+        });
         return found;
     }
 
     /** The operator's own pair and the applications', as they lie in a folder on this machine. */
     public static List<Expiry> of(CertificateFolder folder, List<LiveMember> members, Consumer<Gap> gaps) {
-        Verifier verifier = new Verifier(folder.read("ca", "").certificates(), Instant.now(), GoRelease.LENIENT);
-        BiFunction<String, Pair, Expiry> expiry = (role, pair) ->
-                new Expiry("", false, role, pair.certificate().where(), limiting(pair.chain(), verifier));
+        List<Certificate> authorities = folder.read("ca", "").certificates();
         List<String> kept = members.stream()
                 .flatMap(member -> KubeadmPki.of(member.deployment(), member.files()::get).stream())
                 .flatMap(files -> files.clients().keySet().stream())
@@ -111,13 +84,27 @@ public record Expiry(String member, boolean served, String role, String place, C
                 .toList();
         Application.unreadable(folder)
                 .forEach(file -> gaps.accept(new Gap("", file.where(), file.certificateProblem())));
-        return Stream.concat(
-                        Stream.of(folder.client())
-                                .filter(pair -> !pair.chain().isEmpty())
-                                .map(pair -> expiry.apply("operator", pair)),
-                        Application.in(folder, kept).stream()
-                                .map(application -> expiry.apply("application", application.pair())))
-                .toList();
+        List<Expiry> found = new ArrayList<>();
+        // A folder need not hold a pair of the operator's, so its absence is no gap.
+        onDisk("", "operator", folder.client(), authorities, gap -> {}).ifPresent(found::add);
+        for (Application application : Application.in(folder, kept)) {
+            onDisk("", "application", application.pair(), authorities, gaps).ifPresent(found::add);
+        }
+        return found;
+    }
+
+    private static Optional<Expiry> onDisk(
+            String member, String role, Pair pair, List<Certificate> authorities, Consumer<Gap> gaps) {
+        PemFile file = pair.certificate();
+        if (pair.chain().isEmpty()) {
+            gaps.accept(new Gap(member, file.where(), file.certificateProblem()));
+            return Optional.empty();
+        }
+        return Optional.of(new Expiry(member, false, role, file.where(), limiting(pair.chain(), lenient(authorities))));
+    }
+
+    private static Verifier lenient(List<Certificate> authorities) {
+        return new Verifier(authorities, Instant.now(), GoRelease.LENIENT);
     }
 
     /** Of several paths to a trusted CA, the one that lasts longest counts. */

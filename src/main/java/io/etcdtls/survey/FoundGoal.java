@@ -22,7 +22,7 @@ public final class FoundGoal {
         return survey.nodes().stream()
                 .allMatch(node -> Arrays.stream(Side.values())
                         .allMatch(side -> !survey.insecure(node, side)
-                                && node.runtime().credentials(side).pair().isPresent()));
+                                && node.credentials(side).pair().isPresent()));
     }
 
     /** The goal for a plan, which must ask for no change of a port that is on TLS. Where members differ, it leaves each as it is. */
@@ -37,8 +37,7 @@ public final class FoundGoal {
     /** The goal for a member that is to become like these: it closes what all of them have closed. */
     public static Goal of(List<Node> members) {
         List<Node> secure = members.stream()
-                .filter(node -> node.settings().listeners(Side.CLIENT).stream().anyMatch(Url::secure)
-                        && !AutoTls.applies(node.settings(), Side.CLIENT))
+                .filter(node -> node.servesTls(Side.CLIENT) && !AutoTls.applies(node.settings(), Side.CLIENT))
                 .toList();
         Exposure widest = members.stream()
                 .map(Exposure::of)
@@ -47,11 +46,7 @@ public final class FoundGoal {
         return new Goal(
                 Set.of(Side.values()),
                 widest.inPlan,
-                secure.isEmpty()
-                        || secure.stream()
-                                .anyMatch(node -> node.settings()
-                                        .demandsCertificate(
-                                                Side.CLIENT, node.version().orElse(Node.ASSUMED))),
+                secure.isEmpty() || secure.stream().anyMatch(node -> node.demandsCertificate(Side.CLIENT)),
                 widest == Exposure.OPEN && !secure.isEmpty() && advertiseHttps(members),
                 secure.stream()
                         .flatMap(FoundGoal::sparePort)
@@ -64,9 +59,7 @@ public final class FoundGoal {
      * others' are.
      */
     public static Optional<Goal> closedByOthers(Survey survey, Node node) {
-        List<Node> others = survey.readable().stream()
-                .filter(other -> !other.name().equals(node.name()))
-                .toList();
+        List<Node> others = survey.others(node);
         List<Node> serving =
                 others.stream().filter(other -> other.health().serving()).toList();
         List<Node> closed = others.stream()
@@ -83,8 +76,7 @@ public final class FoundGoal {
         } else if (!closed.isEmpty() && (ranOnTls.orElse(false) || closed.size() * 2 > others.size())) {
             // A migration by hand may have closed one member, while the clients of the others still need plaintext.
             goal = of(closed);
-        } else if (ranOnTls.orElse(false)
-                && node.settings().listeners(Side.CLIENT).stream().noneMatch(Url::secure)) {
+        } else if (ranOnTls.orElse(false) && !node.servesTls(Side.CLIENT)) {
             goal = Goal.of(Goal.Plaintext.CLOSE);
         } else {
             return Optional.empty();

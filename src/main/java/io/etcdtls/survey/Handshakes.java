@@ -45,10 +45,8 @@ public record Handshakes(Map<MemberLocation, Map<ListeningPort, Handshake>> byMe
                 port.urls().stream().filter(Url::secure).findFirst().orElseThrow());
         // Older releases log a refusal without the server name, so ours would pass for a client's there.
         boolean asStranger = member.version().orElse(Node.ASSUMED).has(Feature.LOGS_REJECTED_CLIENTS);
-        return Handshake.with(
-                asStranger ? new Endpoint(own.host(), own.url(), Optional.empty(), own.check(), own.hostHeader()) : own,
-                port.kind() == ListeningPort.Kind.CLIENT
-                        && member.runtime().settings().has(Settings.HTTP_LISTENERS),
-                member.deadline());
+        boolean grpcOnly = port.kind() == ListeningPort.Kind.CLIENT
+                && member.runtime().settings().has(Settings.HTTP_LISTENERS);
+        return Handshake.with(asStranger ? own.showing(Optional.empty()) : own, grpcOnly, member.deadline());
     }
 }

@@ -69,43 +69,27 @@ public record HostFacts(
                 clients);
     }
 
-    public HostFacts with(Map<String, List<String>> moreLookups, Set<String> moreUnreadable, GoRelease release) {
-        return new HostFacts(
-                clock,
-                owner,
-                freeBytes,
-                sources,
-                moreLookups,
-                moreUnreadable,
-                missingTools,
-                log,
-                dependents,
-                gateway,
-                release,
-                hostNames,
-                storage,
-                ports,
-                loadedCas,
-                addresses,
-                clients);
-    }
-
-    /** Adds what a later script showed: the time, and tools that failed when they were used. */
-    HostFacts at(Instant now, List<String> moreMissingTools) {
+    /** Adds what the questions about the certificates showed, with the time and the tools that failed when they were used. */
+    HostFacts with(
+            Instant now,
+            List<String> moreMissingTools,
+            Map<String, List<String>> answers,
+            Set<String> closed,
+            GoRelease release) {
         return new HostFacts(
                 now,
                 owner,
                 freeBytes,
                 sources,
-                lookups,
-                unreadable,
+                answers,
+                closed,
                 Stream.concat(missingTools.stream(), moreMissingTools.stream())
                         .distinct()
                         .toList(),
                 log,
                 dependents,
                 gateway,
-                go,
+                release,
                 hostNames,
                 storage,
                 ports,

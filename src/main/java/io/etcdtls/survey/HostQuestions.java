@@ -220,8 +220,9 @@ final class HostQuestions {
                             row.get(0),
                             row.stream().skip(1).map(Addresses::canonical).toList()));
             HostFacts facts = node.facts()
-                    .at(clock(output).orElse(node.facts().clock()), missingTools(output))
                     .with(
+                            clock(output).orElse(node.facts().clock()),
+                            missingTools(output),
                             answers,
                             output.rows("unreadable").stream()
                                     .map(row -> paths.get(Integer.parseInt(row.get(0))))

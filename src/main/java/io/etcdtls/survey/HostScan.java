@@ -15,9 +15,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
 
 /** Finds the etcd processes on one host, or what would start them, and reads their settings. */
 final class HostScan {
@@ -38,24 +36,19 @@ final class HostScan {
         BiConsumer<Optional<EtcdProcess>, Deployment> add = (process, deployment) -> {
             files.fallBackOn(deployment.standIns());
             // Without root, /proc shows neither a process's variables nor its files.
-            MemberRuntime runtime = host.withoutRoot()
-                    .map(cause -> MemberRuntime.of(Optional.empty(), deployment, files)
-                            .seen(new WithoutRoot(
-                                    cause,
-                                    process.isPresent(),
-                                    process.filter(EtcdProcess::ownRoot).isPresent())))
-                    .orElseGet(() -> MemberRuntime.of(process, deployment, files));
+            MemberRuntime runtime =
+                    MemberRuntime.of(host.withoutRoot().isEmpty() ? process : Optional.empty(), deployment, files);
+            if (host.withoutRoot().isPresent()) {
+                boolean inContainer = process.filter(EtcdProcess::ownRoot).isPresent();
+                runtime = runtime.seen(new WithoutRoot(host.withoutRoot().get(), process.isPresent(), inContainer));
+            }
             boolean known = runtime.process().isPresent()
                     || (deployment.settings().has("name")
                             && !deployment.settings().name().contains(SourceText.UNKNOWN))
                     || (location.name().isEmpty() && deployment.deniedFiles().isEmpty());
-            found.add(new LiveMember(
-                    location.found(known ? runtime.settings().name() : location.name(), deployment.startedBy()),
-                    host,
-                    deployment,
-                    files,
-                    runtime,
-                    access));
+            MemberLocation named =
+                    location.found(known ? runtime.settings().name() : location.name(), deployment.startedBy());
+            found.add(new LiveMember(named, host, deployment, files, runtime, access));
         };
         for (EtcdProcess process : EtcdProcess.parse(output)) {
             Deployments.of(process, location.startedBy(), specified)
@@ -64,10 +57,9 @@ final class HostScan {
         // Other members may run on the host while the one that is asked for is down.
         if (found.stream()
                 .noneMatch(member -> location.name().isEmpty() || member.name().equals(location.name()))) {
-            Set<String> running = found.stream().map(LiveMember::name).collect(Collectors.toSet());
+            boolean alone = found.isEmpty();
             Deployments.stopped(location.startedBy(), specified, host::run).stream()
-                    .filter(deployment ->
-                            running.isEmpty() || deployment.settings().name().equals(location.name()))
+                    .filter(deployment -> alone || deployment.settings().name().equals(location.name()))
                     .forEach(deployment -> add.accept(Optional.empty(), deployment));
         }
         if (found.isEmpty() && files.get(K3S_CONFIG).isFile()) {

@@ -9,6 +9,7 @@ import io.etcdtls.cluster.Url;
 import io.etcdtls.cluster.Version;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.EtcdProcess;
+import io.etcdtls.deployment.Settings;
 import io.etcdtls.etcd.Account;
 import io.etcdtls.etcd.Api;
 import io.etcdtls.etcd.Endpoint;
@@ -23,7 +24,6 @@ import io.etcdtls.host.RemoteFiles;
 import io.etcdtls.host.Script;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.pki.Credentials;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -62,17 +62,7 @@ public final class LiveMember implements AutoCloseable {
         this.files = files;
         this.runtime = runtime;
         this.access = access;
-        this.api = new MemberApi(access, new MemberApi.Ports() {
-            @Override
-            public Endpoint http() throws IOException {
-                return httpEndpoint();
-            }
-
-            @Override
-            public Endpoint forLogin(boolean grpc) throws IOException {
-                return guarded(grpc ? ports().grpc() : httpEndpoint());
-            }
-        });
+        this.api = new MemberApi(access, this);
     }
 
     public MemberLocation location() {
@@ -153,11 +143,9 @@ public final class LiveMember implements AutoCloseable {
 
     /** Reads the process, the given files and the caller's own rows in one round trip. */
     public Look look(Collection<String> paths, Script also) throws IOException {
-        List<String> wanted = Stream.of(
-                        paths.stream(),
-                        runtime.settings().tlsPaths().stream(),
-                        Stream.of(runtime.settings().value("config-file")))
-                .flatMap(some -> some)
+        Settings settings = runtime.settings();
+        List<String> wanted = Stream.of(paths, settings.tlsPaths(), List.of(settings.value("config-file")))
+                .flatMap(Collection::stream)
                 .filter(path -> path.startsWith("/"))
                 .distinct()
                 .toList();
@@ -238,18 +226,10 @@ public final class LiveMember implements AutoCloseable {
         return access.account();
     }
 
-    private Endpoint guarded(Endpoint endpoint) throws IOException {
+    /** With a password to send, it first makes sure of who listens there. */
+    Endpoint guarded(Endpoint endpoint) throws IOException {
         if (access.account().isPresent()) {
-            PasswordGuard.check(
-                    host,
-                    endpoint,
-                    runtime.process()
-                            .orElseThrow(() -> new IOException(
-                                    runtime.withoutRoot().isPresent()
-                                            ? "the password was not sent, since only root can tell who listens"
-                                            : "etcd is not running")),
-                    deployment,
-                    !location.pidFile().isEmpty());
+            PasswordGuard.check(this, endpoint);
         }
         return endpoint;
     }
@@ -274,17 +254,7 @@ public final class LiveMember implements AutoCloseable {
 
     /** Whether a new connection from this member to that one works. See {@link PeerProbe}. */
     public Link probe(Member peer, Optional<Certificate> expected) {
-        Credentials own = runtime.credentials(Side.PEER);
-        boolean closed = runtime.dialPair().filter(pair -> !pair.usable()).isPresent()
-                || own.trust().filter(file -> !file.seen()).isPresent();
-        if (runtime.withoutRoot()
-                .filter(limit -> limit.inContainer()
-                        || !deployment.deniedFiles().isEmpty()
-                        || (closed && peer.peerUrls().stream().anyMatch(Url::secure)))
-                .isPresent()) {
-            return new Link(name(), peer.label(), Link.State.UNKNOWN, "only root can dial as this member does");
-        }
-        return new PeerProbe(name(), dialer(), runtime, access.dialTimeout()).to(peer, expected);
+        return PeerProbe.of(this, peer, expected, access.dialTimeout());
     }
 
     public boolean connected() {

@@ -3,7 +3,6 @@ package io.etcdtls.survey;
 import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Version;
 import io.etcdtls.etcd.Api;
-import io.etcdtls.etcd.Endpoint;
 import io.etcdtls.etcd.GrpcApi;
 import io.etcdtls.etcd.Probes;
 import io.etcdtls.etcd.V2Api;
@@ -15,24 +14,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The one connection to a member's API. It is opened when it is needed, by the protocol that the member's release speaks. */
 final class MemberApi {
-    /** The member's ports as they are now. */
-    interface Ports {
-        Endpoint http() throws IOException;
-
-        /** With a password to send, it first makes sure of who listens there. */
-        Endpoint forLogin(boolean grpc) throws IOException;
-    }
 
     private static final Version V2 = new Version(2, 3, 0);
 
     private final Access access;
-    private final Ports ports;
+    private final LiveMember member;
     private volatile Optional<Version> version = Optional.empty();
     private volatile @Nullable Api api;
 
-    MemberApi(Access access, Ports ports) {
+    MemberApi(Access access, LiveMember member) {
         this.access = access;
-        this.ports = ports;
+        this.member = member;
     }
 
     Optional<Version> version() {
@@ -55,16 +47,16 @@ final class MemberApi {
     }
 
     private GrpcApi grpc() throws IOException {
-        return new GrpcApi(ports.forLogin(true), access.account(), access.commandTimeout());
+        return new GrpcApi(member.loginEndpoint(), access.account(), access.commandTimeout());
     }
 
     private Api onceItsVersionIsKnown() throws IOException {
         if (version().isEmpty()) {
-            version = Probes.version(ports.http(), access.commandTimeout());
+            version = Probes.version(member.httpEndpoint(), access.commandTimeout());
         }
         return version().orElse(Node.ASSUMED).has(Feature.GRPC)
                 ? grpc()
-                : new V2Api(ports.forLogin(false), access.account(), access.commandTimeout());
+                : new V2Api(member.guarded(member.httpEndpoint()), access.account(), access.commandTimeout());
     }
 
     /** Nearly every member speaks gRPC, so that connection is opened meanwhile, which spares two round trips. */
@@ -79,7 +71,7 @@ final class MemberApi {
         });
         boolean used = false;
         try {
-            version = Probes.version(ports.http(), access.commandTimeout());
+            version = Probes.version(member.httpEndpoint(), access.commandTimeout());
             used = version().orElse(Node.ASSUMED).has(Feature.GRPC)
                     && Parallel.await(early).isPresent();
             return used ? Parallel.await(early).orElseThrow() : onceItsVersionIsKnown();

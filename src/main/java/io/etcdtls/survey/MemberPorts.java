@@ -2,6 +2,7 @@ package io.etcdtls.survey;
 
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
+import io.etcdtls.deployment.Settings;
 import io.etcdtls.etcd.Endpoint;
 import io.etcdtls.host.Dialer;
 import io.etcdtls.pki.Credentials;
@@ -32,7 +33,7 @@ record MemberPorts(Dialer host, MemberRuntime runtime, Access access) {
 
     /** listen-client-http-urls leaves only gRPC on the client port. */
     List<Url> httpListeners() {
-        List<Url> apart = runtime.settings().urls("listen-client-http-urls");
+        List<Url> apart = runtime.settings().urls(Settings.HTTP_LISTENERS);
         return apart.isEmpty() ? runtime.settings().listeners(Side.CLIENT) : apart;
     }
 

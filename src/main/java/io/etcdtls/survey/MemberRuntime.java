@@ -44,17 +44,18 @@ public record MemberRuntime(
         UnaryOperator<String> onHost =
                 path -> process.map(running -> running.hostPath(path)).orElseGet(() -> deployment.hostPath(path));
         files.prefetch(settings.tlsPaths().stream().map(onHost).toList());
-        Function<String, PemFile> file = key -> settings.has(key)
-                ? pem(
-                        settings.value(key),
-                        Deployments.explain(
-                                deployment, settings.value(key), files.get(onHost.apply(settings.value(key)))))
-                : PemFile.unreadable(key, "the setting " + key + " is missing");
+        Function<String, PemFile> file = key -> {
+            String path = settings.value(key);
+            return path.isEmpty()
+                    ? PemFile.unreadable(key, "the setting " + key + " is missing")
+                    : pem(path, Deployments.explain(deployment, path, files.get(onHost.apply(path))));
+        };
         BiFunction<String, String, Optional<Pair>> pair =
                 (certificate, key) -> settings.has(certificate) || settings.has(key)
                         ? Optional.of(new Pair(file.apply(certificate), file.apply(key)))
                         : Optional.empty();
         Map<Side, Credentials> credentials = new EnumMap<>(Side.class);
+        Map<Side, RevocationList> revoked = new EnumMap<>(Side.class);
         for (Side side : Side.values()) {
             credentials.put(
                     side,
@@ -63,37 +64,23 @@ public record MemberRuntime(
                             Optional.of(settings.caKey(side))
                                     .filter(settings::has)
                                     .map(file)));
-        }
-        Map<Side, RevocationList> revoked = new EnumMap<>(Side.class);
-        for (Side side : Side.values()) {
-            if (settings.has(Settings.revocationKey(side))) {
-                RevocationList.parse(files.get(onHost.apply(settings.value(Settings.revocationKey(side))))
-                                .content())
-                        .ifPresent(list -> revoked.put(side, list));
+            String list = settings.value(Settings.revocationKey(side));
+            if (!list.isEmpty()) {
+                RevocationList.parse(files.get(onHost.apply(list)).content())
+                        .ifPresent(read -> revoked.put(side, read));
             }
         }
         List<PemFile> selfMade = AutoTls.peerFiles(settings).stream()
                 .map(path -> pem(path, files.get(onHost.apply(path))))
                 .toList();
-        return new MemberRuntime(
-                process,
-                settings,
-                credentials,
-                selfMade.isEmpty()
-                        ? pair.apply("peer-client-cert-file", "peer-client-key-file")
-                        : Optional.of(new Pair(selfMade.get(0), selfMade.get(1)))
-                                .filter(Pair::usable),
-                SystemCas.apply(settings)
-                        ? SystemCas.read(
-                                process.map(EtcdProcess::command)
-                                        .or(deployment::command)
-                                        .map(StartCommand::variables)
-                                        .orElse(Map.of()),
-                                files,
-                                onHost)
-                        : Optional.empty(),
-                Optional.empty(),
-                revoked);
+        Optional<Pair> dialPair = selfMade.isEmpty()
+                ? pair.apply("peer-client-cert-file", "peer-client-key-file")
+                : Optional.of(new Pair(selfMade.get(0), selfMade.get(1))).filter(Pair::usable);
+        Optional<StartCommand> command = process.map(EtcdProcess::command).or(deployment::command);
+        Optional<List<Certificate>> systemCas = SystemCas.apply(settings)
+                ? SystemCas.read(command.map(StartCommand::variables).orElse(Map.of()), files, onHost)
+                : Optional.empty();
+        return new MemberRuntime(process, settings, credentials, dialPair, systemCas, Optional.empty(), revoked);
     }
 
     /** What it last ran with, now that its process is gone. */

@@ -49,19 +49,8 @@ public record NextStart(Node now, Node node, boolean otherData, Optional<String>
     }
 
     private static Node started(Node now, HostFiles files, Optional<Version> release) {
-        Optional<Version> next =
-                release.map(found -> imageRelease(now.deployment(), found).orElse(found));
-        MemberRuntime runtime = MemberRuntime.of(Optional.empty(), now.deployment(), files);
-        return new Node(
-                now.location(),
-                now.problem(),
-                now.member(),
-                now.files(),
-                now.deployment(),
-                runtime,
-                next,
-                now.health(),
-                now.facts());
+        return now.startedBy(
+                release.map(found -> imageRelease(now.deployment(), found).orElse(found)), files);
     }
 
     /** A tag such as "3.5" says nothing new of a member on 3.5, and one such as "1.0" is not etcd's release. */
@@ -114,12 +103,14 @@ public record NextStart(Node now, Node node, boolean otherData, Optional<String>
 
     /** Whether its process still tells what it started with. /proc does not show what a config file held. */
     public boolean comparable() {
-        return now.runtime()
-                .process()
-                .filter(process -> !now.settings().has("config-file")
-                        || !process.predates(now.fileSeenAt(now.settings().value("config-file")))
-                        || now.files().get(process.configCopy()).isFile())
-                .isPresent();
+        if (now.runtime().process().isEmpty()) {
+            return false;
+        }
+        EtcdProcess process = now.runtime().process().get();
+        String config = now.settings().value("config-file");
+        return config.isEmpty()
+                || !process.predates(now.fileSeenAt(config))
+                || now.files().get(process.configCopy()).isFile();
     }
 
     /** Whether the process may trust a CA on this port that its CA file has lost since. */
@@ -128,7 +119,7 @@ public record NextStart(Node now, Node node, boolean otherData, Optional<String>
         if (loaded.differFromFile(now.runtime(), side).isEmpty()) {
             return LoadedCas.writtenSinceStart(now.runtime(), side, now.files()::get);
         }
-        return !fingerprints(node.runtime().credentials(side).authorities())
+        return !fingerprints(node.credentials(side).authorities())
                 .containsAll(loaded.fingerprints().getOrDefault(side, Set.of()));
     }
 
@@ -147,8 +138,8 @@ public record NextStart(Node now, Node node, boolean otherData, Optional<String>
             edits.add("the new content of " + files.value("config-file"));
         }
         for (Side side : Side.values()) {
-            Credentials read = now.runtime().credentials(side);
-            Credentials next = node.runtime().credentials(side);
+            Credentials read = now.credentials(side);
+            Credentials next = node.credentials(side);
             if (!read.chain().equals(next.chain())) {
                 edits.add("another " + side.label() + " certificate");
             }

@@ -12,8 +12,7 @@ import io.etcdtls.cluster.Version;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.Deployments;
 import io.etcdtls.deployment.Editor;
-import io.etcdtls.deployment.KnownSettings;
-import io.etcdtls.deployment.Setting;
+import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.pki.Certificate;
@@ -112,17 +111,49 @@ public record Node(
 
     /** Whether the setting is set, in a place where its release looks for it. */
     public boolean reads(String key) {
-        Setting setting = settings().all().get(key);
-        return setting != null
-                && !setting.value().isEmpty()
-                && version.filter(known -> known.has(Feature.SUPPORTED))
-                        .map(known ->
-                                KnownSettings.form(key, setting.layer(), known).isPresent())
-                        .orElse(true);
+
+        return settings().has(key)
+                && (version.isEmpty() || !has(Feature.SUPPORTED) || settings().isReadBy(key, version.get()));
+    }
+
+    /** The release to judge it by. */
+    public Version release() {
+        return version.orElse(ASSUMED);
     }
 
     public boolean has(Feature feature) {
-        return version.orElse(ASSUMED).has(feature);
+        return release().has(feature);
+    }
+
+    /** Whether its release is known and has this. One that is given without its patch counts as the last of its line. */
+    public boolean isKnownToHave(Feature feature) {
+        return version.isPresent() && version.get().latest().has(feature);
+    }
+
+    public boolean servesTls(Side side) {
+        return settings().listeners(side).stream().anyMatch(Url::secure);
+    }
+
+    public boolean demandsCertificate(Side side) {
+        return settings().demandsCertificate(side, release());
+    }
+
+    public Credentials credentials(Side side) {
+        return runtime.credentials(side);
+    }
+
+    /** Whether it runs in a network of its own, as behind published ports. */
+    public boolean ownNetwork() {
+        return runtime.process().filter(EtcdProcess::ownNetwork).isPresent();
+    }
+
+    public boolean learner() {
+        return member.filter(Member::learner).isPresent();
+    }
+
+    /** The peer URLs that the member list has for it. */
+    public List<Url> registered() {
+        return member.map(Member::peerUrls).orElse(List.of());
     }
 
     public String where(String key) {
@@ -189,15 +220,24 @@ public record Node(
         return new Node(location, problem, member, edited, next, started, version, health, facts);
     }
 
+    /** This member as another release would start it from its own files. */
+    Node startedBy(Optional<Version> next, HostFiles host) {
+        MemberRuntime started = MemberRuntime.of(Optional.empty(), deployment, host);
+        return new Node(location, problem, member, files, deployment, started, next, health, facts);
+    }
+
     Node with(HostFacts more) {
         return new Node(location, problem, member, files, deployment, runtime, version, health, more);
     }
 
-    /** Whether a certificate that one of its ports shows has ended, or the CA above it. */
+    /** Whether the certificate of this port has ended, or the CA above it. */
+    public boolean expired(Side side) {
+        return verifier(credentials(side).authorities())
+                .hasExpired(credentials(side).chain());
+    }
+
+    /** Whether that is so of any certificate that it shows. */
     public boolean expired() {
-        return Arrays.stream(Side.values())
-                .filter(side -> settings().listeners(side).stream().anyMatch(Url::secure))
-                .map(runtime::credentials)
-                .anyMatch(own -> verifier(own.authorities()).hasExpired(own.chain()));
+        return Arrays.stream(Side.values()).anyMatch(side -> servesTls(side) && expired(side));
     }
 }

@@ -1,9 +1,7 @@
 package io.etcdtls.survey;
 
-import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.etcd.Endpoint;
-import io.etcdtls.host.Host;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Script;
 import java.io.IOException;
@@ -13,22 +11,29 @@ import java.util.Locale;
 final class PasswordGuard {
     private PasswordGuard() {}
 
-    /** @param named whether the plan points at this process, by its pid file */
-    static void check(Host host, Endpoint endpoint, EtcdProcess process, Deployment deployment, boolean named)
-            throws IOException {
-        if (process.ownNetwork() && endpoint.url().plain() && host.recordsInput()) {
+    static void check(LiveMember member, Endpoint endpoint) throws IOException {
+        if (member.runtime().process().isEmpty()) {
+            throw new IOException(
+                    member.runtime().withoutRoot().isPresent()
+                            ? "the password was not sent, since only root can tell who listens"
+                            : "etcd is not running");
+        }
+        EtcdProcess process = member.runtime().process().get();
+        boolean namedByThePlan = !member.location().pidFile().isEmpty();
+        if (process.ownNetwork() && endpoint.url().plain() && member.host().recordsInput()) {
             throw new IOException(
                     "the password was not sent, since it would reach the container in plaintext through sudo, which records its input (log_input); log in as root");
         }
-        Output output = host.run(Script.resource(
+        Script script = Script.resource(
                 PasswordGuard.class,
                 "trusted.sh",
                 process.pid(),
                 process.owner().split(":", -1)[0],
-                named,
+                namedByThePlan,
                 process.unit(),
-                deployment.command().isPresent() ? deployment.user() : "",
-                String.format(Locale.ROOT, "%04X", endpoint.url().port())));
+                member.deployment().command().isPresent() ? member.deployment().user() : "",
+                String.format(Locale.ROOT, "%04X", endpoint.url().port()));
+        Output output = member.host().run(script);
         output.checked();
         if (output.value("trusted").isEmpty()) {
             throw new IOException("the password was not sent, since "

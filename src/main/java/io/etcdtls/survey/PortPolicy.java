@@ -5,7 +5,6 @@ import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Version;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.pki.Certificate;
-import io.etcdtls.pki.RevocationList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -43,29 +42,24 @@ public record PortPolicy(
         String max = value.apply("tls-max-version");
         // auto-tls replaces all of a side's files, and with them every check of a caller.
         boolean checks = !AutoTls.applies(node.settings(), side);
-        String list = checks ? value.apply(side.label() + "-crl-file") : "";
+        String list = checks ? value.apply(Settings.revocationKey(side)) : "";
+        boolean ignored = kind == ListeningPort.Kind.CLIENT
+                && node.reads(Settings.HTTP_LISTENERS)
+                && !node.has(Feature.REVOKES_ON_A_SPLIT_PORT);
+        Optional<Integer> serials = Optional.ofNullable(node.runtime().revoked().get(side))
+                .map(read -> read.serials().size());
         return new PortPolicy(
                 !min.isEmpty() ? min : node.has(Feature.ACCEPTS_TLS_1_0) ? "TLS1.0" : "TLS1.2",
                 max.isEmpty() ? defaultMaxVersion(node) : Optional.of(max),
                 !(min + max).isEmpty(),
                 items(value.apply("cipher-suites")).toList(),
-                checks
-                        && node.settings()
-                                .demandsCertificate(side, node.version().orElse(Node.ASSUMED)),
+                checks && node.demandsCertificate(side),
                 Stream.of("-cert-allowed-cn", "-cert-allowed-hostname")
                         .filter(key -> checks)
                         .flatMap(key -> items(value.apply(side.label() + key)))
                         .toList(),
-                checks ? node.runtime().credentials(side).authorities() : List.of(),
-                list.isEmpty()
-                        ? Optional.empty()
-                        : Optional.of(new Revocations(
-                                list,
-                                RevocationList.parse(node.fileSeenAt(list).content())
-                                        .map(read -> read.serials().size()),
-                                kind == ListeningPort.Kind.CLIENT
-                                        && node.reads(Settings.HTTP_LISTENERS)
-                                        && !node.has(Feature.REVOKES_ON_A_SPLIT_PORT))));
+                checks ? node.credentials(side).authorities() : List.of(),
+                list.isEmpty() ? Optional.empty() : Optional.of(new Revocations(list, serials, ignored)));
     }
 
     private static Optional<String> defaultMaxVersion(Node node) {

@@ -27,15 +27,14 @@ record PortTraffic(String member, int pid, List<Url> listeners, List<Url> probed
     /** The processes of this host that dial any member's client port. */
     Map<Dial, ClientList.LocalProcess> diallers() {
         Map<String, ClientList.LocalProcess> owners = new HashMap<>();
-        output.rows("owner").stream()
-                .filter(row -> row.size() == 4)
-                .forEach(row -> owners.putIfAbsent(
-                        row.get(0),
-                        new ClientList.LocalProcess(
-                                member,
-                                Integer.parseInt(row.get(1)),
-                                Output.decode(row.get(2)).strip(),
-                                unit(Output.decode(row.get(3))))));
+        for (List<String> row : output.rows("owner")) {
+            if (row.size() == 4) {
+                String name = Output.decode(row.get(2)).strip();
+                String unit = unit(Output.decode(row.get(3)));
+                owners.putIfAbsent(
+                        row.get(0), new ClientList.LocalProcess(member, Integer.parseInt(row.get(1)), name, unit));
+            }
+        }
         Map<Dial, ClientList.LocalProcess> diallers = new HashMap<>();
         for (List<String> row : output.rows("dials")) {
             Connection connection =
@@ -77,31 +76,13 @@ record PortTraffic(String member, int pid, List<Url> listeners, List<Url> probed
                         Optional.ofNullable(diallers.get(Dial.of(connection, member)));
                 boolean probe = mayBeProbe(connection)
                         && process.map(found -> found.name().equals("kubelet")).orElse(!open.contains(connection));
-                counts.merge(
-                        new ClientList.Client(
-                                member,
-                                connection.client().address(),
-                                connection.server().url(),
-                                scheme,
-                                0,
-                                process,
-                                probe),
-                        1L,
-                        Long::sum);
+                String address = connection.client().address();
+                Url dialled = connection.server().url();
+                counts.merge(new ClientList.Client(member, address, dialled, scheme, 0, process, probe), 1L, Long::sum);
             }
         });
         return counts.entrySet().stream()
-                .map(entry -> {
-                    ClientList.Client one = entry.getKey();
-                    return new ClientList.Client(
-                            member,
-                            one.address(),
-                            one.dialled(),
-                            one.scheme(),
-                            entry.getValue(),
-                            one.process(),
-                            one.mayBeProbe());
-                })
+                .map(entry -> entry.getKey().times(entry.getValue()))
                 .sorted(Comparator.comparing(ClientList.Client::describe).thenComparing(ClientList.Client::scheme))
                 .toList();
     }
@@ -114,9 +95,7 @@ record PortTraffic(String member, int pid, List<Url> listeners, List<Url> probed
 
     /** A packet may go either way, and the host may also be a client of other members. */
     private Stream<Connection> proved(String scheme) {
-        Set<String> own = output.rows("address").stream()
-                .map(row -> Addresses.canonical(row.get(0)))
-                .collect(Collectors.toSet());
+        HostAddresses own = HostAddresses.parse(output);
         return output.rows("flow").stream()
                 .filter(row -> row.size() == 3 && row.get(0).equals(scheme))
                 .flatMap(row -> {
@@ -124,14 +103,16 @@ record PortTraffic(String member, int pid, List<Url> listeners, List<Url> probed
                     SocketAddress to = SocketAddress.ofTcpdump(row.get(2));
                     return Stream.of(new Connection(from, to), new Connection(to, from));
                 })
-                .filter(connection -> listeners.stream()
-                        .anyMatch(
-                                listener -> listener.covers(connection.server().url())
-                                        && (own.contains(connection.server().address())
-                                                || connection.server().url().loopback()
-                                                || (!listener.wildcard()
-                                                        && Addresses.literal(listener.host())
-                                                                .isPresent()))));
+                .filter(connection -> endsHere(connection.server().url(), own));
+    }
+
+    private boolean endsHere(Url server, HostAddresses own) {
+        boolean local = own.has(server.host()) || server.loopback();
+        return listeners.stream()
+                .filter(listener -> listener.covers(server))
+                .anyMatch(listener -> local
+                        || (!listener.wildcard()
+                                && Addresses.literal(listener.host()).isPresent()));
     }
 
     private String served(SocketAddress server) {

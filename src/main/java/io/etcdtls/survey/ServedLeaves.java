@@ -20,19 +20,20 @@ public final class ServedLeaves {
      * @param wanted fingerprints
      */
     public static List<String> faults(LiveMember member, Map<Side, String> wanted) {
-        return Parallel.map(
-                        wanted.entrySet(),
-                        leaf -> member.runtime().settings().listeners(leaf.getKey()).stream()
-                                .filter(url -> url.secure() && url.network())
-                                .findFirst()
-                                .flatMap(url -> fault(member, leaf.getKey(), url, leaf.getValue())))
-                .stream()
+        return Parallel.map(wanted.entrySet(), leaf -> fault(member, leaf.getKey(), leaf.getValue())).stream()
                 .flatMap(Optional::stream)
                 .sorted()
                 .toList();
     }
 
-    private static Optional<String> fault(LiveMember member, Side side, Url url, String wanted) {
+    private static Optional<String> fault(LiveMember member, Side side, String wanted) {
+        List<Url> secure = member.runtime().settings().listeners(side).stream()
+                .filter(Url::secure)
+                .toList();
+        if (secure.isEmpty()) {
+            return Optional.empty();
+        }
+        Url url = secure.get(0);
         CompletableFuture<String> shown = new CompletableFuture<>();
         try {
             member.endpoint(side, url)

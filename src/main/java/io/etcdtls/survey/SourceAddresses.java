@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import io.etcdtls.cluster.Addresses;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.host.Host;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Parallel;
@@ -26,6 +25,8 @@ import java.util.stream.Stream;
  * checks that address against the caller's certificate, and either end may have translated it.
  */
 final class SourceAddresses {
+    private static final String ESTABLISHED = "01";
+
     /**
      * One member's view.
      *
@@ -50,7 +51,7 @@ final class SourceAddresses {
             return new View(
                     leaving,
                     addresses(output.rows("gateway").stream().map(row -> row.get(0))),
-                    PeerCallers.parse(output, node.settings().listeners(Side.PEER)));
+                    peerCallers(output, node.settings().listeners(Side.PEER)));
         }
 
         private static List<String> addresses(Stream<String> texts) {
@@ -73,9 +74,7 @@ final class SourceAddresses {
 
     /** Where every member is on its host's network, the routes have told all, and no host is asked. */
     static List<Node> asSeen(List<Node> nodes, Function<Node, Optional<LiveMember>> live) {
-        if (nodes.stream()
-                .noneMatch(node ->
-                        node.runtime().process().filter(EtcdProcess::ownNetwork).isPresent())) {
+        if (nodes.stream().noneMatch(Node::ownNetwork)) {
             return nodes;
         }
         List<View> views = Parallel.map(
@@ -97,11 +96,7 @@ final class SourceAddresses {
     }
 
     private static List<String> peerHosts(Node node) {
-        return node.member().stream()
-                .flatMap(member -> member.peerUrls().stream())
-                .filter(Url::network)
-                .map(Url::host)
-                .toList();
+        return node.registered().stream().filter(Url::network).map(Url::host).toList();
     }
 
     private static View view(LiveMember member, Node node, List<Node> nodes) {
@@ -111,20 +106,19 @@ final class SourceAddresses {
                 .distinct()
                 .toList();
         Script script = Script.of(":");
-        node.runtime()
-                .process()
-                .ifPresent(process -> script.then(
-                        PeerCallers.table(process.pid(), node.settings().listeners(Side.PEER))));
-        member.network()
-                .ifPresent(
-                        network -> script.add(
-                                        "routes=$({} sh -c {}); echo \"$routes\"",
-                                        network.enter(),
-                                        Script.resource(SourceAddresses.class, "routes.sh", peers)
-                                                .text())
-                                .add(
-                                        "echo \"$routes\" | while read -r tag peer address _; do [ \"$tag\" != route ] || "
-                                                + "echo \"outer $peer $(ip route get \"$address\" | sed -n 's/.* src \\([^ ]*\\).*/\\1/p')\"; done"));
+        List<Url> listeners = node.settings().listeners(Side.PEER);
+        node.runtime().process().ifPresent(process -> script.then(socketTable(process.pid(), listeners)));
+        if (member.network().isPresent()) {
+            String routes =
+                    Script.resource(SourceAddresses.class, "routes.sh", peers).text();
+            script.add(
+                    "routes=$({} sh -c {}); echo \"$routes\"",
+                    member.network().get().enter(),
+                    routes);
+            script.add(
+                    "echo \"$routes\" | while read -r tag peer address _; do [ \"$tag\" != route ] || "
+                            + "echo \"outer $peer $(ip route get \"$address\" | sed -n 's/.* src \\([^ ]*\\).*/\\1/p')\"; done");
+        }
         try {
             return View.parse(member.host().run(script, Host.SCRIPT_DEADLINE.plusSeconds(3L * peers.size())), node);
         } catch (IOException e) {
@@ -133,36 +127,29 @@ final class SourceAddresses {
         }
     }
 
+    /** Prints what {@link #peerCallers} reads, from the process's own network. */
+    private static Script socketTable(int pid, List<Url> listeners) {
+        String folder = "/proc/" + pid;
+        String ports = listeners.stream()
+                .map(url -> String.format(":%04X ", url.port()))
+                .collect(joining("|"));
+        return Script.of(
+                "ls -l {}/fd | sed -n 's/.*socket:.\\([0-9]*\\).*/socket \\1/p'; cat {}/net/tcp {}/net/tcp6 2>/dev/null | grep -E {} | sed 's/^/tcp /; s/  */ /g'",
+                folder,
+                folder,
+                folder,
+                ports);
+    }
+
     /** Who is connected to a member's peer port, read from the kernel's table. */
-    private static final class PeerCallers {
-        private static final String ESTABLISHED = "01";
-
-        private PeerCallers() {}
-
-        /** Prints what {@link #parse} reads, from the process's own network. */
-        static Script table(int pid, List<Url> listeners) {
-            String folder = "/proc/" + pid;
-            String ports = listeners.stream()
-                    .map(url -> String.format(":%04X ", url.port()))
-                    .collect(joining("|"));
-            return Script.of(
-                    "ls -l {}/fd | sed -n 's/.*socket:.\\([0-9]*\\).*/socket \\1/p'; cat {}/net/tcp {}/net/tcp6 2>/dev/null | grep -E {} | sed 's/^/tcp /; s/  */ /g'",
-                    folder,
-                    folder,
-                    folder,
-                    ports);
-        }
-
-        static Set<String> parse(Output output, List<Url> listeners) {
-            Set<String> own =
-                    output.rows("socket").stream().map(row -> row.get(0)).collect(Collectors.toSet());
-            return output.rows("tcp").stream()
-                    .filter(row -> row.size() > 9 && row.get(3).equals(ESTABLISHED) && own.contains(row.get(9)))
-                    .filter(row -> listeners.stream()
-                            .anyMatch(listener -> listener.covers(
-                                    SocketAddress.ofKernel(row.get(1)).url())))
-                    .map(row -> SocketAddress.ofKernel(row.get(2)).address())
-                    .collect(Collectors.toSet());
-        }
+    private static Set<String> peerCallers(Output output, List<Url> listeners) {
+        Set<String> own = output.rows("socket").stream().map(row -> row.get(0)).collect(Collectors.toSet());
+        return output.rows("tcp").stream()
+                .filter(row -> row.size() > 9 && row.get(3).equals(ESTABLISHED) && own.contains(row.get(9)))
+                .filter(row -> listeners.stream()
+                        .anyMatch(listener -> listener.covers(
+                                SocketAddress.ofKernel(row.get(1)).url())))
+                .map(row -> SocketAddress.ofKernel(row.get(2)).address())
+                .collect(Collectors.toSet());
     }
 }

@@ -1,7 +1,6 @@
 package io.etcdtls.survey;
 
 import io.etcdtls.cluster.Feature;
-import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
 import io.etcdtls.cluster.Stop;
 import java.util.ArrayList;
@@ -30,7 +29,7 @@ public record Stops(Stop asked, List<String> killed, Map<String, String> obstacl
         if (stop == Stop.KILL || !survey.patroni().scopes().isEmpty()) {
             for (Node node : survey.nodes()) {
                 // A learner renews no lease, so Patroni does not notice how it stops.
-                if (stop != Stop.KILL && node.member().filter(Member::learner).isPresent()) {
+                if (stop != Stop.KILL && node.learner()) {
                     continue;
                 }
                 obstacle(survey, node, stop)

@@ -1,8 +1,10 @@
 package io.etcdtls.survey;
 
 import io.etcdtls.deployment.Deployment;
+import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Script;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -16,34 +18,32 @@ public record Storage(List<String> open, List<DataLoss> misplaced) {
     static final Storage UNKNOWN = new Storage(List.of(), List.of());
 
     static Script script(Deployment deployment, MemberRuntime runtime) {
-        return runtime.process()
-                .map(process -> Script.resource(
-                        Storage.class,
-                        "storage.sh",
-                        process.pid(),
-                        DataLoss.folders(runtime.settings(), process.workingFolder()).stream()
-                                .filter(folder -> deployment.knowsHostPath(process, folder))
-                                .flatMap(folder -> Stream.of(folder, deployment.hostPath(folder)))
-                                .toList()))
-                .orElse(Script.of(":"));
+        if (runtime.process().isEmpty()) {
+            return Script.of(":");
+        }
+        EtcdProcess process = runtime.process().get();
+        List<String> folders = DataLoss.folders(runtime.settings(), process.workingFolder()).stream()
+                .filter(folder -> deployment.knowsHostPath(process, folder))
+                .flatMap(folder -> Stream.of(folder, deployment.hostPath(folder)))
+                .toList();
+        return Script.resource(Storage.class, "storage.sh", process.pid(), folders);
     }
 
     static Storage parse(Output output) {
-        return new Storage(
-                folders(output, "store").toList(),
-                Stream.concat(
-                                folders(output, "store-elsewhere")
-                                        .map(folder -> new DataLoss(
-                                                folder,
-                                                "the files would give the next process another folder at that path")),
-                                folders(output, "store-in-memory")
-                                        .map(folder -> new DataLoss(
-                                                folder,
-                                                "its volume is a tmpfs, which is emptied when the container stops")))
-                        .toList());
+        List<DataLoss> misplaced = new ArrayList<>();
+        for (String folder : folders(output, "store-elsewhere")) {
+            misplaced.add(new DataLoss(folder, "the files would give the next process another folder at that path"));
+        }
+        for (String folder : folders(output, "store-in-memory")) {
+            misplaced.add(new DataLoss(folder, "its volume is a tmpfs, which is emptied when the container stops"));
+        }
+        return new Storage(folders(output, "store"), List.copyOf(misplaced));
     }
 
-    private static Stream<String> folders(Output output, String kind) {
-        return output.rows(kind).stream().map(row -> Output.decode(row.get(0))).distinct();
+    private static List<String> folders(Output output, String kind) {
+        return output.rows(kind).stream()
+                .map(row -> Output.decode(row.get(0)))
+                .distinct()
+                .toList();
     }
 }

@@ -29,8 +29,7 @@ public record Supply(
 
     /** The supplied credentials for this port if there are any, and else those that the member runs with. */
     public Credentials orPresent(Node node, Side side) {
-        return members.getOrDefault(node.name(), Map.of())
-                .getOrDefault(side, node.runtime().credentials(side));
+        return members.getOrDefault(node.name(), Map.of()).getOrDefault(side, node.credentials(side));
     }
 
     public Supply with(KubeadmChanges others) {
@@ -56,7 +55,7 @@ public record Supply(
     /** Whether its CAs have issued the leaves that the member shows. */
     public boolean issued(Node node) {
         return Arrays.stream(Side.values()).allMatch(side -> {
-            Credentials present = node.runtime().credentials(side);
+            Credentials present = node.credentials(side);
             List<Certificate> planned = orPresent(node, side).authorities();
             // A new CA that is shown signed by the old one would lead back to the old one.
             List<Certificate> chain = Stream.concat(

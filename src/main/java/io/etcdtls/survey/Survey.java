@@ -8,7 +8,9 @@ import io.etcdtls.cluster.Url;
 import io.etcdtls.etcd.Api;
 import io.etcdtls.pki.FolderIssuer;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -33,8 +35,21 @@ public record Survey(
         return nodes.stream().filter(Node::readable).toList();
     }
 
+    /** The readable members but this one. */
+    public List<Node> others(Node node) {
+        return readable().stream()
+                .filter(other -> !other.name().equals(node.name()))
+                .toList();
+    }
+
     public Optional<Node> node(String name) {
         return nodes.stream().filter(node -> node.name().equals(name)).findFirst();
+    }
+
+    public Optional<Node> node(Member member) {
+        return nodes.stream()
+                .filter(node -> node.member().equals(Optional.of(member)))
+                .findFirst();
     }
 
     public Optional<Node> leader() {
@@ -42,9 +57,7 @@ public record Survey(
     }
 
     public long voters() {
-        return nodes.stream()
-                .filter(node -> node.member().filter(Member::learner).isEmpty())
-                .count();
+        return nodes.stream().filter(node -> !node.learner()).count();
     }
 
     /** Whether some peer URL is plaintext, or every client listener. */
@@ -63,8 +76,7 @@ public record Survey(
 
     /** Whether connections depend on this side's certificates now. */
     public boolean inUse(Node node, Side side) {
-        boolean listening = node.settings().listeners(side).stream().anyMatch(Url::secure);
-        return listening
+        return node.servesTls(side)
                 || (side == Side.PEER
                         && membership.filter(Membership::anySecurePeer).isPresent());
     }
@@ -106,12 +118,10 @@ public record Survey(
 
     /** As these starts would leave it. The links of members that are down say nothing about that, and the gate probes them anew. */
     public Survey restarted(List<NextStart> starts, Set<String> down) {
+        Map<MemberLocation, Node> next = new HashMap<>();
+        starts.forEach(start -> next.putIfAbsent(start.now().location(), start.node()));
         List<Node> started = nodes.stream()
-                .map(node -> starts.stream()
-                        .filter(start -> start.now().location().equals(node.location()))
-                        .map(NextStart::node)
-                        .findFirst()
-                        .orElse(node))
+                .map(node -> next.getOrDefault(node.location(), node))
                 .toList();
         List<Link> between = links.stream()
                 .filter(link -> down.stream().noneMatch(link::touches))
@@ -126,13 +136,12 @@ public record Survey(
     /** The started members for which no host was named. */
     public List<Member> unplanned() {
         // A host that could not be examined, and whose name is unknown, may be any of them.
-        return nodes.stream().anyMatch(node -> node.location().name().isEmpty())
-                ? List.of()
-                : membership.stream()
-                        .flatMap(list -> list.members().stream())
-                        .filter(member -> member.started()
-                                && nodes.stream()
-                                        .noneMatch(node -> node.member().equals(Optional.of(member))))
-                        .toList();
+        if (membership.isEmpty()
+                || nodes.stream().anyMatch(node -> node.location().name().isEmpty())) {
+            return List.of();
+        }
+        return membership.get().members().stream()
+                .filter(member -> member.started() && node(member).isEmpty())
+                .toList();
     }
 }

@@ -8,8 +8,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.stream.Stream;
 
 /** How two surveys differ in what steps are planned from. A new leader is no change: a run follows that by itself. */
 public final class SurveyChanges {
@@ -46,24 +44,24 @@ public final class SurveyChanges {
         Map<String, HostFile> then = files(was);
         Map<String, HostFile> present = files(node);
         // Some paths lead through a process, and go with it. A file that was added shows in the settings that it gives.
-        Set<String> edited = new TreeSet<>(then.keySet());
-        edited.removeIf(path -> !present.containsKey(path)
-                || Optional.ofNullable(then.get(path))
-                        .map(HostFile::content)
-                        .equals(Optional.ofNullable(present.get(path)).map(HostFile::content)));
-        edited.forEach(path -> changes.add(node.name() + ":" + path + " was edited"));
+        then.forEach((path, file) -> {
+            HostFile now = present.get(path);
+            if (now != null && !now.content().equals(file.content())) {
+                changes.add(node.name() + ":" + path + " was edited");
+            }
+        });
         if (changes.isEmpty()) {
-            was.deployment()
-                    .settings()
-                    .differences(node.deployment().settings())
-                    .forEach(key -> changes.add("the files of " + node.name() + " give another " + key));
+            for (String key :
+                    was.deployment().settings().differences(node.deployment().settings())) {
+                changes.add("the files of " + node.name() + " give another " + key);
+            }
         }
         return changes;
     }
 
     private static Map<String, HostFile> files(Node node) {
-        Map<String, HostFile> files = new TreeMap<>();
-        Stream.of(node.files(), node.deployment().files()).forEach(snapshot -> files.putAll(snapshot.byPath()));
+        Map<String, HostFile> files = new TreeMap<>(node.files().byPath());
+        files.putAll(node.deployment().files().byPath());
         return files;
     }
 
