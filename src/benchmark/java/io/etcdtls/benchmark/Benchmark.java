@@ -25,6 +25,7 @@ public final class Benchmark {
         parts.put("snapshot", () -> Snapshots.compare(runs));
         parts.put("audit", () -> Audits.live(runs));
         parts.put("offline", () -> Audits.offline(runs));
+        parts.put("fleet", () -> Fleets.compare(runs));
         List<String> wanted = arguments.length == 0 ? List.copyOf(parts.keySet()) : List.of(arguments);
         parts.put("classes", ClassList::record);
         if (!parts.keySet().containsAll(wanted)) {

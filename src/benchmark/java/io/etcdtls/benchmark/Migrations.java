@@ -5,6 +5,7 @@ import io.etcdtls.lab.OpensslPki;
 import io.etcdtls.lab.Tool;
 import io.etcdtls.lab.Witness;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -21,12 +22,13 @@ final class Migrations {
 
     private Migrations() {}
 
-    static void besideBaselines(int members, boolean withAnsible, int runs) throws IOException {
+    static void besideBaselines(int members, boolean withSlowerWays, int runs) throws IOException {
         Table table = new Table(members + " members");
         for (int run = 0; run < runs; run++) {
             table.add("etcdtls", migrate(members, Migrations::etcdtls));
             table.add("bare script", migrate(members, Migrations::bareScript));
-            if (withAnsible) {
+            if (withSlowerWays) {
+                table.add("etcdtls, stop: graceful", migrate(members, Migrations::graceful));
                 table.add("Ansible", migrate(members, Migrations::ansible));
             }
         }
@@ -100,6 +102,14 @@ final class Migrations {
                         "--out=" + plan)
                 .expect(0);
         return Workplace.etcdtls("migrate", "-f", plan, "--yes");
+    }
+
+    /** It waits out each stop, as the script does. */
+    private static List<String> graceful(Lab lab, Workplace work) throws IOException {
+        List<String> command = etcdtls(lab, work);
+        Path plan = work.path("plan.yaml");
+        Files.writeString(plan, Files.readString(plan).replaceAll("(?m)^stop:.*", "") + "\nstop: graceful\n");
+        return command;
     }
 
     private static List<String> bareScript(Lab lab, Workplace work) {

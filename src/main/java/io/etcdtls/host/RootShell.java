@@ -150,14 +150,16 @@ final class RootShell {
         boolean answered = false;
         try {
             for (int count = stream.read(buffer); count >= 0; count = stream.read(buffer)) {
+                int start = 0;
                 for (int i = 0; i < count; i++) {
                     if (buffer[i] == '\n') {
+                        line.write(buffer, start, i - start);
                         lines.add(Optional.of(line.toString(UTF_8)));
                         line.reset();
-                    } else {
-                        line.write(buffer[i]);
+                        start = i + 1;
                     }
                 }
+                line.write(buffer, start, count - start);
                 if (password.isPresent() && line.toString(UTF_8).contains(mark + "-ask")) {
                     line.reset();
                     if (answered) {

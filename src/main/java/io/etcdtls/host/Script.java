@@ -9,9 +9,14 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** A POSIX shell script in which every outside value is a quoted word. */
 public final class Script {
+    // Each look sends the same few scripts to every host, and finding one in the jar costs more than sending it.
+    private static final Map<String, String> RESOURCES = new ConcurrentHashMap<>();
+
     private final StringBuilder text = new StringBuilder();
 
     /** Each "{}" in the template takes the next value. A collection becomes one word for each item. */
@@ -21,10 +26,14 @@ public final class Script {
 
     /** A script from the resources beside the class, with the values as its positional parameters. */
     public static Script resource(Class<?> owner, String name, Object... values) {
+        Script script = of("set -- " + "{} ".repeat(values.length), values);
+        script.text.append(RESOURCES.computeIfAbsent(owner.getPackageName() + "/" + name, unused -> read(owner, name)));
+        return script;
+    }
+
+    private static String read(Class<?> owner, String name) {
         try (InputStream in = requireNonNull(owner.getResourceAsStream(name), name)) {
-            Script script = of("set -- " + "{} ".repeat(values.length), values);
-            script.text.append(new String(in.readAllBytes(), UTF_8));
-            return script;
+            return new String(in.readAllBytes(), UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
