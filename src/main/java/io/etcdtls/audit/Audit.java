@@ -1,5 +1,6 @@
 package io.etcdtls.audit;
 
+import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -80,27 +81,20 @@ public record Audit(List<Finding> findings) {
         Set<List<Object>> seen = new HashSet<>();
         Outlook started = outlook.asStarted();
         // A run must still be refused a proxy that its plan takes for a member.
+        List<Node> withoutProxies =
+                outlook.survey().nodes().stream().filter(node -> !node.proxy()).toList();
         Outlook members = outlook.wanted().isPresent()
                 ? outlook
-                : Outlook.of(outlook.survey()
-                        .with(outlook.survey().nodes().stream()
-                                .filter(node -> !node.proxy())
-                                .toList()));
-        for (Check check : Stream.concat(CHECKS.stream(), OF_A_START.stream()).toList()) {
-            check.run(
-                    OF_A_START.contains(check) ? started : OF_MEMBERS.contains(check.getClass()) ? members : outlook,
-                    finding -> {
-                        // One pair often serves both ports, and its fault is one fault.
-                        if (seen.add(List.of(
-                                finding.id(),
-                                finding.severity(),
-                                finding.member(),
-                                finding.where(),
-                                finding.message().split("\\. ", 2)[0].replaceFirst("\\.$", "")))) {
-                            findings.add(finding);
-                        }
-                    });
-        }
+                : Outlook.of(outlook.survey().with(withoutProxies));
+        Report report = new Report("", finding -> {
+            // One pair often serves both ports, and its fault is one fault.
+            String cause = finding.message().split("\\. ", 2)[0].replaceFirst("\\.$", "");
+            if (seen.add(List.of(finding.id(), finding.severity(), finding.member(), finding.where(), cause))) {
+                findings.add(finding);
+            }
+        });
+        CHECKS.forEach(check -> check.run(OF_MEMBERS.contains(check.getClass()) ? members : outlook, report));
+        OF_A_START.forEach(check -> check.run(started, report));
         return new Audit(findings).lowering(lowered);
     }
 

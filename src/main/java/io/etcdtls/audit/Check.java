@@ -1,62 +1,26 @@
 package io.etcdtls.audit;
 
-import io.etcdtls.pki.Defect;
 import io.etcdtls.survey.Node;
-import java.util.function.Consumer;
 
 /** One question about a survey. */
 interface Check {
-    void run(Outlook outlook, Consumer<Finding> report);
+    void run(Outlook outlook, Report cluster);
 
-    /** A check that looks at each member on its own. */
+    /** A check of each member whose settings are known. */
     interface PerNode extends Check {
         void run(Outlook outlook, Node node, Report report);
 
         @Override
-        default void run(Outlook outlook, Consumer<Finding> report) {
-            outlook.survey().readable().forEach(node -> run(outlook, node, new Report(node.name(), report)));
+        default void run(Outlook outlook, Report cluster) {
+            outlook.survey().readable().forEach(node -> run(outlook, node, cluster.about(node.name())));
         }
     }
 
-    /** Reports findings about one member. */
-    record Report(String member, Consumer<Finding> sink) {
-        void add(FindingId id, Finding.Severity severity, String where, String message, String remedy) {
-            sink.accept(new Finding(id, severity, member, where, message, remedy));
-        }
-
-        /** For findings that concern another member as well. */
-        Report with(String other) {
-            return new Report(member, finding -> sink.accept(finding.alsoOf(other)));
-        }
-
-        /** For findings that matter in fewer runs than the others of their id. */
-        Report mattering(Matters when) {
-            return new Report(member, finding -> sink.accept(finding.mattering(when)));
-        }
-
-        void error(FindingId id, String where, String message, String remedy) {
-            add(id, Finding.Severity.ERROR, where, message, remedy);
-        }
-
-        void errorIf(boolean blocking, FindingId id, String where, String message, String remedy) {
-            add(id, Finding.Severity.errorIf(blocking), where, message, remedy);
-        }
-
-        void warning(FindingId id, String where, String message, String remedy) {
-            add(id, Finding.Severity.WARNING, where, message, remedy);
-        }
-
-        void info(FindingId id, String where, String message, String remedy) {
-            add(id, Finding.Severity.INFO, where, message, remedy);
-        }
-
-        void defect(boolean blocking, Defect defect, String consequence) {
-            errorIf(
-                    blocking,
-                    FindingId.of(defect.kind()),
-                    defect.where(),
-                    (defect.message() + " " + consequence).strip(),
-                    defect.remedy());
+    /** The same, also of the members whose settings are not. */
+    interface PerHost extends PerNode {
+        @Override
+        default void run(Outlook outlook, Report cluster) {
+            outlook.survey().nodes().forEach(node -> run(outlook, node, cluster.about(node.name())));
         }
     }
 }

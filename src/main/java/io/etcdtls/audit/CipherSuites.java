@@ -43,7 +43,7 @@ final class CipherSuites {
     }
 
     /** @param changed whether a run brings these suites or this key, and so would be what shuts callers out */
-    static void judgeFit(Node node, Pair pair, boolean changed, Check.Report report) {
+    static void judgeFit(Node node, Pair pair, boolean changed, Report report) {
         if (!node.reads(KEY)
                 || node.settings().value(KEY).contains(SourceText.UNKNOWN)
                 || pair.key().key().isEmpty()) {

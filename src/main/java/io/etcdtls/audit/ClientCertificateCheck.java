@@ -4,6 +4,7 @@ import io.etcdtls.cluster.Side;
 import io.etcdtls.etcd.Api;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
+import io.etcdtls.pki.Defect;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.Usage;
 import io.etcdtls.survey.Node;
@@ -11,35 +12,31 @@ import io.etcdtls.tls.Policy;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 
 /** Will the members accept the operator's client pair, and what else will a client certificate open? */
 final class ClientCertificateCheck implements Check {
     @Override
-    public void run(Outlook outlook, Consumer<Finding> sink) {
-        Report cluster = new Report("", sink);
+    public void run(Outlook outlook, Report cluster) {
+
         Optional<Pair> client = outlook.client();
         for (Node node : outlook.survey().readable()) {
             List<Certificate> trusted = outlook.credentials(node, Side.CLIENT).authorities();
             Credentials peer = outlook.credentials(node, Side.PEER);
             boolean demanded = outlook.demandsCertificate(node);
             if (client.isPresent() && demanded && !trusted.isEmpty()) {
-                outlook.givenClient().orElseThrow().defects().forEach(defect -> cluster.defect(true, defect, ""));
+                cluster.defects(outlook.givenClient().orElseThrow().defects(), "");
                 if (!client.get().chain().isEmpty()) {
-                    node.verifier(trusted)
-                            .judge(
-                                    client.get().certificate().where(),
-                                    client.get().chain(),
-                                    Set.of(Usage.CLIENT))
-                            .forEach(
-                                    defect -> cluster.defect(true, defect, "The members would refuse it as a client."));
+                    String where = client.get().certificate().where();
+                    List<Defect> defects =
+                            node.verifier(trusted).judge(where, client.get().chain(), Set.of(Usage.CLIENT));
+                    cluster.defects(defects, "The members would refuse it as a client.");
                 }
             }
             boolean restricted = Policy.nameRules(Side.PEER).stream()
                     .anyMatch(outlook.policy(node).settings()::containsKey);
-            if (!restricted
-                    && trusted.stream()
-                            .anyMatch(authority -> peer.authorities().stream().anyMatch(authority::sameKey))) {
+            boolean shared =
+                    trusted.stream().anyMatch(ca -> peer.authorities().stream().anyMatch(ca::sameKey));
+            if (shared && !restricted) {
                 cluster.warning(
                         FindingId.PEER_TRUST_SHARED,
                         peer.trust().orElseThrow().where(),

@@ -5,45 +5,42 @@ import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.ConfigProblem;
+import io.etcdtls.deployment.EtcdProcess;
 import io.etcdtls.deployment.Setting;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.survey.Drift;
 import io.etcdtls.survey.Node;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** Would a restart bring back the same etcd? */
-final class ConfigCheck implements Check {
+final class ConfigCheck implements Check.PerHost {
 
     @Override
-    public void run(Outlook outlook, Consumer<Finding> sink) {
-        for (Node node : outlook.survey().nodes()) {
-            if (node.hidden()) {
-                continue;
-            }
-            Report report = new Report(node.name(), sink);
-            node.deployment().problems().forEach(problem -> problem(node, problem, report));
-            pending(node, report, sink);
-            Setting config = node.settings().all().get("config-file");
-            if (config != null
-                    && config.layer() == Setting.Layer.VARIABLE
-                    && !node.has(Feature.READS_CONFIG_FILE_VARIABLE)) {
-                report.error(
-                        FindingId.CONFIG_IGNORED,
-                        config.where(),
-                        "Before 3.4 etcd ignores ETCD_CONFIG_FILE, so it does not run with what that file says.",
-                        "Pass --config-file.");
-            }
-            if (node.settings().enabled("force-new-cluster")
-                    || node.deployment().settings().enabled("force-new-cluster")) {
-                report.error(
-                        FindingId.CONFIG_UNSAFE,
-                        node.deployment().settings().where("force-new-cluster", node.where("force-new-cluster")),
-                        "force-new-cluster is set, so the next restart would drop every other member.",
-                        "Remove it before anything restarts this member.");
-            }
+    public void run(Outlook outlook, Node node, Report report) {
+        if (node.hidden()) {
+            return;
+        }
+        node.deployment().problems().forEach(problem -> problem(node, problem, report));
+        pending(node, report);
+        Setting config = node.settings().all().get("config-file");
+        if (config != null
+                && config.layer() == Setting.Layer.VARIABLE
+                && !node.has(Feature.READS_CONFIG_FILE_VARIABLE)) {
+            report.error(
+                    FindingId.CONFIG_IGNORED,
+                    config.where(),
+                    "Before 3.4 etcd ignores ETCD_CONFIG_FILE, so it does not run with what that file says.",
+                    "Pass --config-file.");
+        }
+        if (node.settings().enabled("force-new-cluster")
+                || node.deployment().settings().enabled("force-new-cluster")) {
+            report.error(
+                    FindingId.CONFIG_UNSAFE,
+                    node.deployment().settings().where("force-new-cluster", node.where("force-new-cluster")),
+                    "force-new-cluster is set, so the next restart would drop every other member.",
+                    "Remove it before anything restarts this member.");
         }
     }
 
@@ -80,7 +77,7 @@ final class ConfigCheck implements Check {
     }
 
     /** The process is the truth. */
-    private static void pending(Node node, Report report, Consumer<Finding> sink) {
+    private static void pending(Node node, Report report) {
         if (node.runtime().process().isEmpty() || node.deployment().command().isEmpty()) {
             return;
         }
@@ -91,34 +88,20 @@ final class ConfigCheck implements Check {
                 + (drift.isPresent() ? "once the member's TLS settings are back." : "first.");
         Report ofRestart = report.mattering(Matters.TO_A_RESTART);
 
-        drift.ifPresent(lost -> sink.accept(new Finding(
-                        FindingId.CONFIG_PENDING,
-                        Finding.Severity.ERROR,
-                        node.name(),
-                        lost.running().keySet().stream()
-                                .filter(files::has)
-                                .findFirst()
-                                .map(key -> files.where(key, ""))
-                                .or(node.deployment()::definition)
-                                .orElse(node.location().host()),
-                        lost.describe(),
-                        "Do not restart it. etcdtls migrate puts the settings back, with no restart. Then correct whatever wrote the files.")
-                .mattering(Matters.UNTIL_RESTORED)));
+        drift.ifPresent(lost -> lostTls(node, lost, report.mattering(Matters.UNTIL_RESTORED)));
         List<String> keys = node.settings().differences(files).stream()
                 .filter(key -> drift.isEmpty() || !Drift.concerns(key))
                 .toList();
         if (!keys.isEmpty()) {
             // With another path pending, a renewal would write to one place and the member read from another.
             boolean movesFiles = keys.stream().anyMatch(key -> key.matches(".*(cert|key|ca)-file"));
-            sink.accept(new Finding(
+            (movesFiles ? report : ofRestart)
+                    .error(
                             FindingId.CONFIG_PENDING,
-                            Finding.Severity.ERROR,
-                            node.name(),
                             files.where(keys.get(0), node.where(keys.get(0))),
                             "The files give " + String.join(", ", keys) + " another value than the running process has"
                                     + values(node, keys) + ".",
-                            remedy)
-                    .mattering(movesFiles ? Matters.ALWAYS : Matters.TO_A_RESTART));
+                            remedy);
         }
         for (String path : node.settings().tlsPaths()) {
             String source = node.deployment().hostPath(path);
@@ -141,9 +124,7 @@ final class ConfigCheck implements Check {
                 && !node.files()
                         .get(node.runtime().process().orElseThrow().configCopy())
                         .isFile()) {
-            boolean lostTls = node.member()
-                            .filter(member -> member.peerUrls().stream().anyMatch(Url::secure))
-                            .isPresent()
+            boolean lostTls = node.registered().stream().anyMatch(Url::secure)
                     && files.listeners(Side.PEER).stream().noneMatch(Url::secure);
             (lostTls ? report : ofRestart)
                     .error(
@@ -156,14 +137,24 @@ final class ConfigCheck implements Check {
         }
     }
 
+    private static void lostTls(Node node, Drift lost, Report report) {
+        Settings files = node.deployment().settings();
+        Optional<String> key =
+                lost.running().keySet().stream().filter(files::has).findFirst();
+        String where = key.isPresent()
+                ? files.where(key.get(), "")
+                : node.deployment().definition().orElse(node.location().host());
+        report.error(
+                FindingId.CONFIG_PENDING,
+                where,
+                lost.describe(),
+                "Do not restart it. etcdtls migrate puts the settings back, with no restart. Then correct whatever wrote the files.");
+    }
+
     /** /proc does not show what a config file held, so only its time can tell. */
     static boolean configFileChanged(Node node) {
-        Settings files = node.deployment().settings();
-        return files.has("config-file")
-                && node.runtime()
-                        .process()
-                        .filter(process ->
-                                process.predates(node.files().get(process.hostPath(files.value("config-file")))))
-                        .isPresent();
+        String config = node.deployment().settings().value("config-file");
+        Optional<EtcdProcess> process = node.runtime().process();
+        return !config.isEmpty() && process.isPresent() && process.get().predates(node.fileSeenAt(config));
     }
 }

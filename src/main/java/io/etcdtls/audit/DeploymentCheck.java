@@ -11,43 +11,40 @@ import io.etcdtls.pki.Credentials;
 import io.etcdtls.survey.AutoTls;
 import io.etcdtls.survey.Node;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Can we prove that our edits would reach etcd, and restart it? Where not, this says what to change by hand. */
-final class DeploymentCheck implements Check {
+final class DeploymentCheck implements Check.PerHost {
     @Override
-    public void run(Outlook outlook, Consumer<Finding> sink) {
-        for (Node node : outlook.survey().nodes().stream()
-                .filter(node -> node.problem().isEmpty() && !node.hidden())
-                .toList()) {
-            Report report = new Report(node.name(), sink);
-            if (!node.readable()) {
-                if (node.deployment().problems().isEmpty()) {
-                    report.error(
-                            FindingId.DEPLOYMENT_UNSUPPORTED,
-                            node.location().host(),
-                            "Nothing that starts etcd was found here.",
-                            "A copy of a host needs its systemd units, static pod manifests, init scripts or supervisord's files, and the files that they name.");
-                }
-                continue;
-            }
-            if (node.settings().has(Settings.HTTP_LISTENERS)
-                    && outlook.toSecure(node, Side.CLIENT)
-                    && outlook.survey().lacksTls(node, Side.CLIENT)) {
-                report.errorIf(
-                        outlook.wanted().isPresent(),
+    public void run(Outlook outlook, Node node, Report report) {
+        if (node.problem().isPresent() || node.hidden()) {
+            return;
+        }
+        if (!node.readable()) {
+            if (node.deployment().problems().isEmpty()) {
+                report.error(
                         FindingId.DEPLOYMENT_UNSUPPORTED,
-                        node.where(Settings.HTTP_LISTENERS),
-                        "With listen-client-http-urls, the client port cannot serve http and https together.",
-                        "Remove that setting for the migration, or set \"only: peers\" in the plan.");
+                        node.location().host(),
+                        "Nothing that starts etcd was found here.",
+                        "A copy of a host needs its systemd units, static pod manifests, init scripts or supervisord's files, and the files that they name.");
             }
-            if (outlook.wanted().isEmpty()
-                    || Arrays.stream(Side.values()).anyMatch(side -> outlook.toSecure(node, side))) {
-                tryEdit(outlook, node, report);
-            }
+            return;
+        }
+        if (node.settings().has(Settings.HTTP_LISTENERS)
+                && outlook.toSecure(node, Side.CLIENT)
+                && outlook.survey().lacksTls(node, Side.CLIENT)) {
+            report.errorIf(
+                    outlook.wanted().isPresent(),
+                    FindingId.DEPLOYMENT_UNSUPPORTED,
+                    node.where(Settings.HTTP_LISTENERS),
+                    "With listen-client-http-urls, the client port cannot serve http and https together.",
+                    "Remove that setting for the migration, or set \"only: peers\" in the plan.");
+        }
+        if (outlook.wanted().isEmpty() || Arrays.stream(Side.values()).anyMatch(side -> outlook.toSecure(node, side))) {
+            tryEdit(outlook, node, report);
         }
     }
 
@@ -57,12 +54,13 @@ final class DeploymentCheck implements Check {
                 outlook.wanted().map(wanted -> wanted.terms().tlsFolder()).orElse(""));
         for (Side side : Side.values()) {
             if (outlook.toSecure(node, side)) {
-                Stream.of(side.listen(), side.advertise())
-                        .forEach(key -> changes.put(
-                                key,
-                                Url.join(node.settings().urls(key).stream()
-                                        .map(Url::https)
-                                        .toList())));
+                for (String key : List.of(side.listen(), side.advertise())) {
+                    changes.put(
+                            key,
+                            Url.join(node.settings().urls(key).stream()
+                                    .map(Url::https)
+                                    .toList()));
+                }
                 Stream.of(side.certFile(), side.keyFile(), side.caFile())
                         .forEach(key -> changes.put(key, editor.folder() + "/" + key.replace("-file", ".pem")));
                 // Files that are on the host already stay where they are.

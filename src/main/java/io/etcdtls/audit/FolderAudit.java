@@ -23,15 +23,14 @@ public final class FolderAudit {
 
     public static Audit of(CertificateFolder folder, Instant now) {
         List<Finding> findings = new ArrayList<>();
+        Report whole = new Report("", findings::add);
         List<String> names = folder.leafNames();
         if (names.isEmpty()) {
-            findings.add(new Finding(
+            whole.error(
                     FindingId.CERT_MISSING,
-                    Finding.Severity.ERROR,
-                    "",
                     folder.folder().toString(),
                     "This folder holds no certificate.",
-                    "It needs ca.pem, and NAME.pem with NAME-key.pem for each member."));
+                    "It needs ca.pem, and NAME.pem with NAME-key.pem for each member.");
         }
         Map<Certificate, String> owners = new HashMap<>();
         for (String name : names) {
@@ -40,25 +39,22 @@ public final class FolderAudit {
             // An application's certificate has no SAN and cannot serve. Anything else is taken for a member's.
             boolean client = name.equals("client")
                     || Application.named(folder, name).askedForAsClient(folder)
-                    || (!ownPeerPair
-                            && server.judgeable().chain().stream()
-                                    .limit(1)
-                                    .anyMatch(leaf -> leaf.names().isEmpty() && !leaf.allows(Usage.SERVER)));
-            Check.Report report = new Check.Report(client ? "" : name, findings::add);
+                    || (!ownPeerPair && cannotServe(server.judgeable().chain()));
+            Report report = client ? whole : whole.about(name);
             for (Side side : client ? List.of(Side.CLIENT) : List.of(Side.values())) {
                 Credentials credentials = folder.credentials(name, side);
-                credentials.defects().forEach(defect -> report.defect(true, defect, ""));
+                report.defects(credentials.defects(), "");
                 if (credentials.judgeable().chain().isEmpty()
                         || credentials.authorities().isEmpty()) {
                     continue;
                 }
                 String where = credentials.pair().orElseThrow().certificate().where();
                 Certificate leaf = credentials.chain().get(0);
-                new Verifier(credentials.authorities(), now, GoRelease.NEWEST)
-                        .judge(where, credentials.chain(), client ? Set.of(Usage.CLIENT) : Set.of(Usage.values()))
-                        .forEach(defect -> report.defect(true, defect, ""));
+                Verifier verifier = new Verifier(credentials.authorities(), now, GoRelease.NEWEST);
+                Set<Usage> usages = client ? Set.of(Usage.CLIENT) : Set.of(Usage.values());
+                report.defects(verifier.judge(where, credentials.chain(), usages), "");
                 if (!client) {
-                    WideTrustCheck.judge(credentials, new Check.Report("", findings::add));
+                    WideTrustCheck.judge(credentials, whole);
                 }
                 if (!client && leaf.names().isEmpty()) {
                     report.error(
@@ -85,5 +81,11 @@ public final class FolderAudit {
             }
         }
         return new Audit(findings);
+    }
+
+    private static boolean cannotServe(List<Certificate> chain) {
+        return !chain.isEmpty()
+                && chain.get(0).names().isEmpty()
+                && !chain.get(0).allows(Usage.SERVER);
     }
 }

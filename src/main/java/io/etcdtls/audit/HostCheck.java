@@ -2,7 +2,6 @@ package io.etcdtls.audit;
 
 import io.etcdtls.cluster.Feature;
 import io.etcdtls.survey.Node;
-import java.util.function.Consumer;
 
 /** Could each host be examined, and has it what a run needs? */
 final class HostCheck implements Check {
@@ -11,9 +10,9 @@ final class HostCheck implements Check {
     private static final long COMFORTABLE_FREE_BYTES = 128L << 20;
 
     @Override
-    public void run(Outlook outlook, Consumer<Finding> sink) {
+    public void run(Outlook outlook, Report cluster) {
         for (Node node : outlook.survey().nodes()) {
-            Report report = new Report(node.name(), sink);
+            Report report = cluster.about(node.name());
             node.problem()
                     .ifPresent(problem -> report.error(
                             FindingId.HOST_UNREACHABLE, problem.where(), problem.problem(), problem.remedy()));
@@ -53,13 +52,12 @@ final class HostCheck implements Check {
         outlook.survey()
                 .rights()
                 .filter(rights -> !rights.sufficient())
-                .ifPresent(rights -> new Report("", sink)
-                        .errorIf(
-                                outlook.wanted().isPresent(),
-                                FindingId.ETCD_RIGHTS,
-                                "RBAC",
-                                "Changing membership and taking a snapshot need the root role, and etcd answered: "
-                                        + rights.detail() + ".",
-                                "Pass --user and --password-file for a user with the root role."));
+                .ifPresent(rights -> cluster.errorIf(
+                        outlook.wanted().isPresent(),
+                        FindingId.ETCD_RIGHTS,
+                        "RBAC",
+                        "Changing membership and taking a snapshot need the root role, and etcd answered: "
+                                + rights.detail() + ".",
+                        "Pass --user and --password-file for a user with the root role."));
     }
 }

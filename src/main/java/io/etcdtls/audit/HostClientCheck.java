@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Can the API servers and gRPC proxies on a member's host get in, and will the pairs that kubeadm keeps there do? */
 final class HostClientCheck implements Check.PerNode {
@@ -54,12 +55,8 @@ final class HostClientCheck implements Check.PerNode {
                 shown.ifPresent(file -> {
                     judged.add(file.certificates());
                     // A copy of a host may leave out what is not etcd's.
-                    certificate(
-                            node,
-                            file,
-                            blocking && (file.present() || outlook.survey().live()),
-                            program.label() + " shows it to etcd.",
-                            report);
+                    boolean certain = file.present() || outlook.survey().live();
+                    certificate(node, file, blocking && certain, program.label() + " shows it to etcd.", report);
                 });
             }
         }
@@ -71,11 +68,10 @@ final class HostClientCheck implements Check.PerNode {
     }
 
     private static boolean leadsTo(Node node, Url url) {
-        return node.publicUrls(Side.CLIENT).stream()
+        List<Url> listeners = node.settings().listeners(Side.CLIENT);
+        return Stream.concat(node.publicUrls(Side.CLIENT).stream(), listeners.stream())
                         .anyMatch(own -> own.authority().equals(url.authority()))
-                || node.settings().listeners(Side.CLIENT).stream()
-                        .anyMatch(
-                                own -> own.authority().equals(url.authority()) || (url.loopback() && own.covers(url)));
+                || (url.loopback() && listeners.stream().anyMatch(own -> own.covers(url)));
     }
 
     private static void commonName(PemFile file, boolean blocking, Report report) {
@@ -92,7 +88,7 @@ final class HostClientCheck implements Check.PerNode {
     }
 
     private static void overTls(Node node, ClientProgram program, boolean blocking, Report report) {
-        if (program.certificate().isEmpty() && demands(node)) {
+        if (program.certificate().isEmpty() && node.demandsCertificate(Side.CLIENT)) {
             report.errorIf(
                     blocking,
                     FindingId.CERT_MISSING,
@@ -114,12 +110,8 @@ final class HostClientCheck implements Check.PerNode {
                         "Add etcd's CA to it, and restart that program."));
     }
 
-    private static boolean demands(Node node) {
-        return node.demandsCertificate(Side.CLIENT);
-    }
-
     private static void certificate(Node node, PemFile file, boolean blocking, String use, Report report) {
-        if (!demands(node) || file.where().contains(SourceText.UNKNOWN)) {
+        if (!node.demandsCertificate(Side.CLIENT) || file.where().contains(SourceText.UNKNOWN)) {
             return;
         }
         Pair pair = new Pair(file, PemFile.unseen(file.where()));

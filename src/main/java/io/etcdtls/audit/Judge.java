@@ -29,9 +29,6 @@ public record Judge(
         boolean endsWithTls,
         Cure cure,
         Optional<String> stranded) {
-    public Judge(Set<String> restarted, Set<String> restored, Set<String> joiners, boolean endsWithTls, Cure cure) {
-        this(restarted, restored, joiners, endsWithTls, cure, Optional.empty());
-    }
 
     /**
      * The judge of a new run.
@@ -64,7 +61,7 @@ public record Judge(
 
     /** For the steps that are left of a recorded run. */
     public static Judge takingUp(List<Step> steps) {
-        return new Judge(restarted(steps), Set.of(), Set.of(), true, Cure.TAKING_UP);
+        return new Judge(restarted(steps), Set.of(), Set.of(), true, Cure.TAKING_UP, Optional.empty());
     }
 
     private static Set<String> restarted(List<Step> steps) {

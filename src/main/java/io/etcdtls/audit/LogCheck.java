@@ -107,7 +107,7 @@ final class LogCheck implements Check.PerNode {
      */
     private static List<String> stillTrue(Survey survey, Node node) {
         List<Link> links = survey.links().stream()
-                .filter(link -> link.from().equals(node.name()) || link.to().equals(node.name()))
+                .filter(link -> link.touches(node.name()))
                 .toList();
         if (links.isEmpty() || !links.stream().allMatch(Link::works)) {
             return node.facts().log();

@@ -9,48 +9,50 @@ import io.etcdtls.deployment.Settings;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.survey.Node;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Is each member one distinct, started part of this cluster? */
 final class MembershipCheck implements Check {
     @Override
-    public void run(Outlook outlook, Consumer<Finding> sink) {
-        outlook.survey().membership().ifPresent(membership -> registered(outlook, membership, sink));
+    public void run(Outlook outlook, Report cluster) {
+        outlook.survey().membership().ifPresent(membership -> registered(outlook, membership, cluster));
         Map<String, Node> owners = new HashMap<>();
         for (Node node : outlook.survey().readable()) {
-            Report report = new Report(node.name(), sink);
-            Stream.concat(
-                            Stream.of("the name " + node.settings().name()),
-                            node.publicUrls(Side.PEER).stream().map(url -> "the peer address " + url.authority()))
-                    .distinct()
-                    .filter(claim -> !claim.contains(SourceText.UNKNOWN))
-                    .forEach(claim -> {
-                        Node first = owners.putIfAbsent(claim, node);
-                        if (first != null) {
-                            report.with(first.name())
-                                    .error(
-                                            FindingId.MEMBER_DUPLICATE,
-                                            node.where(claim.startsWith("the name") ? "name" : Side.PEER.advertise()),
-                                            "The etcd on " + node.location().host() + " has " + claim
-                                                    + ", and so has the one on "
-                                                    + first.location().host() + ".",
-                                            "Give each member its own name and peer URL.");
-                        }
-                    });
+            Report report = cluster.about(node.name());
+            for (String claim : claims(node)) {
+                Node first = owners.putIfAbsent(claim, node);
+                if (first != null) {
+                    Report ofBoth = report.with(first.name());
+                    ofBoth.error(
+                            FindingId.MEMBER_DUPLICATE,
+                            node.where(claim.startsWith("the name") ? "name" : Side.PEER.advertise()),
+                            "The etcd on " + node.location().host() + " has " + claim + ", and so has the one on "
+                                    + first.location().host() + ".",
+                            "Give each member its own name and peer URL.");
+                }
+            }
             bootstrap(node, report);
         }
     }
 
-    private static void registered(Outlook outlook, Membership membership, Consumer<Finding> sink) {
+    /** What no other member may have. */
+    private static List<String> claims(Node node) {
+        Stream<String> addresses =
+                node.publicUrls(Side.PEER).stream().map(url -> "the peer address " + url.authority());
+        return Stream.concat(Stream.of("the name " + node.settings().name()), addresses)
+                .distinct()
+                .filter(claim -> !claim.contains(SourceText.UNKNOWN))
+                .toList();
+    }
+
+    private static void registered(Outlook outlook, Membership membership, Report cluster) {
         for (Member member : membership.members()) {
-            Report report = new Report(member.label(), sink);
-            Optional<Node> node = outlook.survey().nodes().stream()
-                    .filter(seen -> seen.member().equals(Optional.of(member)))
-                    .findFirst();
+            Report report = cluster.about(member.label());
+            Optional<Node> node = outlook.survey().node(member);
             if (!member.started()) {
                 report.error(
                         FindingId.MEMBER_UNSTARTED,
@@ -65,11 +67,12 @@ final class MembershipCheck implements Check {
                         "The cluster has this member, and the plan does not.",
                         "Write the plan again with etcdtls plan.");
             }
-            boolean moves = outlook.wanted()
-                    .map(wanted -> node.filter(seen ->
-                                    !Url.same(member.peerUrls(), wanted.to(seen).registered()))
-                            .isPresent())
-                    .orElse(member.peerUrls().stream().anyMatch(Url::plain));
+            boolean moves = outlook.wanted().isEmpty()
+                    ? member.peerUrls().stream().anyMatch(Url::plain)
+                    : node.isPresent()
+                            && !Url.same(
+                                    member.peerUrls(),
+                                    outlook.wanted().get().to(node.get()).registered());
             // Whichever member takes the update decides, and every member applies it.
             if (member.learner()
                     && moves
@@ -83,12 +86,9 @@ final class MembershipCheck implements Check {
             }
         }
         for (Node node : outlook.survey().readable()) {
-            if (node.member().isEmpty()
-                    || node.health()
-                            .membership()
-                            .filter(own -> !own.clusterId().equals(membership.clusterId()))
-                            .isPresent()) {
-                new Report(node.name(), sink)
+            String own = node.health().membership().orElse(membership).clusterId();
+            if (node.member().isEmpty() || !own.equals(membership.clusterId())) {
+                cluster.about(node.name())
                         .error(
                                 FindingId.MEMBER_FOREIGN,
                                 node.location().host(),

@@ -8,10 +8,9 @@ import io.etcdtls.survey.Node;
 import java.util.List;
 
 /** Compares a certificate's SANs with the URLs that lead to it. */
-final class Names {
-    private Names() {}
+record Names(Node node, Pair pair, Report report) {
 
-    static void check(Node node, Pair pair, List<Url> urls, boolean blocking, String consequence, Check.Report report) {
+    void require(List<Url> urls, boolean blocking, String consequence) {
         Certificate leaf = pair.leaf().orElseThrow();
         List<String> missing = urls.stream()
                 .filter(url -> url.network() && !url.wildcard())

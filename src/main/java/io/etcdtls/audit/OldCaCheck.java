@@ -5,29 +5,25 @@ import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.survey.Node;
 import io.etcdtls.tls.Wanted;
-import java.util.Arrays;
 import java.util.List;
-import java.util.function.Consumer;
 
 /** Is a change of CA only half done? Until the old CA is dropped, whoever holds a certificate from it still gets in. */
-final class OldCaCheck implements Check {
+final class OldCaCheck implements Check.PerNode {
     @Override
-    public void run(Outlook outlook, Consumer<Finding> sink) {
-        outlook.wanted()
-                .ifPresent(
-                        wanted -> outlook.survey().readable().stream()
-                                .filter(wanted.supply()::issued)
-                                .flatMap(node -> Arrays.stream(Side.values())
-                                        .flatMap(side -> others(wanted, node, side).stream()))
-                                .map(Certificate::subject)
-                                .distinct()
-                                .forEach(
-                                        subject -> new Report("", sink)
-                                                .warning(
-                                                        FindingId.CA_OLD_TRUSTED,
-                                                        subject,
-                                                        "The members still trust this CA beside the plan's, so every certificate from it gets in.",
-                                                        "Once every client has the plan's CA and a pair from it, run rotate with --drop-old-ca.")));
+    public void run(Outlook outlook, Node node, Report report) {
+        if (outlook.wanted().isEmpty() || !outlook.wanted().get().supply().issued(node)) {
+            return;
+        }
+        for (Side side : Side.values()) {
+            for (Certificate authority : others(outlook.wanted().get(), node, side)) {
+                report.cluster()
+                        .warning(
+                                FindingId.CA_OLD_TRUSTED,
+                                authority.subject(),
+                                "The members still trust this CA beside the plan's, so every certificate from it gets in.",
+                                "Once every client has the plan's CA and a pair from it, run rotate with --drop-old-ca.");
+            }
+        }
     }
 
     /** Only a file that a rotation writes counts. Another CA in the operator's own file may be there for clients. */

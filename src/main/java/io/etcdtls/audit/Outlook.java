@@ -24,17 +24,16 @@ public record Outlook(Survey survey, Optional<Wanted> wanted) {
 
     /** The same outlook, in which each member that is to get other settings is as it would start with them. */
     Outlook asStarted() {
-        return wanted.map(end -> new Outlook(
-                        survey.with(survey.nodes().stream()
-                                .map(node -> node.readable()
-                                                && !end.from(node)
-                                                        .policy()
-                                                        .equals(end.to(node).policy())
-                                        ? Planner.atTheEnd(node, end)
-                                        : node)
-                                .toList()),
-                        wanted))
-                .orElse(this);
+        if (wanted.isEmpty()) {
+            return this;
+        }
+        List<Node> started = survey.nodes().stream()
+                .map(node ->
+                        node.readable() && !wanted.get().from(node).policy().equals(policy(node))
+                                ? Planner.atTheEnd(node, wanted.get())
+                                : node)
+                .toList();
+        return new Outlook(survey.with(started), wanted);
     }
 
     /** The credentials that a port has to work with at the end. */
@@ -57,6 +56,12 @@ public record Outlook(Survey survey, Optional<Wanted> wanted) {
     /** The TLS and metrics settings that a member has at the end. */
     Policy policy(Node node) {
         return wanted.map(end -> end.to(node).policy()).orElseGet(() -> Policy.of(node, node.settings()));
+    }
+
+    /** The TLS and metrics settings that get another value. An empty one is removed. */
+    Map<String, String> changes(Node node) {
+        return wanted.map(end -> end.from(node).policy().changesTo(policy(node)))
+                .orElse(Map.of());
     }
 
     /** The URLs by which others reach this port, at the address that the member has at the end. */

@@ -29,7 +29,7 @@ public final class OwnEditRules {
     public static List<Finding> forbidden(List<NextStart> starts, Goal goal) {
         List<Finding> findings = new ArrayList<>();
         for (NextStart start : starts) {
-            Check.Report report = new Check.Report(start.now().name(), findings::add);
+            Report report = new Report(start.now().name(), findings::add);
             identity(start, report);
             Drift.of(start.now())
                     .ifPresent(
@@ -45,7 +45,7 @@ public final class OwnEditRules {
         return findings;
     }
 
-    private static void identity(NextStart start, Check.Report report) {
+    private static void identity(NextStart start, Report report) {
         Settings now = start.now().settings();
         Settings next = start.node().settings();
         for (String key : now.differences(next)) {
@@ -71,7 +71,7 @@ public final class OwnEditRules {
     }
 
     /** With no process to compare its files with, the plan and the other members say whom it may let in. */
-    private static void staysClosed(Node node, List<NextStart> starts, Goal goal, Check.Report report) {
+    private static void staysClosed(Node node, List<NextStart> starts, Goal goal, Report report) {
         List<Node> known = starts.stream()
                 .filter(NextStart::comparable)
                 .map(NextStart::now)
@@ -146,7 +146,7 @@ public final class OwnEditRules {
                 .min(Comparator.naturalOrder());
         List<Finding> findings = new ArrayList<>();
         for (NextStart start : starts) {
-            Check.Report report = new Check.Report(start.now().name(), findings::add);
+            Report report = new Report(start.now().name(), findings::add);
             start.silentBinary()
                     .ifPresent(path -> report.error(
                             FindingId.VERSION_UNSUPPORTED,

@@ -2,7 +2,6 @@ package io.etcdtls.audit;
 
 import io.etcdtls.cluster.Addresses;
 import io.etcdtls.cluster.Feature;
-import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.SourceText;
@@ -19,55 +18,39 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Will every other member accept this one, both as a listener and as a caller? */
-final class PeerCertificateCheck implements Check {
+final class PeerCertificateCheck implements Check.PerNode {
     private static final String SRV = "discovery-srv";
 
     /** A peer's trust, and the usages that it would ask for. */
     private record Judge(Verifier verifier, Set<Usage> usages, String remark) {}
 
     @Override
-    public void run(Outlook outlook, Consumer<Finding> sink) {
-        for (Node node : outlook.survey().readable()) {
-            Report report = new Report(node.name(), sink);
-            Credentials credentials = outlook.credentials(node, Side.PEER);
-            Credentials given = outlook.given(node, Side.PEER);
-            given.defects().forEach(defect -> report.defect(true, defect, ""));
-            Optional<Pair> dialPair = node.runtime()
-                    .peerDialPair()
-                    // Nobody judges a self-made pair.
-                    .filter(pair -> !AutoTls.applies(node.settings(), Side.PEER))
-                    .filter(pair ->
-                            given.pair().equals(node.credentials(Side.PEER).pair()));
-            dialPair.ifPresent(pair -> pair.defects().forEach(defect -> report.defect(true, defect, "")));
-            Optional<Pair> dialling = dialPair.map(Pair::judgeable);
-            List<Judge> judges = judges(outlook, node);
-            credentials.pair().filter(pair -> pair.leaf().isPresent()).ifPresent(pair -> {
-                judge(
-                        node,
-                        pair,
-                        node.proxy()
-                                ? Set.of(Usage.CLIENT)
-                                : dialling.isPresent() ? Set.of(Usage.SERVER) : Set.of(Usage.values()),
-                        judges,
-                        report);
-                Names.check(
-                        node,
-                        pair,
-                        outlook.publicUrls(node, Side.PEER),
-                        true,
-                        "Peers that dial it would refuse it.",
-                        report);
-                srvDomain(outlook, node, pair, report);
-            });
-            dialling.filter(pair -> pair.leaf().isPresent())
-                    .ifPresent(pair -> judge(node, pair, Set.of(Usage.CLIENT), judges, report));
-            sources(outlook, node, dialling.or(credentials::pair), report);
-        }
+    public void run(Outlook outlook, Node node, Report report) {
+        Credentials credentials = outlook.credentials(node, Side.PEER);
+        Credentials given = outlook.given(node, Side.PEER);
+        report.defects(given.defects(), "");
+        Optional<Pair> dialPair = node.runtime()
+                .peerDialPair()
+                // Nobody judges a self-made pair.
+                .filter(pair -> !AutoTls.applies(node.settings(), Side.PEER))
+                .filter(pair -> given.pair().equals(node.credentials(Side.PEER).pair()));
+        dialPair.ifPresent(pair -> report.defects(pair.defects(), ""));
+        Optional<Pair> dialling = dialPair.map(Pair::judgeable);
+        List<Judge> judges = judges(outlook, node);
+        credentials.pair().filter(pair -> pair.leaf().isPresent()).ifPresent(pair -> {
+            Set<Usage> asMember = dialling.isPresent() ? Set.of(Usage.SERVER) : Set.of(Usage.values());
+            judge(node, pair, node.proxy() ? Set.of(Usage.CLIENT) : asMember, judges, report);
+            Names names = new Names(node, pair, report);
+            names.require(outlook.publicUrls(node, Side.PEER), true, "Peers that dial it would refuse it.");
+            srvDomain(outlook, node, names);
+        });
+        dialling.filter(pair -> pair.leaf().isPresent())
+                .ifPresent(pair -> judge(node, pair, Set.of(Usage.CLIENT), judges, report));
+        sources(outlook, node, dialling.or(credentials::pair), report);
     }
 
     /** Members mostly share CAs and a clock, so each distinct verdict is asked for once. */
@@ -76,28 +59,27 @@ final class PeerCertificateCheck implements Check {
         for (Node other : outlook.survey().readable()) {
             boolean itself = other.location().equals(node.location());
             // Copies may come from many clusters, so only the members that this one lists have a say.
-            if (!outlook.survey().live()
-                    && !itself
-                    && !sameDomain(node, other)
-                    && !(node.settings().initialCluster().containsKey(other.name())
-                            && other.settings()
-                                    .value("initial-cluster")
-                                    .equals(node.settings().value("initial-cluster")))) {
+            if (!outlook.survey().live() && !itself && !sameDomain(node, other) && !lists(node, other)) {
                 continue;
             }
             Credentials future = outlook.credentials(other, Side.PEER);
             if (!future.authorities().isEmpty()) {
                 judges.add(new Judge(other.verifier(future.authorities()), Set.of(Usage.values()), ""));
             } else if (future.trust().isEmpty() && !itself && !outlook.toSecure(other, Side.PEER)) {
+                Set<Usage> usages = asksForCertificate(outlook, other) ? Set.of(Usage.values()) : Set.of(Usage.SERVER);
+                String remark = other.name() + " has no peer CA file, so it trusts only its system's store.";
                 other.runtime()
                         .systemCas()
-                        .ifPresent(store -> judges.add(new Judge(
-                                other.verifier(store),
-                                asksForCertificate(outlook, other) ? Set.of(Usage.values()) : Set.of(Usage.SERVER),
-                                other.name() + " has no peer CA file, so it trusts only its system's store.")));
+                        .ifPresent(store -> judges.add(new Judge(other.verifier(store), usages, remark)));
             }
         }
         return judges.stream().distinct().toList();
+    }
+
+    private static boolean lists(Node node, Node other) {
+        String members = node.settings().value("initial-cluster");
+        return members.equals(other.settings().value("initial-cluster"))
+                && node.settings().initialCluster().containsKey(other.name());
     }
 
     private static boolean sameDomain(Node node, Node other) {
@@ -106,7 +88,7 @@ final class PeerCertificateCheck implements Check {
     }
 
     /** A member with no peer CA file that finds its peers in DNS checks them for the domain, and not for their own names. */
-    private static void srvDomain(Outlook outlook, Node node, Pair pair, Report report) {
+    private static void srvDomain(Outlook outlook, Node node, Names names) {
         List<Node> askers = outlook.survey().readable().stream()
                 .filter(other -> sameDomain(node, other) && other.has(Feature.ASKS_PEERS_FOR_THE_SRV_DOMAIN))
                 .filter(other -> other.has(Feature.TRUSTED_CA_FILE_SPARES_THE_SRV_DOMAIN)
@@ -117,13 +99,10 @@ final class PeerCertificateCheck implements Check {
         if (!askers.isEmpty()
                 && !domain.contains(SourceText.UNKNOWN)
                 && node.publicUrls(Side.PEER).stream().anyMatch(Url::secure)) {
-            Names.check(
-                    node,
-                    pair,
+            names.require(
                     List.of(new Url("https", domain, 0)),
                     askers.stream().anyMatch(other -> StartupCheck.startsEmpty(outlook, other)),
-                    "A peer that starts with no data looks for the domain of " + SRV + " in it, and would refuse it.",
-                    report);
+                    "A peer that starts with no data looks for the domain of " + SRV + " in it, and would refuse it.");
         }
     }
 
@@ -151,15 +130,10 @@ final class PeerCertificateCheck implements Check {
     }
 
     private static void report(Node node, Defect defect, String remark, Report report) {
-        report.defect(
-                true,
-                defect,
-                defect.kind() == Defect.Kind.USAGE
-                        ? node.proxy()
-                                ? "This proxy dials the members with it, and they would reject it."
-                                : node.name()
-                                        + " both listens for its peers and dials them with it, and they would reject it."
-                        : remark);
+        String use = node.proxy()
+                ? "This proxy dials the members with it"
+                : node.name() + " both listens for its peers and dials them with it";
+        report.defect(true, defect, defect.kind() == Defect.Kind.USAGE ? use + ", and they would reject it." : remark);
     }
 
     private static void sources(Outlook outlook, Node node, Optional<Pair> pair, Report report) {
@@ -172,7 +146,7 @@ final class PeerCertificateCheck implements Check {
             if (!checks || peer.location().equals(node.location())) {
                 continue;
             }
-            for (Url url : peer.member().map(Member::peerUrls).orElse(List.of())) {
+            for (Url url : peer.registered()) {
                 String source = node.facts().sources().get(url.host());
                 if (source == null) {
                     leaf.ifPresent(present -> report.info(

@@ -15,8 +15,8 @@ final class PlaintextCheck implements Check.PerNode {
         for (Side side : node.proxy() ? List.of(Side.CLIENT) : List.of(Side.values())) {
             List<Url> plain =
                     settings.allListeners(side).stream().filter(Url::plain).toList();
-            boolean secure = settings.listeners(side).stream().anyMatch(Url::secure);
-            boolean demands = settings.demandsCertificate(side, node.release());
+            boolean secure = node.servesTls(side);
+            boolean demands = node.demandsCertificate(side);
             if (!plain.isEmpty()) {
                 report.warning(
                         FindingId.PLAINTEXT_OPEN,

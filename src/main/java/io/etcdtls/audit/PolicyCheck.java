@@ -22,22 +22,23 @@ import java.util.stream.Stream;
 final class PolicyCheck implements Check.PerNode {
     @Override
     public void run(Outlook outlook, Node node, Report report) {
-        outlook.wanted().ifPresent(wanted -> {
-            Map<String, String> changes =
-                    wanted.from(node).policy().changesTo(wanted.to(node).policy());
-            changes.forEach((key, value) -> effect(node, key, value, report));
-            for (Side side : Side.values()) {
-                Policy.nameRules(side).stream()
-                        .filter(rule -> !changes.getOrDefault(rule, "").isEmpty())
-                        .forEach(rule -> names(outlook, node, wanted.to(node), side, rule, report));
-            }
-            if (!changes.isEmpty() || outlook.joining(node)) {
-                peers(outlook, wanted, node, report);
-            }
-            if (changes.containsKey(Policy.METRICS_URLS)) {
-                metrics(outlook, node, wanted.from(node), wanted.to(node), report);
-            }
-        });
+        if (outlook.wanted().isEmpty()) {
+            return;
+        }
+        Wanted wanted = outlook.wanted().get();
+        Map<String, String> changes = outlook.changes(node);
+        changes.forEach((key, value) -> effect(node, key, value, report));
+        for (Side side : Side.values()) {
+            Policy.nameRules(side).stream()
+                    .filter(rule -> !changes.getOrDefault(rule, "").isEmpty())
+                    .forEach(rule -> names(outlook, node, wanted.to(node), side, rule, report));
+        }
+        if (!changes.isEmpty() || outlook.joining(node)) {
+            peers(outlook, wanted, node, report);
+        }
+        if (changes.containsKey(Policy.METRICS_URLS)) {
+            metrics(outlook, node, wanted.from(node), wanted.to(node), report);
+        }
     }
 
     private static String inPlan(String key) {
@@ -80,9 +81,7 @@ final class PolicyCheck implements Check.PerNode {
         } else if (side == Side.CLIENT && outlook.client().isEmpty()) {
             outlook.credentials(node, side)
                     .pair()
-                    .filter(pair -> pair.leaf()
-                            .filter(leaf -> !end.policy().allows(rule, leaf))
-                            .isPresent())
+                    .filter(pair -> TlsFileCheck.refuses(end.policy(), rule, pair))
                     .ifPresent(pair -> report.error(
                             FindingId.CERT_ALLOWED_NAME,
                             inPlan(rule),
@@ -94,9 +93,9 @@ final class PolicyCheck implements Check.PerNode {
 
     private static void peers(Outlook outlook, Wanted wanted, Node node, Report report) {
         MemberTls end = wanted.to(node);
-        outlook.survey().readable().stream()
-                .filter(other -> end.peer().servesTls() && !other.name().equals(node.name()))
-                .filter(other -> !wanted.to(other).policy().meets(end.policy(), end.peer()))
+        outlook.survey().others(node).stream()
+                .filter(other ->
+                        end.peer().servesTls() && !wanted.to(other).policy().meets(end.policy(), end.peer()))
                 .findFirst()
                 .ifPresent(other -> report.with(other.name())
                         .error(
@@ -128,6 +127,11 @@ final class PolicyCheck implements Check.PerNode {
                 .flatMap(List::stream)
                 .map(Url::port)
                 .collect(Collectors.toSet());
+        Stream<String> hosts =
+                Stream.concat(serving.stream(), end.registered().stream()).map(Url::host);
+        List<String> addresses = Stream.concat(hosts, node.facts().sources().values().stream())
+                .map(Addresses::canonical)
+                .toList();
         for (Url url : wanted.stream()
                 .filter(url -> url.network() && !present.contains(url))
                 .toList()) {
@@ -139,14 +143,7 @@ final class PolicyCheck implements Check.PerNode {
                         where,
                         "Port " + url.port() + " is in use on this host, so it cannot serve " + url + ".",
                         "Choose a port that is free, such as 2381.");
-            } else if (!url.wildcard()
-                    && !url.loopback()
-                    && Stream.concat(
-                                    Stream.concat(serving.stream(), end.registered().stream())
-                                            .map(Url::host),
-                                    node.facts().sources().values().stream())
-                            .map(Addresses::canonical)
-                            .noneMatch(Addresses.canonical(url.host())::equals)) {
+            } else if (!url.wildcard() && !url.loopback() && !addresses.contains(Addresses.canonical(url.host()))) {
                 report.error(
                         FindingId.METRICS_LISTENER,
                         where,

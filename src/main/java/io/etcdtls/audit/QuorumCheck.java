@@ -2,16 +2,15 @@ package io.etcdtls.audit;
 
 import io.etcdtls.cluster.Health;
 import io.etcdtls.survey.Node;
-import java.util.function.Consumer;
 
 /** Can the cluster spare a member? */
 final class QuorumCheck implements Check {
     @Override
-    public void run(Outlook outlook, Consumer<Finding> sink) {
+    public void run(Outlook outlook, Report cluster) {
         if (!outlook.survey().live()) {
             return;
         }
-        Report cluster = new Report("", sink);
+
         long serving = outlook.survey().nodes().stream()
                 .filter(node -> node.health().serving() && node.member().isPresent() && !node.learner())
                 .count();
@@ -25,7 +24,7 @@ final class QuorumCheck implements Check {
                     node.health().unknown() && node.runtime().withoutRoot().isPresent();
             if (node.problem().isEmpty() && !node.health().serving() && !unseen) {
                 String problem = node.health().problem();
-                new Report(node.name(), sink)
+                cluster.about(node.name())
                         .error(
                                 Health.refusesLogin(problem) ? FindingId.ETCD_RIGHTS : FindingId.QUORUM,
                                 node.location().host(),

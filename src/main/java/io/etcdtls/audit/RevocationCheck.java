@@ -8,21 +8,15 @@ import io.etcdtls.pki.Pair;
 import io.etcdtls.pki.RevocationList;
 import io.etcdtls.survey.Node;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Does a member's revocation list shut out a certificate that will be shown to it? */
-final class RevocationCheck implements Check {
+final class RevocationCheck implements Check.PerNode {
     /** A pair, and the member whose finding it is. */
     private record Caller(String member, Pair pair) {}
 
     @Override
-    public void run(Outlook outlook, Consumer<Finding> sink) {
-        outlook.survey().readable().forEach(node -> judge(outlook, node, sink));
-    }
-
-    private static void judge(Outlook outlook, Node node, Consumer<Finding> sink) {
-        Report report = new Report(node.name(), sink);
+    public void run(Outlook outlook, Node node, Report report) {
         for (Side side : Side.values()) {
             String key = Settings.revocationKey(side);
             // etcd opens the list only for a TLS connection.
@@ -50,20 +44,20 @@ final class RevocationCheck implements Check {
             }
             if (side == Side.CLIENT && !list.isEmpty()) {
                 RevocationGaps.of(node, outlook.end(node, side), Finding.Severity.WARNING)
-                        .forEach(sink);
+                        .forEach(report.sink());
             }
             String path = replaced ? "that this run installs" : node.settings().value(key);
-            callers(outlook, node, side)
-                    .forEach(caller -> list.listed(caller.pair)
-                            .ifPresent(serial -> new Report(caller.member, sink)
-                                    .with(node.name())
-                                    .error(
-                                            FindingId.CERT_REVOKED,
-                                            caller.pair.certificate().where(),
-                                            "The revocation list " + path + " (" + key + ") has serial number " + serial
-                                                    + " of this certificate, so " + node.name()
-                                                    + " would reject it. etcd compares the number alone, whichever CA issued it.",
-                                            "Reissue it with another serial number, or correct the list.")));
+            for (Caller caller : callers(outlook, node, side).toList()) {
+                Report ofCaller = report.about(caller.member).with(node.name());
+                list.listed(caller.pair)
+                        .ifPresent(serial -> ofCaller.error(
+                                FindingId.CERT_REVOKED,
+                                caller.pair.certificate().where(),
+                                "The revocation list " + path + " (" + key + ") has serial number " + serial
+                                        + " of this certificate, so " + node.name()
+                                        + " would reject it. etcd compares the number alone, whichever CA issued it.",
+                                "Reissue it with another serial number, or correct the list."));
+            }
         }
     }
 
@@ -106,12 +100,13 @@ final class RevocationCheck implements Check {
                 .filter(peer -> !peer.location().equals(node.location())
                         && (outlook.survey().live()
                                 || node.settings().initialCluster().containsKey(peer.name())))
-                .flatMap(peer -> {
-                    Optional<Pair> future = outlook.credentials(peer, side).pair();
-                    return (future.equals(peer.credentials(side).pair())
-                                    ? peer.runtime().dialPair()
-                                    : future)
-                            .map(pair -> new Caller(peer.name(), pair)).stream();
-                });
+                .flatMap(peer -> dialPair(outlook, peer).map(pair -> new Caller(peer.name(), pair)).stream());
+    }
+
+    private static Optional<Pair> dialPair(Outlook outlook, Node peer) {
+        Optional<Pair> future = outlook.credentials(peer, Side.PEER).pair();
+        return future.equals(peer.credentials(Side.PEER).pair())
+                ? peer.runtime().dialPair()
+                : future;
     }
 }

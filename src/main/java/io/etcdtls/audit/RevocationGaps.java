@@ -16,7 +16,7 @@ public final class RevocationGaps {
 
     public static List<Finding> of(Node node, Port client, Finding.Severity severity) {
         List<Finding> findings = new ArrayList<>();
-        Check.Report report = new Check.Report(node.name(), findings::add);
+        Report report = new Report(node.name(), findings::add);
         String listen = node.where(Side.CLIENT.listen());
         Exposure exposure = Exposure.of(
                 Stream.concat(client.listen().stream(), client.http().stream()).toList());

@@ -17,7 +17,7 @@ final class ServerCertificateCheck implements Check.PerNode {
     @Override
     public void run(Outlook outlook, Node node, Report report) {
         Credentials credentials = outlook.credentials(node, Side.CLIENT);
-        outlook.given(node, Side.CLIENT).defects().forEach(defect -> report.defect(true, defect, ""));
+        report.defects(outlook.given(node, Side.CLIENT).defects(), "");
         if (credentials.chain().isEmpty()) {
             return;
         }
@@ -32,7 +32,7 @@ final class ServerCertificateCheck implements Check.PerNode {
         List<Defect> defects = anchored
                 ? verifier.judge(where, pair.chain(), Set.of(Usage.SERVER))
                 : verifier.judgeAlone(where, pair.chain(), Set.of(Usage.SERVER));
-        defects.forEach(defect -> report.defect(true, defect, ""));
+        report.defects(defects, "");
 
         boolean demands =
                 outlook.wanted().isPresent() ? outlook.demandsCertificate(node) : node.demandsCertificate(Side.CLIENT);
@@ -49,33 +49,20 @@ final class ServerCertificateCheck implements Check.PerNode {
                             "The JSON gateway dials etcd with this certificate, and would stop working."));
         }
 
-        Names.check(
-                node,
-                pair,
-                outlook.wanted().stream()
-                        .flatMap(end -> end.terms().addressing().names().stream())
-                        .map(name -> new Url("https", name, 0))
-                        .toList(),
+        Names names = new Names(node, pair, report);
+        List<String> planned =
+                outlook.wanted().map(end -> end.terms().addressing().names()).orElse(List.of());
+        names.require(
+                planned.stream().map(name -> new Url("https", name, 0)).toList(),
                 outlook.brings(node, Side.CLIENT),
-                "The plan lists that under certificates.names.",
-                report);
-        Names.check(
-                node,
-                pair,
-                outlook.publicUrls(node, Side.CLIENT),
-                true,
-                "Clients that follow the advertised URL would refuse it.",
-                report);
-        Names.check(
-                node,
-                pair,
-                node.settings().listeners(Side.CLIENT).stream()
-                        .filter(url -> (fresh || url.secure())
-                                && node.publicUrls(Side.CLIENT).stream()
-                                        .noneMatch(known -> known.host().equals(url.host())))
-                        .toList(),
-                false,
-                "Clients that use that listener would refuse it.",
-                report);
+                "The plan lists that under certificates.names.");
+        names.require(
+                outlook.publicUrls(node, Side.CLIENT), true, "Clients that follow the advertised URL would refuse it.");
+        List<String> advertised =
+                node.publicUrls(Side.CLIENT).stream().map(Url::host).toList();
+        List<Url> others = node.settings().listeners(Side.CLIENT).stream()
+                .filter(url -> (fresh || url.secure()) && !advertised.contains(url.host()))
+                .toList();
+        names.require(others, false, "Clients that use that listener would refuse it.");
     }
 }

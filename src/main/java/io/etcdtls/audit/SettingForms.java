@@ -16,7 +16,7 @@ import java.util.Optional;
 final class SettingForms {
     private SettingForms() {}
 
-    static void judge(WrittenSetting written, Version version, Check.Report report) {
+    static void judge(WrittenSetting written, Version version, Report report) {
         Setting setting = written.setting();
         Optional<String> form = KnownSettings.form(written.key(), setting.layer(), version);
         if (form.isEmpty()
@@ -146,7 +146,7 @@ final class SettingForms {
         return sound ? Optional.empty() : Optional.of(wanted);
     }
 
-    private static void urls(WrittenSetting written, Version version, Check.Report report) {
+    private static void urls(WrittenSetting written, Version version, Report report) {
         Setting setting = written.setting();
         if (!UrlCheck.parses(written.key(), setting, report)) {
             return;

@@ -21,7 +21,7 @@ final class SettingNames {
 
     private SettingNames() {}
 
-    static void refused(WrittenSetting written, Version release, Check.Report report) {
+    static void refused(WrittenSetting written, Version release, Report report) {
         if (written.setting().layer() == Setting.Layer.FLAG && unknown(written, release)) {
             report.error(
                     removed(written, release) ? FindingId.CONFIG_REMOVED : FindingId.CONFIG_MALFORMED,
@@ -31,7 +31,7 @@ final class SettingNames {
         }
     }
 
-    static void ignored(WrittenSetting written, Version release, Check.Report report) {
+    static void ignored(WrittenSetting written, Version release, Report report) {
         Setting.Layer layer = written.setting().layer();
         // Wrappers keep variables of their own under ETCD_, so only one that looks meant for etcd is reported.
         if (layer != Setting.Layer.FLAG

@@ -5,11 +5,11 @@ import io.etcdtls.survey.Node;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /** Quotes the line with which a member's last start ended, and says what it means. */
-final class StartFailureCheck implements Check {
+final class StartFailureCheck implements Check.PerHost {
+
     private record Meaning(String pattern, String cause, String remedy) {}
 
     private static final String REPLACE =
@@ -89,21 +89,18 @@ final class StartFailureCheck implements Check {
     private static final Duration STARTING = Duration.ofSeconds(10);
 
     @Override
-    public void run(Outlook outlook, Consumer<Finding> sink) {
-        for (Node node : outlook.survey().nodes()) {
-            boolean settled = node.runtime()
-                    .process()
-                    .filter(process -> process.started()
-                            .plus(STARTING)
-                            .isBefore(node.facts().clock()))
-                    .isPresent();
-            if (!node.health().serving() && !settled) {
-                explain(node.name(), node.facts().log(), sink);
-            }
+    public void run(Outlook outlook, Node node, Report report) {
+        boolean settled = node.runtime()
+                .process()
+                .filter(process ->
+                        process.started().plus(STARTING).isBefore(node.facts().clock()))
+                .isPresent();
+        if (!node.health().serving() && !settled) {
+            explain(node.facts().log(), report);
         }
     }
 
-    static void explain(String member, List<String> log, Consumer<Finding> sink) {
+    static void explain(List<String> log, Report report) {
         lastWords(log).map(MemberLog::shorten).ifPresent(line -> {
             Meaning meaning = MEANINGS.stream()
                     .filter(known ->
@@ -111,12 +108,11 @@ final class StartFailureCheck implements Check {
                     .findFirst()
                     .orElse(OTHER);
             // The error is the one about quorum, which a script may have lowered. This is its explanation.
-            new Report(member, sink)
-                    .warning(
-                            FindingId.START_FAILURE,
-                            "its log",
-                            ("etcd ended. " + meaning.cause).strip() + " It logged: " + line,
-                            meaning.remedy);
+            report.warning(
+                    FindingId.START_FAILURE,
+                    "its log",
+                    ("etcd ended. " + meaning.cause()).strip() + " It logged: " + line,
+                    meaning.remedy());
         });
     }
 

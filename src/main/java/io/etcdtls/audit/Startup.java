@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
  * @param proxy whether it starts as a v2 proxy, and so as no member
  * @param place where a finding goes if no setting has a better one
  */
-record Startup(Settings settings, Version version, boolean proxy, String place, Check.Report report) {
+record Startup(Settings settings, Version version, boolean proxy, String place, Report report) {
     boolean has(Feature feature) {
         return version.has(feature);
     }

@@ -8,43 +8,39 @@ import io.etcdtls.deployment.WrittenSetting;
 import io.etcdtls.survey.Node;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Would etcd start with what its files say? The rules are those of its own start-up, release by release. */
-final class StartupCheck implements Check {
+final class StartupCheck implements Check.PerNode {
     private static final List<Version> LINES = Stream.of("3.5", "3.3", "3.7")
             .map(line -> Version.find(line).orElseThrow())
             .toList();
 
     @Override
-    public void run(Outlook outlook, Consumer<Finding> sink) {
-        for (Node node : outlook.survey().readable()) {
-            if (node.deployment().command().isEmpty()) {
-                continue;
-            }
-            List<Version> releases = node.version().map(List::of).orElse(LINES);
-            if (!releases.get(0).has(Feature.SUPPORTED)) {
-                continue;
-            }
-            List<List<Finding>> verdicts = releases.stream()
-                    .map(release -> judge(outlook, node, release))
-                    .toList();
-            for (Finding finding : verdicts.get(0)) {
-                boolean certain = verdicts.stream()
-                        .allMatch(others -> others.stream()
-                                .anyMatch(
-                                        other -> other.error() && other.where().equals(finding.where())));
-                if (!finding.error() || certain) {
-                    sink.accept(finding);
-                } else {
-                    new Report(node.name(), sink)
-                            .warning(
-                                    finding.id(),
-                                    finding.where(),
-                                    finding.message() + " Other releases take it, and this member's is not known.",
-                                    finding.remedy());
-                }
+    public void run(Outlook outlook, Node node, Report report) {
+        if (node.deployment().command().isEmpty()) {
+            return;
+        }
+        List<Version> releases = node.version().map(List::of).orElse(LINES);
+        if (!releases.get(0).has(Feature.SUPPORTED)) {
+            return;
+        }
+        List<List<Finding>> verdicts =
+                releases.stream().map(release -> judge(outlook, node, release)).toList();
+        for (Finding finding : verdicts.get(0)) {
+            Predicate<Finding> samePlace =
+                    other -> other.error() && other.where().equals(finding.where());
+            boolean certain =
+                    verdicts.stream().allMatch(others -> others.stream().anyMatch(samePlace));
+            if (!finding.error() || certain) {
+                report.sink().accept(finding);
+            } else {
+                report.warning(
+                        finding.id(),
+                        finding.where(),
+                        finding.message() + " Other releases take it, and this member's is not known.",
+                        finding.remedy());
             }
         }
     }

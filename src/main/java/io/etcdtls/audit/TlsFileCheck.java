@@ -9,11 +9,8 @@ import io.etcdtls.survey.AutoTls;
 import io.etcdtls.survey.LoadedCas;
 import io.etcdtls.survey.Node;
 import io.etcdtls.tls.Policy;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Can etcd load its TLS files, and do its other TLS settings fit them? */
 final class TlsFileCheck implements Check.PerNode {
@@ -37,23 +34,14 @@ final class TlsFileCheck implements Check.PerNode {
                 node.verifier(future.authorities())
                         .endsSoon(pair.certificate().where(), pair.chain())
                         .ifPresent(defect -> report.defect(false, defect, ""));
-                CipherSuites.judgeFit(
-                        node,
-                        pair,
-                        outlook.brings(node, side)
-                                || outlook.wanted()
-                                        .filter(end -> !end.from(node)
-                                                .policy()
-                                                .value(Policy.SUITES)
-                                                .equals(end.to(node).policy().value(Policy.SUITES)))
-                                        .isPresent(),
-                        report);
+                boolean changed =
+                        outlook.brings(node, side) || outlook.changes(node).containsKey(Policy.SUITES);
+                CipherSuites.judgeFit(node, pair, changed, report);
                 compare(outlook, node, side, pair, report);
             });
             future.trust()
-                    .ifPresent(file -> node.verifier(List.of())
-                            .unreadable(file.where(), file.certificates())
-                            .forEach(defect -> report.defect(true, defect, "etcd will not start with this CA file.")));
+                    .map(file -> node.verifier(List.of()).unreadable(file.where(), file.certificates()))
+                    .ifPresent(defects -> report.defects(defects, "etcd will not start with this CA file."));
             allowedNames(outlook, node, side, report);
             unloadedCas(node, side, report);
         }
@@ -110,56 +98,51 @@ final class TlsFileCheck implements Check.PerNode {
     }
 
     private static void allowedNames(Outlook outlook, Node node, Side side, Report report) {
-        String names = side.label() + "-cert-allowed-cn";
-        if (node.reads(names)
-                && node.reads(side.label() + "-cert-allowed-hostname")
-                && outlook.credentials(node, side).pair().isPresent()) {
+        List<String> rules = Policy.nameRules(side).stream().filter(node::reads).toList();
+        if (rules.size() > 1 && outlook.credentials(node, side).pair().isPresent()) {
             report.error(
                     FindingId.CONFIG_MALFORMED,
-                    node.where(names),
-                    names + " and " + side.label()
-                            + "-cert-allowed-hostname are set together, so etcd will not start with TLS.",
+                    node.where(rules.get(0)),
+                    String.join(" and ", rules) + " are set together, so etcd will not start with TLS.",
                     "Keep only one of the two.");
         }
-        for (String key : Policy.nameRules(side).stream().filter(node::reads).toList()) {
-            Policy policy = Policy.of(node, node.settings());
-            List<Map.Entry<String, Pair>> callers = new ArrayList<>();
+        for (String rule : rules) {
             if (side == Side.CLIENT) {
-                outlook.client().ifPresent(pair -> callers.add(Map.entry(node.name(), pair)));
-                gateway(outlook, node, key, report);
+                gateway(outlook, node, rule, report);
+                outlook.client().ifPresent(pair -> requireName(node, rule, pair, report));
             } else {
-                outlook.survey().readable().stream()
-                        .filter(peer -> outlook.survey().nodes().size() == 1
-                                || !peer.location().equals(node.location()))
-
-                        // The rule holds for the peers that it dials and for those that dial it, which may show another
-                        // pair.
-                        .forEach(peer -> Stream.concat(
-                                        outlook.credentials(peer, side).pair().stream(),
-                                        peer
-                                                .runtime()
-                                                .peerDialPair()
-                                                .filter(pair -> !outlook.brings(peer, side)
-                                                        && !AutoTls.applies(peer.settings(), side))
-                                                .stream())
-                                .forEach(pair -> callers.add(Map.entry(peer.name(), pair))));
+                outlook.survey()
+                        .readable()
+                        .forEach(peer -> peerNames(outlook, node, rule, peer, report.with(peer.name())));
             }
-            callers.stream()
-                    .filter(caller -> caller.getValue()
-                            .leaf()
-                            .filter(leaf -> !policy.allows(key, leaf))
-                            .isPresent())
-                    .forEach(
-                            caller -> report.with(caller.getKey())
-                                    .error(
-                                            FindingId.CERT_ALLOWED_NAME,
-                                            node.where(key),
-                                            key + " admits only " + String.join(" or ", policy.items(key)) + ", which "
-                                                    + caller.getValue()
-                                                            .certificate()
-                                                            .where() + " does not have.",
-                                            "Reissue that certificate with the name, or change the rule under \"settings\" in the plan."));
         }
+    }
+
+    /** The rule holds for the peers that it dials and for those that dial it, which may show another pair. */
+    private static void peerNames(Outlook outlook, Node node, String rule, Node peer, Report report) {
+        if (outlook.survey().nodes().size() > 1 && peer.location().equals(node.location())) {
+            return;
+        }
+        outlook.credentials(peer, Side.PEER).pair().ifPresent(pair -> requireName(node, rule, pair, report));
+        if (!outlook.brings(peer, Side.PEER) && !AutoTls.applies(peer.settings(), Side.PEER)) {
+            peer.runtime().peerDialPair().ifPresent(pair -> requireName(node, rule, pair, report));
+        }
+    }
+
+    private static void requireName(Node node, String rule, Pair pair, Report report) {
+        Policy policy = Policy.of(node, node.settings());
+        if (refuses(policy, rule, pair)) {
+            report.error(
+                    FindingId.CERT_ALLOWED_NAME,
+                    node.where(rule),
+                    rule + " admits only " + String.join(" or ", policy.items(rule)) + ", which "
+                            + pair.certificate().where() + " does not have.",
+                    "Reissue that certificate with the name, or change the rule under \"settings\" in the plan.");
+        }
+    }
+
+    static boolean refuses(Policy policy, String rule, Pair pair) {
+        return pair.leaf().filter(leaf -> !policy.allows(rule, leaf)).isPresent();
     }
 
     /** The gateway holds its own server to the rule too, but verifies no chain, and the rule fails without one. */

@@ -27,16 +27,18 @@ final class UrlCheck implements Check.PerNode {
                 compare(outlook, node, side, listeners, report);
             }
         }
-        node.member()
-                .filter(member -> node.settings().has(Side.PEER.advertise())
-                        && !Url.same(member.peerUrls(), node.settings().urls(Side.PEER.advertise())))
-                .ifPresent(member -> report.warning(
-                        FindingId.URL_SCHEME,
-                        node.where(Side.PEER.advertise()),
-                        "The cluster knows this member as " + Url.join(member.peerUrls()) + ", but it advertises "
-                                + node.settings().value(Side.PEER.advertise())
-                                + ". Only the registered URL counts after the first start.",
-                        "Make the two agree."));
+        String advertise = Side.PEER.advertise();
+        if (node.member().isPresent()
+                && node.settings().has(advertise)
+                && !Url.same(node.registered(), node.settings().urls(advertise))) {
+            report.warning(
+                    FindingId.URL_SCHEME,
+                    node.where(advertise),
+                    "The cluster knows this member as " + Url.join(node.registered()) + ", but it advertises "
+                            + node.settings().value(advertise)
+                            + ". Only the registered URL counts after the first start.",
+                    "Make the two agree.");
+        }
     }
 
     /** Reports a list of URLs that is malformed. */
@@ -97,9 +99,8 @@ final class UrlCheck implements Check.PerNode {
             List<Url> covering =
                     onPort.stream().filter(listener -> listener.covers(url)).toList();
             boolean binding = side == Side.CLIENT
-                    || node.member()
-                            .map(member -> member.peerUrls().contains(url))
-                            .orElse(true);
+                    || node.member().isEmpty()
+                    || node.registered().contains(url);
             if (binding
                     && !onPort.isEmpty()
                     && (covering.isEmpty() ? onPort : covering)

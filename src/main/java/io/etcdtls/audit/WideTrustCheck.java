@@ -10,12 +10,11 @@ import io.etcdtls.survey.Node;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Does a CA file let in more than this cluster's members and clients? etcd accepts every certificate under a CA that it trusts. */
-final class WideTrustCheck implements Check {
+final class WideTrustCheck implements Check.PerNode {
     // Even a rotation on top of another needs only a few.
     private static final int BUNDLE = 10;
     // Go reads a handshake message of up to 64 KB, and a little of that is for other things.
@@ -28,18 +27,16 @@ final class WideTrustCheck implements Check {
             "etcd a CA of its own: etcdtls certs issue makes one, and --certs gives it to plan or rotate.";
 
     @Override
-    public void run(Outlook outlook, Consumer<Finding> sink) {
-        for (Node node : outlook.survey().readable()) {
-            for (Side side : Side.values()) {
-                requireListable(node.credentials(side), outlook.credentials(node, side), new Report("", sink));
-                String allowed = side == Side.PEER ? "peer-cert-allowed-" : "client-cert-allowed-";
-                boolean asksForNone =
-                        side == Side.CLIENT && outlook.brings(node, side) && !outlook.demandsCertificate(node);
-                if (!asksForNone
-                        && !node.settings().has(allowed + "cn")
-                        && !node.settings().has(allowed + "hostname")) {
-                    judge(outlook.credentials(node, side), new Report("", sink));
-                }
+    public void run(Outlook outlook, Node node, Report report) {
+        for (Side side : Side.values()) {
+            requireListable(node.credentials(side), outlook.credentials(node, side), report.cluster());
+            String allowed = side == Side.PEER ? "peer-cert-allowed-" : "client-cert-allowed-";
+            boolean asksForNone =
+                    side == Side.CLIENT && outlook.brings(node, side) && !outlook.demandsCertificate(node);
+            if (!asksForNone
+                    && !node.settings().has(allowed + "cn")
+                    && !node.settings().has(allowed + "hostname")) {
+                judge(outlook.credentials(node, side), report.cluster());
             }
         }
     }

@@ -3,6 +3,7 @@ package io.etcdtls.audit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -21,24 +22,27 @@ class JudgeTest {
 
     private static Stream<Arguments> work() {
         return Stream.of(
-                Arguments.of("a migration", new Judge(M1, Set.of(), Set.of(), true, Cure.NONE), ""),
+                Arguments.of("a migration", new Judge(M1, Set.of(), Set.of(), true, Cure.NONE, Optional.empty()), ""),
                 Arguments.of(
                         "a renewal or a handover",
-                        new Judge(Set.of(), Set.of(), Set.of(), true, Cure.NONE),
+                        new Judge(Set.of(), Set.of(), Set.of(), true, Cure.NONE, Optional.empty()),
                         OF_A_RESTART),
                 Arguments.of(
                         "a revert",
-                        new Judge(M1, Set.of(), Set.of(), false, Cure.NONE),
+                        new Judge(M1, Set.of(), Set.of(), false, Cure.NONE, Optional.empty()),
                         CERTIFICATES + " cert-unreadable"),
-                Arguments.of("a rescue", new Judge(M1, Set.of(), Set.of(), true, Cure.REPAIR), OF_A_BROKEN_CLUSTER),
+                Arguments.of(
+                        "a rescue",
+                        new Judge(M1, Set.of(), Set.of(), true, Cure.REPAIR, Optional.empty()),
+                        OF_A_BROKEN_CLUSTER),
                 Arguments.of(
                         "an enrolment",
-                        new Judge(Set.of(), Set.of(), M1, true, Cure.NONE),
+                        new Judge(Set.of(), Set.of(), M1, true, Cure.NONE, Optional.empty()),
                         OF_A_RESTART
                                 + " peer-link url-scheme member-unstarted member-learner member-foreign quorum alarm join-self-only"),
                 Arguments.of(
                         "a resume or a rollback",
-                        new Judge(M1, Set.of(), Set.of(), true, Cure.TAKING_UP),
+                        new Judge(M1, Set.of(), Set.of(), true, Cure.TAKING_UP, Optional.empty()),
                         OF_A_BROKEN_CLUSTER + " " + CERTIFICATES
                                 + " cipher-suites proxy-environment config-removed config-unsafe member-duplicate member-foreign disk-space host-tools etcd-rights"));
     }
@@ -57,7 +61,7 @@ class JudgeTest {
 
     @Test
     void anUndoHeedsOnlyTheMembersThatItRestarts() {
-        assertThat(new Judge(M1, Set.of(), Set.of(), true, Cure.TAKING_UP)
+        assertThat(new Judge(M1, Set.of(), Set.of(), true, Cure.TAKING_UP, Optional.empty())
                         .excusing(everyError("m2"))
                         .failed())
                 .isFalse();
@@ -65,7 +69,7 @@ class JudgeTest {
 
     @Test
     void anEnrolmentGoesByTheMembersThatAFindingListsAndNotByItsText() {
-        Judge judge = new Judge(Set.of(), Set.of(), Set.of("m4"), true, Cure.NONE);
+        Judge judge = new Judge(Set.of(), Set.of(), Set.of("m4"), true, Cure.NONE, Optional.empty());
         Finding other =
                 new Finding(FindingId.MEMBER_DUPLICATE, Finding.Severity.ERROR, "m40", "m40", "m40 has it twice.", "");
 

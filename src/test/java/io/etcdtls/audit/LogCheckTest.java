@@ -26,7 +26,7 @@ class LogCheckTest {
         Survey survey = new Survey(
                 true, nodes, Optional.empty(), links, List.of(), Patroni.NONE, Optional.empty(), Optional.empty());
         List<Finding> findings = new ArrayList<>();
-        new LogCheck().run(Outlook.of(survey), findings::add);
+        new LogCheck().run(Outlook.of(survey), new Report("", findings::add));
         return findings;
     }
 

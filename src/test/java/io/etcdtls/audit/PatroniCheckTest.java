@@ -125,7 +125,7 @@ class PatroniCheckTest {
 
     private static List<Finding> findings(Survey survey) {
         List<Finding> findings = new ArrayList<>();
-        new PatroniCheck().run(Outlook.of(survey), findings::add);
+        new PatroniCheck().run(Outlook.of(survey), new Report("", findings::add));
         return findings;
     }
 }

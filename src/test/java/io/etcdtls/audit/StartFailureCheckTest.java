@@ -45,7 +45,7 @@ class StartFailureCheckTest {
 
     private static List<String> messages(String... log) {
         List<String> messages = new ArrayList<>();
-        StartFailureCheck.explain("a", List.of(log), finding -> messages.add(finding.message()));
+        StartFailureCheck.explain(List.of(log), new Report("a", finding -> messages.add(finding.message())));
         return messages;
     }
 }

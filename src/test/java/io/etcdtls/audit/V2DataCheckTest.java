@@ -36,7 +36,7 @@ class V2DataCheckTest {
                                 Patroni.NONE,
                                 v2Data,
                                 Optional.empty())),
-                        findings::add);
+                        new Report("", findings::add));
         return findings;
     }
 }

@@ -72,7 +72,7 @@ class WideTrustTest {
                 Credentials.of(
                         new Pair(PemFile.of("m1.pem", chain), leaf.key()),
                         PemFile.of("ca.pem", Certificate.pem(oldCa.chain()) + Certificate.pem(ca.chain()))),
-                new Check.Report("", findings::add));
+                new Report("", findings::add));
 
         assertThat(findings).isEmpty();
     }
@@ -89,9 +89,9 @@ class WideTrustTest {
                                         issuer.authority(letter.repeat(40_000)).chain())))))
                 .toList();
         List<Finding> findings = new ArrayList<>();
-        WideTrustCheck.requireListable(files.get(0), files.get(0), new Check.Report("", findings::add));
+        WideTrustCheck.requireListable(files.get(0), files.get(0), new Report("", findings::add));
         assertThat(findings).isEmpty();
-        WideTrustCheck.requireListable(files.get(0), files.get(1), new Check.Report("", findings::add));
+        WideTrustCheck.requireListable(files.get(0), files.get(1), new Report("", findings::add));
         assertThat(HostCopy.verdicts(findings)).containsExactly("error cert-chain");
     }
 
