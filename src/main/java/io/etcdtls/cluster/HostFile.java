@@ -86,6 +86,11 @@ public record HostFile(
         return resolved;
     }
 
+    /** As {@link #resolve}, but always from the root, and with no "." or ".." or doubled slash left. */
+    public static String normalized(String folder, String path) {
+        return resolve("/", "./" + (path.startsWith("/") ? "" : folder) + "/" + path);
+    }
+
     public static String name(String path) {
         return path.substring(path.lastIndexOf('/') + 1);
     }

@@ -22,9 +22,4 @@ public record Activation(
         String stateFolder,
         Duration deadline,
         Optional<EtcdProcess> process,
-        Stop stop) {
-    /** For a member that does not run. */
-    public Activation(List<String> changed, boolean restart, boolean quorum, String stateFolder, Duration deadline) {
-        this(changed, restart, quorum, stateFolder, deadline, Optional.empty(), Stop.GRACEFUL);
-    }
-}
+        Stop stop) {}

@@ -27,25 +27,25 @@ public final class ArgumentsFiles {
         this.tracer = tracer;
     }
 
-    /** Splits as xargs and Python's shlex do: quotes and backslashes count, and nothing is expanded. */
+    /** Splits as xargs, Compose and Python's shlex do: quotes and backslashes count, and nothing is expanded. */
     public static List<String> split(String text) {
-        List<String> words = new ArrayList<>();
-        StringBuilder word = new StringBuilder();
+        List<StringBuilder> words = new ArrayList<>();
         boolean open = false;
-        Matcher piece = PIECE.matcher(text + " ");
+        Matcher piece = PIECE.matcher(text);
         while (piece.find()) {
             if (piece.group(4) == null) {
-                word.append(
-                        piece.group(2) != null
-                                ? piece.group(2).replaceAll("\\\\([\"\\\\])", "$1")
-                                : piece.group(piece.group(1) != null ? 1 : piece.group(3) != null ? 3 : 5));
-            } else if (open) {
-                words.add(word.toString());
-                word.setLength(0);
+                if (!open) {
+                    words.add(new StringBuilder());
+                }
+                words.get(words.size() - 1)
+                        .append(
+                                piece.group(2) != null
+                                        ? piece.group(2).replaceAll("\\\\([\"\\\\])", "$1")
+                                        : piece.group(piece.group(1) != null ? 1 : piece.group(3) != null ? 3 : 5));
             }
             open = piece.group(4) == null;
         }
-        return words;
+        return words.stream().map(StringBuilder::toString).toList();
     }
 
     String read(String path) {

@@ -5,13 +5,10 @@ import io.etcdtls.cluster.Url;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.host.Script;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * A kube-apiserver or a gRPC proxy that a member's host starts, as its files describe it. Its key is never read.
@@ -25,7 +22,6 @@ public record ClientProgram(
         List<Url> endpoints,
         Optional<HostFile> certificate,
         Optional<HostFile> authorities) {
-    private static final Pattern FLAG = Pattern.compile("(?s)--([\\w-]+)(?:=(.*))?");
 
     /** Prints a "client" row with the name of each unit or manifest that may start one. Most hosts have none, and are asked no more. */
     public static Script candidates() {
@@ -41,47 +37,26 @@ public record ClientProgram(
                 || (words.contains("grpc-proxy") && words.get(0).startsWith("etcd"));
     }
 
-    static Optional<ClientProgram> of(Configuration found, HostFiles files) {
-        return found.command().map(call -> {
-            boolean proxy = HostFile.name(call.arguments().get(0).text()).startsWith("etcd");
-            Map<String, String> flags = flags(call.arguments());
-            Function<String, Optional<HostFile>> file = key -> Optional.ofNullable(flags.get(key))
-                    .filter(path -> !path.isEmpty())
-                    .map(path -> HostFile.resolve(found.workingFolder(), path))
-                    .map(path -> files.get(found.container()
-                            .map(inside -> inside.hostPath(path))
-                            .orElse(path)));
-            Optional<HostFile> certificate = file.apply(proxy ? "cert" : "etcd-certfile");
-            Optional<HostFile> authorities = file.apply(proxy ? "cacert" : "etcd-cafile");
-            String endpoints = proxy
-                    ? flags.getOrDefault("endpoints", flags.containsKey("discovery-srv") ? "" : "127.0.0.1:2379")
-                    : flags.getOrDefault("etcd-servers", "");
-            return new ClientProgram(
-                    proxy,
-                    call.arguments().get(0).where(),
-                    urls(endpoints, certificate.isPresent() || authorities.isPresent() ? "https://" : "http://"),
-                    certificate,
-                    authorities);
-        });
+    static ClientProgram of(StartCommand call, Configuration found, HostFiles files) {
+        SourceText program = call.arguments().get(0);
+        boolean proxy = HostFile.name(program.text()).startsWith("etcd");
+        Map<String, String> flags = StartCommand.flags(
+                call.arguments().stream().map(SourceText::text).toList());
+        Function<String, Optional<HostFile>> file = key -> Optional.ofNullable(flags.get(key))
+                .filter(path -> !path.isEmpty())
+                .map(found::hostPath)
+                .map(files::get);
+        Optional<HostFile> certificate = file.apply(proxy ? "cert" : "etcd-certfile");
+        Optional<HostFile> authorities = file.apply(proxy ? "cacert" : "etcd-cafile");
+        String endpoints = proxy
+                ? flags.getOrDefault("endpoints", flags.containsKey("discovery-srv") ? "" : "127.0.0.1:2379")
+                : flags.getOrDefault("etcd-servers", "");
+        String scheme = certificate.isPresent() || authorities.isPresent() ? "https://" : "http://";
+        return new ClientProgram(proxy, program.where(), urls(endpoints, scheme), certificate, authorities);
     }
 
     public String label() {
         return grpcProxy ? "The gRPC proxy" : "The API server";
-    }
-
-    private static Map<String, String> flags(List<SourceText> words) {
-        Map<String, String> flags = new HashMap<>();
-        for (int i = 1; i < words.size(); i++) {
-            Matcher flag = FLAG.matcher(words.get(i).text());
-            if (flag.matches()) {
-                flags.put(
-                        flag.group(1),
-                        flag.group(2) != null
-                                ? flag.group(2)
-                                : i + 1 < words.size() ? words.get(i + 1).text() : "");
-            }
-        }
-        return flags;
     }
 
     /** Empty if the files do not tell them all. */

@@ -22,9 +22,7 @@ public final class CommandTracer {
     static final int MAX_DEPTH = 16;
 
     private static final int MAX_FILES = 200;
-    private static final Set<String> PASS_ON = Set.of(
-            "exec", "nohup", "nice", "ionice", "chrt", "taskset", "numactl", "setsid", "stdbuf", "setpriv", "gosu",
-            "su-exec", "chpst", "tini");
+
     private final RecordedFiles files;
     private final Predicate<StartCommand> sought;
     private final List<ConfigProblem> problems = new ArrayList<>();
@@ -195,28 +193,11 @@ public final class CommandTracer {
             }
             return etcd;
         }
-        if (name.equals("sdnotify-proxy")) {
-            return follow(new StartCommand(rest.stream().skip(1).toList(), call.variables()), depth + 1);
-        }
+
         if (name.matches("(ba|da|a|k|z)?sh")) {
             return shell(rest, call.variables(), depth);
         }
 
-        if (name.equals("env")) {
-            return env(rest, call.variables(), depth);
-        }
-        if (PASS_ON.contains(name)) {
-            return follow(
-                    new StartCommand(
-                            rest.stream()
-                                    .dropWhile(word -> !word.text()
-                                            .matches(
-                                                    "/.*|\\./.*\\.sh|(ba)?sh|env|docker|podman|nerdctl|([\\w./-]*/)?etcd\\d?|"
-                                                            + Launchers.NAMES))
-                                    .toList(),
-                            call.variables()),
-                    depth + 1);
-        }
         Optional<String> script =
                 program.text().contains("/") && !program.text().matches("/(usr/)?s?bin/(?!.*etcd).*")
                         ? read(program.text(), depth)
@@ -227,8 +208,7 @@ public final class CommandTracer {
                         .matches("#!.*\\b((ba|da|a|k|z)?sh|openrc-run|runscript|init-d-script)\\b.*"))
                 .isPresent()) {
             if (script.get().split("\n", 2)[0].endsWith("\r")) {
-                report(new ConfigProblem(
-                        ConfigProblem.Kind.MALFORMED,
+                report(ConfigProblem.malformed(
                         program.text() + ":1",
                         "This line ends in a carriage return, so the script's interpreter cannot be started.",
                         "Save the file with Unix line ends."));
@@ -256,22 +236,6 @@ public final class CommandTracer {
         return read(first.text(), depth)
                 .flatMap(text -> new ShellScript(this, operands, variables)
                         .start(text, line -> first.text() + ":" + line, depth + 1));
-    }
-
-    private Optional<StartCommand> env(List<SourceText> arguments, Map<String, SourceText> inherited, int depth) {
-        Map<String, SourceText> variables = new HashMap<>(inherited);
-        List<SourceText> command = arguments.stream()
-                .dropWhile(word -> word.text().startsWith("-") || word.text().contains("="))
-                .toList();
-        for (SourceText word : arguments.subList(0, arguments.size() - command.size())) {
-            String[] parts = word.text().split("=", 2);
-            if (word.text().matches("-i?|--ignore-environment")) {
-                variables.clear();
-            } else if (parts.length == 2) {
-                variables.put(parts[0], word.with(parts[1]));
-            }
-        }
-        return follow(new StartCommand(command, variables), depth + 1);
     }
 
     /** A view of a host's files that remembers what was asked of it. */

@@ -33,11 +33,8 @@ final class ConfigFile {
     static List<WrittenSetting> read(String path, HostFile entry, Consumer<ConfigProblem> problems) {
         ConfigFile file = new ConfigFile(path, problems);
         if (!entry.isFile()) {
-            problems.accept(new ConfigProblem(
-                    ConfigProblem.Kind.MALFORMED,
-                    path,
-                    "etcd's config file cannot be read: " + entry.problem() + ".",
-                    "Restore the file."));
+            problems.accept(ConfigProblem.malformed(
+                    path, "etcd's config file cannot be read: " + entry.problem() + ".", "Restore the file."));
             return List.of();
         }
         try {
@@ -47,8 +44,7 @@ final class ConfigFile {
             }
             root.fields().forEach(file::topLevel);
         } catch (Yaml.Malformed e) {
-            problems.accept(new ConfigProblem(
-                    ConfigProblem.Kind.MALFORMED,
+            problems.accept(ConfigProblem.malformed(
                     path + ":" + e.line(),
                     "etcd cannot read this config file as YAML: " + e.getMessage() + ".",
                     "Correct the file."));
@@ -80,8 +76,7 @@ final class ConfigFile {
                 if (inner.equalsIgnoreCase("CRLFile")) {
                     written.add(WrittenSetting.of(key.replace("tlsinfo", "-crl-file"), value, path));
                 } else {
-                    problems.accept(new ConfigProblem(
-                            ConfigProblem.Kind.IGNORED,
+                    problems.accept(ConfigProblem.ignored(
                             path + ":" + value.line(),
                             "Of the undocumented " + spelling + ", only CRLFile is known to work, so " + inner
                                     + " is not judged.",
@@ -125,10 +120,7 @@ final class ConfigFile {
     }
 
     private void dropped(String key, Yaml node, String place, String remedy) {
-        problems.accept(new ConfigProblem(
-                ConfigProblem.Kind.IGNORED,
-                path + ":" + node.line(),
-                "etcd drops the key " + key + " " + place + ", without a word.",
-                remedy));
+        problems.accept(ConfigProblem.ignored(
+                path + ":" + node.line(), "etcd drops the key " + key + " " + place + ", without a word.", remedy));
     }
 }

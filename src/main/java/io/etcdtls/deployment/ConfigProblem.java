@@ -11,4 +11,12 @@ public record ConfigProblem(Kind kind, String where, String message, String reme
         PENDING,
         MALFORMED
     }
+
+    public static ConfigProblem malformed(String where, String message, String remedy) {
+        return new ConfigProblem(Kind.MALFORMED, where, message, remedy);
+    }
+
+    public static ConfigProblem ignored(String where, String message, String remedy) {
+        return new ConfigProblem(Kind.IGNORED, where, message, remedy);
+    }
 }

@@ -24,6 +24,20 @@ public record Configuration(
         FileSnapshot files,
         List<String> paths) {
 
+    /** A path of the process's, from its root. It stays relative if no file tells the working folder. */
+    String absolute(String path) {
+        return HostFile.resolve(workingFolder, path);
+    }
+
+    String hostPath(String path) {
+        return container.isPresent() ? container.get().hostPath(absolute(path)) : absolute(path);
+    }
+
+    /** The command that makes its container, where there is one. */
+    public Optional<ContainerRun> run() {
+        return container.flatMap(Container::run);
+    }
+
     /** The text of a file that is to be edited in place. */
     public String editable(String path) throws NotInControl {
         HostFile file = files.get(path);

@@ -10,29 +10,21 @@ import java.util.Optional;
  * What gives etcd files and users other than the host's.
  *
  * @param label such as "static pod" or "docker container"
- * @param mounts container path to host path, with no trailing slashes
+ * @param mounts container path to host path. Trailing slashes are dropped, and of two that then agree the later counts
  * @param run the command that makes it, where there is one
  */
 public record Container(String label, String image, Map<String, String> mounts, Optional<ContainerRun> run) {
     // No process has this number, so nothing can be read or written below it.
-    private static final String IMAGE = "/proc/0/root";
+    public static final String IMAGE = "/proc/0/root";
 
     public Container {
-        mounts = Map.copyOf(mounts);
+        Map<String, String> trimmed = new HashMap<>();
+        mounts.forEach((inside, host) -> trimmed.put(inside.replaceAll("/+$", ""), host.replaceAll("/+$", "")));
+        mounts = Map.copyOf(trimmed);
     }
 
     public Container(String label, String image, Map<String, String> mounts) {
         this(label, image, mounts, Optional.empty());
-    }
-
-    public static Container of(String label, String image) {
-        return new Container(label, image, Map.of());
-    }
-
-    public Container mounting(String host, String inside) {
-        Map<String, String> more = new HashMap<>(mounts);
-        more.put(inside.replaceAll("/+$", ""), host.replaceAll("/+$", ""));
-        return new Container(label, image, more, run);
     }
 
     /** Why a deployment that edits only the host's side must refuse. */

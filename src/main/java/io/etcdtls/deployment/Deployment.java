@@ -2,7 +2,6 @@ package io.etcdtls.deployment;
 
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.FileSnapshot;
-import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Version;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.host.RemoteFiles;
@@ -103,11 +102,7 @@ public interface Deployment {
 
     /** Where the host keeps what the process sees at this path. No file is at the answer if nothing is mounted there. */
     default String hostPath(String path) {
-        String absolute = HostFile.resolve(configuration().workingFolder(), path);
-        return configuration()
-                .container()
-                .map(container -> container.hostPath(absolute))
-                .orElse(absolute);
+        return configuration().hostPath(path);
     }
 
     /** Where a relative path starts, as etcd sees it, or empty if no file tells. */
@@ -129,8 +124,7 @@ public interface Deployment {
     default boolean copiedAtStart(String path) {
         return configuration()
                 .container()
-                .filter(container ->
-                        container.pins(HostFile.resolve(configuration().workingFolder(), path)))
+                .filter(container -> container.pins(configuration().absolute(path)))
                 .isPresent();
     }
 
@@ -168,9 +162,7 @@ public interface Deployment {
     default List<String> openedOnHost(List<String> paths) {
         return configuration().container().isPresent()
                 ? List.of()
-                : paths.stream()
-                        .map(path -> HostFile.resolve(configuration().workingFolder(), path))
-                        .toList();
+                : paths.stream().map(configuration()::absolute).toList();
     }
 
     /** Throws if another program writes this member's settings and certificates, and would undo any change to them. */

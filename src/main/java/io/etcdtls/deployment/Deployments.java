@@ -66,22 +66,22 @@ public final class Deployments {
         }
         Deployment parent =
                 first(kind -> kind.startedProcess(process, files)).orElseGet(() -> unknown(StartedBy.UNKNOWN));
-        Deployment found = parent.command().isPresent()
-                ? parent
-                : !process.ownRoot()
-                        ? withoutUnit(process, named, parent, files)
-                        : container(
-                                        process,
-                                        process.settings(files, parent.settings())
-                                                .name(),
-                                        named,
-                                        files)
-                                .or(() -> parent.problems().isEmpty()
-                                        ? first(kind -> kind.unclaimed(process, files))
-                                        : Optional.empty())
-                                .orElse(parent);
-        return Optional.of(found)
-                .filter(deployment -> named.equals(StartedBy.UNKNOWN) || named.equals(deployment.startedBy()));
+        Deployment found;
+        if (parent.command().isPresent()) {
+            found = parent;
+        } else if (process.ownRoot()) {
+            found = container(
+                            process, process.settings(files, parent.settings()).name(), named, files)
+                    .or(() -> parent.problems().isEmpty()
+                            ? first(kind -> kind.unclaimed(process, files))
+                            : Optional.empty())
+                    .orElse(parent);
+        } else {
+            found = withoutUnit(process, named, parent, files);
+        }
+        return named.equals(StartedBy.UNKNOWN) || named.equals(found.startedBy())
+                ? Optional.of(found)
+                : Optional.empty();
     }
 
     /** A supervisor or an init script leaves no sure mark on a process, so the member's name and data folder have to tell. */
@@ -128,16 +128,18 @@ public final class Deployments {
 
     /** The file that etcd finds at a path. Where a container finds none for want of a mount, it says so. */
     public static HostFile explain(Deployment deployment, String path, HostFile found) {
-        return deployment
-                .configuration()
-                .container()
-                .filter(container -> !found.exists()
-                        && deployment.command().isPresent()
-                        && !container.mounted(
-                                HostFile.resolve(deployment.configuration().workingFolder(), path)))
-                .map(container -> HostFile.unreadable(
-                        path, HostFile.parent(path) + " is not mounted in the " + container.label()))
-                .orElse(found);
+        Configuration read = deployment.configuration();
+        Optional<Container> container = read.container();
+        if (found.exists()
+                || read.command().isEmpty()
+                || container.isEmpty()
+                || container.get().mounted(read.absolute(path))) {
+            return found;
+        }
+        return HostFile.unreadable(
+                path,
+                HostFile.parent(path) + " is not mounted in the "
+                        + container.get().label());
     }
 
     /** What would start etcd on a live host where none runs. */
@@ -199,7 +201,7 @@ public final class Deployments {
         return KINDS.stream()
                 .flatMap(kind ->
                         kind.trace(files, names, () -> new CommandTracer(files, ClientProgram::startedBy)).stream())
-                .flatMap(found -> ClientProgram.of(found, files).stream())
+                .flatMap(found -> found.command().map(call -> ClientProgram.of(call, found, files)).stream())
                 .distinct()
                 .toList();
     }

@@ -35,8 +35,7 @@ public final class EnvironmentFile {
                 if (NAME.matcher(name).matches()) {
                     assignments.add(new Assignment(name, value));
                 } else if (name.contains("ETCD_")) {
-                    problems.accept(new ConfigProblem(
-                            ConfigProblem.Kind.IGNORED,
+                    problems.accept(ConfigProblem.ignored(
                             where,
                             "systemd drops this line, because \"" + name + "\" is not a variable name.",
                             "Remove what stands before ETCD_, such as \"export\" or a byte order mark."));
@@ -80,8 +79,7 @@ public final class EnvironmentFile {
             char c = next();
             if (!bare && (c == '"' || c == '\'')) {
                 if (!quoted(c, value)) {
-                    problems.accept(new ConfigProblem(
-                            ConfigProblem.Kind.MALFORMED,
+                    problems.accept(ConfigProblem.malformed(
                             where,
                             "A quote opens here and is never closed, so the rest of the file becomes this value.",
                             "Close the quote."));

@@ -39,14 +39,10 @@ public record EtcdImage(
         try {
             JsonNode config = Json.parse(json);
             SourceText origin = new SourceText("", "image " + name.text());
-            Map<String, SourceText> variables = new HashMap<>();
-            words(config.path("Env"), origin).stream()
-                    .map(entry -> entry.text().split("=", 2))
-                    .filter(parts -> parts.length == 2)
-                    .forEach(parts -> variables.put(parts[0], origin.with(parts[1])));
+
             return Optional.of(new EtcdImage(
                     name,
-                    variables,
+                    StartCommand.assignments(words(config.path("Env"), origin)),
                     words(config.path("Entrypoint"), origin),
                     words(config.path("Cmd"), origin),
                     config.path("User").asText(""),

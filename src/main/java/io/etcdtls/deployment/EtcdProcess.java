@@ -59,44 +59,39 @@ public record EtcdProcess(
                 .map(time -> Double.parseDouble(time.replace(".N", "").replace(".%N", "")))
                 .orElse(0.0);
         double uptime = output.value("uptime").map(Double::parseDouble).orElse(0.0);
+        Instant boot = Instant.ofEpochMilli(Math.round((now - uptime) * 1000));
         return output.rows("process").stream()
                 .filter(row -> row.size() == 10)
-                .map(row -> {
-                    String where = "process " + row.get(0);
-                    Map<String, SourceText> variables = new HashMap<>();
-                    Arrays.stream(Output.decode(row.get(7)).split("\0"))
-                            .map(entry -> entry.split("=", 2))
-                            .filter(parts -> parts.length == 2)
-                            .forEach(parts -> variables.put(parts[0], new SourceText(parts[1], where)));
-                    List<SourceText> arguments = Arrays.stream(
-                                    Output.decode(row.get(6)).split("\0"))
-                            .map(word -> new SourceText(word, where))
-                            .toList();
-                    // The kernel reports start times in hundredths of a second since boot.
-                    Instant started =
-                            Instant.ofEpochMilli(Math.round((now - uptime) * 1000) + Long.parseLong(row.get(1)) * 10);
-                    String unit = Arrays.stream(row.get(4).split("/"))
-                            .filter(part -> part.endsWith(".service") && !part.startsWith("user@"))
-                            .reduce((outer, inner) -> inner)
-                            .orElse("");
-                    return new EtcdProcess(
-                            Integer.parseInt(row.get(0)),
-                            Long.parseLong(row.get(1)),
-                            started,
-                            row.get(2),
-                            unit,
-                            // Without root, only its control group tells that it is in a container.
-                            row.get(3).equals("own")
-                                    || (row.get(3).equals("hidden")
-                                            && !containerId(Output.decode(row.get(9)))
-                                                    .isEmpty()),
-                            Output.decode(row.get(5)).strip(),
-                            new StartCommand(arguments, variables),
-                            containerId(Output.decode(row.get(9))),
-                            row.get(8).equals("own"));
-                })
+                .map(row -> parse(row, boot))
                 .filter(process -> process.command().isEtcd())
                 .toList();
+    }
+
+    private static EtcdProcess parse(List<String> row, Instant boot) {
+        SourceText origin = new SourceText("", "process " + row.get(0));
+        List<SourceText> arguments =
+                origin.each(List.of(Output.decode(row.get(6)).split("\0")));
+        List<SourceText> variables =
+                origin.each(List.of(Output.decode(row.get(7)).split("\0")));
+        String unit = Arrays.stream(row.get(4).split("/"))
+                .filter(part -> part.endsWith(".service") && !part.startsWith("user@"))
+                .reduce((outer, inner) -> inner)
+                .orElse("");
+        String containerId = containerId(Output.decode(row.get(9)));
+        long ticks = Long.parseLong(row.get(1));
+        return new EtcdProcess(
+                Integer.parseInt(row.get(0)),
+                ticks,
+                // The kernel reports start times in hundredths of a second since boot.
+                boot.plusMillis(ticks * 10),
+                row.get(2),
+                unit,
+                // Without root, only its control group tells that it is in a container.
+                row.get(3).equals("own") || (row.get(3).equals("hidden") && !containerId.isEmpty()),
+                Output.decode(row.get(5)).strip(),
+                new StartCommand(arguments, StartCommand.assignments(variables)),
+                containerId,
+                row.get(8).equals("own"));
     }
 
     /** The innermost, where one engine runs inside another's container. */

@@ -1,17 +1,16 @@
 package io.etcdtls.deployment;
 
 import io.etcdtls.cluster.LocalFiles;
-import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Puts the values of variables into text, within a limit on its size. */
 public final class Expansion {
     private Expansion() {}
 
     /** Replaces each match by what its first group stands for, and stops a value that grows without bound. */
-    public static String substitute(Pattern pattern, String text, Function<@Nullable String, String> value) {
+    public static String substitute(Pattern pattern, String text, UnaryOperator<String> value) {
         StringBuilder result = new StringBuilder();
         Matcher match = pattern.matcher(text);
         while (match.find()) {

@@ -1,7 +1,5 @@
 package io.etcdtls.deployment;
 
-import static java.util.stream.Collectors.joining;
-
 import io.etcdtls.cluster.HostFile;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -9,9 +7,10 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
-/** The programs through which an init script starts a daemon, and xargs. Each is read for the command that it runs. */
+/** The programs that start another, such as env, sudo, xargs and those of init scripts. Each is read for the command that it runs. */
 final class Launchers {
     /** Each launcher, with those of its options that take a value. */
     private static final Map<String, String> VALUED = Map.of(
@@ -23,7 +22,12 @@ final class Launchers {
             "sudo", "-[ug]|--(user|group)",
             "xargs", "-[adnLsP]|--(arg-file|delimiter)");
 
-    static final String NAMES = String.join("|", VALUED.keySet());
+    private static final Set<String> PASS_ON = Set.of(
+            "exec", "nohup", "nice", "ionice", "chrt", "taskset", "numactl", "setsid", "stdbuf", "setpriv", "gosu",
+            "su-exec", "chpst", "tini");
+    // The options of those are not known, so their command begins at the first word that looks like one.
+    private static final String PROGRAM = "/.*|\\./.*\\.sh|(ba)?sh|env|docker|podman|nerdctl|([\\w./-]*/)?etcd\\d?|"
+            + String.join("|", VALUED.keySet());
 
     private final CommandTracer tracer;
     private final SourceText program;
@@ -40,6 +44,16 @@ final class Launchers {
     /** Empty for any other program. A launcher that starts nothing, as with --stop, gives a command with no words. */
     static Optional<StartCommand> unwrap(StartCommand call, CommandTracer tracer) {
         String name = HostFile.name(call.arguments().get(0).text());
+        List<SourceText> rest = call.arguments().subList(1, call.arguments().size());
+        if (name.equals("env")) {
+            return Optional.of(env(rest, call.variables()));
+        }
+        if (name.equals("sdnotify-proxy") || PASS_ON.contains(name)) {
+            Stream<SourceText> command = PASS_ON.contains(name)
+                    ? rest.stream().dropWhile(word -> !word.text().matches(PROGRAM))
+                    : rest.stream().skip(1);
+            return Optional.of(new StartCommand(command.toList(), call.variables()));
+        }
         return VALUED.entrySet().stream()
                 .filter(entry -> name.matches(entry.getKey()))
                 .findFirst()
@@ -48,6 +62,20 @@ final class Launchers {
                     launcher.parse(call.arguments(), entry.getValue(), name.matches(".*-daemon|su|runuser"));
                     return new StartCommand(launcher.command(name), launcher.variables);
                 });
+    }
+
+    private static StartCommand env(List<SourceText> arguments, Map<String, SourceText> inherited) {
+        Map<String, SourceText> variables = new HashMap<>(inherited);
+        List<SourceText> own = arguments.stream()
+                .takeWhile(word -> word.text().startsWith("-") || word.text().contains("="))
+                .toList();
+        for (SourceText word : own) {
+            if (word.text().matches("-i?|--ignore-environment")) {
+                variables.clear();
+            }
+            variables.putAll(StartCommand.assignments(List.of(word)));
+        }
+        return new StartCommand(arguments.subList(own.size(), arguments.size()), variables);
     }
 
     /** @param mixed whether options may follow an operand. Only the words after "--" are then the command's. */
@@ -93,8 +121,7 @@ final class Launchers {
                 apply("-u|--user", "-D|--chdir", "-e|--env");
                 // Red Hat's function joins its words, and hands them to a shell.
                 return operands.stream().anyMatch(word -> word.text().contains(" "))
-                        ? shell(operands.get(0)
-                                .with(operands.stream().map(SourceText::text).collect(joining(" "))))
+                        ? shell(operands.get(0).with(SourceText.join(operands)))
                         : operands;
             }
             case "daemonize" -> apply("-u", "-c", "-E");

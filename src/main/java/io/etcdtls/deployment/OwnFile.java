@@ -49,8 +49,7 @@ public final class OwnFile {
     public static void reportMasked(String name, SourceText theirs, SourceText ours, CommandTracer tracer) {
         if (!theirs.text().contains(SourceText.UNKNOWN)
                 && !tracer.files().get(ours.file()).content().text().contains(maskMark(name, theirs.text()))) {
-            tracer.report(new ConfigProblem(
-                    ConfigProblem.Kind.IGNORED,
+            tracer.report(ConfigProblem.ignored(
                     theirs.where(),
                     name + " was edited here after the migration, and has no effect: " + ours.where()
                             + " overrides it.",

@@ -35,8 +35,7 @@ record SettingsInPlace(Deployment theirs, FileSnapshot files, Deployment wanted)
                 .filter(path -> files.get(path).isFile())
                 .forEach(path -> texts.put(path, files.get(path).content().text()));
         theirs.configuration()
-                .container()
-                .flatMap(Container::run)
+                .run()
                 .map(run -> run.engine().file())
                 .ifPresent(path -> texts.put(path, files.get(path).content().text()));
 

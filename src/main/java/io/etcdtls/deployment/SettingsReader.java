@@ -29,8 +29,7 @@ final class SettingsReader {
         variables(call).forEach(variable -> settings.putIfAbsent(variable.key(), variable.setting()));
         settings.forEach((key, setting) -> {
             if (key.endsWith("-file") && setting.value().endsWith("\r")) {
-                problems.accept(new ConfigProblem(
-                        ConfigProblem.Kind.MALFORMED,
+                problems.accept(ConfigProblem.malformed(
                         setting.where(),
                         "This line ends in a carriage return, which a shell keeps, so " + key
                                 + " names a file that does not exist.",
@@ -56,8 +55,7 @@ final class SettingsReader {
         }
         settings.forEach((key, setting) -> {
             if (!key.matches("config-file|unsupported-arch")) {
-                problems.accept(new ConfigProblem(
-                        ConfigProblem.Kind.IGNORED,
+                problems.accept(ConfigProblem.ignored(
                         setting.where(),
                         (setting.layer() == Setting.Layer.FLAG ? "--" + key : Settings.variable(key))
                                 + " has no effect: with a config file, etcd reads no other flag or variable.",
@@ -136,7 +134,6 @@ final class SettingsReader {
     }
 
     private static ConfigProblem malformed(SourceText word, String cause, String remedy) {
-        return new ConfigProblem(
-                ConfigProblem.Kind.MALFORMED, word.where(), cause + ", so etcd will not start.", remedy);
+        return ConfigProblem.malformed(word.where(), cause + ", so etcd will not start.", remedy);
     }
 }

@@ -2,6 +2,7 @@ package io.etcdtls.deployment;
 
 import io.etcdtls.cluster.HostFile;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -16,6 +17,30 @@ public record StartCommand(List<SourceText> arguments, Map<String, SourceText> v
     public StartCommand {
         arguments = List.copyOf(arguments);
         variables = Collections.unmodifiableMap(new TreeMap<>(variables));
+    }
+
+    /** The long flags of a Go program, by name. One with no "=" takes the next word, and the last of a name counts. */
+    public static Map<String, String> flags(List<String> words) {
+        Map<String, String> flags = new HashMap<>();
+        for (int i = 1; i < words.size(); i++) {
+            if (words.get(i).startsWith("--")) {
+                String[] parts = words.get(i).substring(2).split("=", 2);
+                flags.put(parts[0], parts.length == 2 ? parts[1] : i + 1 < words.size() ? words.get(i + 1) : "");
+            }
+        }
+        return flags;
+    }
+
+    /** The variables that words of the form NAME=VALUE set. Other words are left out. */
+    public static Map<String, SourceText> assignments(List<SourceText> words) {
+        Map<String, SourceText> variables = new HashMap<>();
+        for (SourceText word : words) {
+            String[] parts = word.text().split("=", 2);
+            if (parts.length == 2) {
+                variables.put(parts[0], word.with(parts[1]));
+            }
+        }
+        return variables;
     }
 
     public boolean isEtcd() {

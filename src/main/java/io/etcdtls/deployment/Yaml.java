@@ -7,7 +7,7 @@ import java.util.Map;
  * A YAML node that remembers its place, for messages and for edits that keep the rest of the file.
  *
  * @param line the line of its key, or its own when it has none
- * @param start where the value begins in the text, in code points
+ * @param start where the value begins in the text
  * @param quoted whether a scalar is text whatever it looks like
  * @param repeated keys that this mapping has more than once; the last one counts
  */
@@ -64,6 +64,11 @@ public record Yaml(
             node = node.fields.getOrDefault(key, NOTHING);
         }
         return node;
+    }
+
+    /** The value as this text, which it was read from, spells it: with any quotes, tag or alias. */
+    public String source(String document) {
+        return document.substring(start, Math.max(start, end));
     }
 
     /** Double quotes with escapes, which is also valid in flow style and in JSON. */

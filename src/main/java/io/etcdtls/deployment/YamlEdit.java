@@ -40,7 +40,7 @@ public final class YamlEdit {
         if (isFlow(text, list.get())) {
             return text.substring(0, end) + ", " + item + text.substring(end);
         }
-        int dash = text.lastIndexOf('-', offset(text, last.start()) - 1);
+        int dash = text.lastIndexOf('-', last.start() - 1);
         return insertLine(text, end, " ".repeat(column(text, dash)) + "- " + item);
     }
 
@@ -49,12 +49,11 @@ public final class YamlEdit {
         Yaml list = find(text, path).orElseThrow(() -> new Yaml.Malformed(1, "a list is missing"));
         requireOwn(text, list);
         Yaml item = list.items().get(index);
-        int start = offset(text, item.start());
+        int start = item.start();
         if (isFlow(text, list)) {
             return index + 1 < list.items().size()
                     ? text.substring(0, start)
-                            + text.substring(
-                                    offset(text, list.items().get(index + 1).start()))
+                            + text.substring(list.items().get(index + 1).start())
                     : text.substring(
                                     0,
                                     index == 0 ? start : end(text, list.items().get(index - 1)))
@@ -71,7 +70,7 @@ public final class YamlEdit {
         if (field.isEmpty()) {
             return text;
         }
-        int start = offset(text, field.get().start());
+        int start = field.get().start();
         int from = text.lastIndexOf('\n', start - 1) + 1;
         Matcher rest = Pattern.compile("[ \\t]*(\\R|\\z)").matcher(text).region(end(text, field.get()), text.length());
         return text.substring(from, start).matches(" *[\\w-]+: *") && rest.lookingAt()
@@ -84,7 +83,7 @@ public final class YamlEdit {
         Yaml old = find(text, path).orElseThrow(() -> new Yaml.Malformed(1, "a key is missing"));
         MatchResult name = Pattern.compile("([\"']?)" + Pattern.quote(path.get(path.size() - 1)) + "\\1\\s*:")
                 .matcher(text)
-                .region(0, offset(text, old.start()))
+                .region(0, old.start())
                 .results()
                 .filter(found ->
                         (text.substring(0, found.start()) + ".").lines().count() == old.line())
@@ -110,13 +109,13 @@ public final class YamlEdit {
 
     /** What an alias stands for is written elsewhere, and others use it too. */
     private static void requireOwn(String text, Yaml node) throws Yaml.Malformed {
-        if (text.startsWith("*", offset(text, node.start()))) {
+        if (text.startsWith("*", node.start())) {
             throw new Yaml.Malformed(node.line(), "the value to change is an alias");
         }
     }
 
     private static String replace(String text, Yaml node, String value) {
-        int start = offset(text, node.start());
+        int start = node.start();
         int end = end(text, node);
         // The dashes of a list may stand as far left as its key, and no other value may.
         String gap = start == end ? " " : node.kind() == Yaml.Kind.LIST && text.startsWith("-", start) ? "  " : "";
@@ -125,7 +124,7 @@ public final class YamlEdit {
 
     private static String add(String text, Yaml mapping, boolean root, String key, String value) throws Yaml.Malformed {
         requireOwn(text, mapping);
-        int start = offset(text, mapping.start());
+        int start = mapping.start();
         if (isFlow(text, mapping)) {
             return text.substring(0, start + 1) + Yaml.quote(key) + ": " + value
                     + (mapping.fields().isEmpty() ? "" : ", ") + text.substring(start + 1);
@@ -136,24 +135,19 @@ public final class YamlEdit {
                     text.substring(text.lastIndexOf('\n', start - 1) + 1, start).replace("\uFEFF", "");
             int indent = holder.length() - holder.replaceFirst("^[ -]*", "").length();
             return insertLine(
-                    text.substring(0, start) + text.substring(offset(text, mapping.end())),
-                    start,
-                    " ".repeat(indent + 2) + line);
+                    text.substring(0, start) + text.substring(mapping.end()), start, " ".repeat(indent + 2) + line);
         }
         return insertLine(text, end(text, mapping), " ".repeat(column(text, start)) + line);
     }
 
     /** A node's own end may lie before a closing bracket, or after the last line break of a folded scalar. */
     private static int end(String text, Yaml node) {
-        int start = offset(text, node.start());
+        int start = node.start();
         Optional<Yaml> last = Stream.concat(node.items().stream(), node.fields().values().stream())
                 .filter(inner -> inner.start() >= node.start() && inner.end() <= node.end())
                 .max(Comparator.comparingInt(Yaml::start));
         if (last.isEmpty()) {
-            return start
-                    + text.substring(start, offset(text, node.end()))
-                            .stripTrailing()
-                            .length();
+            return start + node.source(text).stripTrailing().length();
         }
         int end = end(text, last.get());
         Matcher closing =
@@ -176,11 +170,7 @@ public final class YamlEdit {
     }
 
     private static boolean isFlow(String text, Yaml node) {
-        int start = offset(text, node.start());
+        int start = node.start();
         return node.kind() != Yaml.Kind.NULL && (text.startsWith("{", start) || text.startsWith("[", start));
-    }
-
-    private static int offset(String text, int codePoints) {
-        return text.offsetByCodePoints(0, codePoints);
     }
 }

@@ -9,6 +9,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.composer.Composer;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
@@ -30,9 +31,14 @@ final class YamlReader {
     private final IdentityHashMap<Node, Yaml> read = new IdentityHashMap<>();
     // An alias is its anchor's node, and an edit needs the alias's own place. They are kept in the text's order.
     private final Deque<Event> aliases = new ArrayDeque<>();
+    // SnakeYAML counts code points, and a String counts two for some of them. This turns the one into the other.
+    private final int[] offsets;
     private int lastLine = 1;
 
     YamlReader(String text) {
+        offsets = IntStream.rangeClosed(0, text.length())
+                .filter(at -> at == 0 || text.codePointAt(at - 1) <= Character.MAX_VALUE)
+                .toArray();
         LoaderOptions options = new LoaderOptions();
         options.setNestingDepthLimit(Yaml.MAX_DEPTH);
         options.setMaxAliasesForCollections(Integer.MAX_VALUE);
@@ -98,42 +104,27 @@ final class YamlReader {
                     anchored.fields(),
                     anchored.items(),
                     line,
-                    alias.getStartMark().getIndex(),
-                    alias.getEndMark().getIndex(),
+                    offsets[alias.getStartMark().getIndex()],
+                    offsets[alias.getEndMark().getIndex()],
                     List.of());
         }
         if (node.isTwoStepsConstruction()) {
             throw new Yaml.Malformed(line, "a value holds an alias of itself");
         }
-        int start = node.getStartMark().getIndex();
-        int end = node.getEndMark().getIndex();
+        int start = offsets[node.getStartMark().getIndex()];
+        int end = offsets[node.getEndMark().getIndex()];
         Yaml value;
         if (node instanceof MappingNode mapping) {
             value = mapping(mapping, line);
         } else if (node instanceof SequenceNode list) {
             List<Yaml> items = values(list.getValue());
-            value = new Yaml(
-                    Yaml.Kind.LIST,
-                    "",
-                    false,
-                    Map.of(),
-                    items,
-                    line,
-                    start,
-                    items.isEmpty() ? end : items.get(items.size() - 1).end(),
-                    List.of());
+            int last = items.isEmpty() ? end : items.get(items.size() - 1).end();
+            value = new Yaml(Yaml.Kind.LIST, "", false, Map.of(), items, line, start, last, List.of());
         } else {
-            boolean empty = node.getTag().equals(Tag.NULL);
-            value = new Yaml(
-                    empty ? Yaml.Kind.NULL : Yaml.Kind.SCALAR,
-                    empty ? "" : ((ScalarNode) node).getValue(),
-                    !((ScalarNode) node).isPlain(),
-                    Map.of(),
-                    List.of(),
-                    line,
-                    start,
-                    end,
-                    List.of());
+            Yaml.Kind kind = node.getTag().equals(Tag.NULL) ? Yaml.Kind.NULL : Yaml.Kind.SCALAR;
+            ScalarNode scalar = (ScalarNode) node;
+            String text = kind == Yaml.Kind.NULL ? "" : scalar.getValue();
+            value = new Yaml(kind, text, !scalar.isPlain(), Map.of(), List.of(), line, start, end, List.of());
         }
         read.put(node, value);
         return value;
@@ -143,7 +134,7 @@ final class YamlReader {
     private Yaml mapping(MappingNode mapping, int line) throws Yaml.Malformed {
         Map<String, Yaml> fields = new LinkedHashMap<>();
         List<String> repeated = new ArrayList<>();
-        int end = mapping.getEndMark().getIndex();
+        int end = offsets[mapping.getEndMark().getIndex()];
         for (NodeTuple field : mapping.getValue()) {
             int keyLine = value(field.getKeyNode(), line(field.getKeyNode())).line();
             if (!(field.getKeyNode() instanceof ScalarNode key)) {
@@ -164,7 +155,7 @@ final class YamlReader {
                 Collections.unmodifiableMap(fields),
                 List.of(),
                 line,
-                mapping.getStartMark().getIndex(),
+                offsets[mapping.getStartMark().getIndex()],
                 end,
                 List.copyOf(repeated));
     }

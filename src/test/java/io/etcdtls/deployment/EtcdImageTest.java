@@ -13,7 +13,7 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class EtcdImageTest {
-    private static final Container DATA = Container.of("container", "").mounting("/srv/etcd", "/bitnami/etcd");
+    private static final Container DATA = new Container("container", "", Map.of("/bitnami/etcd", "/srv/etcd"));
 
     private static List<SourceText> words(String line) {
         return Arrays.stream(line.split(" "))

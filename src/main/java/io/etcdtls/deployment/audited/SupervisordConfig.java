@@ -60,7 +60,7 @@ final class SupervisordConfig {
     /** Puts values into "%(name)s" and "%(name)02d". Any other name, such as the host's, is unknown. */
     static String expand(String text, Map<String, String> values) {
         return Expansion.substitute(REFERENCE, text, reference -> {
-            if (reference == null || reference.equals("%")) {
+            if (reference.equals("%")) {
                 return "%";
             }
             String[] parts = reference.substring(1, reference.length() - 1).split("\\)", -1);

@@ -76,8 +76,7 @@ public final class SupervisordKind implements DeploymentKind {
                             variables.put(pair.group(1), line.with(pair.group(2).replaceAll("^[\"']|[\"']$", ""))));
             variables.forEach((name, value) -> values.put("ENV_" + name, value.text()));
             if (VARIABLE.matcher(text).replaceAll("").contains("://")) {
-                tracer.report(new ConfigProblem(
-                        ConfigProblem.Kind.MALFORMED,
+                tracer.report(ConfigProblem.malformed(
                         line.where(),
                         "supervisord cannot use this line: a comma outside quotes ends a value.",
                         "Put each list of URLs in quotes."));
@@ -90,13 +89,8 @@ public final class SupervisordKind implements DeploymentKind {
         tracer.changeTo(setting.apply("directory"));
         tracer.runAs(setting.apply("user"));
         SourceText command = config.get(section, "command");
-        Optional<StartCommand> etcd = AuditedOnly.follow(
-                tracer,
-                new StartCommand(
-                        ArgumentsFiles.split(setting.apply("command")).stream()
-                                .map(command::with)
-                                .toList(),
-                        variables));
+        List<SourceText> words = command.each(ArgumentsFiles.split(setting.apply("command")));
+        Optional<StartCommand> etcd = AuditedOnly.follow(tracer, new StartCommand(words, variables));
         String process = setting.apply("process_name").isEmpty() ? program : setting.apply("process_name");
         return new AuditedOnly(
                 "supervisord program " + program,

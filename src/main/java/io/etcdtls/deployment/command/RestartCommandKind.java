@@ -37,8 +37,7 @@ public final class RestartCommandKind implements DeploymentKind {
         if (!path.isEmpty()) {
             HostFile file = tracer.files().get(path);
             if (!file.isFile()) {
-                tracer.report(new ConfigProblem(
-                        ConfigProblem.Kind.MALFORMED,
+                tracer.report(ConfigProblem.malformed(
                         path,
                         "The plan's environment-file cannot be read: " + file.problem() + ".",
                         "Correct the path in the plan."));

@@ -269,12 +269,9 @@ record ComposeService(
         }
         Project project = service.project();
         List<String> waiting = project.services().stream()
-                .filter(other -> new Definition(project, project.layers(other))
-                        .all("depends_on").stream()
-                                .anyMatch(entry -> entry.node()
-                                        .at(name(), "condition")
-                                        .text()
-                                        .equals("service_healthy")))
+                .filter(other -> Definition.of(project, other).all("depends_on").stream()
+                        .anyMatch(entry ->
+                                entry.node().at(name(), "condition").text().equals("service_healthy")))
                 .toList();
         return layers.stream()
                 .filter(entry -> entry.node().fields().containsKey("test"))

@@ -20,6 +20,10 @@ record Definition(Project project, List<Document.Layer> layers) {
     /** A value of one key, in the file that has it. */
     record Entry(Document file, Yaml node) {}
 
+    static Definition of(Project project, String service) {
+        return new Definition(project, project.layers(service));
+    }
+
     /** The values of a key that count, earliest first. The tags !reset and !override drop those before them. */
     List<Entry> all(String key) {
         List<Entry> entries = new ArrayList<>();
@@ -63,7 +67,7 @@ record Definition(Project project, List<Document.Layer> layers) {
                     ? entry.node().items().stream()
                             .map(item -> project.value(entry.file(), item))
                             .toList()
-                    : Syntax.words(whole.text()).stream().map(whole::with).toList();
+                    : whole.each(Syntax.words(whole.text()));
         });
     }
 

@@ -26,9 +26,7 @@ record Document(String path, String folder, String text, Yaml root) {
 
     /** The value as it is written, with any tag or alias. */
     String source(Yaml node) {
-        return text.substring(
-                text.offsetByCodePoints(0, node.start()),
-                text.offsetByCodePoints(0, Math.max(node.start(), node.end())));
+        return node.source(text);
     }
 
     /** A value on one line, with its aliases written out and its variables left alone. */

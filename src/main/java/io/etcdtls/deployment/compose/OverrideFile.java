@@ -42,8 +42,7 @@ final class OverrideFile {
                             && !file.text().contains(note(name) + digest(theirs))
                             && !ours.text().equals(theirs.text())) {
                         problems.add(
-                                new ConfigProblem(
-                                        ConfigProblem.Kind.IGNORED,
+                                ConfigProblem.ignored(
                                         theirs.where(),
                                         name + " was edited here after the migration, and has no effect: " + file.path()
                                                 + " overrides it.",

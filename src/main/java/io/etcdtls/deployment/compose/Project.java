@@ -231,8 +231,7 @@ final class Project {
     }
 
     private void malformed(String where, String reason) {
-        problems.accept(new ConfigProblem(
-                ConfigProblem.Kind.MALFORMED,
+        problems.accept(ConfigProblem.malformed(
                 where,
                 "Compose cannot load this: " + reason + ".",
                 "Correct it until \"docker compose config\" passes with no variable from your shell."));

@@ -81,8 +81,8 @@ final class ServiceEdit {
         }
         String word = "--" + flag + "=" + (value.matches("[\\w@%+=:,./-]*") ? value : Script.quote(value));
         String replacement = Matcher.quoteReplacement(value.isEmpty() ? "" : word.replace("$", "$$"));
-        int start = text.offsetByCodePoints(0, line.start());
-        int end = text.offsetByCodePoints(0, line.end());
+        int start = line.start();
+        int end = line.end();
         // A command that is spread over lines keeps them.
         text = text.startsWith(">", start) || text.startsWith("|", start)
                 ? text.substring(0, start)
@@ -110,8 +110,7 @@ final class ServiceEdit {
     private Yaml own(String key) throws Yaml.Malformed {
         Yaml definition = Yaml.parse(text).at("services", service);
         Yaml value = definition.at(key);
-        if (value.kind() != Yaml.Kind.NULL
-                && (!within(value, definition) || text.startsWith("*", text.offsetByCodePoints(0, value.start())))) {
+        if (value.kind() != Yaml.Kind.NULL && (!within(value, definition) || text.startsWith("*", value.start()))) {
             put(path(), definition, key, Document.flow(value));
         }
         return Yaml.parse(text).at("services", service, key);

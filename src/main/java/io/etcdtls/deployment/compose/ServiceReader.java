@@ -12,6 +12,7 @@ import io.etcdtls.deployment.SourceText;
 import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.host.HostFiles;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +42,7 @@ record ServiceReader(
     static ServiceReader survey(
             Invocation invocation, String name, Optional<EngineContainer> container, HostFiles host) {
         Project project = new Project(invocation, host, problem -> {});
-        Definition service = new Definition(project, project.layers(name));
+        Definition service = Definition.of(project, name);
         // An image that is built has a name that Compose makes up.
         SourceText image = service.text("image")
                 .orElse(new SourceText(
@@ -86,7 +87,7 @@ record ServiceReader(
 
     /** Whether a service is worth asking the engine about. */
     static boolean mayBeEtcd(Project project, String name) {
-        Definition service = new Definition(project, project.layers(name));
+        Definition service = Definition.of(project, name);
         return service.text("image").map(SourceText::text).orElse(name).contains("etcd")
                 || Stream.of("entrypoint", "command")
                         .flatMap(key -> service.words(key).stream())
@@ -97,7 +98,7 @@ record ServiceReader(
     ComposeService read(HostFiles host) {
         CommandTracer tracer = new CommandTracer(host);
         Project project = new Project(invocation, tracer.files(), tracer::report);
-        Definition service = new Definition(project, project.layers(name));
+        Definition service = Definition.of(project, name);
         Map<Mount, String> mounts = mounts(service);
         Optional<StartCommand> etcd = Optional.empty();
         if (!service.layers().isEmpty()) {
@@ -111,7 +112,7 @@ record ServiceReader(
                 .filter(other -> !other.equals(name) && isMember(whole, other, tracer.files()))
                 .toList();
         List<String> guests = whole.services().stream()
-                .filter(other -> new Definition(whole, whole.layers(other))
+                .filter(other -> Definition.of(whole, other)
                         .text("network_mode")
                         .filter(mode -> mode.text().equals("service:" + name))
                         .isPresent())
@@ -121,7 +122,7 @@ record ServiceReader(
     }
 
     private static boolean isMember(Project project, String name, HostFiles host) {
-        Definition service = new Definition(project, project.layers(name));
+        Definition service = Definition.of(project, name);
         SourceText image = service.text("image").orElse(new SourceText(name, ""));
         // A browser or an exporter for etcd is named like it too, but has no listeners to set.
         CommandTracer tracer = new CommandTracer(host);
@@ -138,10 +139,9 @@ record ServiceReader(
 
     private static Optional<StartCommand> start(
             Definition service, EtcdImage image, Map<Mount, String> mounts, CommandTracer tracer) {
-        Container inside = Container.of(ComposeService.LABEL, image.name().text());
-        for (Map.Entry<Mount, String> mount : mounts.entrySet()) {
-            inside = inside.mounting(mount.getValue(), mount.getKey().target());
-        }
+        Map<String, String> byTarget = new HashMap<>();
+        mounts.forEach((mount, onHost) -> byTarget.put(mount.target(), onHost));
+        Container inside = new Container(ComposeService.LABEL, image.name().text(), byTarget);
         tracer.enter(inside);
         tracer.changeTo(image.workingFolder());
         service.text("working_dir").ifPresent(folder -> tracer.changeTo(folder.text()));
@@ -153,11 +153,8 @@ record ServiceReader(
                     inside,
                     tracer.files()));
         } catch (IllegalArgumentException e) {
-            tracer.report(new ConfigProblem(
-                    ConfigProblem.Kind.MALFORMED,
-                    image.name().where(),
-                    "The command cannot be followed: " + Failure.reason(e) + ".",
-                    "Correct it."));
+            tracer.report(ConfigProblem.malformed(
+                    image.name().where(), "The command cannot be followed: " + Failure.reason(e) + ".", "Correct it."));
             return Optional.empty();
         }
     }

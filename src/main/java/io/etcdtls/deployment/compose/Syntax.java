@@ -1,11 +1,10 @@
 package io.etcdtls.deployment.compose;
 
+import io.etcdtls.cluster.HostFile;
+import io.etcdtls.deployment.ArgumentsFiles;
 import io.etcdtls.deployment.Expansion;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.deployment.Yaml;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +14,6 @@ import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Compose's ways with text: variables, files of them, the words of a command, and relative paths. */
 final class Syntax {
@@ -24,7 +22,9 @@ final class Syntax {
     private static final String QUOTED = "'([^']*+)'|\"((?:[^\"\\\\]++|\\\\.)*+)\"";
     private static final Pattern ASSIGNMENT = Pattern.compile(
             "(?m)^[ \\t]*+(?:export[ \\t]++)?([\\w.-]++)[ \\t]*+(?:$|[=:][ \\t]*+(?:" + QUOTED + "|(.*+)))");
-    private static final Pattern PIECE = Pattern.compile(QUOTED + "|\\\\(.)|(\\s++)|(.)", Pattern.DOTALL);
+
+    private static final Pattern ESCAPE = Pattern.compile("\\\\([nt$\"\\\\])");
+    private static final Map<String, String> ESCAPED = Map.of("n", "\n", "t", "\t", "$", "$$");
 
     private Syntax() {}
 
@@ -109,14 +109,7 @@ final class Syntax {
             return Optional.of(line.group(2));
         } else if (line.group(3) != null) {
             return Optional.of(interpolate(
-                    Expansion.substitute(
-                            Pattern.compile("\\\\([nt$\"\\\\])"), line.group(3), escaped -> switch (String.valueOf(
-                                    escaped)) {
-                                case "n" -> "\n";
-                                case "t" -> "\t";
-                                case "$" -> "$$";
-                                default -> String.valueOf(escaped);
-                            }),
+                    Expansion.substitute(ESCAPE, line.group(3), escaped -> ESCAPED.getOrDefault(escaped, escaped)),
                     known));
         }
         return line.group(4) == null
@@ -126,38 +119,11 @@ final class Syntax {
 
     /** Splits a command as a shell would, and expands nothing. */
     static List<String> words(String command) {
-        List<String> words = new ArrayList<>();
-        boolean open = false;
-        for (MatchResult piece :
-                PIECE.matcher(command.replace("\\\n", " ")).results().toList()) {
-            if (piece.group(4) == null) {
-                String text = piece.group(2) != null
-                        ? piece.group(2).replaceAll("\\\\([\"\\\\])", "$1")
-                        : Stream.of(1, 3, 5)
-                                .map(piece::group)
-                                .filter(Objects::nonNull)
-                                .findFirst()
-                                .orElse("");
-                words.add(open ? words.remove(words.size() - 1) + text : text);
-            }
-            open = piece.group(4) == null;
-        }
-        return words;
+        return ArgumentsFiles.split(command.replace("\\\n", " "));
     }
 
     /** Compose is run as root, so that is whose home a tilde means. */
     static String path(String folder, String path) {
-        Deque<String> parts = new ArrayDeque<>();
-        String whole = path.startsWith("/")
-                ? path
-                : path.matches("~(/.*)?") ? "/root" + path.substring(1) : folder + "/" + path;
-        for (String part : whole.split("/", -1)) {
-            if (part.equals("..")) {
-                parts.pollLast();
-            } else if (!part.isEmpty() && !part.equals(".")) {
-                parts.add(part);
-            }
-        }
-        return "/" + String.join("/", parts);
+        return HostFile.normalized(folder, path.replaceFirst("^~(?=/|$)", "/root"));
     }
 }

@@ -12,6 +12,7 @@ import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.deployment.systemd.SystemdService;
 import io.etcdtls.host.HostFiles;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Recognises a unit whose command, directly or through a wrapper, leads into a container. */
@@ -27,7 +28,7 @@ public final class ContainerKind implements DeploymentKind {
 
     @Override
     public Deployment claim(Deployment found) {
-        Optional<ContainerRun> run = found.configuration().container().flatMap(Container::run);
+        Optional<ContainerRun> run = found.configuration().run();
         return found instanceof SystemdService service && run.isPresent()
                 ? new ContainerInUnit(service, run.get(), new RunEdit())
                 : found;
@@ -49,7 +50,7 @@ public final class ContainerKind implements DeploymentKind {
         return ENGINES.stream()
                 .flatMap(engine -> name(engine, process, files).stream().<Deployment>map(name -> {
                     CommandTracer tracer = new CommandTracer(files);
-                    tracer.enter(Container.of(engine + " container", ""));
+                    tracer.enter(new Container(engine + " container", "", Map.of()));
                     return new LoneContainer(engine, name, tracer.configuration(Optional.empty()));
                 }))
                 .findFirst();

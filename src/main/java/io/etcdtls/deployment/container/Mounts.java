@@ -1,11 +1,11 @@
 package io.etcdtls.deployment.container;
 
-import io.etcdtls.deployment.Container;
 import io.etcdtls.deployment.ContainerRun;
 import io.etcdtls.deployment.HostSpecifiers;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.host.HostFiles;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -16,18 +16,18 @@ record Mounts(String engine, List<ContainerRun.Option> options, HostFiles files)
             Map.of("docker", "/var/lib/docker/volumes/", "podman", "/var/lib/containers/storage/volumes/");
 
     /** A volume with no name, like a tmpfs, is new at each start, so it counts as part of the image. */
-    Container into(Container bare) {
-        Container container = bare;
+    Map<String, String> lasting() {
+        Map<String, String> mounts = new LinkedHashMap<>();
         for (ContainerRun.Option option : options) {
             String text = option.value().text();
             String[] parts = option.name().equals("--mount")
                     ? new String[] {field(text, "source|src"), field(text, "target|destination|dest|dst")}
                     : option.name().equals("--volume") ? text.split(":", -1) : new String[0];
             if (parts.length > 1 && !parts[0].isEmpty() && parts[1].startsWith("/")) {
-                container = container.mounting(onHost(parts[0]), parts[1]);
+                mounts.put(parts[1], onHost(parts[0]));
             }
         }
-        return container;
+        return mounts;
     }
 
     /** The places where what is written goes with the container, even inside a mount that lasts. */

@@ -59,8 +59,8 @@ final class RunCommand {
         Mounts mounts = new Mounts(engine.text(), options, tracer.files());
         ContainerRun run =
                 new ContainerRun(engine, options, variables(options), image, sharedScript(), mounts.labelled());
-        Container container = mounts.into(
-                new Container(engine.text() + " container", image.name().text(), Map.of(), Optional.of(run)));
+        Container container =
+                new Container(engine.text() + " container", image.name().text(), mounts.lasting(), Optional.of(run));
         tracer.enter(container);
         tracer.changeTo(image.workingFolder());
         tracer.changeTo(run.value("--workdir"));
@@ -147,8 +147,7 @@ final class RunCommand {
         }
         HostFile file = tracer.files().get(path.text());
         if (!file.isFile()) {
-            tracer.report(new ConfigProblem(
-                    ConfigProblem.Kind.MALFORMED,
+            tracer.report(ConfigProblem.malformed(
                     path.where(),
                     path.text() + " cannot be read: " + file.problem() + ".",
                     "Restore the file, and name it by its absolute path."));

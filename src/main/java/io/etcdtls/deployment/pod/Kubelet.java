@@ -2,18 +2,19 @@ package io.etcdtls.deployment.pod;
 
 import io.etcdtls.cluster.HostFile;
 import io.etcdtls.deployment.HostSpecifiers;
+import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.deployment.Yaml;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.host.Output;
 import io.etcdtls.host.Script;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
@@ -38,22 +39,27 @@ record Kubelet(boolean live, List<String> paths, String folder, String logs, Str
                 .orElse(List.of("/", "--config", USUAL_CONFIG));
         // The first word is its working folder.
         String base = words.get(0).strip();
+        Map<String, String> flags = StartCommand.flags(words);
+        Function<String, Optional<String>> flag =
+                name -> Optional.ofNullable(flags.get(name)).filter(value -> !value.isEmpty());
         List<String> configs = new ArrayList<>();
-        flag(words, "config").ifPresent(path -> configs.add(resolve(base, path)));
-        flag(words, "config-dir")
-                .map(path -> resolve(base, path))
+        flag.apply("config").ifPresent(path -> configs.add(HostFile.normalized(base, path)));
+        flag.apply("config-dir")
+                .map(path -> HostFile.normalized(base, path))
                 .ifPresent(folder -> files.get(folder).children().stream()
                         .filter(name -> name.endsWith(".conf"))
                         .forEach(name -> configs.add(folder + "/" + name)));
-        Optional<String> watched = flag(words, "pod-manifest-path")
-                .map(path -> resolve(base, path))
+        Optional<String> watched = flag.apply("pod-manifest-path")
+                .map(path -> HostFile.normalized(base, path))
                 .or(() -> configured(files, configs, "staticPodPath"));
         return new Kubelet(
                 process.isPresent(),
                 watched.stream().toList(),
-                flag(words, "root-dir").map(path -> resolve(base, path)).orElse("/var/lib/kubelet"),
+                flag.apply("root-dir")
+                        .map(path -> HostFile.normalized(base, path))
+                        .orElse("/var/lib/kubelet"),
                 configured(files, configs, "podLogsDir").orElse("/var/log/pods"),
-                flag(words, "hostname-override")
+                flag.apply("hostname-override")
                         .or(() -> HostSpecifiers.value(files, "H"))
                         .orElse("")
                         .toLowerCase(Locale.ROOT),
@@ -72,18 +78,6 @@ record Kubelet(boolean live, List<String> paths, String folder, String logs, Str
         return !live || paths.contains(manifest) || paths.contains(HostFile.parent(manifest));
     }
 
-    private static Optional<String> flag(List<String> words, String name) {
-        String value = "";
-        for (int i = 0; i < words.size(); i++) {
-            if (words.get(i).startsWith("--" + name + "=")) {
-                value = words.get(i).substring(name.length() + 3);
-            } else if (words.get(i).equals("--" + name) && i + 1 < words.size()) {
-                value = words.get(i + 1);
-            }
-        }
-        return Optional.of(value).filter(text -> !text.isEmpty());
-    }
-
     /** A later file wins, and a relative path starts at the file's own folder. */
     private static Optional<String> configured(HostFiles files, List<String> configs, String key) {
         Optional<String> found = Optional.empty();
@@ -91,23 +85,11 @@ record Kubelet(boolean live, List<String> paths, String folder, String logs, Str
             try {
                 String value =
                         Yaml.parse(files.get(config).content().text()).at(key).text();
-                found = value.isEmpty() ? found : Optional.of(resolve(HostFile.parent(config), value));
+                found = value.isEmpty() ? found : Optional.of(HostFile.normalized(HostFile.parent(config), value));
             } catch (Yaml.Malformed e) {
                 // It was broken after the kubelet read it, so it no longer tells what the kubelet does.
             }
         }
         return found;
-    }
-
-    private static String resolve(String folder, String path) {
-        Deque<String> names = new ArrayDeque<>();
-        for (String name : (path.startsWith("/") ? path : folder + "/" + path).split("/", -1)) {
-            if (name.equals("..")) {
-                names.pollLast();
-            } else if (!name.isEmpty() && !name.equals(".")) {
-                names.add(name);
-            }
-        }
-        return "/" + String.join("/", names);
     }
 }

@@ -49,7 +49,7 @@ final class ManifestText {
 
     /** The node as the file spells it. */
     String source(Yaml node) {
-        return text.substring(text.offsetByCodePoints(0, node.start()), text.offsetByCodePoints(0, node.end()));
+        return node.source(text);
     }
 
     /** A word for this list, in quotes if its neighbour has them or if it needs them. */

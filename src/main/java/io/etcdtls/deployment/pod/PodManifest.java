@@ -13,6 +13,7 @@ import io.etcdtls.deployment.Yaml;
 import io.etcdtls.host.HostFiles;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,8 +44,7 @@ final class PodManifest {
                 }
             }
         } catch (Yaml.Malformed | IllegalArgumentException e) {
-            tracer.report(new ConfigProblem(
-                    ConfigProblem.Kind.MALFORMED,
+            tracer.report(ConfigProblem.malformed(
                     path + (e instanceof Yaml.Malformed yaml ? ":" + yaml.line() : ""),
                     "This pod manifest cannot be read: " + Failure.reason(e) + ".",
                     "Correct the file."));
@@ -62,8 +62,7 @@ final class PodManifest {
         }
         List<String> twins =
                 kubelet.paths().contains(path) ? List.of() : ManifestFolder.twins(tracer.files(), path, pod);
-        twins.forEach(twin -> tracer.report(new ConfigProblem(
-                ConfigProblem.Kind.IGNORED,
+        twins.forEach(twin -> tracer.report(ConfigProblem.ignored(
                 twin,
                 "This file defines the same pod as " + HostFile.name(path)
                         + ". The kubelet reads every file in the folder, and runs only one of the two.",
@@ -107,23 +106,24 @@ final class PodManifest {
     }
 
     private static Container mounts(Pod pod) {
-        Container inside =
-                Container.of(StaticPod.LABEL, pod.container().at("image").text());
+        Map<String, String> mounts = new LinkedHashMap<>();
         for (Yaml mount : pod.container().at("volumeMounts").items()) {
             for (Yaml volume : pod.spec().at("volumes").items()) {
                 if (volume.at("name").text().equals(mount.at("name").text())) {
                     String source = volume.at("hostPath", "path").text();
                     // Any other volume is the pod's own, like the image: no path on the host outlasts it.
-                    inside = inside.mounting(
-                            source.isEmpty() || mount.fields().containsKey("subPathExpr")
-                                    ? "/proc/0/root" + mount.at("mountPath").text()
+                    String target = mount.at("mountPath").text();
+                    boolean own = source.isEmpty() || mount.fields().containsKey("subPathExpr");
+                    mounts.put(
+                            target,
+                            own
+                                    ? Container.IMAGE + target
                                     : source.replaceAll("/+$", "") + "/"
-                                            + mount.at("subPath").text(),
-                            mount.at("mountPath").text());
+                                            + mount.at("subPath").text());
                 }
             }
         }
-        return inside;
+        return new Container(StaticPod.LABEL, pod.container().at("image").text(), mounts);
     }
 
     static Map<String, SourceText> variables(Yaml container, String path) {
@@ -142,15 +142,12 @@ final class PodManifest {
 
     /** The kubelet leaves a reference to an unknown variable as it is, and reads $$ as $. */
     static String expand(String text, Map<String, SourceText> variables) {
-        return Expansion.substitute(
-                REFERENCE,
-                text,
-                reference -> reference == null || reference.equals("$")
-                        ? "$"
-                        : variables
-                                .getOrDefault(
-                                        reference.substring(1, reference.length() - 1),
-                                        new SourceText("$" + reference, ""))
-                                .text());
+        return Expansion.substitute(REFERENCE, text, reference -> {
+            if (reference.equals("$")) {
+                return "$";
+            }
+            SourceText value = variables.get(reference.substring(1, reference.length() - 1));
+            return value == null ? "$" + reference : value.text();
+        });
     }
 }

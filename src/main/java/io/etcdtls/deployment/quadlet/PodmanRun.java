@@ -54,8 +54,7 @@ final class PodmanRun {
     static List<SourceText> of(QuadletFile quadlet, String unit, CommandTracer tracer) {
         Optional<SourceText> image = quadlet.last("Image").or(() -> quadlet.last("Rootfs"));
         if (image.isEmpty()) {
-            tracer.report(new ConfigProblem(
-                    ConfigProblem.Kind.MALFORMED,
+            tracer.report(ConfigProblem.malformed(
                     quadlet.path(),
                     "This quadlet names no image, so Podman makes no unit of it.",
                     "Put Image= under [Container]."));
@@ -134,11 +133,8 @@ final class PodmanRun {
             try {
                 UnitSyntax.split(line.text()).forEach(word -> split.add(line.with(word)));
             } catch (IllegalArgumentException e) {
-                tracer.report(new ConfigProblem(
-                        ConfigProblem.Kind.MALFORMED,
-                        line.where(),
-                        "Podman cannot use this line: " + Failure.reason(e) + ".",
-                        "Correct the line."));
+                tracer.report(ConfigProblem.malformed(
+                        line.where(), "Podman cannot use this line: " + Failure.reason(e) + ".", "Correct the line."));
             }
         }
         return split;

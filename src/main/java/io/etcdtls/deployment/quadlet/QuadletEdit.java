@@ -119,7 +119,7 @@ record QuadletEdit(QuadletFile quadlet) implements ContainerSource {
         for (String key : PodmanRun.ARGUMENTS) {
             List<SourceText> values =
                     key.equals("Exec") ? quadlet.last(key).stream().toList() : quadlet.values(key);
-            String arguments = values.stream().map(SourceText::text).collect(Collectors.joining(" "));
+            String arguments = SourceText.join(values);
             String stripped = CommandText.UNIT.withoutSettings(arguments, keys).strip();
             if (!stripped.equals(arguments)) {
                 lines.removeIf(line -> line.startsWith(key + "="));

@@ -89,8 +89,7 @@ record QuadletFile(String path, Map<String, String> texts, Optional<String> drop
             if (readsDropIns.orElse(true)) {
                 texts.put(dropIn, files.get(dropIn).content().text());
             } else {
-                tracer.report(new ConfigProblem(
-                        ConfigProblem.Kind.IGNORED,
+                tracer.report(ConfigProblem.ignored(
                         dropIn,
                         "Podman reads a quadlet's drop-ins only from release 5.",
                         "Move these lines into " + path + "."));

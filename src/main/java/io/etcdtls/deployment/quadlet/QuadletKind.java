@@ -1,7 +1,6 @@
 package io.etcdtls.deployment.quadlet;
 
 import io.etcdtls.deployment.CommandTracer;
-import io.etcdtls.deployment.Container;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.DeploymentKind;
 import io.etcdtls.deployment.EtcdProcess;
@@ -77,8 +76,7 @@ public final class QuadletKind implements DeploymentKind {
             SystemdService service =
                     new ServiceReader(tracer).generated(generated, PodmanRun.of(quadlet, unit, tracer));
             return Optional.of(service.configuration()
-                    .container()
-                    .flatMap(Container::run)
+                    .run()
                     .<Deployment>map(run -> new ContainerInUnit(service, run, new QuadletEdit(quadlet)))
                     .orElse(service));
         });

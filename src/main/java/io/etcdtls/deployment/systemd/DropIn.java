@@ -1,6 +1,7 @@
 package io.etcdtls.deployment.systemd;
 
 import io.etcdtls.cluster.Blob;
+import io.etcdtls.deployment.CommandTracer;
 import io.etcdtls.deployment.EnvironmentFile;
 import io.etcdtls.deployment.OwnFile;
 import io.etcdtls.deployment.Settings;
@@ -12,13 +13,21 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /** The two files that this tool adds to a unit: a drop-in that sorts last, and the environment file that it names. */
 final class DropIn {
     private DropIn() {}
 
-    static Optional<SourceText> operatorsStart(UnitFile unit) {
+    /** Our ExecStart hides whatever the operator does to theirs afterwards. */
+    static void reportMaskedStart(UnitFile unit, CommandTracer tracer) {
+        unit.all("ExecStart").stream()
+                .filter(start -> OwnFile.isOurs(start.where()))
+                .findFirst()
+                .ifPresent(ours -> operatorsStart(unit)
+                        .ifPresent(theirs -> OwnFile.reportMasked("ExecStart", theirs, ours, tracer)));
+    }
+
+    private static Optional<SourceText> operatorsStart(UnitFile unit) {
         return unit.directives().stream()
                 .filter(directive -> directive.key().equals("ExecStart")
                         && !OwnFile.isOurs(directive.value().where()))
@@ -40,11 +49,10 @@ final class DropIn {
             UnaryOperator<String> strip,
             UnaryOperator<String> extend) {
         UnitFile unit = UnitFile.load(files, unitName, problem -> {}).orElseThrow();
-        ServiceReader reader = new ServiceReader(files);
-        reader.read(unitName, Optional.empty());
+        UnitVariables present = new UnitVariables(unit, files, problem -> {});
         String environmentFile = environmentFile(folder);
         Map<String, String> variables = new TreeMap<>();
-        reader.variables().forEach((name, value) -> {
+        present.values().forEach((name, value) -> {
             String stripped = strip.apply(value.text());
             if (OwnFile.isOurs(value.where()) || !stripped.equals(value.text())) {
                 variables.put(name, stripped);
@@ -55,12 +63,7 @@ final class DropIn {
         StringBuilder environment = new StringBuilder(OwnFile.HEADER);
         variables.forEach((name, value) ->
                 environment.append(EnvironmentFile.line(name, value)).append('\n'));
-        environment.append(OwnFile.maskMarks(
-                Stream.concat(
-                        reader.overridden().stream(),
-                        reader.variables().entrySet().stream()
-                                .map(entry -> new EnvironmentFile.Assignment(entry.getKey(), entry.getValue()))),
-                variables.keySet()));
+        environment.append(OwnFile.maskMarks(present.assignments(), variables.keySet()));
 
         Map<String, Blob> written = new LinkedHashMap<>();
         StringBuilder lines = new StringBuilder();

@@ -1,13 +1,12 @@
 package io.etcdtls.deployment.systemd;
 
-import static java.util.stream.Collectors.joining;
-
 import io.etcdtls.cluster.HostFile;
 import io.etcdtls.deployment.CommandTracer;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.deployment.Yaml;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -45,8 +44,7 @@ final class Snap {
 
     /** Another snap's etcd, such as MicroK8s's, starts as its snap.yaml says and with snapd's variables. */
     private static Optional<StartCommand> bundled(StartCommand command, CommandTracer tracer) {
-        Matcher app = BUNDLED.matcher(
-                command.arguments().stream().map(SourceText::text).collect(joining(" ")));
+        Matcher app = BUNDLED.matcher(SourceText.join(command.arguments()));
         if (!app.matches()) {
             return Optional.empty();
         }
@@ -74,8 +72,7 @@ final class Snap {
                     .at("apps", app.group(2), "command")
                     .text();
             String script = "exec " + (line.startsWith("$") ? "" : "$SNAP/") + line;
-            return Optional.of(new StartCommand(
-                    Stream.of("sh", "-c", script).map(origin::with).toList(), variables));
+            return Optional.of(new StartCommand(origin.each(List.of("sh", "-c", script)), variables));
         } catch (Yaml.Malformed e) {
             return Optional.empty();
         }

@@ -21,7 +21,7 @@ record Specifiers(HostFiles files, String unit, String fragment) {
 
     /** In a copy of a host, those that depend on the running host stay unknown. */
     String expand(String text) {
-        return Expansion.substitute(SPECIFIER, text, letter -> letter == null ? "" : value(letter));
+        return Expansion.substitute(SPECIFIER, text, this::value);
     }
 
     private String value(String letter) {

@@ -36,16 +36,15 @@ public record UnitCommands(
                 .toList();
     }
 
-    public static Optional<UnitCommands> read(String name, HostFiles files) {
+    private static Optional<UnitCommands> read(String name, HostFiles files) {
         return UnitFile.load(files, name, problem -> {}).map(unit -> {
-            ServiceReader reader = new ServiceReader(files);
-            reader.read(name, Optional.empty());
+            UnitVariables variables = new UnitVariables(unit, files, problem -> {});
             return new UnitCommands(
                     name,
-                    unit.last("WorkingDirectory").orElse("/").replaceFirst("^-", ""),
-                    Map.copyOf(reader.variables()),
+                    unit.workingFolder(),
+                    Map.copyOf(variables.values()),
                     unit.all("ExecStart").stream()
-                            .map(line -> words(unit, line, reader.variables()))
+                            .map(line -> words(line, variables))
                             .toList(),
                     Stream.of("ExecStartPre", "ExecStop", "ExecStopPost")
                             .<SourceText>flatMap(key -> unit.all(key).stream())
@@ -54,14 +53,9 @@ public record UnitCommands(
         });
     }
 
-    private static List<String> words(UnitFile unit, SourceText line, Map<String, SourceText> variables) {
+    private static List<String> words(SourceText line, UnitVariables variables) {
         try {
-            List<SourceText> words = UnitSyntax.split(line.text().replaceFirst("^[-@:+!]+", "")).stream()
-                    .map(word -> line.with(unit.specify(word)))
-                    .toList();
-            return UnitSyntax.expand(words, variables).stream()
-                    .map(SourceText::text)
-                    .toList();
+            return variables.command(line).stream().map(SourceText::text).toList();
         } catch (IllegalArgumentException e) {
             // systemd runs nothing for such a line either.
             return List.of();

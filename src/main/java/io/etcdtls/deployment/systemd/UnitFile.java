@@ -72,20 +72,13 @@ public record UnitFile(String name, List<Directive> directives, List<String> dro
         for (String path : paths) {
             HostFile entry = files.get(path);
             if (entry.isFile()) {
-                directives.addAll(parse(path, entry.content().text(), problems));
+                directives.addAll(parse(path, entry.content().text(), "[Service]", problems));
             } else if (entry.exists()) {
-                problems.accept(new ConfigProblem(
-                        ConfigProblem.Kind.MALFORMED,
-                        path,
-                        "This unit file cannot be read: " + entry.problem() + ".",
-                        "Repair or remove it."));
+                problems.accept(ConfigProblem.malformed(
+                        path, "This unit file cannot be read: " + entry.problem() + ".", "Repair or remove it."));
             }
         }
         return directives;
-    }
-
-    static List<Directive> parse(String path, String text, Consumer<ConfigProblem> problems) {
-        return parse(path, text, "[Service]", problems);
     }
 
     /** The directives under one heading of a file in systemd's syntax. */
@@ -93,7 +86,7 @@ public record UnitFile(String name, List<Directive> directives, List<String> dro
         return parse(path, text, heading, problem -> {});
     }
 
-    private static List<Directive> parse(String path, String text, String heading, Consumer<ConfigProblem> problems) {
+    static List<Directive> parse(String path, String text, String heading, Consumer<ConfigProblem> problems) {
         List<Directive> directives = new ArrayList<>();
         List<String> lines = text.replaceFirst("^\uFEFF", "").lines().toList();
         String section = "";
@@ -120,8 +113,7 @@ public record UnitFile(String name, List<Directive> directives, List<String> dro
             boolean misplaced = !section.equals("[Service]") && whole.matches("(?s)(Environment|ExecStart).*");
             if (misplaced || whole.startsWith("ETCD_") || whole.startsWith("--")) {
                 problems.accept(
-                        new ConfigProblem(
-                                ConfigProblem.Kind.IGNORED,
+                        ConfigProblem.ignored(
                                 path + ":" + first,
                                 "systemd drops this line.",
                                 misplaced
@@ -172,5 +164,13 @@ public record UnitFile(String name, List<Directive> directives, List<String> dro
 
     String specify(String text) {
         return specifiers.expand(text);
+    }
+
+    List<SourceText> specify(List<SourceText> words) {
+        return words.stream().map(word -> word.with(specify(word.text()))).toList();
+    }
+
+    String workingFolder() {
+        return last("WorkingDirectory").orElse("/").replaceFirst("^-", "");
     }
 }

@@ -1,16 +1,18 @@
 package io.etcdtls.deployment.systemd;
 
+import io.etcdtls.deployment.ConfigProblem;
 import io.etcdtls.deployment.Expansion;
 import io.etcdtls.deployment.SourceText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** systemd's way of splitting a value into words, and of putting variables into a command line. */
 public final class UnitSyntax {
-    private static final Pattern BRACED = Pattern.compile("\\$\\$|\\$\\{(\\w+)}");
+    private static final Pattern BRACED = Pattern.compile("\\$(\\$|\\{\\w+})");
     private static final Pattern ESCAPE = Pattern.compile("x([0-9a-fA-F]{2})|([0-3][0-7]{2})");
 
     private UnitSyntax() {}
@@ -67,20 +69,24 @@ public final class UnitSyntax {
 
     /** A lone $NAME becomes any number of words, and ${NAME} becomes part of one. */
     static List<SourceText> expand(List<SourceText> words, Map<String, SourceText> variables) {
+        UnaryOperator<String> value = reference -> reference.equals("$")
+                ? "$"
+                : variables
+                        .getOrDefault(reference.replaceAll("[{}]", ""), new SourceText("", ""))
+                        .text();
         List<SourceText> expanded = new ArrayList<>();
         for (SourceText word : words) {
             if (word.text().matches("\\$\\w+")) {
-                SourceText value = variables.getOrDefault(word.text().substring(1), word.with(""));
-                split(value.text()).forEach(part -> expanded.add(value.with(part)));
+                SourceText whole = variables.getOrDefault(word.text().substring(1), word.with(""));
+                split(whole.text()).forEach(part -> expanded.add(whole.with(part)));
             } else {
-                expanded.add(word.with(Expansion.substitute(
-                        BRACED,
-                        word.text(),
-                        name -> name == null
-                                ? "$"
-                                : variables.getOrDefault(name, word.with("")).text())));
+                expanded.add(word.with(Expansion.substitute(BRACED, word.text(), value)));
             }
         }
         return expanded;
+    }
+
+    static ConfigProblem unusable(SourceText line, String problem, String remedy) {
+        return ConfigProblem.malformed(line.where(), "systemd cannot use this line: " + problem + ".", remedy);
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.etcdtls.cluster.Blob;
+import io.etcdtls.cluster.Stop;
 import io.etcdtls.deployment.Activation;
 import io.etcdtls.deployment.ConfigProblem;
 import io.etcdtls.deployment.Deployment;
@@ -110,7 +111,8 @@ class ComposeTest {
 
     private static String restart(Deployment deployment) {
         return deployment
-                .activate(new Activation(List.of(), true, true, "/state", Duration.ofSeconds(30)))
+                .activate(new Activation(
+                        List.of(), true, true, "/state", Duration.ofSeconds(30), Optional.empty(), Stop.GRACEFUL))
                 .text();
     }
 

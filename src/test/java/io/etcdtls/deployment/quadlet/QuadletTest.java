@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.FileSnapshot;
+import io.etcdtls.cluster.Stop;
 import io.etcdtls.deployment.Activation;
 import io.etcdtls.deployment.ConfigProblem;
 import io.etcdtls.deployment.Deployment;
@@ -108,7 +109,8 @@ class QuadletTest {
     void aPodIsMadeAgainOnlyWhereEtcdIsAloneInIt(int containers, String jobs, @TempDir Path folder)
             throws IOException, InterruptedException {
         Script restart = quadlet(TEXT.replace("User=", "Pod=store.pod\nUser="), "5.4.2")
-                .activate(new Activation(List.of(), true, true, "/state", Duration.ofSeconds(30)));
+                .activate(new Activation(
+                        List.of(), true, true, "/state", Duration.ofSeconds(30), Optional.empty(), Stop.GRACEFUL));
         String systemctl = """
                 case $* in
                   *BindsTo*) echo data.mount store-pod.service ;;

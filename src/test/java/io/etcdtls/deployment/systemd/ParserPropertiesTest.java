@@ -90,8 +90,8 @@ class ParserPropertiesTest {
                     })
                     .collect(joining(List.of(" ", "\t ", " \\\n  ", "\\\r\n# comment\r\n")
                             .get(random.nextInt(4))));
-            List<UnitFile.Directive> directives =
-                    UnitFile.parse("u", "[Unit]\nA=b\n[Service]\nExecStart = " + line + "\n", problems::add);
+            List<UnitFile.Directive> directives = UnitFile.parse(
+                    "u", "[Unit]\nA=b\n[Service]\nExecStart = " + line + "\n", "[Service]", problems::add);
             assertThat(directives).hasSize(1);
             assertThat(directives.get(0).value().where()).isEqualTo("u:4");
             assertThat(UnitSyntax.split(directives.get(0).value().text())).isEqualTo(words);
