@@ -101,7 +101,7 @@ final class PlanCommand extends BaseCommand {
                             "The members in " + out
                                     + " are up to date, and it says what you gave as options. The rest of it is kept.");
         }
-        PlanView.show(outputs, out, survey, audit, FoundGoal.onTls(survey) && !goal.choosesAnOutcome());
+        PlanView.show(outputs, plan, survey, audit, FoundGoal.onTls(survey) && !goal.choosesAnOutcome());
         return Exit.DONE;
     }
 

@@ -3,6 +3,7 @@ package io.etcdtls.report;
 import io.etcdtls.clients.ClientChange;
 import io.etcdtls.clients.Closing;
 import io.etcdtls.cluster.Durations;
+import io.etcdtls.cluster.Transport;
 import io.etcdtls.command.Stage;
 import io.etcdtls.host.Script;
 import io.etcdtls.lifecycle.ConnectedCluster;
@@ -69,6 +70,7 @@ public final class JourneyView {
                                 "host", plan.members().stream().findFirst().map(MemberLocation::host))
                         : local)
                 + option.apply("out", Optional.of(plan.file()).filter(file -> !file.equals(DEFAULT_PLAN)))
+                + option.apply("transport", way.transport().map(Transport::label))
                 + option.apply("ssh-config", way.sshConfig())
                 + option.apply("sudo-password-file", way.sudoPasswordFile())
                 + option.apply("user", way.user())

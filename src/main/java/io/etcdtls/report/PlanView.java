@@ -3,10 +3,7 @@ package io.etcdtls.report;
 import io.etcdtls.audit.Audit;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.report.JsonDocument.PlanDocument;
-import io.etcdtls.survey.MemberLocation;
-import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
-import java.nio.file.Path;
 
 /** The cluster that a new plan is for, and whether migrate will take the plan. */
 public final class PlanView {
@@ -17,22 +14,23 @@ public final class PlanView {
         plan.title().ifPresent(title -> screen.line("Plan for " + title));
     }
 
-    public static void show(Outputs outputs, Path file, Survey survey, Audit audit, boolean adopted) {
+    public static void show(Outputs outputs, Plan plan, Survey survey, Audit audit, boolean adopted) {
         if (outputs.json()) {
-            outputs.document(new PlanDocument(file.toString(), AuditView.document(survey, audit)));
+            outputs.document(new PlanDocument(plan.file().toString(), AuditView.document(survey, audit)));
             return;
         }
         AuditView.cluster(outputs.out(), survey);
         AuditView.findings(outputs.err(), AuditView.notable(audit));
-        String local = MemberLocation.localFlag(
-                survey.nodes().stream().map(Node::location).toList());
         outputs.out()
-                .line("Wrote " + file
+                .line("Wrote " + plan.file()
                         + (audit.failed()
                                 ? ", but migrate will refuse it until the errors above are fixed."
-                                : adopted
-                                        ? ". The cluster is on TLS already. Next: etcdtls certs expiry -f " + file
-                                                + local
-                                        : ". Next: etcdtls migrate -f " + file + local + " --dry-run"));
+                                : next(plan, adopted)));
+    }
+
+    static String next(Plan plan, boolean adopted) {
+        return adopted
+                ? ". The cluster is on TLS already. Next: etcdtls certs expiry " + plan.options()
+                : ". Next: etcdtls migrate " + plan.options() + " --dry-run";
     }
 }
