@@ -54,7 +54,7 @@ public final class ClientSettingsView {
                 + " (with your own pair, which no application should get)");
         out.line("  etcdctl --endpoints=" + Script.word(String.join(",", endpoints(members))) + " \\");
         file.accept("--cacert=", "ca");
-        if (mutual(members)) {
+        if (mutual(members, Side.CLIENT)) {
             file.accept("--cert=", "client-cert");
             file.accept("--key=", "client-key");
         }
@@ -67,8 +67,8 @@ public final class ClientSettingsView {
                 && (!plan.certificates().issue() || plan.certificates().folder().has("ca", ""));
     }
 
-    static boolean mutual(List<ConnectedCluster.RunningMember> members) {
-        return members.stream().allMatch(member -> member.settings().demandsCertificate(Side.CLIENT, member.version()));
+    static boolean mutual(List<ConnectedCluster.RunningMember> members, Side side) {
+        return members.stream().allMatch(member -> member.settings().demandsCertificate(side, member.version()));
     }
 
     static List<String> endpoints(List<ConnectedCluster.RunningMember> members) {

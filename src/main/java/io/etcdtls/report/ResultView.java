@@ -126,12 +126,8 @@ final class ResultView {
                 .flatMap(member -> member.settings().listeners(Side.PEER).stream())
                 .noneMatch(Url::plain);
         Map<String, String> state = new LinkedHashMap<>();
-        state.put("Peers", peersSecure ? "mutual TLS" : "plaintext");
-        state.put(
-                "Clients",
-                ClientSettingsView.endpoints(members).isEmpty()
-                        ? "plaintext"
-                        : ClientSettingsView.mutual(members) ? "mutual TLS" : "TLS without client certificates");
+        state.put("Peers", peersSecure ? tls(members, Side.PEER) : "plaintext");
+        state.put("Clients", ClientSettingsView.endpoints(members).isEmpty() ? "plaintext" : tls(members, Side.CLIENT));
         state.put(
                 "Plaintext",
                 plain.isEmpty()
@@ -141,6 +137,10 @@ final class ResultView {
                                         + Url.join(plain.stream().distinct().toList()) + ")"
                                 : "still open to clients");
         return state;
+    }
+
+    private static String tls(List<ConnectedCluster.RunningMember> members, Side side) {
+        return ClientSettingsView.mutual(members, side) ? "mutual TLS" : "TLS without client certificates";
     }
 
     private static List<Url> plaintext(List<ConnectedCluster.RunningMember> members) {
