@@ -13,6 +13,7 @@ import io.etcdtls.lifecycle.Preflight;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planfile.PlanReader;
 import io.etcdtls.planner.Schedule;
+import io.etcdtls.report.AuditView;
 import io.etcdtls.report.Outputs;
 import io.etcdtls.report.PlanView;
 import io.etcdtls.report.PortsView;
@@ -26,7 +27,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -109,16 +109,11 @@ final class AuditCommand extends BaseCommand {
         Judgement judged = review.judged();
         PortsView ports = new PortsView(judged.survey(), review.handshakes());
         page.audited(judged.outlook(), judged.audit(), ports, lowered);
-        return show(outputs, Optional.of(ports), judged.audit());
+        AuditView.show(outputs, ports, judged.audit());
+        return verdict(judged.audit());
     }
 
     private record Review(Judgement judged, Handshakes handshakes) {}
-
-    /** The handshakes run beside the survey, so that they add no round trip to it. */
-    private static Review review(LiveCluster cluster, Supplier<Judgement> judge) {
-        CompletableFuture<Handshakes> handshakes = Parallel.start(() -> Handshakes.with(cluster.members()));
-        return new Review(judge.get(), Parallel.await(handshakes));
-    }
 
     private Judgement offline(Set<String> lowered) {
         Survey survey = OfflineSurvey.of(roots, Optional.ofNullable(version).map(AuditCommand::parseVersion));
@@ -136,30 +131,21 @@ final class AuditCommand extends BaseCommand {
 
     private Review live(Outputs outputs) {
         connection.rootOptional = true;
-        if (file != null) {
-            Plan plan = PlanReader.read(file);
+        Optional<Plan> saved = Optional.ofNullable(file).map(PlanReader::read);
+        saved.ifPresent(plan -> {
             PlanView.name(outputs.text(), plan);
             page.named(plan);
-            try (LiveCluster cluster = connection.open(plan, List.of(), false)) {
-                cluster.requireCluster(plan);
-                return review(
-                        cluster,
-                        () -> Migrate.judge(new Preflight(cluster, checks.waivers(), reporter(outputs)), plan, true));
-            }
-        }
-        GoalOptions goal = new GoalOptions();
-        goal.certs = certs;
-        try (LiveCluster cluster =
-                connection.open(hosts.locations(), goal.folder().stream().toList())) {
-            Preflight preflight = new Preflight(cluster, checks.waivers(), reporter(outputs));
-            return review(
-                    cluster,
-                    () -> certs == null
-                            ? preflight.present()
-                            : Migrate.judge(
-                                    preflight,
-                                    goal.plan(Path.of("plan.yaml"), cluster.survey(), connection.given(), false),
-                                    true));
+        });
+        try (LiveCluster cluster = hosts.open(
+                saved, connection, GoalOptions.existing(certs).stream().toList())) {
+            // The handshakes run beside the survey, so that they add no round trip to it.
+            CompletableFuture<Handshakes> handshakes = Parallel.start(() -> Handshakes.with(cluster.members()));
+            Preflight preflight = preflight(cluster, checks.waivers(), outputs);
+            Optional<Plan> plan = certs == null
+                    ? saved
+                    : Optional.of(GoalOptions.trial(certs, cluster.survey(), connection.given(), false));
+            Judgement judged = plan.isPresent() ? Migrate.judge(preflight, plan.get(), true) : preflight.present();
+            return new Review(judged, Parallel.await(handshakes));
         }
     }
 }

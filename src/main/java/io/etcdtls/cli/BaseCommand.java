@@ -7,17 +7,17 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.lifecycle.Consent;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.Lifecycle;
+import io.etcdtls.lifecycle.LiveCluster;
 import io.etcdtls.lifecycle.LocalWorkspace;
 import io.etcdtls.lifecycle.Operation;
+import io.etcdtls.lifecycle.Preflight;
 import io.etcdtls.lifecycle.Reporter;
 import io.etcdtls.lifecycle.Rules;
 import io.etcdtls.lifecycle.Waivers;
-import io.etcdtls.report.AuditView;
 import io.etcdtls.report.Dialogue;
 import io.etcdtls.report.HtmlReport;
 import io.etcdtls.report.Outputs;
 import io.etcdtls.report.PlanView;
-import io.etcdtls.report.PortsView;
 import io.etcdtls.report.TerminalReporter;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -85,7 +85,12 @@ abstract class BaseCommand implements Callable<Integer> {
     }
 
     /** For the commands that only look at a cluster, and may issue certificates. */
-    static Reporter reporter(Outputs outputs) {
+    static Preflight preflight(LiveCluster live, Waivers waivers, Outputs outputs) {
+        return new Preflight(live, waivers, reporter(outputs));
+    }
+
+    /** One that keeps no page and asks no question. */
+    static TerminalReporter reporter(Outputs outputs) {
         return new TerminalReporter(outputs, HtmlReport.none(), Optional.empty(), Interruption.requests(outputs.err()));
     }
 
@@ -99,8 +104,7 @@ abstract class BaseCommand implements Callable<Integer> {
                 .run(operation);
     }
 
-    static Exit show(Outputs outputs, Optional<PortsView> ports, Audit audit) {
-        AuditView.show(outputs, ports, audit);
+    static Exit verdict(Audit audit) {
         return audit.failed() ? Exit.REFUSED : Exit.DONE;
     }
 
@@ -118,16 +122,18 @@ abstract class BaseCommand implements Callable<Integer> {
             checkUsage();
             return run(outputs);
         } catch (Failure failure) {
-            page.failed(failure);
-            outputs.failure(failure);
-            return Exit.of(failure);
+            return fail(failure, outputs);
         } catch (Dialogue.Abandoned e) {
             outputs.err().line(outputs.changes().describe());
             return Exit.INTERRUPTED;
         } catch (UncheckedIOException e) {
-            page.failed(Failure.hostLost(e));
-            outputs.failure(Failure.hostLost(e));
-            return Exit.REFUSED;
+            return fail(Failure.hostLost(e), outputs);
         }
+    }
+
+    private Exit fail(Failure failure, Outputs outputs) {
+        page.failed(failure);
+        outputs.failure(failure);
+        return Exit.of(failure);
     }
 }

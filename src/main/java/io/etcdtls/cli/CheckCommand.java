@@ -1,18 +1,18 @@
 package io.etcdtls.cli;
 
+import io.etcdtls.audit.Audit;
 import io.etcdtls.audit.FolderAudit;
 import io.etcdtls.command.FolderCheck;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.LiveCluster;
-import io.etcdtls.lifecycle.Preflight;
 import io.etcdtls.lifecycle.Waivers;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.planfile.Plan;
+import io.etcdtls.report.AuditView;
 import io.etcdtls.report.Outputs;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -33,20 +33,18 @@ final class CheckCommand extends BaseCommand {
 
     @Override
     Exit run(Outputs outputs) {
-        GoalOptions goal = new GoalOptions();
-        goal.certs = directory;
-        CertificateFolder folder = goal.folder().orElseThrow();
-        if (!cluster.given()) {
-            return show(outputs, Optional.empty(), FolderAudit.of(folder, Instant.now()));
-        }
+        CertificateFolder folder = GoalOptions.existing(directory).orElseThrow();
+        Audit audit = cluster.given() ? againstCluster(folder, outputs) : FolderAudit.of(folder, Instant.now());
+        AuditView.show(outputs, audit);
+        return verdict(audit);
+    }
+
+    private Audit againstCluster(CertificateFolder folder, Outputs outputs) {
         try (LiveCluster live = cluster.connect(List.of(folder))) {
             live.requireEveryHost();
             Plan plan = cluster.plan()
-                    .orElseGet(() -> goal.plan(Path.of("plan.yaml"), live.survey(), cluster.connection.given(), true));
-            return show(
-                    outputs,
-                    Optional.empty(),
-                    FolderCheck.of(new Preflight(live, new Waivers(Set.of(), true), reporter(outputs)), plan, folder));
+                    .orElseGet(() -> GoalOptions.trial(directory, live.survey(), cluster.connection.given(), true));
+            return FolderCheck.of(preflight(live, new Waivers(Set.of(), true), outputs), plan, folder);
         }
     }
 }

@@ -1,6 +1,5 @@
 package io.etcdtls.cli;
 
-import io.etcdtls.cluster.Failure;
 import io.etcdtls.lifecycle.LiveCluster;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.planfile.Plan;
@@ -36,13 +35,7 @@ final class ClusterOptions {
     }
 
     LiveCluster connect(List<CertificateFolder> folders) {
-        if (hosts.given() == (file != null)) {
-            throw Failure.invalid("--host", "The cluster is named by either --host or -f.", "Give one of them.");
-        }
-        Optional<Plan> plan = plan();
-        LiveCluster cluster = plan.map(found -> connection.open(found, folders, false))
-                .orElseGet(() -> connection.open(hosts.locations(), folders));
-        plan.ifPresent(cluster::requireCluster);
-        return cluster;
+        hosts.requireEither(file != null);
+        return hosts.open(plan(), connection, folders);
     }
 }

@@ -19,6 +19,7 @@ import io.etcdtls.planfile.Plan;
 import io.etcdtls.survey.Access;
 import io.etcdtls.survey.ClusterHosts;
 import io.etcdtls.survey.MemberLocation;
+import java.lang.reflect.Field;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -28,6 +29,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 
 /** How to reach the hosts and etcd. The etcd options carry etcdctl's names, and each beats the plan's. */
@@ -104,6 +106,10 @@ final class ConnectionOptions {
             .map(console -> console.readPassword("%s", text))
             .map(String::new);
 
+    static boolean declares(OptionSpec option) {
+        return option.userObject() instanceof Field field && field.getDeclaringClass() == ConnectionOptions.class;
+    }
+
     /** Each plan then has its own way to its hosts, and its own etcd password. */
     void forSeveralClusters() {
         // A bad option is refused once, and not in every cluster's row.
@@ -146,6 +152,18 @@ final class ConnectionOptions {
                 discover,
                 plan.stateFolder(),
                 severalClusters ? " in cluster " + plan.title().orElse(plan.name()) : "");
+    }
+
+    /** For a command that only looks. It refuses hosts that run another cluster than the plan's. */
+    LiveCluster open(Plan plan, List<CertificateFolder> folders) {
+        LiveCluster cluster = open(plan, folders, false);
+        try {
+            cluster.requireCluster(plan);
+        } catch (Failure anotherCluster) {
+            cluster.close();
+            throw anotherCluster;
+        }
+        return cluster;
     }
 
     /** With no plan, the other members are found from the hosts that are named. */

@@ -11,16 +11,13 @@ import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.Lifecycle;
 import io.etcdtls.lifecycle.LiveCluster;
 import io.etcdtls.lifecycle.LocalWorkspace;
-import io.etcdtls.lifecycle.Reporter;
 import io.etcdtls.lifecycle.Rules;
 import io.etcdtls.lifecycle.Waivers;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planfile.PlanReader;
-import io.etcdtls.report.AuditView;
-import io.etcdtls.report.HtmlReport;
+import io.etcdtls.report.ClusterView;
 import io.etcdtls.report.Outputs;
 import io.etcdtls.report.Screen;
-import io.etcdtls.report.TerminalReporter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,16 +55,13 @@ final class DemoCommand extends BaseCommand {
                 ConnectionOptions connection = new ConnectionOptions();
                 connection.resolver = cluster.resolver();
                 Plan plan = plan(cluster, connection, throwAway);
-                Reporter reporter = new TerminalReporter(
-                                throwAway, HtmlReport.none(), Optional.empty(), Interruption.requests(throwAway.err()))
-                        .withoutAdvice();
                 Exit exit = new Lifecycle(
                                 connection::open,
                                 new LocalWorkspace(),
                                 Rules.STANDARD,
                                 Waivers.NONE,
                                 new Consent.Unattended(false),
-                                reporter)
+                                reporter(throwAway).withoutAdvice())
                         .run(new Migrate(plan));
                 WriteLoad.Tally tally = load.finish();
                 outputs.out()
@@ -93,9 +87,9 @@ final class DemoCommand extends BaseCommand {
         Path file = cluster.folder().resolve("plan.yaml");
         try (LiveCluster live = connection.connect(Plan.Connection.DEFAULT, List.of(), cluster.locations(), false)) {
             live.requireEveryHost();
-            AuditView.cluster(outputs.out(), live.survey());
-            Plan usual = new GoalOptions().plan(file, live.survey(), Plan.Connection.DEFAULT, false);
-            PlanCommand.save(
+            ClusterView.show(outputs.out(), live.survey());
+            Plan usual = new GoalOptions().plan(file, Optional.empty(), live.survey(), Plan.Connection.DEFAULT, false);
+            PlanFile.save(
                     new Plan(
                             file,
                             usual.clusterId(),

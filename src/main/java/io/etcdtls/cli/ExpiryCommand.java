@@ -70,9 +70,7 @@ final class ExpiryCommand extends BaseCommand {
 
     @Override
     Exit run(Outputs outputs) {
-        if (hosts.given() == (files != null)) {
-            throw Failure.invalid("--host", "The cluster is named by either --host or -f.", "Give one of them.");
-        }
+        hosts.requireEither(files != null);
         boolean metrics = format.equals("prometheus");
         if (files == null || files.size() == 1) {
             Optional<Plan> plan = Optional.ofNullable(files).map(one -> PlanReader.read(one.get(0)));
@@ -104,10 +102,7 @@ final class ExpiryCommand extends BaseCommand {
         Optional<CertificateFolder> folder = Optional.ofNullable(certs)
                 .map(CertificateFolder::at)
                 .or(() -> plan.map(found -> found.certificates().folder()));
-        List<CertificateFolder> folders = folder.stream().toList();
-        try (LiveCluster live = plan.map(found -> connection.open(found, folders, false))
-                .orElseGet(() -> connection.open(hosts.locations(), folders))) {
-            plan.ifPresent(live::requireCluster);
+        try (LiveCluster live = hosts.open(plan, connection, folder.stream().toList())) {
             Parallel.map(live.members(), member -> Expiry.of(member, gaps::add)).forEach(all::addAll);
             folder.ifPresent(local -> all.addAll(Expiry.of(local, live.members(), gaps::add)));
 

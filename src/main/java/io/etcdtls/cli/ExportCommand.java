@@ -4,8 +4,8 @@ import io.etcdtls.command.Export;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.LiveCluster;
 import io.etcdtls.planfile.Plan;
-import io.etcdtls.report.ExportView;
 import io.etcdtls.report.Outputs;
+import io.etcdtls.report.WrittenView;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,13 +33,12 @@ final class ExportCommand extends BaseCommand {
     Exit run(Outputs outputs) {
         Plan plan = planFile.read();
         List<Path> written = new ArrayList<>();
-        try (LiveCluster cluster = connection.open(plan, List.of(), false)) {
-            cluster.requireCluster(plan);
+        try (LiveCluster cluster = connection.open(plan, List.of())) {
             Export.write(plan, cluster, out, written::add);
         } finally {
             written.forEach(outputs.changes()::wrote);
         }
-        ExportView.show(outputs, plan, written);
+        WrittenView.exported(outputs, plan, written);
         return Exit.DONE;
     }
 }

@@ -103,8 +103,11 @@ final class GoalOptions {
         return Optional.ofNullable(certs).map(CertificateFolder::at);
     }
 
-    Plan plan(Path file, Survey survey, Plan.Connection connection, boolean allowDowntime) {
-        return plan(file, Optional.empty(), survey, connection, allowDowntime);
+    /** The plan that these certificates would get. It is never saved, and serves only to judge them. */
+    static Plan trial(Path certs, Survey survey, Plan.Connection connection, boolean allowDowntime) {
+        GoalOptions goal = new GoalOptions();
+        goal.certs = certs;
+        return goal.plan(Path.of("plan.yaml"), Optional.empty(), survey, connection, allowDowntime);
     }
 
     /** What it was not told comes from the saved plan, or else from the cluster, and never from a default that differs. */
@@ -113,7 +116,7 @@ final class GoalOptions {
                 file,
                 survey.membership().map(Membership::clusterId).orElse(""),
                 survey.nodes().stream().map(Node::location).toList(),
-                signer.certificates(folder(), Plan.folderOf(file).resolve("pki")),
+                signer.certificates(folder(), PlanFile.usualFolder(file)),
                 FoundGoal.forPlan(survey),
                 Plan.DEFAULT_CANARY,
                 Duration.ZERO,

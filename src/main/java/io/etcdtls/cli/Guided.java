@@ -7,6 +7,7 @@ import io.etcdtls.planfile.Plan;
 import io.etcdtls.report.AuditView;
 import io.etcdtls.report.Outputs;
 import io.etcdtls.report.Pager;
+import io.etcdtls.report.Screen;
 import io.etcdtls.report.StepsView;
 import io.etcdtls.report.SummaryView;
 import io.etcdtls.survey.ClientList;
@@ -22,8 +23,12 @@ record Guided(Outputs outputs, Prompts prompts, Optional<ClientList> watched, Ru
         this(outputs, prompts, Optional.empty(), () -> {});
     }
 
+    Screen screen() {
+        return outputs.text();
+    }
+
     Pager pager() {
-        return new Pager(outputs.text(), prompts);
+        return new Pager(screen(), prompts);
     }
 
     @Override
@@ -38,8 +43,7 @@ record Guided(Outputs outputs, Prompts prompts, Optional<ClientList> watched, Ru
 
     @Override
     public boolean toSteps(Plan plan, Proposal.Start proposal, String what) {
-        new Pager(outputs.err(), prompts)
-                .show(screen -> AuditView.findings(screen, AuditView.merged(AuditView.notable(proposal.audit()))));
+        new Pager(outputs.err(), prompts).show(screen -> AuditView.notableFindings(screen, proposal.audit()));
         pager().show(screen -> SummaryView.show(screen, plan, proposal, what));
         if (!outputs.json() && outputs.stdoutFailed()) {
             throw Failure.invalid(
@@ -47,7 +51,7 @@ record Guided(Outputs outputs, Prompts prompts, Optional<ClientList> watched, Ru
                     "The diffs cannot be shown there, so you are not asked to agree to them.",
                     "Run it again with the output on the terminal.");
         }
-        return prompts.typedYesOrDiff(() -> pager().show(screen -> StepsView.review(screen, proposal.schedule())));
+        return prompts.typedYesOrDiff(() -> pager().show(screen -> StepsView.show(screen, proposal.schedule())));
     }
 
     @Override

@@ -1,6 +1,5 @@
 package io.etcdtls.cli;
 
-import java.lang.reflect.Field;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,15 +43,11 @@ final class HelpGroups {
     static Map<String, List<OptionSpec>> options(CommandSpec command) {
         return command.options().stream()
                 .filter(option -> !option.hidden())
-                .sorted(Comparator.comparing(HelpGroups::connects))
+                .sorted(Comparator.comparing(ConnectionOptions::declares))
                 .collect(Collectors.groupingBy(
-                        option -> connects(option) ? "Connection options" : "Options",
+                        option -> ConnectionOptions.declares(option) ? "Connection options" : "Options",
                         LinkedHashMap::new,
                         Collectors.toList()));
-    }
-
-    private static boolean connects(OptionSpec option) {
-        return option.userObject() instanceof Field field && field.getDeclaringClass() == ConnectionOptions.class;
     }
 
     /** Puts the groups in the place of picocli's two flat lists. */

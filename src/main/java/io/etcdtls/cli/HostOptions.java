@@ -3,6 +3,9 @@ package io.etcdtls.cli;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.host.ThisMachine;
+import io.etcdtls.lifecycle.LiveCluster;
+import io.etcdtls.pki.CertificateFolder;
+import io.etcdtls.planfile.Plan;
 import io.etcdtls.survey.MemberLocation;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,6 +40,17 @@ final class HostOptions {
     /** Whether hosts name the cluster. Beside a plan, --local only says how to reach one of them. */
     boolean given() {
         return !hosts.isEmpty() || (local() && valueOf("-f").isEmpty());
+    }
+
+    void requireEither(boolean planGiven) {
+        if (given() == planGiven) {
+            throw Failure.invalid("--host", "The cluster is named by either --host or -f.", "Give one of them.");
+        }
+    }
+
+    /** The plan's cluster, or with no plan that of these hosts. */
+    LiveCluster open(Optional<Plan> plan, ConnectionOptions connection, List<CertificateFolder> folders) {
+        return plan.isPresent() ? connection.open(plan.get(), folders) : connection.open(locations(), folders);
     }
 
     private boolean local() {

@@ -5,8 +5,8 @@ import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.pki.AnswerFile;
 import io.etcdtls.pki.Answers;
 import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.report.IssueView;
 import io.etcdtls.report.Outputs;
+import io.etcdtls.report.WrittenView;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,7 +52,7 @@ final class ImportCommand extends BaseCommand {
                                 .toList())
                 .save();
         imported.written().forEach(outputs.changes()::wrote);
-        IssueView.show(outputs, directory, imported);
+        WrittenView.imported(outputs, directory, imported);
         return Exit.DONE;
     }
 }

@@ -15,9 +15,9 @@ import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;
 import io.etcdtls.planfile.Plan;
-import io.etcdtls.report.IssueView;
 import io.etcdtls.report.Outputs;
 import io.etcdtls.report.Screen;
+import io.etcdtls.report.WrittenView;
 import io.etcdtls.survey.Addressing;
 import io.etcdtls.survey.Survey;
 import java.io.UncheckedIOException;
@@ -105,7 +105,7 @@ final class IssueCommand extends BaseCommand {
         List<Path> written = FolderIssuer.fill(folder, issuer(folder), false, issuer -> issue(issuer, folder, members))
                 .written();
         written.forEach(outputs.changes()::wrote);
-        IssueView.show(outputs, folder.folder(), written, csr);
+        WrittenView.issued(outputs, folder.folder(), written, csr);
         if (cluster.given() && !noCommonName) {
             adviseOnUsers(folder, outputs.err());
         }
@@ -189,9 +189,7 @@ final class IssueCommand extends BaseCommand {
         if (csr
                 || folder.signer().isPresent()
                 || folder.authority(Side.CLIENT).key().present()
-                || cluster.plan()
-                        .filter(plan -> plan.certificates().folder().isAt(folder.folder()))
-                        .isEmpty()) {
+                || !isThePlans(folder)) {
             return Optional.empty();
         }
         try (LiveCluster live = cluster.connect(List.of(folder))) {
@@ -215,9 +213,13 @@ final class IssueCommand extends BaseCommand {
         new MemberIssuer(survey, folder)
                 .issue(
                         issuer,
-                        cluster.plan()
-                                .filter(plan -> plan.certificates().folder().isAt(folder.folder()))
-                                .isEmpty(),
+                        !isThePlans(folder),
                         cluster.plan().map(Plan::addressing).orElse(Addressing.NONE));
+    }
+
+    private boolean isThePlans(CertificateFolder folder) {
+        return cluster.plan()
+                .filter(plan -> plan.certificates().folder().isAt(folder.folder()))
+                .isPresent();
     }
 }

@@ -17,6 +17,7 @@ import io.etcdtls.planfile.Plan;
 import io.etcdtls.planfile.PlanEditor;
 import io.etcdtls.report.AuditView;
 import io.etcdtls.report.ClientSettingsView;
+import io.etcdtls.report.ClusterView;
 import io.etcdtls.report.JourneyView;
 import io.etcdtls.report.Screen;
 import io.etcdtls.survey.ClientList;
@@ -35,13 +36,12 @@ record Journey(LiveCluster live, GoalOptions goal, CheckOptions checks, Plan.Con
     }
 
     Next pickUp(Path file, Optional<Plan> saved) {
-        Screen screen = guided.outputs().text();
-        AuditView.overview(screen, live.survey());
+        Screen screen = guided.screen();
+        ClusterView.overview(screen, live.survey());
         screen.blank();
-        Preflight preflight = new Preflight(live, checks.waivers(), BaseCommand.reporter(guided.outputs()));
         PlanQuestions questions = new PlanQuestions(live, goal, checks, connection, guided);
         Optional<Plan> kept = saved.filter(goal::agreesWith);
-        Plan asked = goal.plan(file, saved, live.survey(), connection, checks.allowDowntime);
+        Plan asked = questions.unsaved(file, saved);
         boolean adopted = FoundGoal.onTls(live.survey()) && saved.isEmpty() && !goal.choosesAnOutcome();
         Plan plan = saved.orElse(asked);
         if (Status.migrationUnfinished(plan, live, new LocalWorkspace())) {
@@ -62,20 +62,20 @@ record Journey(LiveCluster live, GoalOptions goal, CheckOptions checks, Plan.Con
                     screen.line("The cluster is on TLS already.");
                     questions.save(plan);
                 }
-                yield stage == Stage.MOVE_CLIENTS ? moveClients(plan) : arrived(plan, preflight);
+                yield stage == Stage.MOVE_CLIENTS ? moveClients(plan) : arrived(plan, questions.preflight());
             }
         };
     }
 
     private Next arrived(Plan plan, Preflight preflight) {
         Audit audit = preflight.present().audit();
-        guided.pager().show(screen -> AuditView.findings(screen, AuditView.merged(AuditView.notable(audit))));
+        guided.pager().show(screen -> AuditView.notableFindings(screen, audit));
         guided.pager().show(screen -> JourneyView.standing(screen, plan, live.running()));
-        return new Next.End(audit.failed() ? Exit.REFUSED : Exit.DONE);
+        return new Next.End(BaseCommand.verdict(audit));
     }
 
     private Next moveClients(Plan plan) {
-        Screen screen = guided.outputs().text();
+        Screen screen = guided.screen();
         screen.line("The members serve TLS, and plaintext is still open.");
         while (true) {
             screen.line("Watching the client ports for " + Durations.format(Closing.watch(plan)) + ".");
@@ -122,7 +122,7 @@ record Journey(LiveCluster live, GoalOptions goal, CheckOptions checks, Plan.Con
         return new Next.Run(closing, new Guided(guided.outputs(), guided.prompts(), watched, () -> {
             PlanEditor.save(closing);
             guided.outputs().changes().wrote(plan.file());
-            guided.outputs().text().line("Set \"plaintext: close\" in " + plan.file() + ".");
+            guided.screen().line("Set \"plaintext: close\" in " + plan.file() + ".");
         }));
     }
 }

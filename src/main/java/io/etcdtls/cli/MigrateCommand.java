@@ -37,9 +37,6 @@ final class MigrateCommand extends BaseCommand {
     @Nullable
     Path file;
 
-    @Option(names = "--dry-run", description = "Print every step and diff, and change nothing.")
-    boolean dryRun;
-
     @Option(
             names = "--out",
             paramLabel = "PLAN",
@@ -54,13 +51,7 @@ final class MigrateCommand extends BaseCommand {
     GoalOptions goal;
 
     @Mixin
-    RunOptions confirmation;
-
-    @Mixin
-    CheckOptions checks;
-
-    @Mixin
-    ConnectionOptions connection;
+    RunOptions options;
 
     @Override
     void checkUsage() {
@@ -80,39 +71,39 @@ final class MigrateCommand extends BaseCommand {
 
     @Override
     Exit run(Outputs outputs) {
-        Waivers waivers = checks.waivers();
+        Waivers waivers = options.checks.waivers();
 
         Optional<Plan> given = Optional.ofNullable(file).map(PlanReader::read);
-        Consent consent = confirmation.consent(outputs, dryRun);
+        Consent consent = options.consent(outputs);
         Journey.Next next = given.isPresent() ? new Journey.Next.Run(given.get(), consent) : discover(consent, outputs);
         if (next instanceof Journey.Next.Run run) {
             Plan plan = goal.passphrase.unlock(run.plan());
             return goal.passphrase.encrypting(
                     plan.certificates().folder(),
-                    dryRun,
+                    options.dryRun,
                     outputs,
-                    () -> perform(new Migrate(plan), connection, waivers, run.consent(), outputs));
+                    () -> perform(new Migrate(plan), options.connection, waivers, run.consent(), outputs));
         }
         return ((Journey.Next.End) next).exit();
     }
 
     private Journey.Next discover(Consent consent, Outputs outputs) {
         Path target = out != null ? out : JourneyView.DEFAULT_PLAN;
-        Optional<Plan> saved = PlanCommand.saved(target);
-        CertificateFolder folder = goal.folder()
-                .or(() -> saved.map(plan -> plan.certificates().folder()))
-                .orElse(CertificateFolder.at(Plan.folderOf(target).resolve("pki")));
-        try (LiveCluster live = connection.open(hosts.locations(), List.of(folder))) {
+        Optional<Plan> saved = PlanFile.saved(target);
+        CertificateFolder folder = goal.folder().orElseGet(() -> PlanFile.certificates(target, saved));
+        try (LiveCluster live = options.connection.open(hosts.locations(), List.of(folder))) {
             live.requireEveryHost();
-            saved.ifPresent(plan -> PlanCommand.requireSameCluster(plan, live));
+            saved.ifPresent(plan -> PlanFile.requireSameCluster(plan, live));
             if (consent instanceof Guided guided) {
-                return new Journey(live, goal, checks, connection.given(), guided).pickUp(target, saved);
+                return new Journey(live, goal, options.checks, options.connection.given(), guided)
+                        .pickUp(target, saved);
             }
-            Plan plan = goal.plan(target, saved, live.survey(), connection.given(), checks.allowDowntime);
-            if (!dryRun
+            Plan plan =
+                    goal.plan(target, saved, live.survey(), options.connection.given(), options.checks.allowDowntime);
+            if (!options.dryRun
                     && (saved.isEmpty() || goal.given())
                     && live.survey().membership().isPresent()) {
-                PlanCommand.save(plan, live.survey(), outputs);
+                PlanFile.save(plan, live.survey(), outputs);
             }
             return new Journey.Next.Run(plan, consent);
         }

@@ -15,24 +15,14 @@ import io.etcdtls.survey.MemberLocation;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 /** The commands that need little more than a plan, and run one operation on its cluster. */
 abstract class OperationCommand extends BaseCommand {
     @Mixin
     PlanOption planFile;
 
-    @Option(names = "--dry-run", description = "Print every step and diff, and change nothing.")
-    boolean dryRun;
-
     @Mixin
-    RunOptions confirmation;
-
-    @Mixin
-    CheckOptions checks;
-
-    @Mixin
-    ConnectionOptions connection;
+    RunOptions options;
 
     // Any run may end by issuing an application's pair.
     @Mixin
@@ -46,9 +36,10 @@ abstract class OperationCommand extends BaseCommand {
         Operation operation = operation(plan);
         return passphrase.encrypting(
                 plan.certificates().folder(),
-                dryRun,
+                options.dryRun,
                 outputs,
-                () -> perform(operation, connection, checks.waivers(), confirmation.consent(outputs, dryRun), outputs));
+                () -> perform(
+                        operation, options.connection, options.checks.waivers(), options.consent(outputs), outputs));
     }
 
     @Command(

@@ -15,8 +15,8 @@ import io.etcdtls.pki.Application;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Pkcs12Store;
 import io.etcdtls.planfile.Plan;
-import io.etcdtls.report.ExportView;
 import io.etcdtls.report.Outputs;
+import io.etcdtls.report.WrittenView;
 import io.etcdtls.survey.LiveMember;
 import java.nio.file.Path;
 import java.util.List;
@@ -106,14 +106,13 @@ final class PairExportCommand extends BaseCommand {
         new OutputKind("the pair of " + name, earlier).requireRoomAt(file);
         LocalFiles.write(file, content, true);
         outputs.changes().wrote(file);
-        ExportView.pair(outputs, file);
+        WrittenView.list(outputs, List.of(file));
         return Exit.DONE;
     }
 
     /** The folder alone would lack the old CA while the members still show it. */
     private ClientPorts ports(Plan plan, Application application, Outputs outputs) {
-        try (LiveCluster live = connection.open(plan, List.of(), false)) {
-            live.requireCluster(plan);
+        try (LiveCluster live = connection.open(plan, List.of())) {
             Revocations.requireUnlisted(
                     application,
                     Revocations.known(
@@ -122,7 +121,6 @@ final class PairExportCommand extends BaseCommand {
             if (live.members().isEmpty()) {
                 outputs.err()
                         .paragraph(
-                                "",
                                 "No member can be reached, so this holds only the folder's CAs. In a change of CA that is not enough.");
             }
             return ClientPorts.of(
@@ -133,9 +131,7 @@ final class PairExportCommand extends BaseCommand {
     private String password() {
         String password = Optional.ofNullable(passwordFile)
                 .map(LocalFiles::password)
-                .or(() -> Optional.ofNullable(System.console())
-                        .map(console -> console.readPassword("Password for the PKCS#12 file: "))
-                        .map(String::new))
+                .or(() -> ConnectionOptions.PROMPT.ask("Password for the PKCS#12 file: "))
                 .orElse("");
         // Java opens a PKCS#12 file with no other password.
         if (!password.matches("[ -~]+")) {

@@ -58,7 +58,7 @@ final class PassphraseOption {
         Exit exit = command.get();
         if (file != null && exit == Exit.DONE && !dryRun) {
             store.encryptKeys()
-                    .forEach(key -> outputs.err().paragraph("", "Encrypted " + key + ". Keep the passphrase safe."));
+                    .forEach(key -> outputs.err().paragraph("Encrypted " + key + ". Keep the passphrase safe."));
         }
         return exit;
     }

@@ -1,11 +1,7 @@
 package io.etcdtls.cli;
 
 import io.etcdtls.audit.Audit;
-import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.LocalFiles;
-import io.etcdtls.cluster.Side;
-import io.etcdtls.cluster.Url;
-import io.etcdtls.cluster.Version;
 import io.etcdtls.command.Migrate;
 import io.etcdtls.command.PlanMembers;
 import io.etcdtls.lifecycle.Exit;
@@ -17,19 +13,13 @@ import io.etcdtls.lifecycle.Waivers;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planfile.PlanEditor;
-import io.etcdtls.planfile.PlanReader;
-import io.etcdtls.planfile.PlanWriter;
 import io.etcdtls.report.AuditView;
 import io.etcdtls.report.Outputs;
 import io.etcdtls.report.PlanView;
 import io.etcdtls.survey.FoundGoal;
 import io.etcdtls.survey.Survey;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -63,11 +53,11 @@ final class PlanCommand extends BaseCommand {
 
     @Override
     Exit run(Outputs outputs) {
-        Optional<Plan> saved = saved(out);
+        Optional<Plan> saved = PlanFile.saved(out);
         LocalFiles.requireWritable(out);
         Waivers waivers = checks.waivers();
         try (LiveCluster live = connect(saved)) {
-            saved.ifPresent(plan -> requireSameCluster(plan, live));
+            saved.ifPresent(plan -> PlanFile.requireSameCluster(plan, live));
             live.requireEveryHost();
             Plan asked = goal.plan(out, saved, live.survey(), connection.given(), checks.allowDowntime);
             Plan plan = saved.isEmpty() ? asked : asked.with(PlanMembers.refreshed(asked, live, new LocalWorkspace()));
@@ -78,7 +68,7 @@ final class PlanCommand extends BaseCommand {
                     plan.certificates().folder(),
                     false,
                     outputs,
-                    () -> write(plan, saved, new Preflight(live, waivers, reporter(outputs)), outputs));
+                    () -> write(plan, saved, preflight(live, waivers, outputs), outputs));
         }
     }
 
@@ -93,13 +83,11 @@ final class PlanCommand extends BaseCommand {
         }
         preflight.issued().save();
         // A plan is written despite errors, since some are fixed in the plan itself. migrate checks again.
-        save(plan, survey, outputs);
+        PlanFile.save(plan, survey, outputs);
         if (saved.isPresent()) {
             outputs.err()
-                    .paragraph(
-                            "",
-                            "The members in " + out
-                                    + " are up to date, and it says what you gave as options. The rest of it is kept.");
+                    .paragraph("The members in " + out
+                            + " are up to date, and it says what you gave as options. The rest of it is kept.");
         }
         PlanView.show(outputs, plan, survey, audit, FoundGoal.onTls(survey) && !goal.choosesAnOutcome());
         return Exit.DONE;
@@ -107,55 +95,10 @@ final class PlanCommand extends BaseCommand {
 
     private LiveCluster connect(Optional<Plan> saved) {
         List<CertificateFolder> folders = Stream.concat(
-                        goal.folder().stream(),
-                        Stream.of(saved.map(plan -> plan.certificates().folder())
-                                .orElse(CertificateFolder.at(Plan.folderOf(out).resolve("pki")))))
+                        goal.folder().stream(), Stream.of(PlanFile.certificates(out, saved)))
                 .toList();
         return saved.map(plan -> PlanMembers.reach(
                         plan, hosts.locations(), from -> connection.connect(plan.connection(), folders, from, true)))
                 .orElseGet(() -> connection.open(hosts.locations(), folders));
-    }
-
-    /** The plan in a file that is about to be written. Whatever else the file holds is the operator's, and is not replaced. */
-    static Optional<Plan> saved(Path file) {
-        if (!Files.exists(file, LinkOption.NOFOLLOW_LINKS)
-                || (Files.isRegularFile(file) && file.toFile().length() == 0)) {
-            return Optional.empty();
-        }
-        try {
-            return Optional.of(PlanReader.read(file));
-        } catch (Failure unreadable) {
-            throw Failure.invalid(
-                    unreadable.where(),
-                    "This file exists and will not be replaced, since it is not a plan that can be read. "
-                            + unreadable.problem(),
-                    "Correct it, move it away, or choose another name.");
-        }
-    }
-
-    static void requireSameCluster(Plan saved, LiveCluster live) {
-        if (!live.clusterIds().stream().allMatch(saved.clusterId()::equals)) {
-            throw Failure.invalid(
-                    saved.file().toString(),
-                    "This is the plan of another cluster, and will not be replaced.",
-                    "Work in a folder of its own for each cluster, or move the file away.");
-        }
-    }
-
-    static void save(Plan plan, Survey survey, Outputs outputs) {
-        Map<String, String> seen = new HashMap<>();
-        survey.nodes()
-                .forEach(node -> seen.put(
-                        node.name(),
-                        AuditView.role(survey, node) + ", etcd "
-                                + node.version().map(Version::toString).orElse("unknown") + ", peers on "
-                                + Url.join(node.settings().listeners(Side.PEER)) + " from "
-                                + node.where(Side.PEER.listen())));
-        if (saved(plan.file()).isPresent()) {
-            PlanEditor.save(plan);
-        } else {
-            LocalFiles.write(plan.file(), PlanWriter.write(plan, seen), false);
-        }
-        outputs.changes().wrote(plan.file());
     }
 }

@@ -155,7 +155,7 @@ final class Prompts implements Dialogue {
     }
 
     boolean typedYes(String question) {
-        screen.paragraph("", question);
+        screen.paragraph(question);
         return yesOrNo("Type yes to go ahead, or no:", Optional.empty());
     }
 

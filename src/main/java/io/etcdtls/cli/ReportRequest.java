@@ -28,13 +28,15 @@ final class ReportRequest {
                     "The report would overwrite a file that the command uses.",
                     "Give --report a file of its own.");
         }
-        List<String> connection = command.mixins().values().stream()
-                .filter(mixin -> mixin.userObject() instanceof ConnectionOptions)
-                .flatMap(mixin -> mixin.options().stream())
-                .flatMap(option -> Stream.ofNullable(parsed.matchedOption(option.longestName())))
+        return HtmlReport.to(file, Invocation.now(command.name(), parsed.originalArgs(), connection(parsed)));
+    }
+
+    /** The connection options as they were typed, for the commands that the report suggests. */
+    static List<String> connection(ParseResult parsed) {
+        return parsed.matchedOptionsSet().stream()
+                .filter(ConnectionOptions::declares)
                 .flatMap(ReportRequest::words)
                 .toList();
-        return HtmlReport.to(file, Invocation.now(command.name(), parsed.originalArgs(), connection));
     }
 
     private static Stream<String> words(OptionSpec option) {

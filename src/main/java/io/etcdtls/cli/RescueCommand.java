@@ -47,9 +47,6 @@ final class RescueCommand extends BaseCommand {
     @Nullable
     Path certs;
 
-    @Option(names = "--dry-run", description = "Show the diagnosis and the repair, and change nothing.")
-    boolean dryRun;
-
     @Option(
             names = "--work-folder",
             paramLabel = "DIR",
@@ -68,17 +65,11 @@ final class RescueCommand extends BaseCommand {
     HostOptions hosts;
 
     @Mixin
-    RunOptions confirmation;
-
-    @Mixin
-    CheckOptions checks;
-
-    @Mixin
-    ConnectionOptions connection;
+    RunOptions options;
 
     @Override
     Exit run(Outputs outputs) {
-        Consent consent = confirmation.consent(outputs, dryRun);
+        Consent consent = options.consent(outputs);
         if (file != null && (hosts.given() || workFolder != null)) {
             throw Failure.invalid(
                     "-f",
@@ -94,14 +85,14 @@ final class RescueCommand extends BaseCommand {
         }
         return passphrase.encrypting(
                 folder,
-                dryRun,
+                options.dryRun,
                 outputs,
-                () -> perform(rescue.with(ca), connection, checks.waivers(), consent, outputs));
+                () -> perform(rescue.with(ca), options.connection, options.checks.waivers(), consent, outputs));
     }
 
     private Rescue planned(Plan plan) {
         if (certs != null) {
-            return Rescue.of(plan, certificates(Plan.folderOf(plan.file())));
+            return Rescue.of(plan, certificates(PlanFile.usualFolder(plan.file())));
         }
         Plan.Certificates own = plan.certificates()
                 .signedBy(signer.given().or(plan.certificates().folder()::signer));
@@ -112,10 +103,10 @@ final class RescueCommand extends BaseCommand {
         Path work = workFolder != null
                 ? workFolder
                 : UserFolder.STATE.in(System.getenv()).resolve("rescue-" + new LocalWorkspace().newRunId());
-        return Rescue.of(hosts.locations(), certificates(Path.of("")), work, connection.given());
+        return Rescue.of(hosts.locations(), certificates(Path.of("pki")), work, options.connection.given());
     }
 
-    private Plan.Certificates certificates(Path parent) {
-        return passphrase.unlock(signer.certificates(GoalOptions.existing(certs), parent.resolve("pki")));
+    private Plan.Certificates certificates(Path usual) {
+        return passphrase.unlock(signer.certificates(GoalOptions.existing(certs), usual));
     }
 }

@@ -8,7 +8,6 @@ import io.etcdtls.lifecycle.Consent;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.pki.SignCommand;
 import io.etcdtls.planfile.Plan;
-import io.etcdtls.planfile.PlanReader;
 import io.etcdtls.report.Outputs;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -31,12 +30,8 @@ import picocli.CommandLine.Option;
             "  etcdtls rotate -f plan.yaml --certs pki-new --drop-old-ca --yes"
         })
 final class RotateCommand extends BaseCommand {
-    @Option(
-            names = {"-f", "--file"},
-            paramLabel = "PLAN",
-            required = true,
-            description = "The cluster's plan.")
-    Path file = Path.of("");
+    @Mixin
+    PlanOption planFile;
 
     @Option(
             names = "--certs",
@@ -64,17 +59,8 @@ final class RotateCommand extends BaseCommand {
     @Option(names = "--drop-old-ca", description = "Stop trusting every other CA.")
     boolean dropOldCa;
 
-    @Option(names = "--dry-run", description = "Print every step and diff, and change nothing.")
-    boolean dryRun;
-
     @Mixin
-    RunOptions confirmation;
-
-    @Mixin
-    CheckOptions checks;
-
-    @Mixin
-    ConnectionOptions connection;
+    RunOptions options;
 
     @Override
     Exit run(Outputs outputs) {
@@ -94,7 +80,7 @@ final class RotateCommand extends BaseCommand {
                     "A timer would make a new CA whenever a leaf is due, and the clients would not follow.",
                     "Leave out --if-expires-within.");
         }
-        Plan saved = PlanReader.read(file);
+        Plan saved = planFile.read();
         Optional<SignCommand> signing = signer.given().or(saved.certificates().folder()::signer);
         if (newCa && signing.isPresent()) {
             throw Failure.invalid(
@@ -107,7 +93,7 @@ final class RotateCommand extends BaseCommand {
         if (newCa && certs == null) {
             passphrase.requireForANewCa(plan.certificates().folder());
         }
-        Consent consent = confirmation.consent(outputs, dryRun);
+        Consent consent = options.consent(outputs);
         Optional<Plan.Certificates> supplied = GoalOptions.existing(certs)
                 .map(folder ->
                         new Plan.Certificates(passphrase.unlock(folder).signedBy(signing), signing.isPresent(), false));
@@ -118,12 +104,12 @@ final class RotateCommand extends BaseCommand {
                 newCa ? Renewal.UNDER_A_NEW_CA : within == null ? Renewal.BY_HAND : Renewal.BY_TIMER);
         return passphrase.encrypting(
                 supplied.orElse(plan.certificates()).folder(),
-                dryRun,
+                options.dryRun,
                 outputs,
                 () -> perform(
                         within == null ? rotation : new RotateWhenDue(rotation, within),
-                        connection,
-                        checks.waivers(),
+                        options.connection,
+                        options.checks.waivers(),
                         consent,
                         outputs));
     }

@@ -5,10 +5,14 @@ import io.etcdtls.lifecycle.Consent;
 import io.etcdtls.report.Outputs;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** What every command that changes a cluster takes: consent, and where its report goes. */
+/** What every command that changes a cluster takes: consent, its report, lowered checks and the way to the hosts. */
 final class RunOptions {
+    @Option(names = "--dry-run", description = "Print every step and diff, and change nothing.")
+    boolean dryRun;
+
     @Option(
             names = {"-y", "--yes"},
             description = "Go ahead without asking.")
@@ -18,8 +22,14 @@ final class RunOptions {
     @Nullable
     Path report;
 
+    @Mixin
+    CheckOptions checks;
+
+    @Mixin
+    ConnectionOptions connection;
+
     /** How the command gets its go-ahead. This is settled before any host is connected to. */
-    Consent consent(Outputs outputs, boolean dryRun) {
+    Consent consent(Outputs outputs) {
         if (yes && dryRun) {
             throw Failure.invalid("--yes", "--yes and --dry-run contradict each other.", "Give one of them.");
         }

@@ -65,8 +65,7 @@ final class StatusCommand extends BaseCommand {
     }
 
     private StatusView.Look look(Plan plan, boolean withClients) {
-        try (LiveCluster cluster = connection.open(plan, List.of(), false)) {
-            cluster.requireCluster(plan);
+        try (LiveCluster cluster = connection.open(plan, List.of())) {
             Status status = Status.of(plan, cluster, new LocalWorkspace(), Rules.STANDARD);
             return new StatusView.Look(
                     status,

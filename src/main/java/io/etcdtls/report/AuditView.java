@@ -3,48 +3,41 @@ package io.etcdtls.report;
 import io.etcdtls.audit.Audit;
 import io.etcdtls.audit.Finding;
 import io.etcdtls.audit.FindingId;
-import io.etcdtls.cluster.Link;
-import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
-import io.etcdtls.cluster.Side;
-import io.etcdtls.cluster.Url;
-import io.etcdtls.cluster.Version;
 import io.etcdtls.report.JsonDocument.AuditDocument;
 import io.etcdtls.report.JsonDocument.CheckDocument;
 import io.etcdtls.report.JsonDocument.FindingItem;
-import io.etcdtls.report.JsonDocument.LinkItem;
-import io.etcdtls.report.JsonDocument.MemberItem;
 import io.etcdtls.report.JsonEvent.AuditEvent;
-import io.etcdtls.survey.Node;
+import io.etcdtls.report.ReportPage.Cure;
+import io.etcdtls.report.ReportPage.FindingGroup;
 import io.etcdtls.survey.Survey;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** An audit, as text or as JSON. */
 public final class AuditView {
-    private static final int MAX_MATRIX_MEMBERS = 12;
 
     private AuditView() {}
 
-    public static void show(Outputs outputs, Optional<PortsView> ports, Audit audit) {
+    public static void show(Outputs outputs, PortsView ports, Audit audit) {
         if (outputs.json()) {
-            outputs.document(
-                    ports.isPresent()
-                            ? new JsonDocument.ReviewDocument(
-                                    document(ports.get().survey(), audit),
-                                    ports.get().items())
-                            : new CheckDocument(findingItems(audit)));
+            outputs.document(new JsonDocument.ReviewDocument(document(ports.survey(), audit), ports.items()));
         } else {
-            ports.ifPresent(seen -> {
-                cluster(outputs.out(), seen.survey());
-                seen.show(outputs.out());
-            });
+            ClusterView.show(outputs.out(), ports.survey());
+            ports.show(outputs.out());
+            show(outputs, audit);
+        }
+    }
+
+    /** The findings alone, for a check of certificates. */
+    public static void show(Outputs outputs, Audit audit) {
+        if (outputs.json()) {
+            outputs.document(new CheckDocument(findingItems(audit)));
+        } else {
             findings(outputs.out(), audit);
             outputs.out().line(summary(audit));
         }
@@ -55,78 +48,6 @@ public final class AuditView {
         outputs.event(new AuditEvent(findingItems(audit)));
         findings(outputs.err(), audit.only(Finding::error));
         outputs.err().line(outputs.changes().describe());
-    }
-
-    public static void cluster(Screen screen, Survey survey) {
-        overview(screen, survey);
-        screen.blank();
-        if (!survey.links().isEmpty() && survey.nodes().size() <= MAX_MATRIX_MEMBERS) {
-            screen.table(matrix(survey.nodes().stream().map(Node::name).toList(), survey.links()));
-            screen.blank();
-        }
-    }
-
-    /** Without the links, of which the audit names any that fails. */
-    public static void overview(Screen screen, Survey survey) {
-        survey.membership()
-                .ifPresent(list -> screen.line("Cluster " + list.clusterId() + ": "
-                        + count(list.voters().size(), "voter") + ", quorum " + list.quorum() + "\n"));
-        screen.table(members(survey));
-    }
-
-    static List<List<String>> members(Survey survey) {
-        List<List<String>> rows =
-                new ArrayList<>(List.of(List.of("MEMBER", "HOST", "ROLE", "ETCD", "PEER", "CLIENT", "STARTED BY")));
-        for (Node node : survey.nodes()) {
-            String role = role(survey, node);
-            rows.add(List.of(
-                    node.name(),
-                    node.location().host(),
-                    role.matches("down|expired|unknown|unreachable") ? Screen.tone(Screen.Tone.BAD, role) : role,
-                    node.version().map(Version::toString).orElse("?"),
-                    schemes(node, Side.PEER).orElse("?"),
-                    schemes(node, Side.CLIENT).orElse("?"),
-                    node.deployment().label()));
-        }
-        return rows;
-    }
-
-    private static Optional<String> schemes(Node node, Side side) {
-        return node.readable() ? Optional.of(Url.schemes(node.settings().listeners(side))) : Optional.empty();
-    }
-
-    public static String role(Survey survey, Node node) {
-        if (!survey.live() || node.problem().isPresent()) {
-            return survey.live() ? "unreachable" : "copy";
-        }
-        if (!node.health().serving()) {
-            return node.runs() && node.expired() ? "expired" : node.health().unknown() ? "unknown" : "down";
-        }
-        return node.health().leader()
-                ? "leader"
-                : node.member().filter(Member::learner).isPresent() ? "learner" : "follower";
-    }
-
-    static List<List<String>> matrix(List<String> names, List<Link> links) {
-        List<List<String>> rows = new ArrayList<>(
-                List.of(Stream.concat(Stream.of("FROM \\ TO"), names.stream()).toList()));
-        for (String from : names) {
-            rows.add(Stream.concat(
-                            Stream.of(from),
-                            names.stream()
-                                    .map(to -> links.stream()
-                                            .filter(link -> link.from().equals(from)
-                                                    && link.to().equals(to))
-                                            .findFirst()
-                                            .map(link -> switch (link.state()) {
-                                                case WORKS -> Screen.tone(Screen.Tone.GOOD, link.detail());
-                                                case FAILS -> Screen.tone(Screen.Tone.BAD, "FAILS");
-                                                case UNKNOWN -> "?";
-                                            })
-                                            .orElse(from.equals(to) ? "-" : "?")))
-                    .toList());
-        }
-        return rows;
     }
 
     public static void findings(Screen screen, Audit audit) {
@@ -144,43 +65,63 @@ public final class AuditView {
     }
 
     /** What several members have in common is said once. */
-    public static Audit merged(Audit audit) {
-        Map<List<Object>, List<Finding>> alike = audit.findings().stream()
-                .collect(Collectors.groupingBy(
-                        finding -> List.of(finding.id(), finding.severity(), finding.message(), finding.remedy()),
-                        LinkedHashMap::new,
-                        Collectors.toList()));
-        return new Audit(alike.values().stream()
+    static Audit merged(Audit audit) {
+        return new Audit(grouped(
+                        audit.findings(),
+                        finding -> List.of(finding.id(), finding.severity(), finding.message(), finding.remedy()))
+                .stream()
                 .map(same -> new Finding(
                         same.get(0).id(),
                         same.get(0).severity(),
-                        joined(same, Finding::member, ", "),
-                        joined(same, Finding::where, "\n  and "),
+                        members(same),
+                        Words.list(same.stream().map(Finding::where), "\n  and "),
                         same.get(0).message(),
                         same.get(0).remedy()))
                 .toList());
     }
 
+    /** What a person reads before a decision: the notable findings, with what members have in common said once. */
+    public static void notableFindings(Screen screen, Audit audit) {
+        findings(screen, merged(notable(audit)));
+    }
+
     /** For findings that no decision hangs on. */
     static void mention(Screen screen, Audit audit) {
         if (!audit.findings().isEmpty()) {
-            screen.paragraph(
-                    "",
-                    "See etcdtls audit for: "
-                            + joined(audit.findings(), finding -> finding.id().id(), ", ") + ".");
+            screen.paragraph("See etcdtls audit for: " + ids(audit) + ".");
         }
     }
 
-    private static String joined(List<Finding> findings, Function<Finding, String> part, String separator) {
+    static String ids(Audit audit) {
+        return Words.list(audit.findings().stream().map(finding -> finding.id().id()), ", ");
+    }
+
+    private static String members(List<Finding> findings) {
+        return Words.list(findings.stream().map(Finding::member), ", ");
+    }
+
+    private static Collection<List<Finding>> grouped(List<Finding> findings, Function<Finding, Object> key) {
         return findings.stream()
-                .map(part)
-                .filter(text -> !text.isEmpty())
-                .distinct()
-                .collect(Collectors.joining(separator));
+                .collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()))
+                .values();
+    }
+
+    /** The page has one row for each id and severity. */
+    static List<FindingGroup> groups(Audit audit) {
+        List<FindingGroup> groups = new ArrayList<>();
+        for (List<Finding> same : grouped(audit.findings(), finding -> List.of(finding.id(), finding.severity()))) {
+            List<Cure> cures = grouped(same, Finding::remedy).stream()
+                    .map(alike -> new Cure(
+                            findingItems(merged(new Audit(alike))), alike.get(0).remedy()))
+                    .toList();
+            groups.add(new FindingGroup(
+                    same.get(0).id().id(), same.get(0).severity().label(), members(same), cures));
+        }
+        return groups;
     }
 
     /** The warnings that matter to someone who is about to change the cluster. Those about plaintext are left out, since the change is there to end it. */
-    public static Audit notable(Audit audit) {
+    static Audit notable(Audit audit) {
         return audit.only(finding -> finding.error()
                 || (finding.severity() == Finding.Severity.WARNING && finding.id() != FindingId.PLAINTEXT_OPEN)
                 || finding.id() == FindingId.CERT_KEPT);
@@ -190,20 +131,16 @@ public final class AuditView {
         Function<Finding.Severity, Long> of = severity -> audit.findings().stream()
                 .filter(finding -> finding.severity() == severity)
                 .count();
-        return count(of.apply(Finding.Severity.ERROR), "error") + ", "
-                + count(of.apply(Finding.Severity.WARNING), "warning") + ".";
-    }
-
-    public static String count(long number, String noun) {
-        return number + " " + noun + (number == 1 ? "" : "s");
+        return Words.count(of.apply(Finding.Severity.ERROR), "error") + ", "
+                + Words.count(of.apply(Finding.Severity.WARNING), "warning") + ".";
     }
 
     static AuditDocument document(Survey survey, Audit audit) {
         return new AuditDocument(
                 findingItems(audit),
                 survey.membership().map(Membership::clusterId).orElse(null),
-                memberItems(survey),
-                linkItems(survey));
+                ClusterView.memberItems(survey),
+                ClusterView.linkItems(survey));
     }
 
     static List<FindingItem> findingItems(Audit audit) {
@@ -215,24 +152,6 @@ public final class AuditView {
                         finding.message(),
                         finding.where(),
                         finding.remedy()))
-                .toList();
-    }
-
-    static List<MemberItem> memberItems(Survey survey) {
-        return survey.nodes().stream()
-                .map(node -> new MemberItem(
-                        node.name(),
-                        node.location().host(),
-                        role(survey, node),
-                        node.version().map(Version::toString).orElse(null),
-                        schemes(node, Side.PEER).orElse(null),
-                        schemes(node, Side.CLIENT).orElse(null)))
-                .toList();
-    }
-
-    static List<LinkItem> linkItems(Survey survey) {
-        return survey.links().stream()
-                .map(link -> new LinkItem(link.from(), link.to(), JsonEvent.word(link.state()), link.detail()))
                 .toList();
     }
 }

@@ -3,6 +3,7 @@ package io.etcdtls.report;
 import io.etcdtls.audit.Outlook;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.lifecycle.ConnectedCluster;
+import io.etcdtls.lifecycle.RunSummary;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Pair;
@@ -10,6 +11,7 @@ import io.etcdtls.pki.PemFile;
 import io.etcdtls.planner.FileState;
 import io.etcdtls.planner.Schedule;
 import io.etcdtls.report.ReportPage.CertificateItem;
+import io.etcdtls.report.ReportPage.CertificatePart;
 import io.etcdtls.survey.Survey;
 import io.etcdtls.tls.Wanted;
 import java.io.File;
@@ -35,21 +37,69 @@ final class CertificateList {
     // The members' names, by certificate and then by use.
     private final Map<Certificate, Map<String, Set<String>>> uses = new LinkedHashMap<>();
 
+    /** The certificates as they were found, and as they were left or would be. */
+    static List<CertificatePart> parts(CommandRecord seen) {
+        if (seen.found.isEmpty()) {
+            return List.of();
+        }
+        Survey survey = seen.found.get();
+        Optional<RunSummary> ended = seen.lastEnded();
+        CertificatePart before = new CertificatePart(
+                ended.isPresent() ? "Certificates before" : "Certificates in place",
+                "",
+                present(survey).items(certificate -> false));
+        if (ended.isPresent()) {
+            CertificateList after = running(ended.get().members());
+            // A run may also write pairs that etcd's settings do not name, such as kube-apiserver's.
+            seen.last()
+                    .filter(log -> log.summary.filter(RunSummary::finished).isPresent())
+                    .ifPresent(log -> after.addMissing(written(log.schedule)));
+            return List.of(
+                    before,
+                    new CertificatePart(
+                            "Certificates after", "As last read from the hosts.", after.items(certificate -> false)));
+        }
+        CertificateList intended = seen.judged
+                .map(judged -> intended(judged).without(present(judged.survey())))
+                .orElseGet(CertificateList::new);
+        CertificateList coming = seen.last().map(log -> written(log.schedule)).orElse(intended);
+        if (seen.judged
+                .flatMap(Outlook::wanted)
+                .filter(wanted -> wanted.supply().onHosts())
+                .isPresent()) {
+            coming.addMissing(intended);
+        }
+        // A rollback's files come from the hosts, and only a run that was judged here can have issued any.
+        Optional<Set<Certificate>> lasting = seen.judged.map(judged -> lasting(judged, seen.certificateFolder));
+        List<CertificateItem> items = coming.items(certificate ->
+                lasting.filter(kept -> !kept.contains(certificate)).isPresent());
+        return items.isEmpty()
+                ? List.of(before)
+                : List.of(
+                        before,
+                        new CertificatePart(
+                                "Certificates that would be installed",
+                                items.stream().anyMatch(CertificateItem::throwAway)
+                                        ? "Those marked throw-away were made for this report only. A real run issues them afresh, with the same names and with other keys, dates and fingerprints."
+                                        : "",
+                                items));
+    }
+
     /** What the members' settings name now. */
-    static CertificateList present(Survey survey) {
+    private static CertificateList present(Survey survey) {
         CertificateList list = new CertificateList();
         survey.readable().forEach(node -> list.add(node.name(), node.runtime()::credentials));
         return list;
     }
 
     /** What the members would use once the intended work is done. */
-    static CertificateList intended(Outlook outlook) {
+    private static CertificateList intended(Outlook outlook) {
         CertificateList list = new CertificateList();
         outlook.survey().readable().forEach(node -> list.add(node.name(), side -> outlook.given(node, side)));
         return list;
     }
 
-    static CertificateList running(List<ConnectedCluster.RunningMember> members) {
+    private static CertificateList running(List<ConnectedCluster.RunningMember> members) {
         CertificateList list = new CertificateList();
         members.forEach(member ->
                 list.add(member.name(), side -> member.credentials().getOrDefault(side, Credentials.NONE)));
@@ -57,7 +107,7 @@ final class CertificateList {
     }
 
     /** What the files that these steps change hold at the end. A bundle that only bridges two steps is left out. */
-    static CertificateList written(Schedule schedule) {
+    private static CertificateList written(Schedule schedule) {
         Map<String, Map<String, FileState>> last = new LinkedHashMap<>();
         schedule.steps()
                 .forEach(step -> step.after().files().stream()
@@ -77,7 +127,7 @@ final class CertificateList {
     }
 
     /** The certificates that outlast this process: those on the hosts, and in files on this machine. */
-    static Set<Certificate> lasting(Outlook outlook, Optional<Path> folder) {
+    private static Set<Certificate> lasting(Outlook outlook, Optional<Path> folder) {
         Set<Certificate> lasting = new HashSet<>(present(outlook.survey()).uses.keySet());
         outlook.wanted()
                 .map(Wanted::supply)
@@ -101,19 +151,17 @@ final class CertificateList {
         return lasting;
     }
 
-    /** Adds those of the other list that this one lacks. */
-    CertificateList and(CertificateList other) {
+    private void addMissing(CertificateList other) {
         other.uses.forEach(uses::putIfAbsent);
-        return this;
     }
 
-    CertificateList without(CertificateList other) {
+    private CertificateList without(CertificateList other) {
         uses.keySet().removeAll(other.uses.keySet());
         return this;
     }
 
     /** CAs come first. */
-    List<CertificateItem> items(Predicate<Certificate> throwAway) {
+    private List<CertificateItem> items(Predicate<Certificate> throwAway) {
         return uses.entrySet().stream()
                 .sorted(Comparator.comparing(entry -> !entry.getKey().maySign()))
                 .map(entry -> item(entry.getKey(), entry.getValue(), throwAway.test(entry.getKey())))
@@ -128,8 +176,8 @@ final class CertificateList {
                 certificate.subject(),
                 certificate.names().isEmpty() ? "" : certificate.describeNames(),
                 certificate.selfIssued() ? "itself" : certificate.issuer(),
-                ReportPage.time(certificate.notBefore()),
-                ReportPage.time(certificate.notAfter()),
+                Words.time(certificate.notBefore()),
+                Words.time(certificate.notAfter()),
                 HexFormat.ofDelimiter(":")
                         .withUpperCase()
                         .formatHex(HexFormat.of().parseHex(certificate.fingerprint())),

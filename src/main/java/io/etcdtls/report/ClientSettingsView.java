@@ -21,7 +21,6 @@ public final class ClientSettingsView {
         String endpoints = String.join(",", endpoints(members));
         if (!available(plan, members)) {
             out.paragraph(
-                    "",
                     "The plan names no certificates. Clients need the members' CA, a pair from it, and these URLs: "
                             + endpoints);
             return;
@@ -39,7 +38,7 @@ public final class ClientSettingsView {
                                 program, ConnectedCluster.RunningMember.endpoints(members, found), Optional.of(plan)))
                         .toList());
         out.paragraph(
-                "", "\nAny other client needs such an entry too, and its three files and those URLs in its settings.");
+                "\nAny other client needs such an entry too, and its three files and those URLs in its settings.");
     }
 
     static void etcdctl(Screen out, Plan plan, List<ConnectedCluster.RunningMember> members) {

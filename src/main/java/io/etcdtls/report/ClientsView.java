@@ -22,7 +22,7 @@ public final class ClientsView {
                             .map(gap -> new JsonDocument.GapItem(gap.member(), gap.reason(), gap.remedy()))
                             .toList(),
                     changes));
-            list.gaps().forEach(gap -> outputs.err().paragraph("", gap.reason() + " " + gap.remedy()));
+            list.gaps().forEach(gap -> outputs.err().paragraph(gap.reason() + " " + gap.remedy()));
         } else {
             text(outputs.out(), list);
             changes(outputs.out(), changes);
@@ -36,7 +36,7 @@ public final class ClientsView {
                 if (line.startsWith(" ")) {
                     out.line(line);
                 } else {
-                    out.paragraph("", line);
+                    out.paragraph(line);
                 }
             }
         }
@@ -67,7 +67,7 @@ public final class ClientsView {
         } else {
             out.table(rows(list));
         }
-        doubts(list).forEach(text -> out.paragraph("", text));
+        doubts(list).forEach(text -> out.paragraph(text));
     }
 
     /** What could not be seen, and what to do about it. */

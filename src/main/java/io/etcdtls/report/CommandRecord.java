@@ -85,10 +85,6 @@ final class CommandRecord {
         RunLog log = new RunLog(left, risks, !forward);
         log.run = Optional.of(run);
         runs.add(log);
-        waived(run);
-    }
-
-    private void waived(Run run) {
         lowered.addAll(run.ignoredChecks());
         allowDowntime |= run.allowDowntime();
     }
@@ -120,7 +116,7 @@ final class CommandRecord {
     }
 
     void failed(Failure failure) {
-        problems.add(failure.where() + ": " + failure.problem() + " " + failure.remedy());
+        problems.add(String.valueOf(failure.getMessage()));
     }
 
     Optional<RunLog> last() {

@@ -28,36 +28,28 @@ final class EndView {
             return;
         }
         if (!result.progress().forward() && !asked) {
-            err.line(Screen.tone(Screen.Tone.BAD, "error") + "  a check failed");
-            err.paragraph("  ", result.progress().reason() + ".");
+            err.error("a check failed", result.progress().reason() + ".");
             quote(err, result.log());
         }
-        outputs.event(new OutcomeEvent(JsonEvent.word(result.ending()), result.reason(), result.log()));
+        outputs.event(new OutcomeEvent(Words.word(result.ending()), result.reason(), result.log()));
         if (result.ending() == Ending.ROLLED_BACK) {
             (asked ? outputs.text() : err)
-                    .paragraph(
-                            "",
-                            "The " + run.label()
-                                    + " was rolled back: every file and URL is as it was"
-                                    + (run.left().isEmpty() ? "" : " on the members that are left")
-                                    + (result.absent().isEmpty()
-                                            ? ", and the cluster serves."
-                                            : ". Not serving: "
-                                                    + result.absent().stream()
-                                                            .map(Member::label)
-                                                            .collect(Collectors.joining(", "))
-                                                    + ".")
-                                    + (asked ? "" : " Remove the cause and run it again."));
+                    .paragraph("The " + run.label()
+                            + " was rolled back: every file and URL is as it was"
+                            + (run.left().isEmpty() ? "" : " on the members that are left")
+                            + (result.absent().isEmpty()
+                                    ? ", and the cluster serves."
+                                    : ". Not serving: " + absent(result) + ".")
+                            + (asked ? "" : " Remove the cause and run it again."));
             return;
         }
         if (!result.reason().isEmpty()) {
-            err.line(Screen.tone(Screen.Tone.BAD, "error") + "  the run stopped");
-            err.paragraph("  ", result.reason() + ".");
+            err.error("the run stopped", result.reason() + ".");
             quote(err, result.progress().forward() ? result.log() : List.of());
         }
         err.table(standing(run, result.progress()));
         if (summary.withoutQuorum() && run.reversible()) {
-            err.paragraph("", noQuorum(summary));
+            err.paragraph(noQuorum(summary));
             err.line("To repair:  etcdtls rescue " + plan.options());
             err.line("If bringing them back is enough:");
             next(err, plan, run, result.progress());
@@ -65,7 +57,6 @@ final class EndView {
         }
         if (summary.withoutQuorum() && !run.kind().writes()) {
             err.paragraph(
-                    "",
                     "Too few members serve for a quorum, and etcdtls restart needs one. Correct the files or put the binary back, and start etcd there yourself.");
             err.line("Then go on:  etcdtls restart " + plan.options());
             return;
@@ -74,17 +65,22 @@ final class EndView {
                 result.reason().isEmpty()
                         ? "Stopped at a safe point. The cluster serves, and can stay like this."
                         : "Nothing more will be restarted. Put that right first.");
-        for (Member member :
-                result.reason().isEmpty() || summary.withoutQuorum() ? List.<Member>of() : result.absent()) {
-            err.line("Bring " + member.label() + " back or, if it is gone for good:  etcdctl member remove "
-                    + member.id());
+        if (!result.reason().isEmpty() && !summary.withoutQuorum()) {
+            for (Member member : result.absent()) {
+                err.line("Bring " + member.label() + " back or, if it is gone for good:  etcdctl member remove "
+                        + member.id());
+            }
         }
         next(err, plan, run, result.progress());
     }
 
     static String noQuorum(RunSummary summary) {
         return "Too few members serve for a quorum, so the run can go neither on nor back. Not seen to serve: "
-                + summary.result().absent().stream().map(Member::label).collect(Collectors.joining(", ")) + ".";
+                + absent(summary.result()) + ".";
+    }
+
+    private static String absent(Rollout.Result result) {
+        return result.absent().stream().map(Member::label).collect(Collectors.joining(", "));
     }
 
     static void quote(Screen screen, List<String> log) {
@@ -94,17 +90,15 @@ final class EndView {
         }
     }
 
-    static void next(Screen screen, Plan plan, Run run, Progress progress) {
+    private static void next(Screen screen, Plan plan, Run run, Progress progress) {
         if (!run.kind().writes()) {
             screen.paragraph(
-                    "",
                     "Members that are done run with your edits, and untouched ones with what they had. If one does not serve, correct its files or put its binary back.");
             screen.line("To go on:  etcdtls restart " + plan.options());
             return;
         }
         if (!run.reversible()) {
             screen.paragraph(
-                    "",
                     "Run etcdtls audit for the cause, then etcdtls rescue again. The originals are on each host under "
                             + plan.stateFolder() + ".");
             return;

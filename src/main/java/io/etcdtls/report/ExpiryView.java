@@ -12,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** When certificates expire, as a table, as JSON or for Prometheus. */
@@ -79,7 +78,7 @@ public final class ExpiryView {
                     expiry.member().isEmpty() ? "-" : expiry.member(),
                     expiry.role(),
                     source(expiry),
-                    date(end(expiry)),
+                    Words.date(end(expiry)),
                     days(end(expiry), limit),
                     expiry.place()));
         }
@@ -96,17 +95,17 @@ public final class ExpiryView {
                 .filter(expiry -> expiry.role().endsWith("-ca"))
                 .map(ExpiryView::end)
                 .min(Comparator.naturalOrder());
-        String state = Stream.of(
+        String state = Words.list(
+                Stream.of(
                         look.due() ? "due" : "",
-                        look.gaps().isEmpty() ? "" : look.gaps().size() + " not read")
-                .filter(part -> !part.isEmpty())
-                .collect(Collectors.joining(", "));
+                        look.gaps().isEmpty() ? "" : look.gaps().size() + " not read"),
+                ", ");
         return List.of(
                 first.map(expiry -> (expiry.member() + " " + expiry.role()).strip())
                         .orElse("-"),
-                first.map(expiry -> date(end(expiry))).orElse("-"),
+                first.map(expiry -> Words.date(end(expiry))).orElse("-"),
                 first.map(expiry -> days(end(expiry), look.limit())).orElse("-"),
-                authority.map(ExpiryView::date).orElse("-"),
+                authority.map(Words::date).orElse("-"),
                 !state.isEmpty()
                         ? Screen.tone(Screen.Tone.BAD, state)
                         : first.isEmpty() ? "no certificate" : Screen.tone(Screen.Tone.GOOD, "ok"));
@@ -114,10 +113,6 @@ public final class ExpiryView {
 
     private static Instant end(Expiry expiry) {
         return expiry.limiting().notAfter();
-    }
-
-    private static String date(Instant end) {
-        return end.toString().substring(0, 10);
     }
 
     private static String days(Instant end, Instant limit) {

@@ -61,11 +61,7 @@ public record FleetRow<T>(String name, String plan, Exit exit, Optional<T> resul
     }
 
     void explainFailure(Screen err) {
-        failure.ifPresent(why -> {
-            err.line(Screen.tone(Screen.Tone.BAD, "error") + "  " + (name.equals(plan) ? "" : name + "  ")
-                    + why.where());
-            err.paragraph("  ", why.problem());
-            err.paragraph("  ", why.remedy());
-        });
+        failure.ifPresent(
+                why -> err.error((name.equals(plan) ? "" : name + "  ") + why.where(), why.problem(), why.remedy()));
     }
 }

@@ -99,11 +99,9 @@ final class GuidedView extends RunView {
         return !stops.requested()
                 && ask(
                         () -> {
-                            screen.paragraph(
-                                    "", "\n" + Screen.tone(Screen.Tone.BAD, "A check failed: ") + reason + ".");
+                            screen.paragraph("\n" + Screen.tone(Screen.Tone.BAD, "A check failed: ") + reason + ".");
                             EndView.quote(screen, log);
                             screen.paragraph(
-                                    "",
                                     "Nothing else is touched while you decide. Retry if you can remove the cause now.");
                             return prompts.choose("rollback or retry?", "rollback", "retry")
                                     .equals("retry");

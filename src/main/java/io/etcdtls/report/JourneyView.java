@@ -41,7 +41,7 @@ public final class JourneyView {
     }
 
     public static void next(Screen screen, Plan plan, Stage stage) {
-        String file = " -f " + Script.word(plan.file().toString()) + MemberLocation.localFlag(plan.members());
+        String file = " " + plan.options();
         screen.line(
                 switch (stage) {
                     case FINISH_RUN, REPAIR, MIGRATE -> "\nNext: etcdtls status" + file;
@@ -101,8 +101,7 @@ public final class JourneyView {
                 left.clients().stream().filter(ClientList.Client::plaintext).toList();
         if (!plain.isEmpty()) {
             screen.table(ClientsView.rows(new ClientList(plain, List.of(), seen.watched())));
-            screen.paragraph(
-                    "", "Move each to TLS (\"settings\" shows how). The cluster can stay like this meanwhile.");
+            screen.paragraph("Move each to TLS (\"settings\" shows how). The cluster can stay like this meanwhile.");
         }
         // The silent connections of a client that is listed already say nothing new.
         List<ClientList.Client> silent = left.clients().stream()
@@ -111,19 +110,15 @@ public final class JourneyView {
                                 && listed.process().equals(client.process())))
                 .toList();
         if (!silent.isEmpty()) {
-            screen.paragraph(
-                    "",
-                    "Connected, on a scheme that could not be told: "
-                            + silent.stream()
-                                    .map(ClientList.Client::describe)
-                                    .distinct()
-                                    .collect(Collectors.joining("; "))
-                            + ".");
+            screen.paragraph("Connected, on a scheme that could not be told: "
+                    + silent.stream()
+                            .map(ClientList.Client::describe)
+                            .distinct()
+                            .collect(Collectors.joining("; "))
+                    + ".");
         }
-        ClientsView.doubts(new ClientList(silent, seen.gaps(), seen.watched()))
-                .forEach(text -> screen.paragraph("", text));
+        ClientsView.doubts(new ClientList(silent, seen.gaps(), seen.watched())).forEach(text -> screen.paragraph(text));
         screen.paragraph(
-                "",
                 "Closing also cuts off whatever scrapes /metrics or /health over http on the client port, and a short look can miss it. Give it a certificate, or set listen-metrics-urls under \"settings\" in the plan and point it there.");
         ClientsView.changes(screen, changes);
     }

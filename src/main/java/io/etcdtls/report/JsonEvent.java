@@ -65,9 +65,4 @@ sealed interface JsonEvent {
     default String line(Instant time) {
         return Json.show(new Envelope(JsonDocument.VERSION, name(), time.toString(), this));
     }
-
-    /** ROLLED_BACK is "rolled-back". */
-    static String word(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
-    }
 }

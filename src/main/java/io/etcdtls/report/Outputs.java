@@ -92,12 +92,11 @@ public final class Outputs {
     public Exit finish(Exit exit) {
         lastQuestion.run();
         if (stdoutFailed()) {
-            err.line(Screen.tone(Screen.Tone.BAD, "error") + "  standard output");
-            err.paragraph(
-                    "  ",
+            err.error(
+                    "standard output",
                     "It is full or closed, so output was lost. That did not stop the command, which ended with: "
-                            + exit.meaning + ".");
-            err.paragraph("  ", "Make room there, or send the output elsewhere.");
+                            + exit.meaning + ".",
+                    "Make room there, or send the output elsewhere.");
             err.line(changes.describe());
         }
         return allowingForLoss(exit);
@@ -116,9 +115,7 @@ public final class Outputs {
     }
 
     private void failure(Failure failure, String state) {
-        err.line(Screen.tone(Screen.Tone.BAD, "error") + "  " + failure.where());
-        err.paragraph("  ", failure.problem());
-        err.paragraph("  ", failure.remedy());
+        err.error(failure.where(), failure.problem(), failure.remedy());
         err.line(state);
         event(new ErrorEvent(failure.where(), failure.problem(), failure.remedy()));
     }

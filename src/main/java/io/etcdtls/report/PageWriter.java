@@ -2,7 +2,6 @@ package io.etcdtls.report;
 
 import io.etcdtls.audit.Audit;
 import io.etcdtls.audit.Finding;
-import io.etcdtls.audit.Outlook;
 import io.etcdtls.cluster.Durations;
 import io.etcdtls.cluster.Link;
 import io.etcdtls.cluster.Membership;
@@ -12,10 +11,7 @@ import io.etcdtls.lifecycle.ConnectedCluster;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.RunSummary;
 import io.etcdtls.machine.Progress;
-import io.etcdtls.pki.Certificate;
 import io.etcdtls.planfile.Plan;
-import io.etcdtls.report.ReportPage.CertificateItem;
-import io.etcdtls.report.ReportPage.CertificatePart;
 import io.etcdtls.report.ReportPage.ClientPart;
 import io.etcdtls.report.ReportPage.ClusterPart;
 import io.etcdtls.report.ReportPage.Fact;
@@ -29,12 +25,8 @@ import io.etcdtls.survey.Survey;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -55,15 +47,8 @@ record PageWriter(Invocation invocation, CommandRecord seen) {
                 seen.ports.map(PortsView::part).orElse(null),
                 seen.audited ? findings() : null,
                 seen.runs.stream().map(RunLog::part).toList(),
-                certificates(),
-                Stream.concat(
-                                seen
-                                        .clientsBefore
-                                        .map(list ->
-                                                clients(seen.lastView.isPresent() ? "Clients before" : "Clients", list))
-                                        .stream(),
-                                seen.clientsAfter.map(list -> clients("Clients after", list)).stream())
-                        .toList(),
+                CertificateList.parts(seen),
+                clients(),
                 List.copyOf(seen.remarks));
     }
 
@@ -85,12 +70,10 @@ record PageWriter(Invocation invocation, CommandRecord seen) {
         }
         details.addAll(seen.problems);
         if (exit != Exit.DONE) {
-            new Audit(seen.findings)
-                    .only(Finding::error).findings().stream()
-                            .map(finding -> finding.id().id())
-                            .distinct()
-                            .reduce((some, next) -> some + ", " + next)
-                            .ifPresent(ids -> details.add("The audit found errors: " + ids + "."));
+            Audit errors = new Audit(seen.findings).only(Finding::error);
+            if (errors.failed()) {
+                details.add("The audit found errors: " + AuditView.ids(errors) + ".");
+            }
         } else if (seen.plan.isPresent() && seen.runs.isEmpty()) {
             details.add(
                     changes.application() ? "Only applications were brought up to date." : "There was nothing to do.");
@@ -115,7 +98,9 @@ record PageWriter(Invocation invocation, CommandRecord seen) {
     private List<String> outcome(RunLog log) {
         if (log.summary.isEmpty()) {
             return List.of("The " + log.title()
-                    + (seen.dryRun ? " has " + log.size() + "." : log.started() ? " broke off." : " was not started."));
+                    + (seen.dryRun
+                            ? " has " + Words.size(log.schedule) + "."
+                            : log.started() ? " broke off." : " was not started."));
         }
         RunSummary run = log.summary.get();
         Progress progress = run.result().progress();
@@ -126,8 +111,8 @@ record PageWriter(Invocation invocation, CommandRecord seen) {
         lines.add("The " + run.run().label() + " " + run.run().id()
                 + switch (run.result().ending()) {
                     case FINISHED ->
-                        " finished: " + AuditView.count(run.run().steps().size(), "step") + " in all, and "
-                                + AuditView.count(run.result().restarts(), "restart") + " by this command.";
+                        " finished: " + Words.count(run.run().steps().size(), "step") + " in all, and "
+                                + Words.count(run.result().restarts(), "restart") + " by this command.";
                     case ROLLED_BACK -> " was rolled back.";
                     case STOPPED, PAUSED, INTERRUPTED, NEEDS_OPERATOR ->
                         " is unfinished, with " + progress.done().size() + " of "
@@ -142,11 +127,10 @@ record PageWriter(Invocation invocation, CommandRecord seen) {
     private List<Fact> facts(Instant now) {
         List<Fact> facts = new ArrayList<>(List.of(
                 new Fact("Run by", invocation.operator(), false),
-                new Fact("Began", ReportPage.time(invocation.started()), false),
+                new Fact("Began", Words.time(invocation.started()), false),
                 new Fact(
                         "Ended",
-                        ReportPage.time(now) + ", after "
-                                + RunView.seconds(Duration.between(invocation.started(), now)),
+                        Words.time(now) + ", after " + Words.seconds(Duration.between(invocation.started(), now)),
                         false),
                 new Fact("Command", invocation.line(), true),
                 new Fact("In folder", invocation.folder().toString(), true),
@@ -157,9 +141,7 @@ record PageWriter(Invocation invocation, CommandRecord seen) {
                         id
                                 + seen.found
                                         .flatMap(Survey::membership)
-                                        .map(list -> ": "
-                                                + AuditView.count(list.voters().size(), "voter") + ", quorum "
-                                                + list.quorum())
+                                        .map(list -> ": " + ClusterView.voters(list))
                                         .orElse(""),
                         false)));
         if (seen.found.isEmpty()) {
@@ -187,7 +169,7 @@ record PageWriter(Invocation invocation, CommandRecord seen) {
         List<ClusterPart> parts = new ArrayList<>();
         seen.found.ifPresent(survey -> parts.add(new ClusterPart(
                 "The cluster as found",
-                Table.of(AuditView.members(survey)),
+                Table.of(ClusterView.members(survey)),
                 links(survey.nodes().stream().map(Node::name).toList(), survey.links()))));
         seen.lastView.ifPresent(view -> {
             List<ConnectedCluster.RunningMember> running =
@@ -214,7 +196,7 @@ record PageWriter(Invocation invocation, CommandRecord seen) {
     }
 
     private static @Nullable Table links(List<String> names, List<Link> links) {
-        return links.isEmpty() ? null : Table.of(AuditView.matrix(names, links));
+        return links.isEmpty() ? null : Table.of(ClusterView.matrix(names, links));
     }
 
     private Findings findings() {
@@ -225,90 +207,15 @@ record PageWriter(Invocation invocation, CommandRecord seen) {
                                 ? "No check was lowered."
                                 : "Lowered by --ignore-check: " + String.join(", ", seen.lowered) + ".")
                         + (seen.allowDowntime ? " Downtime is allowed." : ""),
-                grouped(audit.findings(), finding -> List.of(finding.id(), finding.severity())).stream()
-                        .map(PageWriter::findingGroup)
-                        .toList());
+                AuditView.groups(audit));
     }
 
-    private static ReportPage.FindingGroup findingGroup(List<Finding> same) {
-        List<JsonDocument.FindingItem> cases = new ArrayList<>();
-        for (List<Finding> curedAlike : grouped(same, Finding::remedy)) {
-            List<JsonDocument.FindingItem> items = AuditView.findingItems(AuditView.merged(new Audit(curedAlike)));
-            for (int place = 0; place < items.size(); place++) {
-                JsonDocument.FindingItem item = items.get(place);
-                cases.add(new JsonDocument.FindingItem(
-                        item.id(),
-                        item.severity(),
-                        item.member(),
-                        item.message(),
-                        item.where(),
-                        place == items.size() - 1 ? item.remedy() : ""));
-            }
-        }
-        return new ReportPage.FindingGroup(
-                same.get(0).id().id(),
-                same.get(0).severity().label(),
-                same.stream()
-                        .map(Finding::member)
-                        .filter(member -> !member.isEmpty())
-                        .distinct()
-                        .collect(Collectors.joining(", ")),
-                cases);
-    }
-
-    private static Collection<List<Finding>> grouped(List<Finding> findings, Function<Finding, Object> key) {
-        return findings.stream()
-                .collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()))
-                .values();
-    }
-
-    private List<CertificatePart> certificates() {
-        if (seen.found.isEmpty()) {
-            return List.of();
-        }
-        Survey survey = seen.found.get();
-        Optional<RunSummary> ended = seen.lastEnded();
-        CertificatePart before = new CertificatePart(
-                ended.isPresent() ? "Certificates before" : "Certificates in place",
-                "",
-                CertificateList.present(survey).items(certificate -> false));
-        if (ended.isPresent()) {
-            CertificateList after = CertificateList.running(ended.get().members());
-            // A run may also write pairs that etcd's settings do not name, such as kube-apiserver's.
-            seen.last()
-                    .filter(log -> log.summary.filter(RunSummary::finished).isPresent())
-                    .ifPresent(log -> after.and(CertificateList.written(log.schedule)));
-            return List.of(
-                    before,
-                    new CertificatePart(
-                            "Certificates after", "As last read from the hosts.", after.items(certificate -> false)));
-        }
-        CertificateList intended = seen.judged
-                .map(judged -> CertificateList.intended(judged).without(CertificateList.present(judged.survey())))
-                .orElseGet(CertificateList::new);
-        CertificateList coming =
-                seen.last().map(log -> CertificateList.written(log.schedule)).orElse(intended);
-        if (seen.judged
-                .flatMap(Outlook::wanted)
-                .filter(wanted -> wanted.supply().onHosts())
-                .isPresent()) {
-            coming.and(intended);
-        }
-        // A rollback's files come from the hosts, and only a run that was judged here can have issued any.
-        Optional<Set<Certificate>> lasting =
-                seen.judged.map(judged -> CertificateList.lasting(judged, seen.certificateFolder));
-        List<CertificateItem> items = coming.items(certificate ->
-                lasting.filter(kept -> !kept.contains(certificate)).isPresent());
-        return items.isEmpty()
-                ? List.of(before)
-                : List.of(
-                        before,
-                        new CertificatePart(
-                                "Certificates that would be installed",
-                                items.stream().anyMatch(CertificateItem::throwAway)
-                                        ? "Those marked throw-away were made for this report only. A real run issues them afresh, with the same names and with other keys, dates and fingerprints."
-                                        : "",
-                                items));
+    private List<ClientPart> clients() {
+        List<ClientPart> parts = new ArrayList<>();
+        seen.clientsBefore.ifPresent(
+                list -> parts.add(clients(seen.lastView.isPresent() ? "Clients before" : "Clients", list)));
+        seen.clientsAfter.ifPresent(list -> parts.add(clients("Clients after", list)));
+        return parts;
     }
 
     private static ClientPart clients(String heading, ClientList list) {

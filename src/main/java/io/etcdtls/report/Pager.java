@@ -19,7 +19,7 @@ public record Pager(Screen screen, Dialogue dialogue) {
             if (Screen.unreadRows() > 0
                     && Screen.unreadRows() + Screen.rows(line) > room
                     && !dialogue.more(
-                            AuditView.count(lines.size() - shown, "more line") + ". Enter shows them, q skips them:")) {
+                            Words.count(lines.size() - shown, "more line") + ". Enter shows them, q skips them:")) {
                 return;
             }
             screen.rendered(line);

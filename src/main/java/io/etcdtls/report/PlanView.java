@@ -19,7 +19,7 @@ public final class PlanView {
             outputs.document(new PlanDocument(plan.file().toString(), AuditView.document(survey, audit)));
             return;
         }
-        AuditView.cluster(outputs.out(), survey);
+        ClusterView.show(outputs.out(), survey);
         AuditView.findings(outputs.err(), AuditView.notable(audit));
         outputs.out()
                 .line("Wrote " + plan.file()

@@ -35,7 +35,7 @@ public record PortsView(Survey survey, Handshakes handshakes) {
                 .flatMap(node -> ListeningPort.of(node.settings()).stream()
                         .map(port -> new PortItem(
                                 node.name(),
-                                JsonEvent.word(port.kind()),
+                                Words.word(port.kind()),
                                 port.number(),
                                 port.urls().stream().map(Url::toString).toList(),
                                 port.takesPlaintext(),
@@ -147,7 +147,7 @@ public record PortsView(Survey survey, Handshakes handshakes) {
                         ? "no list"
                         : serials == null
                                 ? "its list could not be read"
-                                : AuditView.count(serials, "serial number")
+                                : Words.count(serials, "serial number")
                                         + (tls.revocationsIgnored()
                                                 ? ", which this release ignores on this port"
                                                 : ""));

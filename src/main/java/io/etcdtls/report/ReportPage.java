@@ -1,10 +1,6 @@
 package io.etcdtls.report;
 
-import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.List;
-import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -45,8 +41,10 @@ record ReportPage(
 
     record Findings(String summary, String lowered, List<FindingGroup> items) {}
 
-    /** @param cases each cause with its members. A remedy that several share stands after the last of them. */
-    record FindingGroup(String id, String severity, String members, List<JsonDocument.FindingItem> cases) {}
+    record FindingGroup(String id, String severity, String members, List<Cure> cures) {}
+
+    /** A remedy, which stands once after all the causes that it cures. */
+    record Cure(List<JsonDocument.FindingItem> causes, String remedy) {}
 
     record RunPart(String name, Table steps, @Nullable Timeline timeline, List<StepDiff> diffs) {}
 
@@ -67,15 +65,6 @@ record ReportPage(
             boolean throwAway) {}
 
     record ClientPart(String heading, String note, Table seen) {}
-
-    static String time(Instant time) {
-        return DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss 'UTC'", Locale.ROOT)
-                .format(time.atOffset(ZoneOffset.UTC));
-    }
-
-    static String clock(Instant time) {
-        return DateTimeFormatter.ofPattern("HH:mm:ss", Locale.ROOT).format(time.atOffset(ZoneOffset.UTC));
-    }
 
     /** @param style a CSS class, or empty */
     record Styled(String text, String style) {

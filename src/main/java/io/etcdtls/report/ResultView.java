@@ -22,8 +22,8 @@ final class ResultView {
 
     static void rotation(Screen out, CertificateFolder folder, Optional<RunSummary> run, List<Difference> left) {
         out.line(run.map(RunSummary::result)
-                .map(result -> "\n" + ended(left.isEmpty()) + " in " + RunView.seconds(result.elapsed()) + ", with "
-                        + AuditView.count(result.restarts(), "restart") + ". New connections get the certificates from "
+                .map(result -> "\n" + ended(left.isEmpty()) + " in " + Words.seconds(result.elapsed()) + ", with "
+                        + Words.count(result.restarts(), "restart") + ". New connections get the certificates from "
                         + folder.folder() + ".")
                 .orElse("Nothing to do: the members already have these certificates."));
     }
@@ -43,9 +43,9 @@ final class ResultView {
         List<String> endpoints = ClientSettingsView.endpoints(members);
         List<Url> plain = plaintext(members);
         out.blank();
-        out.line(view.map(run -> ended(asPlanned) + " in " + RunView.seconds(run.elapsed())
-                        + ", with " + AuditView.count(run.restarts(), "restart") + " and "
-                        + AuditView.count(run.handOvers(), "leader hand-over") + ".")
+        out.line(view.map(run -> ended(asPlanned) + " in " + Words.seconds(run.elapsed())
+                        + ", with " + Words.count(run.restarts(), "restart") + " and "
+                        + Words.count(run.handOvers(), "leader hand-over") + ".")
                 .orElse(
                         outputs.changes().application()
                                 ? "The applications were brought up to date. No member was changed."
@@ -96,10 +96,8 @@ final class ResultView {
             ClientSettingsView.etcdctl(out, plan, members);
         }
         if (asPlanned && !ClientSettingsView.endpoints(members).isEmpty() && open) {
-            out.paragraph(
-                    "",
-                    "\nNext: move your clients to TLS, set \"plaintext: close\" in " + plan.file()
-                            + ", and migrate again.");
+            out.paragraph("\nNext: move your clients to TLS, set \"plaintext: close\" in " + plan.file()
+                    + ", and migrate again.");
         }
     }
 

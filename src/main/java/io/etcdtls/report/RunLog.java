@@ -18,7 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a command, from its proposal to its end: what was planned, and when each step passed or did not. */
@@ -101,7 +101,7 @@ final class RunLog {
         summary = Optional.of(ended);
         List<List<String>> rows = new ArrayList<>(List.of(List.of("AFTER", "MEMBER", "EVENT", "SERVING")));
         view.timeline.forEach(moment -> rows.add(List.of(
-                RunView.seconds(moment.at()),
+                Words.seconds(moment.at()),
                 moment.member(),
                 moment.text(),
                 moment.serving() + " of " + view.run.membership().members().size())));
@@ -111,11 +111,6 @@ final class RunLog {
     String title() {
         return run.map(known -> (undoing ? "rollback of the " : "") + known.label() + " " + known.id())
                 .orElse("planned run");
-    }
-
-    String size() {
-        return AuditView.count(schedule.steps().size(), "step") + " with "
-                + AuditView.count(schedule.restarts(), "restart");
     }
 
     RunPart part() {
@@ -151,17 +146,19 @@ final class RunLog {
                     String.valueOf(passage.step() + 1),
                     step.member(),
                     (passage.forward() ? "" : "undo ") + step.title(),
-                    ReportPage.clock(passage.from()),
-                    RunView.seconds(Duration.between(passage.from(), passage.to())),
+                    Words.clock(passage.from()),
+                    Words.seconds(Duration.between(passage.from(), passage.to())),
                     String.join("\n", passage.results())));
         }
         Set<Integer> done =
                 summary.map(ended -> ended.result().progress().done()).orElse(Set.of());
+        Set<Integer> attempted = passages.stream().map(Passage::step).collect(Collectors.toSet());
         // The table follows the order in which things happened, so the steps of earlier commands come first.
         int earlier = 0;
-        for (int index : IntStream.range(0, taken.steps().size())
-                .filter(step -> passages.stream().noneMatch(passage -> passage.step() == step))
-                .toArray()) {
+        for (int index = 0; index < taken.steps().size(); index++) {
+            if (attempted.contains(index)) {
+                continue;
+            }
             rows.add(
                     done.contains(index) ? ++earlier : rows.size(),
                     List.of(

@@ -16,7 +16,6 @@ import io.etcdtls.rollout.Operator;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 
 /** A run's progress as plain lines and as JSON events. It also keeps what the summary and the report need. */
@@ -64,10 +63,6 @@ class RunView implements Operator {
                 .orElse("?");
     }
 
-    static String seconds(Duration time) {
-        return String.format(Locale.ROOT, "%.1f s", time.toMillis() / 1000.0);
-    }
-
     @Override
     public Choice atSafePoint(int step, boolean forward) {
         return stops.requested() ? Choice.INTERRUPT : Choice.CONTINUE;
@@ -93,7 +88,7 @@ class RunView implements Operator {
     public void recorded(Event event, Progress now) {
         progress = now;
         outputs.event(new JournalEvent(
-                JsonEvent.word(event.type()),
+                Words.word(event.type()),
                 run.id(),
                 now.forward() ? "forward" : "back",
                 event.step() < 0

@@ -143,11 +143,23 @@ public final class Screen {
     }
 
     /** Wrapped for a terminal only, so that a script can search a whole message. */
+    public void paragraph(String text) {
+        paragraph("", text);
+    }
+
     public void paragraph(String indent, String text) {
         line(indent
                 + (!terminal()
                         ? text
                         : WordUtils.wrap(Redaction.ofMessage(text), WIDTH - indent.length(), "\n" + indent, false)));
+    }
+
+    /** What failed, and below it the cause and the remedy. */
+    void error(String what, String... paragraphs) {
+        line(tone(Tone.BAD, "error") + "  " + what);
+        for (String text : paragraphs) {
+            paragraph("  ", text);
+        }
     }
 
     public void table(List<List<String>> rows) {

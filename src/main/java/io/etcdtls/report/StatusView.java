@@ -34,7 +34,7 @@ public final class StatusView {
             PlanView.name(outputs.out(), look.status().plan());
             text(outputs.out(), look.status(), look.clients());
         }
-        look.problems().forEach(problem -> outputs.err().paragraph("", String.valueOf(problem.getMessage())));
+        look.problems().forEach(problem -> outputs.err().paragraph(String.valueOf(problem.getMessage())));
     }
 
     /** One row a cluster, and below the table how each differs from its plan. */
@@ -54,17 +54,17 @@ public final class StatusView {
             row.explainFailure(outputs.err());
             row.result().stream()
                     .flatMap(look -> look.problems().stream())
-                    .forEach(problem -> outputs.err().paragraph("", row.name() + ": " + problem.getMessage()));
+                    .forEach(problem -> outputs.err().paragraph(row.name() + ": " + problem.getMessage()));
         }
     }
 
     private static List<String> cells(Look look) {
         Survey survey = look.status().survey();
-        List<JsonDocument.MemberItem> members = AuditView.memberItems(survey);
+        List<JsonDocument.MemberItem> members = ClusterView.memberItems(survey);
         int differences = look.status().differences().size();
         String state = differences == 0
                 ? Screen.tone(Screen.Tone.GOOD, "as planned")
-                : Screen.tone(Screen.Tone.WARN, AuditView.count(differences, "difference"));
+                : Screen.tone(Screen.Tone.WARN, Words.count(differences, "difference"));
         return List.of(
                 survey.nodes().stream().filter(node -> node.health().serving()).count() + "/"
                         + (survey.nodes().size() + survey.unplanned().size()),
@@ -81,7 +81,7 @@ public final class StatusView {
 
     private static void text(Screen out, Status status, ClientList clients) {
         Survey survey = status.survey();
-        AuditView.cluster(out, survey);
+        ClusterView.show(out, survey);
         status.run().ifPresent(item -> {
             out.line("The " + item.run().label() + " " + item.run().id() + " is " + status.state() + ": "
                     + item.progress().done().size() + " of "
@@ -128,8 +128,8 @@ public final class StatusView {
 
         return new StatusDocument(
                 survey.membership().map(Membership::clusterId).orElse(null),
-                AuditView.memberItems(survey),
-                AuditView.linkItems(survey),
+                ClusterView.memberItems(survey),
+                ClusterView.linkItems(survey),
                 status.run().map(item -> item.run().id()).orElse(null),
                 status.state(),
                 status.next().orElse(null),

@@ -26,11 +26,7 @@ public final class StepsView {
     private StepsView() {}
 
     /** Every step with its diff. */
-    public static void review(Screen screen, Schedule schedule) {
-        list(screen, schedule, true);
-    }
-
-    static void list(Screen screen, Schedule schedule, boolean diffs) {
+    public static void show(Screen screen, Schedule schedule) {
         for (int index = 0; index < schedule.steps().size(); index++) {
             Step step = schedule.steps().get(index);
             screen.line(Screen.tone(
@@ -38,10 +34,8 @@ public final class StepsView {
                     "Step " + (index + 1) + "/" + schedule.steps().size() + "  " + step.member() + "  "
                             + step.title()));
             screen.paragraph("  ", actions(step));
-            if (diffs) {
-                diff(screen, step, schedule.contents());
-                screen.blank();
-            }
+            diff(screen, step, schedule.contents());
+            screen.blank();
         }
     }
 
@@ -62,8 +56,8 @@ public final class StepsView {
                         step.movesUrls()
                                 ? "member update " + Url.join(step.after().peerUrls())
                                 : "",
-                        files > removed ? "write " + AuditView.count(files - removed, "file") : "",
-                        removed > 0 ? "remove " + AuditView.count(removed, "file") : "",
+                        files > removed ? "write " + Words.count(files - removed, "file") : "",
+                        removed > 0 ? "remove " + Words.count(removed, "file") : "",
                         step.guard() == Step.Guard.NONE && step.restart() ? "copy the data aside" : "",
                         step.restart() ? "restart" : "",
                         step.apiServer().isPresent() ? "restart kube-apiserver if it is older than its CA file" : "",
@@ -135,7 +129,7 @@ public final class StepsView {
         Stream<String> certificates = PemFile.of(file.path(), text).certificates().stream()
                 .map(certificate -> "(certificate " + certificate.fingerprint().substring(0, 8) + ": "
                         + certificate.subject() + "; " + certificate.describeNames() + "; until "
-                        + certificate.notAfter().toString().substring(0, 10) + ")");
+                        + Words.date(certificate.notAfter()) + ")");
         return Stream.concat(
                         certificates,
                         text.contains("PRIVATE KEY")

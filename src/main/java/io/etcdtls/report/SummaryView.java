@@ -23,8 +23,8 @@ public final class SummaryView {
                 .orElse(0));
         screen.line(Screen.tone(
                 Screen.Tone.STRONG,
-                "\nThis " + what + " has " + AuditView.count(schedule.steps().size(), "step") + " and "
-                        + AuditView.count(schedule.restarts(), "restart") + "."));
+                "\nThis " + what + " has " + Words.count(schedule.steps().size(), "step") + " and "
+                        + Words.count(schedule.restarts(), "restart") + "."));
         screen.labelled("Changes", proposal.summary());
         screen.labelled("Steps", steps(schedule.steps()));
         String time = TimeLeft.about(TimeLeft.expected(schedule.steps(), restart, plan.canary(), plan.settle()));

@@ -88,7 +88,7 @@ public final class TerminalReporter implements Reporter {
     @Override
     public void notice(String text) {
         page.seen.remark(text);
-        outputs.err().paragraph("", text);
+        outputs.err().paragraph(text);
     }
 
     @Override
@@ -99,7 +99,7 @@ public final class TerminalReporter implements Reporter {
             if (line.contains("etcdtls ") || line.startsWith("  ")) {
                 outputs.text().line(line);
             } else {
-                outputs.text().paragraph("", line);
+                outputs.text().paragraph(line);
             }
         }
     }
@@ -137,7 +137,7 @@ public final class TerminalReporter implements Reporter {
     @Override
     public void diagnosed(Survey survey, Audit audit) {
         page.seen.audited(Outlook.of(survey), audit);
-        AuditView.cluster(outputs.text(), survey);
+        ClusterView.show(outputs.text(), survey);
         AuditView.findings(outputs.text(), audit);
     }
 
@@ -174,18 +174,17 @@ public final class TerminalReporter implements Reporter {
         outputs.event(StepsView.event(schedule, dryRun && outputs.json()));
         if (dryRun && !schedule.steps().isEmpty()) {
             if (!outputs.json()) {
-                StepsView.list(outputs.out(), schedule, true);
+                StepsView.show(outputs.out(), schedule);
             }
             outputs.text()
-                    .line("Dry run: " + AuditView.count(schedule.steps().size(), "step") + " with "
-                            + AuditView.count(schedule.restarts(), "restart") + ". "
+                    .line("Dry run: " + Words.size(schedule) + ". "
                             + outputs.changes().describe());
         }
     }
 
     @Override
     public void announced(Schedule schedule) {
-        StepsView.list(outputs.text(), schedule, true);
+        StepsView.show(outputs.text(), schedule);
     }
 
     @Override
@@ -204,7 +203,9 @@ public final class TerminalReporter implements Reporter {
     @Override
     public void snapshotTaken(String file) {
         clearBar();
-        Optional.of(Path.of(file)).filter(Files::exists).ifPresent(outputs.changes()::wrote);
+        if (Files.exists(Path.of(file))) {
+            wrote(Path.of(file));
+        }
         outputs.err().line("Snapshot verified: " + file);
         outputs.event(new SnapshotEvent(file));
     }

@@ -52,4 +52,12 @@ class ReportOptionTest {
                 .isInstanceOf(Failure.class)
                 .hasMessageContaining("would overwrite");
     }
+
+    @Test
+    void suggestedCommandsReachTheHostsAsThisOneDid() {
+        CommandLine.ParseResult parsed = Main.commandLine(name -> true)
+                .parseArgs("resume", "-f", "plan.yaml", "--ssh-config", "my ssh", "--allow-downtime", "--v2");
+
+        assertThat(ReportRequest.connection(parsed.subcommand())).containsExactly("--ssh-config", "my ssh", "--v2");
+    }
 }

@@ -135,7 +135,7 @@ class JsonFormatTest {
 
     @Test
     void namesThatComeFromEnumsStay() {
-        assertThat(Arrays.stream(Event.Type.values()).map(JsonEvent::word))
+        assertThat(Arrays.stream(Event.Type.values()).map(Words::word))
                 .contains(
                         "taken-up",
                         "intent",
@@ -146,7 +146,7 @@ class JsonFormatTest {
                         "passed",
                         "rolling-back",
                         "ended");
-        assertThat(Arrays.stream(Ending.values()).map(JsonEvent::word))
+        assertThat(Arrays.stream(Ending.values()).map(Words::word))
                 .contains("rolled-back", "stopped", "paused", "interrupted", "needs-operator");
     }
 

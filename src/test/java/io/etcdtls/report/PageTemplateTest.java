@@ -99,7 +99,9 @@ class PageTemplateTest {
                                 text,
                                 text,
                                 text,
-                                List.of(new JsonDocument.FindingItem(text, text, text, text, text, text))))),
+                                List.of(new ReportPage.Cure(
+                                        List.of(new JsonDocument.FindingItem(text, text, text, text, text, text)),
+                                        text))))),
                 List.of(new RunPart(text, table, new Timeline(8, 7, table), List.of(step, step))),
                 List.of(new CertificatePart(
                         text, text, List.of(new CertificateItem(text, text, text, text, text, text, text, true)))),
