@@ -3,23 +3,15 @@ package io.etcdtls.lifecycle;
 import io.etcdtls.certificates.ApplicationHost;
 import io.etcdtls.certificates.ClientPorts;
 import io.etcdtls.certificates.EtcdUsers;
-import io.etcdtls.certificates.MemberIssuer;
-import io.etcdtls.certificates.Revocations;
 import io.etcdtls.cluster.Failure;
-import io.etcdtls.cluster.HostFile;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.host.Parallel;
-import io.etcdtls.host.Script;
+import io.etcdtls.lifecycle.ApplicationPairs.Offer;
 import io.etcdtls.pki.Application;
 import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.pki.ClientRecord;
-import io.etcdtls.pki.Defect;
-import io.etcdtls.pki.FolderIssuer;
-import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;
-import io.etcdtls.pki.RevocationList;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planfile.PlannedApplication;
 import io.etcdtls.rollout.RunHosts;
@@ -35,7 +27,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -49,55 +40,12 @@ import java.util.stream.Stream;
  * </ul>
  */
 public final class Delivery {
-    /**
-     * What one host is to get.
-     *
-     *
-     * @param files the names of those that change
-     */
-    private record Parcel(
-            ApplicationHost host,
-            ApplicationHost.Found found,
-            List<Certificate> authorities,
-            Offer offer,
-            List<String> files) {
-        /** Without what an earlier parcel for the same host brings. */
-        Parcel after(Parcel earlier) {
-            String caFile = HostFile.name(host.application().caFile());
-            boolean sameCas = Set.copyOf(authorities).equals(Set.copyOf(earlier.authorities));
-            boolean samePair =
-                    offer.preview().chain().equals(earlier.offer.preview().chain());
-            return new Parcel(
-                    host,
-                    new ApplicationHost.Found(found.files(), found.owner(), false),
-                    authorities,
-                    offer,
-                    host.application().files().stream()
-                            .map(HostFile::name)
-                            .filter(name -> name.equals(caFile) ? !sameCas : !samePair)
-                            .toList());
-        }
-
-        boolean due() {
-            return !files.isEmpty() || found.reloadDue();
-        }
-
-        String reload() {
-            return host.application().reload();
-        }
-
-        String heading() {
-            return host.application().name() + " on " + host.place();
-        }
-    }
-
-    /** A pair that has yet to be issued is asked for only when it is delivered. Until then one like it stands in. */
-    private record Offer(Pair preview, Supplier<Pair> pair) {}
 
     private final Plan plan;
     private final Survey survey;
     private final Instant now;
     private final List<Plan.Certificates> sources;
+    private final ApplicationPairs pairs;
     private final Map<ApplicationHost, ApplicationHost.Found> hosts = new LinkedHashMap<>();
     private final List<Parcel> parcels = new ArrayList<>();
     // Each of these would leave an application unable to connect.
@@ -110,6 +58,7 @@ public final class Delivery {
         this.survey = survey;
         this.now = now;
         this.sources = sources;
+        this.pairs = new ApplicationPairs(plan, survey, now, sources);
     }
 
     /** What the applications lack while the members stay as they are. It only looks. */
@@ -151,15 +100,16 @@ public final class Delivery {
     record Ahead(Delivery before, Delivery after) {
         void show(Reporter reporter) {
             before.show("Before the first step", reporter);
-            Delivery.show(
-                    "At the end",
-                    after.parcels.stream()
-                            .map(last -> before.parcels.stream()
-                                    .filter(first -> first.host().equals(last.host()))
-                                    .findFirst()
-                                    .map(last::after)
-                                    .orElse(last)),
-                    reporter);
+            for (Parcel last : after.parcels) {
+                Parcel rest = before.parcels.stream()
+                        .filter(first -> first.host().equals(last.host()))
+                        .findFirst()
+                        .map(last::after)
+                        .orElse(last);
+                if (rest.due()) {
+                    reporter.result("At the end, " + rest.forecast());
+                }
+            }
         }
     }
 
@@ -199,31 +149,11 @@ public final class Delivery {
         }
     }
 
-    /**
-     * Whether it is revoked, and the operator has issued it no pair since. None is issued unasked, since its host may be
-     * what leaked. If so, that is remarked.
-     */
+    /** If it is, that is remarked. */
     private boolean isShutOut(PlannedApplication application, List<Pair> deployed) {
-        CertificateFolder folder = plan.certificates().folder();
-        RevocationList revoked = new Revocations(folder, survey).all();
-        List<Pair> kept = sources.stream()
-                .map(source ->
-                        Application.named(source.folder(), application.name()).pair())
-                .filter(pair -> pair.leaf().isPresent())
-                .toList();
-        boolean shutOut = kept.isEmpty()
-                ? !ClientRecord.of(folder).about(application.name()).revoked().isEmpty()
-                        || deployed.stream()
-                                .anyMatch(pair -> revoked.listed(pair).isPresent())
-                : revoked.listed(kept.get(0)).isPresent();
-        if (shutOut) {
-            remarks.add(
-                    application.name() + " is revoked, so it gets no files. Take it out of the plan's applications, or "
-                            + (kept.isEmpty() ? "" : "delete its pair from the folder and ")
-                            + "give it a new key: etcdtls certs issue " + plan.options() + " --client "
-                            + Script.word(application.name()) + (application.commonName() ? "" : " --no-common-name"));
-        }
-        return shutOut;
+        Optional<String> reason = pairs.shutOut(application, deployed);
+        reason.ifPresent(remarks::add);
+        return reason.isPresent();
     }
 
     /** An application's CA file may hold a company's root, and etcd would let in the whole company if it read that. */
@@ -245,14 +175,14 @@ public final class Delivery {
         Pair deployed = found.files().pair();
         Offer offer;
         try {
-            offer = offer(host.application(), sources.get(0).folder(), ports);
+            offer = pairs.offer(host.application(), sources.get(0).folder(), ports, hosts.values());
         } catch (Failure failure) {
             if (!ports.admit(deployed, now)) {
                 obstacles.add(failure);
                 return;
             }
             remarks.add(failure.problem() + " It keeps the pair that it has. " + failure.remedy());
-            offer = new Offer(deployed, () -> deployed);
+            offer = Offer.of(deployed);
         }
         // An older copy of the folder must not undo a renewal. After a rollback the members show the folder's leaves.
         if (ports.admit(deployed, now)
@@ -262,12 +192,12 @@ public final class Delivery {
                         .isAfter(offer.preview().chain().get(0).notBefore())
                 && survey.readable().stream()
                         .noneMatch(node -> ports.show(sources.get(0).folder().credentials(node.name(), Side.CLIENT)))) {
-            offer = new Offer(deployed, () -> deployed);
+            offer = Offer.of(deployed);
         }
         if (!host.application().commonName()
                 && !offer.preview().chain().get(0).commonName().isEmpty()) {
             remarks.add("The plan wants no common name for "
-                    + host.application().name() + ", and its pair has one. " + reissue(offer.preview()));
+                    + host.application().name() + ", and its pair has one. " + pairs.reissue(offer.preview()));
         }
         add(host, found, caFile(found, ports), offer);
     }
@@ -279,12 +209,12 @@ public final class Delivery {
         List<Certificate> needs = caFile(found, ports);
         List<Certificate> both = Authorities.lacksAny(has, needs) ? Authorities.union(needs, has) : has;
         if (ports.admit(deployed, now)) {
-            add(host, found, both, new Offer(deployed, () -> deployed));
+            add(host, found, both, Offer.of(deployed));
             return;
         }
         for (Plan.Certificates source : sources) {
             try {
-                add(host, found, both, offer(host.application(), source.folder(), ports));
+                add(host, found, both, pairs.offer(host.application(), source.folder(), ports, hosts.values()));
                 return;
             } catch (Failure unfit) {
                 // The forecast of the end says whether that matters. If it does not, the application cannot connect
@@ -326,94 +256,15 @@ public final class Delivery {
                     "Put that CA into " + sources.get(0).folder().folder().resolve("ca.pem") + "."));
             return;
         }
-        Pair deployed = found.files().pair();
-        List<String> paths = new ArrayList<>();
-        if (!found.guarded()
-                || !Set.copyOf(authorities)
-                        .equals(Set.copyOf(found.files().authorities().certificates()))) {
-            paths.add(application.caFile());
-        }
-        if (!found.guarded()
-                || !deployed.defects().isEmpty()
-                || !deployed.chain().equals(offer.preview().chain())) {
-            paths.addAll(List.of(application.certificateFile(), application.keyFile()));
-        }
-        parcels.add(new Parcel(
-                host,
-                found,
-                authorities,
-                offer,
-                paths.stream().map(HostFile::name).toList()));
-    }
-
-    /** The folder's pair, which is issued if it has none. It throws a {@link Failure} unless these ports let it in. */
-    private Offer offer(PlannedApplication application, CertificateFolder folder, ClientPorts ports) {
-        Pair pair = pairIn(folder, application, true);
-        // Git holds no application's key, so a clone has the certificate alone, or with the key of an earlier one.
-        Optional<Pair> completed = hosts.values().stream()
-                .filter(found -> found.files().application().equals(application))
-                .map(found -> new Pair(pair.certificate(), found.files().pair().key()))
-                .filter(withHostsKey -> ports.admit(withHostsKey, now))
-                .findFirst();
-        if (completed.isPresent()) {
-            return new Offer(completed.get(), completed::get);
-        }
-        if (!ports.admit(pair, now)) {
-            throw Failure.refused(
-                    pair.certificate().where(),
-                    "The members would not let " + application.name() + " in with the pair in " + folder.folder() + ". "
-                            + pair.defects().stream()
-                                    .map(Defect::message)
-                                    .findFirst()
-                                    .orElse(
-                                            "It has expired, is not for clients, or is from a CA that they do not trust."),
-                    reissue(pair));
-        }
-        return new Offer(pair, () -> pairIn(folder, application, false));
-    }
-
-    private String reissue(Pair pair) {
-        return "To have another issued, move " + pair.certificate().where()
-                + " and its key away, and run: etcdtls migrate " + plan.options();
-    }
-
-    private Pair pairIn(CertificateFolder folder, PlannedApplication application, boolean preview) {
-        String name = application.name();
-        Pair kept = Application.named(folder, name).pair();
-        if (kept.certificate().present() || kept.key().present()) {
-            return kept;
-        }
-        // Under RBAC the subject decides what a pair may do, so it is carried into a new folder. A host has no say in
-        // it.
-        Optional<Application> model = sources.stream()
-                .map(source -> Application.named(source.folder(), name))
-                .filter(found -> found.pair().leaf().isPresent())
-                .findFirst();
-        try {
-            return Application.named(
-                            FolderIssuer.fill(folder, new Issuer(Optional.empty(), now), preview, issuer -> {
-                                        Optional<Pair> borrowed = new MemberIssuer(survey, folder).hostsCa();
-                                        Pair signer = borrowed.orElseGet(issuer::authority);
-                                        String user = application.commonName() ? name : "";
-                                        if (model.isPresent()
-                                                && (folder.signer().isPresent() || signer.usable())) {
-                                            issuer.renew(List.of(model.get()), signer);
-                                        } else {
-                                            borrowed.ifPresentOrElse(
-                                                    ca -> issuer.client(name, user, ca),
-                                                    () -> issuer.client(name, user, false));
-                                        }
-                                    })
-                                    .folder(),
-                            name)
-                    .pair();
-        } catch (Failure failure) {
-            throw failure.after(name + " has no pair in " + folder.folder() + ", and none can be issued.");
-        }
+        parcels.add(Parcel.of(host, found, authorities, offer));
     }
 
     boolean due() {
-        return parcels.stream().anyMatch(Parcel::due);
+        return !dueParcels().isEmpty();
+    }
+
+    private List<Parcel> dueParcels() {
+        return parcels.stream().filter(Parcel::due).toList();
     }
 
     /** @param refuses false where the cluster must not wait for an application, which is then only named */
@@ -425,60 +276,39 @@ public final class Delivery {
     }
 
     void show(String when, Reporter reporter) {
-        show(when, parcels.stream(), reporter);
-    }
-
-    private static void show(String when, Stream<Parcel> parcels, Reporter reporter) {
-        parcels.filter(Parcel::due)
-                .forEach(parcel -> reporter.result(when + ", " + parcel.heading()
-                        + (parcel.files().isEmpty() ? " keeps its files" : " gets " + String.join(", ", parcel.files()))
-                        + (parcel.reload().isEmpty() ? "." : " and is reloaded with: " + parcel.reload())));
+        dueParcels().forEach(parcel -> reporter.result(when + ", " + parcel.forecast()));
     }
 
     /** One host at a time, and none after a failure: a reload that breaks one host must not break them all. */
     void carryOut(Reporter reporter) {
         Set<String> users = new HashSet<>();
-        for (Parcel parcel : parcels) {
-            if (parcel.due()) {
-                if (!parcel.files().isEmpty()) {
-                    Pair pair = parcel.offer().pair().get();
-                    reporter.applicationChanged();
-                    parcel.host().put(parcel.authorities(), pair, parcel.found().owner());
-                    pair.leaf()
-                            .map(Certificate::commonName)
-                            .filter(users::add)
-                            .flatMap(user -> EtcdUsers.advice(survey, user))
-                            .ifPresent(reporter::notice);
-                } else {
-                    // The reload puts an earlier delivery into effect.
-                    reporter.applicationChanged();
-                }
-                parcel.host().reload();
-                reporter.notice(parcel.heading()
-                        + (parcel.files().isEmpty()
-                                ? " had its files already"
-                                : " got " + String.join(", ", parcel.files()))
-                        + (parcel.reload().isEmpty() ? "." : " and was reloaded."));
+        for (Parcel parcel : dueParcels()) {
+            if (parcel.files().isEmpty()) {
+                // The reload puts an earlier delivery into effect.
+                reporter.applicationChanged();
+            } else {
+                Pair pair = parcel.offer().pair().get();
+                reporter.applicationChanged();
+                parcel.host().put(parcel.authorities(), pair, parcel.found().owner());
+                pair.leaf()
+                        .map(Certificate::commonName)
+                        .filter(users::add)
+                        .flatMap(user -> EtcdUsers.advice(survey, user))
+                        .ifPresent(reporter::notice);
             }
+            parcel.host().reload();
+            reporter.notice(parcel.receipt());
         }
     }
 
     /** What is left to deliver, each with this command unless something stands in its way. */
     public List<Difference> differences(Optional<String> command) {
-        return Stream.of(
-                        parcels.stream()
-                                .filter(Parcel::due)
-                                .map(parcel -> new Difference(
-                                        parcel.heading()
-                                                + (parcel.files().isEmpty()
-                                                        ? " has not been reloaded since its files changed."
-                                                        : " is not current: " + String.join(", ", parcel.files())
-                                                                + "."),
-                                        obstacles.isEmpty() ? command : Optional.empty())),
+        Optional<String> next = obstacles.isEmpty() ? command : Optional.empty();
+        return Stream.concat(
+                        dueParcels().stream().map(parcel -> new Difference(parcel.reason(), next)),
                         Stream.concat(obstacles.stream().map(Failure::getMessage), remarks.stream())
                                 .distinct()
                                 .map(text -> new Difference(text, Optional.empty())))
-                .flatMap(differences -> differences)
                 .toList();
     }
 }
