@@ -297,21 +297,7 @@ public final class ResumeCheck {
         return new Schedule(
                 steps().stream()
                         .filter(step -> !conditions.away().contains(step.member()))
-                        .map(step -> progress.forward()
-                                ? step
-                                : new Step(
-                                        step.member(),
-                                        "undo " + step.title(),
-                                        step.stage(),
-                                        step.guard(),
-                                        step.restart(),
-                                        step.handOver(),
-                                        Step.Canary.NONE,
-                                        false,
-                                        /* before= */ step.after(),
-                                        /* after= */ step.before(),
-                                        Map.of(),
-                                        step.apiServer()))
+                        .map(step -> progress.forward() ? step : step.backwards())
                         .toList(),
                 session.hosts.contents(run));
     }

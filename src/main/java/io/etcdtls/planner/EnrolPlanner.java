@@ -23,7 +23,7 @@ public final class EnrolPlanner {
         Stream<String> own = wanted.to(joiner).registered().stream().map(url -> name + "=" + url);
         change.set("initial-cluster", Stream.concat(listed, own).collect(Collectors.joining(",")))
                 .set("initial-cluster-state", "existing")
-                .add("enroll", 1, Step.Guard.NONE, false, Step.Canary.NONE);
+                .add("enroll", 1, Step.Guard.NONE, false);
         return builder.schedule();
     }
 }

@@ -11,9 +11,8 @@ public final class HandoverPlanner {
         Planner.requirePlannable(survey, wanted);
         ScheduleBuilder builder = new ScheduleBuilder(wanted);
         survey.nodes()
-                .forEach(node -> builder.change(node)
-                        .dropOurFiles()
-                        .add("remove our drop-in", 1, Step.Guard.FULL, false, Step.Canary.NONE));
+                .forEach(node ->
+                        builder.change(node).dropOurFiles().add("remove our drop-in", 1, Step.Guard.FULL, false));
         return builder.schedule();
     }
 }

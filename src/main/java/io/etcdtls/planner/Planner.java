@@ -112,7 +112,7 @@ public final class Planner {
             ScheduleBuilder builder = new ScheduleBuilder(wanted);
             ScheduleBuilder.Change change = builder.change(node);
             Layout.of(node, wanted).edit(change, wanted.from(node), wanted.to(node), true);
-            change.add("", 1, Step.Guard.NONE, false, Step.Canary.NONE);
+            change.add("", 1, Step.Guard.NONE, false);
             return builder.started(node);
         } catch (Refusal refusal) {
             return node;
@@ -181,7 +181,7 @@ public final class Planner {
                 stage = 1;
                 ScheduleBuilder.Change change = builder.change(way.node);
                 drift.running().forEach(change::set);
-                change.add("put its TLS settings back into its files", stage, Step.Guard.FULL, false, Step.Canary.NONE);
+                change.add("put its TLS settings back into its files", stage, Step.Guard.FULL, false);
             });
         }
     }
@@ -207,12 +207,12 @@ public final class Planner {
         ScheduleBuilder.Change change = builder.change(way.node);
         way.layout.edit(change, from, to, switches);
         Impact impact = Impact.of(way.node.name(), from, to, wanted.supply().clientAuthorities());
-        change.add(
-                title(way, first, to, impact) + (switches ? way.layout.note(to) : ""),
-                stageOf(way, to),
-                Step.Guard.FULL,
-                way.layout.needsRestart(from, to),
-                Step.Canary.of(way.node, impact));
+        change.watching(Step.Canary.of(way.node, impact))
+                .add(
+                        title(way, first, to, impact) + (switches ? way.layout.note(to) : ""),
+                        stageOf(way, to),
+                        Step.Guard.FULL,
+                        way.layout.needsRestart(from, to));
         way.goThrough(first, last);
     }
 
@@ -276,7 +276,7 @@ public final class Planner {
                 stage = Math.max(1, stage);
                 builder.change(way.node)
                         .restarting(server)
-                        .force("have kube-apiserver trust both CAs", stage, Step.Guard.FULL, false, Step.Canary.NONE);
+                        .force("have kube-apiserver trust both CAs", stage, Step.Guard.FULL, false);
             }
         }
     }
@@ -287,7 +287,7 @@ public final class Planner {
             if (way.changes(Pass.LEND)) {
                 ScheduleBuilder.Change change = builder.change(way.node);
                 new AutoTlsFiles(way.node).putBack(change);
-                change.add("put the self-made files back", stage + 1, Step.Guard.FULL, false, Step.Canary.NONE);
+                change.add("put the self-made files back", stage + 1, Step.Guard.FULL, false);
             }
         }
     }

@@ -48,11 +48,10 @@ public final class RescuePlanner {
             case ONE_AT_A_TIME -> planner.oneAtATime();
             case ALL_AT_ONCE ->
                 nodes.forEach(node -> planner.repair(node, registered(node), false)
-                        .force(planner.title(node), 1, Step.Guard.NONE, true, Step.Canary.NONE));
+                        .force(planner.title(node), 1, Step.Guard.NONE, true));
         }
         if (order != Order.SWAP && survey.membership().isPresent()) {
-            nodes.forEach(
-                    node -> planner.builder.change(node).force("verify", 4, Step.Guard.FULL, false, Step.Canary.NONE));
+            nodes.forEach(node -> planner.builder.change(node).force("verify", 4, Step.Guard.FULL, false));
         }
         return planner.builder.schedule();
     }
@@ -130,8 +129,7 @@ public final class RescuePlanner {
     private void swap(Node node) {
         ScheduleBuilder.Change change = builder.change(node);
         layout(node).writeCredentials(change, wanted.from(node), renewed(node, wanted), true);
-        change.add(
-                "new certificates" + layout(node).note(wanted.to(node)), 1, Step.Guard.NONE, false, Step.Canary.NONE);
+        change.add("new certificates" + layout(node).note(wanted.to(node)), 1, Step.Guard.NONE, false);
     }
 
     private static List<Url> registered(Node node) {
@@ -145,7 +143,7 @@ public final class RescuePlanner {
         for (Node node : serving) {
             builder.change(node)
                     .register(asListened(node))
-                    .add("register the URL that it listens on", 1, Step.Guard.PATIENT, false, Step.Canary.NONE);
+                    .add("register the URL that it listens on", 1, Step.Guard.PATIENT, false);
         }
         // Members that still listen on http may be unable to dial TLS, so one that is cut off rejoins them on http.
         boolean plain = !serving.isEmpty()
@@ -154,13 +152,12 @@ public final class RescuePlanner {
                 survey.nodes().stream().filter(node -> !node.health().serving()).toList();
         for (Node node : cutOff) {
             List<Url> urls = plain ? registered(node).stream().map(Url::http).toList() : registered(node);
-            repair(node, urls, !plain).register(urls).force(title(node), 1, Step.Guard.PATIENT, true, Step.Canary.NONE);
+            repair(node, urls, !plain).register(urls).force(title(node), 1, Step.Guard.PATIENT, true);
         }
         if (plain) {
             serving.stream()
                     .filter(this::isFaulty)
-                    .forEach(node -> repair(node, asListened(node), false)
-                            .add("repair", 2, Step.Guard.PATIENT, true, Step.Canary.NONE));
+                    .forEach(node -> repair(node, asListened(node), false).add("repair", 2, Step.Guard.PATIENT, true));
             return;
         }
         serving.forEach(node -> roll(node, Pass.WIDEN, wanted.from(node), widened(node), "trust both CAs", 1));
@@ -211,7 +208,7 @@ public final class RescuePlanner {
     private void roll(Node node, Pass pass, MemberTls from, MemberTls to, String title, int stage) {
         ScheduleBuilder.Change change = builder.change(node);
         layout(node).writeCredentials(change, from, to, pass == Pass.SWITCH);
-        change.add(title, stage, Step.Guard.PATIENT, true, Step.Canary.NONE);
+        change.add(title, stage, Step.Guard.PATIENT, true);
     }
 
     /** Sound certificates, a client port that is as closed as it is wanted, and peer listeners that match the given URLs. */

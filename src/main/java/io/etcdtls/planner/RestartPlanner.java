@@ -48,15 +48,16 @@ public final class RestartPlanner {
                 }
             }
             boolean restart = !restarted.contains(node.name());
+            Impact impact = Impact.of(node.name(), wanted.from(node), wanted.to(node), List.of());
             builder.change(node)
+                    .watching(Step.Canary.of(impact))
                     .applying(restart ? Optional.of(audited(order.get(place))) : Optional.empty())
                     .force(
                             !restart ? "check, restarted already" : place < down ? "bring back" : "restart",
                             1,
                             // The whole gate needs every member to serve, so only the last to come back can pass it.
                             place < down - 1 ? Step.Guard.PATIENT : Step.Guard.FULL,
-                            restart,
-                            Step.Canary.of(Impact.of(node.name(), wanted.from(node), wanted.to(node), List.of())));
+                            restart);
         }
         return builder.schedule();
     }

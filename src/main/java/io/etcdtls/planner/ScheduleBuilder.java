@@ -41,6 +41,7 @@ final class ScheduleBuilder {
         private Optional<Url> apiServer = Optional.empty();
         private Optional<Editor> withoutOurFiles = Optional.empty();
         private Optional<OwnEdits> ownEdits = Optional.empty();
+        private Step.Canary canary = Step.Canary.NONE;
         private List<Url> peerUrls;
 
         private Change(Node node) {
@@ -107,6 +108,11 @@ final class ScheduleBuilder {
             return this;
         }
 
+        Change watching(Step.Canary rejected) {
+            canary = rejected;
+            return this;
+        }
+
         Change restarting(ApiServer server) {
             apiServer = Optional.of(server.url());
             return this;
@@ -128,13 +134,13 @@ final class ScheduleBuilder {
         }
 
         /** Adds the step, unless it would change nothing. */
-        void add(String title, int stage, Step.Guard guard, boolean restart, Step.Canary canary) {
+        void add(String title, int stage, Step.Guard guard, boolean restart) {
             if (!empty()) {
-                force(title, stage, guard, restart, canary);
+                force(title, stage, guard, restart);
             }
         }
 
-        void force(String title, int stage, Step.Guard guard, boolean restart, Step.Canary canary) {
+        void force(String title, int stage, Step.Guard guard, boolean restart) {
             MemberFiles planned = planned(node);
             // The audit reports this too, but --ignore-check must not be a way to lose data.
             Optional<DataLoss> loss = DataLoss.of(node);

@@ -98,6 +98,23 @@ public record Step(
         }
     }
 
+    /** Its undo as a step of its own, to be shown. An undo has no canary. */
+    public Step backwards() {
+        return new Step(
+                member,
+                "undo " + title,
+                stage,
+                guard,
+                restart,
+                handOver,
+                Canary.NONE,
+                false,
+                /* before= */ after,
+                /* after= */ before,
+                Map.of(),
+                apiServer);
+    }
+
     public MemberState target(boolean forward) {
         return forward ? after : before;
     }

@@ -22,4 +22,8 @@ public record Terms(
     public Terms(String tlsFolder, Duration canary, boolean allowDowntime, Stop stop) {
         this(tlsFolder, canary, allowDowntime, stop, false, Addressing.NONE);
     }
+
+    Terms with(boolean restores, Addressing planned) {
+        return new Terms(tlsFolder, canary, allowDowntime, stop, restores, planned);
+    }
 }

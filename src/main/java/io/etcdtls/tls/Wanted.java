@@ -6,7 +6,6 @@ import io.etcdtls.cluster.Addresses;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
-import io.etcdtls.deployment.OperatorFiles;
 import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
@@ -25,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiPredicate;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -124,7 +124,7 @@ public record Wanted(
     }
 
     /** The member with its client port where these rules put it. */
-    public static MemberTls clientAt(MemberTls member, ClientUrls urls) {
+    private static MemberTls clientAt(MemberTls member, ClientUrls urls) {
         Port port = member.client();
         List<Url> listen = urls.listeners(port.listen());
         return member.with(
@@ -142,7 +142,7 @@ public record Wanted(
      *
      * @param also the ports that get a pair although they have none and serve no TLS
      */
-    public Wanted replacing(Survey survey, Supply certificates, BiPredicate<Node, Side> also) {
+    private Wanted replacing(Survey survey, Supply certificates, BiPredicate<Node, Side> also) {
         Wanted wanted = supplying(certificates);
         for (Node node : survey.readable()) {
             for (Side side : Side.values()) {
@@ -174,32 +174,27 @@ public record Wanted(
 
     /** Trusting only the CAs that the run brings, and showing no chain to any other. */
     public Wanted droppingOldCas(Survey survey) {
-        Wanted wanted = consenting(Set.of(Caller.Kind.CERTIFIED_BY_ONE_CA, Caller.Kind.TRUSTING_ONE_CA));
-        for (Node node : survey.readable()) {
-            wanted = wanted.with(node, to(node).eachPort((side, port) -> {
-                Credentials own = credentials(node, side);
-                boolean trustsOthers = !Authorities.without(port.authorities(), own.authorities())
-                        .isEmpty();
-                return own.pair().isEmpty()
-                        ? port
-                        : (trustsOthers ? port.trusting(own.trust()) : port).showing(own.pair());
-            }));
-        }
-        return wanted;
+        Wanted consenting = consenting(Set.of(Caller.Kind.CERTIFIED_BY_ONE_CA, Caller.Kind.TRUSTING_ONE_CA));
+        return consenting.with(
+                survey.readable(),
+                node -> to(node).eachPort((side, port) -> {
+                    Credentials own = credentials(node, side);
+                    boolean trustsOthers = !Authorities.without(port.authorities(), own.authorities())
+                            .isEmpty();
+                    return own.pair().isEmpty()
+                            ? port
+                            : (trustsOthers ? port.trusting(own.trust()) : port).showing(own.pair());
+                }));
     }
 
     /** With the trust that is wanted, and the pairs of today. Clients can then learn of a new CA while the old one serves. */
     public Wanted keepingPairs(Survey survey) {
-        Wanted wanted = this;
-        for (Node node : survey.readable()) {
-            wanted = wanted.with(
-                    node,
-                    from(node)
-                            .eachPort((side, port) -> port.credentials().trust().isEmpty()
-                                    ? port
-                                    : port.alsoTrusting(to(node).port(side).authorities())));
-        }
-        return wanted;
+        return with(
+                survey.readable(),
+                node -> from(node)
+                        .eachPort((side, port) -> port.credentials().trust().isEmpty()
+                                ? port
+                                : port.alsoTrusting(to(node).port(side).authorities())));
     }
 
     /** As a rescue leaves it. One open member gives away every key, so one whose files went back to http must not rejoin with them. */
@@ -234,64 +229,10 @@ public record Wanted(
 
     /** On plain HTTP throughout. */
     public Wanted withoutTls(Survey survey, int plannedSparePort) {
-        Wanted wanted = consenting(Set.of(Caller.Kind.TLS));
-        for (Node node : survey.readable()) {
-            int sparePort = ClientUrls.sparePort(survey, node, plannedSparePort);
-            MemberTls present = from(node);
-            MemberTls plain = present.with(
-                            Side.CLIENT, offSparePort(present.client(), sparePort, ClientUrls.canSharePort(node)))
-                    .eachPort((side, port) -> new Port(
-                            each(port.listen(), Url::http),
-                            each(port.http(), Url::http),
-                            each(port.advertise(), Url::http),
-                            Credentials.NONE,
-                            Port.Admission.ANYONE));
-            wanted = wanted.with(
-                    node,
-                    plain.registeredAt(each(plain.registered(), Url::http))
-                            .with(policyWithoutTls(node, plain.policy())));
-        }
-        return wanted;
-    }
-
-    /** A listener on the spare port was there only for the second scheme, and must not become a new way in. */
-    private static Port offSparePort(Port port, int sparePort, boolean sharesPort) {
-        List<Url> spare =
-                port.listen().stream().filter(url -> url.port() == sparePort).toList();
-        List<Url> usual =
-                port.listen().stream().filter(url -> !spare.contains(url)).toList();
-        Optional<Url> first = usual.stream().filter(Url::network).findFirst();
-        if (first.isEmpty()) {
-            return port;
-        }
-        UnaryOperator<Url> back =
-                url -> url.port() == sparePort ? url.withPort(first.get().port()) : url;
-        List<Url> advertise = each(port.advertise(), back);
-        if (spare.stream().allMatch(Url::loopback)
-                || usual.stream().anyMatch(url -> url.network() && !url.loopback())) {
-            return port.at(usual, port.http(), advertise);
-        }
-        // Only the spare port reaches the network. "plaintext: loopback" leaves that behind where the schemes cannot
-        // share a port. Anywhere else it is the member's real port.
-        if (sharesPort || spare.stream().anyMatch(Url::plain)) {
-            return port;
-        }
-        List<Url> moved = each(spare, back);
-        Stream<Url> beside = usual.stream().filter(url -> moved.stream().noneMatch(other -> other.covers(url)));
-        return port.at(Stream.concat(moved.stream(), beside).toList(), port.http(), advertise);
-    }
-
-    /** Scrapers keep their ports, on http. Any other setting that only our drop-in gives goes, so that the drop-in can. */
-    private static Policy policyWithoutTls(Node node, Policy present) {
-        Map<String, String> metrics = Map.of(
-                "metrics",
-                present.value("metrics"),
-                Policy.METRICS_URLS,
-                present.metricsUrls().stream().anyMatch(Url::secure)
-                        ? Url.join(each(present.metricsUrls(), Url::http))
-                        : present.value(Policy.METRICS_URLS));
-        return Policy.of(node, OperatorFiles.of(node.deployment()).alone().settings())
-                .with(metrics);
+        return consenting(Set.of(Caller.Kind.TLS))
+                .with(
+                        survey.readable(),
+                        node -> PlainHttp.of(node, from(node), ClientUrls.sparePort(survey, node, plannedSparePort)));
     }
 
     /**
@@ -300,13 +241,11 @@ public record Wanted(
      * @param settings an empty value removes one, and "{address}" stands for the member's address at the end
      */
     public Wanted setting(List<Node> nodes, Map<String, String> settings) {
-        Wanted wanted = this;
-        for (Node node : nodes) {
+        return with(nodes, node -> {
             Map<String, String> own = new TreeMap<>(settings);
             own.computeIfPresent(Policy.METRICS_URLS, (key, urls) -> urls.replace("{address}", address(node)));
-            wanted = wanted.with(node, to(node).with(to(node).policy().with(own)));
-        }
-        return wanted;
+            return to(node).with(to(node).policy().with(own));
+        });
     }
 
     /** As it is written in a URL. A listener takes no name, and one that is bound already is sure to be the host's own. */
@@ -332,12 +271,12 @@ public record Wanted(
 
     /** With these names asked of the server certificates, and with each member at its planned address. */
     public Wanted addressed(List<Node> nodes, Addressing planned) {
-        Wanted wanted = withTerms(terms.restoresFiles(), planned);
-        for (Node node : nodes) {
-            wanted = wanted.with(
-                    node, wanted.move(node).map(move -> move.applyTo(to(node))).orElse(to(node)));
-        }
-        return wanted;
+        return withTerms(terms.with(terms.restoresFiles(), planned))
+                .with(
+                        nodes,
+                        node -> Move.of(node, planned)
+                                .map(move -> move.applyTo(to(node)))
+                                .orElse(to(node)));
     }
 
     public Optional<Move> move(Node node) {
@@ -357,28 +296,20 @@ public record Wanted(
 
     /** With each member's files giving the TLS that it runs with, before anything else changes. */
     public Wanted restoringFiles() {
-        return withTerms(true, terms.addressing());
+        return withTerms(terms.with(true, terms.addressing()));
     }
 
-    private Wanted withTerms(boolean restoresFiles, Addressing addressing) {
-        return new Wanted(
-                observed,
-                members,
-                supply,
-                brought,
-                consented,
-                new Terms(
-                        terms.tlsFolder(),
-                        terms.canary(),
-                        terms.allowDowntime(),
-                        terms.stop(),
-                        restoresFiles,
-                        addressing));
+    private Wanted withTerms(Terms other) {
+        return new Wanted(observed, members, supply, brought, consented, other);
     }
 
     public Wanted with(Node node, MemberTls end) {
+        return with(List.of(node), only -> end);
+    }
+
+    private Wanted with(List<Node> nodes, Function<Node, MemberTls> end) {
         Map<String, MemberTls> changed = new TreeMap<>(members);
-        changed.put(node.name(), end);
+        nodes.forEach(node -> changed.put(node.name(), end.apply(node)));
         return new Wanted(observed, changed, supply, brought, consented, terms);
     }
 
@@ -400,7 +331,7 @@ public record Wanted(
         return new Wanted(observed, members, supply, brought, kinds, terms);
     }
 
-    private static List<Url> each(List<Url> urls, UnaryOperator<Url> change) {
+    static List<Url> each(List<Url> urls, UnaryOperator<Url> change) {
         return urls.stream().map(change).distinct().toList();
     }
 }
