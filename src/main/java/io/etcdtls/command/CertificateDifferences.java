@@ -20,7 +20,6 @@ import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -32,16 +31,12 @@ record CertificateDifferences(Plan plan, Preflight preflight, RunHistory history
 
     /** Only a rescue helps then, since no gate can pass. */
     Optional<Difference> expired() {
-        Survey survey = preflight.cluster().survey();
+        Survey survey = survey();
         List<Node> ended = survey.readable().stream().filter(Node::expired).toList();
         if (ended.isEmpty()) {
             return Optional.empty();
         }
-        Optional<Certificate> authority = new EndDates(plan, survey)
-                .all().stream()
-                        .flatMap(term -> term.authority().stream())
-                        .filter(ca -> ca.notAfter().isBefore(workspace.now()))
-                        .findFirst();
+        Optional<Certificate> authority = EndDates.caEndingBefore(workspace.now(), new EndDates(plan, survey).all());
         String names = ended.stream().map(Node::name).collect(Collectors.joining(", "));
         return Optional.of(authority
                 .map(ca -> newCa(
@@ -58,16 +53,14 @@ record CertificateDifferences(Plan plan, Preflight preflight, RunHistory history
         if (issued(plan.certificates())) {
             return overtaken(named);
         }
-        if (OutdatedPlan.awaitsLeaves(plan, preflight, history, workspace)) {
+        OutdatedPlan outdated = new OutdatedPlan(plan, preflight, history, workspace);
+        if (outdated.awaitsLeaves()) {
             return Optional.of(new Difference(
                     "The members trust the new CA, and still show certificates of the old one. Give every client both CAs before you go on.",
-                    Optional.of(TrustFirst.goOn(plan, named)
-                            + Differences.downtime(plan, preflight.cluster().survey()))));
+                    Optional.of(TrustFirst.goOn(plan, named) + Differences.downtime(plan, survey()))));
         }
-        if (OutdatedPlan.mostShowItsCa(plan, preflight, history)) {
-            List<String> few = OutdatedPlan.stragglers(plan, preflight).stream()
-                    .map(Node::name)
-                    .toList();
+        if (outdated.mostShowItsCa()) {
+            List<String> few = outdated.stragglers().stream().map(Node::name).toList();
             String behind = "The certificates of " + String.join(", ", few)
                     + " are not from the plan's CA, as the other members' are.";
             return Optional.of(
@@ -83,8 +76,7 @@ record CertificateDifferences(Plan plan, Preflight preflight, RunHistory history
                 + ", whose CA has not issued the certificates that the members show.";
         return Optional.of(workspace.foldersBeside(plan).stream()
                 .filter(folder -> issued(new Plan.Certificates(folder, false, false))
-                        && preflight.cluster().survey().readable().stream()
-                                .allMatch(node -> folder.has("cert", node.name())))
+                        && survey().readable().stream().allMatch(node -> folder.has("cert", node.name())))
                 // Renewals share a CA, and the folder with the very leaves that are in use has the applications'
                 // present pairs.
                 .max(Comparator.comparing(this::holdsLeavesInUse))
@@ -96,7 +88,7 @@ record CertificateDifferences(Plan plan, Preflight preflight, RunHistory history
 
     /** A rescue without the plan may have used another folder, and the plan cannot learn of it. */
     private Optional<Difference> overtaken(CertificateFolder named) {
-        boolean expired = preflight.cluster().survey().readable().stream()
+        boolean expired = survey().readable().stream()
                 .flatMap(node -> named.credentials(node.name(), Side.PEER).pair().flatMap(Pair::leaf).stream())
                 .anyMatch(leaf -> leaf.notAfter().isBefore(workspace.now()));
         return expired
@@ -118,7 +110,7 @@ record CertificateDifferences(Plan plan, Preflight preflight, RunHistory history
     }
 
     private boolean holdsLeavesInUse(CertificateFolder folder) {
-        return preflight.cluster().survey().readable().stream()
+        return survey().readable().stream()
                 .anyMatch(node -> node.runtime()
                         .credentials(Side.PEER)
                         .pair()
@@ -128,7 +120,7 @@ record CertificateDifferences(Plan plan, Preflight preflight, RunHistory history
     }
 
     private boolean issued(Plan.Certificates certificates) {
-        Survey survey = preflight.cluster().survey();
+        Survey survey = survey();
         Supply supply = preflight.supply(certificates);
         // Certificates that no port depends on yet are a migration's to replace.
         return survey.readable().stream()
@@ -137,7 +129,7 @@ record CertificateDifferences(Plan plan, Preflight preflight, RunHistory history
     }
 
     List<Difference> inUse(Audit audit) {
-        Survey survey = preflight.cluster().survey();
+        Survey survey = survey();
         List<Difference> found = new ArrayList<>();
         audit.findings().stream()
                 .filter(finding -> finding.id() == FindingId.CA_OLD_TRUSTED)
@@ -152,17 +144,8 @@ record CertificateDifferences(Plan plan, Preflight preflight, RunHistory history
                         Optional.of("etcdtls rotate " + plan.options() + " --drop-old-ca"
                                 + Differences.downtime(plan, survey)))));
         List<CertificateTerm> terms = survey.usesTls() ? new EndDates(plan, survey).all() : List.of();
-        Instant limit = workspace.now().plus(Verifier.SOON);
-        Optional<Certificate> authority = terms.stream()
-                .flatMap(term -> term.authority().stream())
-                .filter(ca -> ca.notAfter().isBefore(limit))
-                .findFirst();
-        authority
-                .map(ca -> newCa(
-                        "The CA " + ca.subject() + " ends on " + ca.notAfter()
-                                + ", and no renewal under it can last longer.",
-                        "rotate",
-                        Differences.downtime(plan, survey)))
+        EndDates.caEndingBefore(workspace.now().plus(Verifier.SOON), terms)
+                .map(ca -> newCa(EndDates.limitsRenewals(ca), "rotate", Differences.downtime(plan, survey)))
                 .or(() -> terms.stream()
                         .filter(this::due)
                         .min(Comparator.comparing(CertificateTerm::end))
@@ -188,14 +171,14 @@ record CertificateDifferences(Plan plan, Preflight preflight, RunHistory history
     }
 
     private Difference renewal(String text, String verb, String flags) {
-        return Renewal.canSign(plan, preflight.cluster().survey())
+        return Renewal.canSign(plan, survey())
                 ? new Difference(text, Optional.of("etcdtls " + verb + " " + plan.options() + flags))
                 : fromYourCa(text, verb);
     }
 
     /** A CA whose key we never had is somebody else's, and leaving it is not ours to advise. */
     private Difference newCa(String text, String verb, String flags) {
-        return Renewal.canSign(plan, preflight.cluster().survey())
+        return Renewal.canSign(plan, survey())
                         && plan.certificates().folder().signer().isEmpty()
                 ? new Difference(text, Optional.of("etcdtls " + verb + " " + plan.options() + " --new-ca" + flags))
                 : fromYourCa(text, verb);
@@ -211,5 +194,9 @@ record CertificateDifferences(Plan plan, Preflight preflight, RunHistory history
                 text + " Get new certificates from your CA, and then run: etcdtls " + verb + " " + plan.options()
                         + " --certs DIR",
                 Optional.empty());
+    }
+
+    private Survey survey() {
+        return preflight.cluster().survey();
     }
 }

@@ -179,7 +179,8 @@ final class Differences {
                 found.add(other.get());
                 return;
             }
-            Judgement judged = Migrate.judge(preflight, plan, true, GoalChange.loosens(preflight, history, plan));
+            boolean loosens = GoalChange.loosens(preflight, history, plan);
+            Judgement judged = new MigrationPreflight(preflight, plan, true, loosens, Optional.empty()).judge();
             int earlier = found.size();
             steps(judged);
             migrates = !judged.audit().failed();

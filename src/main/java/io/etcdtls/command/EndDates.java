@@ -110,11 +110,22 @@ record EndDates(Plan plan, Survey survey) {
                         Finding.Severity.ERROR,
                         "",
                         plan.certificates().folder().folder().toString(),
-                        "The CA " + ca.subject() + " ends on " + ca.notAfter()
-                                + ", and no renewal under it can last longer.",
+                        limitsRenewals(ca),
                         replaceTheCa(plan, ca.notAfter().isBefore(now))))
                 .stream()
                 .toList());
+    }
+
+    /** One of the CAs above these certificates that ends before the limit. */
+    static Optional<Certificate> caEndingBefore(Instant limit, List<CertificateTerm> terms) {
+        return terms.stream()
+                .flatMap(term -> term.authority().stream())
+                .filter(ca -> ca.notAfter().isBefore(limit))
+                .findFirst();
+    }
+
+    static String limitsRenewals(Certificate ca) {
+        return "The CA " + ca.subject() + " ends on " + ca.notAfter() + ", and no renewal under it can last longer.";
     }
 
     /** The remedy for a CA that is ending, or has ended. */

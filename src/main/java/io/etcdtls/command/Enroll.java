@@ -264,7 +264,7 @@ public record Enroll(Plan saved, MemberLocation host) implements Operation {
                 .findFirst();
         session.reporter.result("\n" + joiner.name() + " has its certificates and settings. Now run:");
         session.reporter.command("etcdctl member "
-                + added.map(member -> "update " + member.id()).orElse("add " + word(joiner.name()))
+                + added.map(member -> "update " + member.id()).orElse("add " + Script.word(joiner.name()))
                 + " --peer-urls " + Url.join(urls));
         session.reporter.result(
                 "Then start etcd on " + host.host() + ". Its initial-cluster names the members of today.");
@@ -284,9 +284,5 @@ public record Enroll(Plan saved, MemberLocation host) implements Operation {
                         other -> session.reporter.result(
                                 other.name()
                                         + " is enrolled too, and has not joined. Whichever joins second, enroll it again before you start its etcd."));
-    }
-
-    private static String word(String name) {
-        return name.matches("[\\w.-]+") ? name : Script.quote(name);
     }
 }

@@ -5,7 +5,6 @@ import io.etcdtls.cluster.Side;
 import io.etcdtls.journal.RecordedRun;
 import io.etcdtls.journal.RunStart;
 import io.etcdtls.lifecycle.Preflight;
-import io.etcdtls.lifecycle.Session;
 import io.etcdtls.lifecycle.Workspace;
 import io.etcdtls.machine.RunKind;
 import io.etcdtls.pki.Authorities;
@@ -21,18 +20,15 @@ import java.util.Optional;
 import java.util.Set;
 
 /** A copy of a plan and its folder from before a change of CA still names the old CA. Going by it would take the new one away. */
-final class OutdatedPlan {
-    private OutdatedPlan() {}
+record OutdatedPlan(Plan plan, Preflight preflight, RunHistory history, Workspace workspace) {
 
     /** For a rotation that takes its CA from the plan. */
-    static void refuse(Plan plan, Session session) {
-        Survey survey = session.cluster.survey();
-        Supply supply = session.preflight.supply(plan.certificates());
+    void refuse() {
+        Survey survey = preflight.cluster().survey();
+        Supply supply = preflight.supply(plan.certificates());
         // After the first stage of a change of CA the plan names the new one, which has issued nothing that is in use
         // yet.
-        if (firstStage(session.history()).isPresent()
-                ? awaitsLeaves(plan, session.preflight, session.history(), session.workspace)
-                : mostShowItsCa(plan, session.preflight, session.history())) {
+        if (firstStage().isPresent() ? awaitsLeaves() : mostShowItsCa()) {
             return;
         }
         // A CA that the members have never had is a new one, which the operator has put into the plan on purpose.
@@ -46,9 +42,9 @@ final class OutdatedPlan {
                                     .isEmpty();
                 }));
         // A CA that was replaced inside the folder leaves no trace in the plan, only the run that ended trust in it.
-        boolean replaced = session.history().starts().stream()
+        boolean replaced = history.starts().stream()
                 .anyMatch(start -> start.certificates().changes()
-                        ? names(plan, session.workspace, start.certificates().before())
+                        ? names(start.certificates().before())
                         : Set.of(RunKind.DROP_OLD_CA, RunKind.RESCUE)
                                 .contains(start.run().kind()));
         if (trusted || replaced) {
@@ -62,7 +58,7 @@ final class OutdatedPlan {
     }
 
     /** The newest rotation, if it stopped before the leaves. */
-    private static Optional<RunStart> firstStage(RunHistory history) {
+    private Optional<RunStart> firstStage() {
         return history.inEffect(start -> start.certificates().changes()
                         || Set.of(RunKind.TRUST_NEW_CA, RunKind.ROTATE, RunKind.RESCUE)
                                 .contains(start.run().kind()))
@@ -71,16 +67,16 @@ final class OutdatedPlan {
     }
 
     /** Whether the members have been made to trust the plan's CA, and have yet to show certificates of it. */
-    static boolean awaitsLeaves(Plan plan, Preflight preflight, RunHistory history, Workspace workspace) {
-        return firstStage(history)
+    boolean awaitsLeaves() {
+        return firstStage()
                 .filter(start -> start.certificates().changes()
-                        ? names(plan, workspace, start.certificates().after())
-                        : !stragglers(plan, preflight).isEmpty())
+                        ? names(start.certificates().after())
+                        : !stragglers().isEmpty())
                 .isPresent();
     }
 
     /** The members whose certificates are not from the plan's CA.  */
-    static List<Node> stragglers(Plan plan, Preflight preflight) {
+    List<Node> stragglers() {
         Supply supply = preflight.supply(plan.certificates());
         return preflight.cluster().survey().readable().stream()
                 .filter(node -> !supply.issued(node))
@@ -91,8 +87,8 @@ final class OutdatedPlan {
      * Whether it is the stragglers who are out of date, and not the plan. It is while they are the fewer, or if the newest
      * rotation gave the plan's CA to all who were members then.
      */
-    static boolean mostShowItsCa(Plan plan, Preflight preflight, RunHistory history) {
-        List<Node> stragglers = stragglers(plan, preflight);
+    boolean mostShowItsCa() {
+        List<Node> stragglers = stragglers();
         int members = preflight.cluster().survey().readable().size();
         return stragglers.size() * 2 < members
                 || (stragglers.size() < members
@@ -105,7 +101,7 @@ final class OutdatedPlan {
                                 .isPresent());
     }
 
-    private static boolean names(Plan plan, Workspace workspace, String section) {
+    private boolean names(String section) {
         return plan.certificates()
                 .folder()
                 .isAt(workspace.certificatesIn(plan, section).folder().folder());

@@ -38,13 +38,13 @@ record PrunableFiles(Plan plan, Instant now, List<RunStart> standing, List<RunSt
         Optional<Path> inEffect = standing.stream()
                 .flatMap(start -> Snapshot.of(plan.snapshotFolder(), start.run().id()).stream())
                 .findFirst();
-        return all.stream()
-                .map(file -> new Item(
-                        file,
-                        inEffect.equals(Optional.of(file))
-                                ? Optional.of("from before the run that a rollback would undo")
-                                : Optional.of("the newest snapshot")
-                                        .filter(reason -> file.equals(all.get(all.size() - 1)))));
+        return all.stream().map(file -> {
+            if (inEffect.equals(Optional.of(file))) {
+                return new Item(file, Optional.of("from before the run that a rollback would undo"));
+            }
+            boolean newest = file.equals(all.get(all.size() - 1));
+            return new Item(file, newest ? Optional.of("the newest snapshot") : Optional.empty());
+        });
     }
 
     /** A rollback never restores a certificate that has expired, nor goes past the run that replaced one. */

@@ -148,17 +148,7 @@ public record Revoke(Plan saved, String name, Optional<Replacement> issued) impl
     /** Its pairs that are at hand: in the folder, below it, in folders that the plan has named, and on its hosts. */
     private List<Application> pairs(Session session) {
         List<Application> found = new ArrayList<>(ClientRecord.pairs(folder()));
-        for (RunStart start : session.history().starts()) {
-            try {
-                if (start.certificates().changes()) {
-                    found.addAll(ClientRecord.pairs(session.workspace
-                            .certificatesIn(saved, start.certificates().before())
-                            .folder()));
-                }
-            } catch (Failure unreadable) {
-                session.reporter.notice("An earlier folder was not searched for " + name + ": " + unreadable.problem());
-            }
-        }
+        session.searchEarlierFolders(saved, name, earlier -> found.addAll(ClientRecord.pairs(earlier)));
         found.removeIf(client -> !client.name().equals(name));
         List<PlannedApplication> entry = saved.applications().stream()
                 .filter(listed -> listed.name().equals(name))

@@ -10,9 +10,9 @@ import io.etcdtls.certificates.Revocations;
 import io.etcdtls.certificates.kubeadm.ApiServerTrust;
 import io.etcdtls.certificates.kubeadm.KubeadmPairs;
 import io.etcdtls.certificates.kubeadm.KubeadmSubjects;
+import io.etcdtls.certificates.kubeadm.OldCaHolders;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Side;
-import io.etcdtls.journal.RunStart;
 import io.etcdtls.lifecycle.Difference;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.Judgement;
@@ -22,8 +22,6 @@ import io.etcdtls.lifecycle.Proposal;
 import io.etcdtls.lifecycle.RunSummary;
 import io.etcdtls.lifecycle.Session;
 import io.etcdtls.machine.RunKind;
-import io.etcdtls.pki.Authorities;
-import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.EarlierFiles;
 import io.etcdtls.pki.Pair;
@@ -42,7 +40,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * Renews a cluster's certificates, moves it to a new CA, or drops the old one.
@@ -100,9 +97,9 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
 
     private Proposal fromThePlan(Session session, Survey survey) {
         CertificateFolder folder = plan.certificates().folder();
+        OutdatedPlan outdated = new OutdatedPlan(plan, session.preflight, session.history(), session.workspace);
         // The members trust a new CA already, so the same command again goes on with that one and makes no third.
-        if (renewal == Renewal.UNDER_A_NEW_CA
-                && OutdatedPlan.awaitsLeaves(plan, session.preflight, session.history(), session.workspace)) {
+        if (renewal == Renewal.UNDER_A_NEW_CA && outdated.awaitsLeaves()) {
             return new Proposal.Delegate(new Rotate(plan, Optional.of(plan.certificates()), false));
         }
         // A renewal under the CA that the hosts sign with does not go by the plan's.
@@ -110,7 +107,7 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
             if (renewal != Renewal.UNDER_A_NEW_CA) {
                 requireAuthority();
             }
-            OutdatedPlan.refuse(plan, session);
+            outdated.refuse();
         }
         Plan.Certificates next = dropOldCa ? plan.certificates() : renewal.issue(plan, session);
         // The timer has asked this already, for its own span of time.
@@ -171,18 +168,24 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
             if (strandsClients || (apiServer.isPresent() && apiServers.awaitsTrustStage())) {
                 return new Proposal.Delegate(new TrustFirst(this, strandsClients));
             }
-            judged = judged.with(judged.audit()
-                    .plus(Stream.of(
-                                    apiServer.stream(),
-                                    wanted.terms().allowDowntime()
-                                            ? Stream.<Finding>empty()
-                                            : apiServers
-                                                    .downtime(judged.schedule().steps())
-                                                    .stream(),
-                                    outOfReach(session, judged, offered, notices).findings().stream(),
-                                    notServed(session, judged))
-                            .flatMap(findings -> findings)
-                            .toList()));
+            List<Step> steps = judged.schedule().steps();
+            List<Finding> findings = new ArrayList<>(apiServer.stream().toList());
+            if (!wanted.terms().allowDowntime()) {
+                apiServers.downtime(steps).ifPresent(findings::add);
+            }
+            OldCaHolders holders = new OldCaHolders(judged.survey(), offered);
+            if (holders.caChanges() && !steps.isEmpty()) {
+                List<CaCopy> copies = session.cluster.caCopies();
+                if (dropOldCa) {
+                    findings.addAll(holders.againstTheDrop(copies, session.cluster.deployedClients(Optional.of(plan)))
+                            .lowering(preflight.waivers().lowered())
+                            .findings());
+                } else {
+                    notices.addAll(OldCaHolders.notices(copies));
+                }
+            }
+            findings.addAll(notServed(session, judged));
+            judged = judged.with(judged.audit().plus(findings));
         }
         if (!judged.audit().failed()) {
             notices.forEach(session.reporter::notice);
@@ -202,49 +205,6 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
                 certificates);
     }
 
-    /** What holds the old CA, or a pair from it, where no step reaches. It stops the drop, and a new CA announces it. */
-    private Audit outOfReach(Session session, Judgement judged, Supply offered, List<String> notices) {
-        Survey survey = judged.survey();
-        boolean otherCa = survey.readable().stream()
-                .anyMatch(node -> !Authorities.without(
-                                node.runtime().credentials(Side.CLIENT).authorities(),
-                                offered.orPresent(node, Side.CLIENT).authorities())
-                        .isEmpty());
-        if (!otherCa || judged.schedule().steps().isEmpty()) {
-            return new Audit(List.of());
-        }
-        List<Finding> findings = new ArrayList<>();
-        for (CaCopy copy : session.cluster.caCopies()) {
-            if (dropOldCa) {
-                findings.add(new Finding(
-                        FindingId.CA_COPY, Finding.Severity.ERROR, "", copy.where(), copy.effect(), copy.remedy()));
-            } else {
-                notices.add("Before the old CA is dropped, see to " + copy.where() + ". " + copy.effect() + " "
-                        + copy.remedy());
-            }
-        }
-        if (dropOldCa) {
-            List<Certificate> staying =
-                    offered.orPresent(survey.readable().get(0), Side.CLIENT).authorities();
-            session.cluster.deployedClients(Optional.of(plan)).stream()
-                    .filter(client -> client.isApiServer()
-                            && !client.planned()
-                            && client.files().pair().isPresent())
-                    .filter(client -> client.files().chain().isEmpty()
-                            || !Authorities.vouchFor(staying, client.files().chain()))
-                    .forEach(
-                            client -> findings.add(
-                                    new Finding(
-                                            FindingId.API_SERVER,
-                                            Finding.Severity.ERROR,
-                                            "",
-                                            client.host() + ": " + client.place(),
-                                            "Nothing shows that this kube-apiserver has a pair from the new CA. The drop would cut it off from etcd.",
-                                            "List its hosts under \"applications\" in the plan, as kube-apiserver, and point it at those files: see \"External etcd\" in docs/kubeadm.md.")));
-        }
-        return new Audit(findings).lowering(session.preflight.waivers().lowered());
-    }
-
     private static boolean awaitsSigning(Plan.Certificates certificates, Survey survey) {
         return certificates.issue()
                 && certificates.folder().signer().isPresent()
@@ -257,17 +217,7 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
                 new ArrayList<>(EarlierFiles.of(plan.certificates().folder()).stream()
                         .map(EarlierFiles::before)
                         .toList());
-        for (RunStart start : session.history().starts()) {
-            try {
-                if (start.certificates().changes()) {
-                    earlier.add(session.workspace
-                            .certificatesIn(plan, start.certificates().before())
-                            .folder());
-                }
-            } catch (Failure unreadable) {
-                session.reporter.notice("An earlier folder was not searched for applications: " + unreadable.problem());
-            }
-        }
+        session.searchEarlierFolders(plan, "applications", earlier::add);
         return new Applications(plan, session.cluster.survey())
                 .leftBehind(earlier, supplied.orElseThrow().folder(), dropOldCa);
     }
@@ -286,7 +236,7 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
     }
 
     /** The gate proves each leaf that a step installs. One that is on disk already has to be seen served too. */
-    private static Stream<Finding> notServed(Session session, Judgement judged) {
+    private static List<Finding> notServed(Session session, Judgement judged) {
         List<Finding> findings = new ArrayList<>();
         for (Node node : judged.survey().nodes()) {
             List<Step> own = judged.schedule().steps().stream()
@@ -312,7 +262,7 @@ public record Rotate(Plan plan, Optional<Plan.Certificates> supplied, boolean dr
                         "Run etcdtls restart, and then this command again."));
             }
         }
-        return findings.stream();
+        return findings;
     }
 
     @Override

@@ -98,8 +98,7 @@ public record RotateWhenDue(Rotate rotation, Duration within) implements Operati
                 .flatMap(term -> term.authority().stream())
                 .filter(ca -> !ca.notAfter().isAfter(limit))
                 .findFirst()
-                .map(ca -> "The CA " + ca.subject() + " ends on " + ca.notAfter()
-                        + ", and no renewal under it can last longer.");
+                .map(EndDates::limitsRenewals);
         List<CertificateTerm> renewable = terms.stream()
                 .filter(term -> !term.end().isAfter(limit) && !term.endsWithItsCa())
                 .toList();

@@ -8,9 +8,11 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.journal.Journal;
 import io.etcdtls.journal.RecordedRun;
+import io.etcdtls.journal.RunStart;
 import io.etcdtls.machine.Run;
 import io.etcdtls.machine.RunConditions;
 import io.etcdtls.machine.RunKind;
+import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.rollout.RunHistory;
 import io.etcdtls.rollout.RunHosts;
@@ -22,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -97,6 +100,21 @@ public final class Session implements AutoCloseable {
 
     public Optional<RecordedRun> unfinished() {
         return history().unfinished();
+    }
+
+    /** Visits each folder that the plan named before one of its runs. One that cannot be read is only remarked. */
+    public void searchEarlierFolders(Plan current, String sought, Consumer<CertificateFolder> search) {
+        for (RunStart start : history().starts()) {
+            try {
+                if (start.certificates().changes()) {
+                    search.accept(workspace
+                            .certificatesIn(current, start.certificates().before())
+                            .folder());
+                }
+            } catch (Failure unreadable) {
+                reporter.notice("An earlier folder was not searched for " + sought + ": " + unreadable.problem());
+            }
+        }
     }
 
     RunConditions conditions(Run run, boolean undo) {
