@@ -54,8 +54,8 @@ public record Applications(Plan plan, Survey survey) {
                 .filter(present -> successor(present, next)
                         .filter(renewed -> !renewed.leaf().equals(present.leaf()))
                         .isPresent())
-                .map(present -> present.name() + ": " + next.folder().resolve(present.name() + ".pem") + " and "
-                        + next.folder().resolve(present.name() + "-key.pem") + " (the old pair ends on "
+                .map(present -> present.name() + ": " + next.certificateFile(present.name()) + " and "
+                        + next.keyFile(present.name()) + " (the old pair ends on "
                         + present.leaf().notAfter().toString().substring(0, 10) + ")")
                 .toList();
         return lines.isEmpty()
@@ -73,7 +73,7 @@ public record Applications(Plan plan, Survey survey) {
         List<Certificate> trusted = survey.readable().stream()
                 .flatMap(node -> node.runtime().credentials(Side.CLIENT).authorities().stream())
                 .toList();
-        List<Certificate> staying = next.read("ca", "").certificates();
+        List<Certificate> staying = next.trusted();
         Map<String, Application> left = new TreeMap<>();
         Stream.concat(
                         byHand(plan.certificates().folder()).stream(),
@@ -108,7 +108,6 @@ public record Applications(Plan plan, Survey survey) {
     }
 
     private static Optional<Application> successor(Application present, CertificateFolder next) {
-        return Optional.of(Application.named(next, present.name()))
-                .filter(found -> found.isUnder(next.read("ca", "").certificates()));
+        return Optional.of(Application.named(next, present.name())).filter(found -> found.isUnder(next.trusted()));
     }
 }

@@ -7,10 +7,8 @@ import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Credentials;
-import io.etcdtls.pki.EarlierFiles;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;
-import io.etcdtls.pki.PemFile;
 import io.etcdtls.pki.Usage;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Supply;
@@ -35,7 +33,7 @@ public record CrossSignedCa(Map<Certificate, Certificate> crossed, boolean neede
     public static CrossSignedCa between(CertificateFolder old, Survey survey, Supply supply) {
         Map<Certificate, Certificate> crossed = new HashMap<>();
         List<Pair> signers = Stream.concat(
-                        withEarlier(old).map(folder -> folder.authority(Side.CLIENT)),
+                        old.withEarlier().map(folder -> folder.authority(Side.CLIENT)),
                         KubeadmSubjects.signer(survey).stream())
                 .filter(signer -> signer.defects().isEmpty())
                 .toList();
@@ -54,7 +52,7 @@ public record CrossSignedCa(Map<Certificate, Certificate> crossed, boolean neede
             if (anchor.isEmpty() || present.chain().isEmpty()) {
                 continue;
             }
-            if (!node.verifier(wanted.authorities()).paths(present.chain()).isEmpty()) {
+            if (Authorities.vouchFor(wanted.authorities(), present.chain())) {
                 // Clients that know only the old CA depend on it until the drop, so a renewal before that keeps it.
                 present.chain().stream()
                         .skip(1)
@@ -63,15 +61,13 @@ public record CrossSignedCa(Map<Certificate, Certificate> crossed, boolean neede
                                 && !wanted.chain().contains(shown))
                         .findFirst()
                         .filter(shown -> !crossed.containsKey(anchor.get()))
-                        .flatMap(shown -> renewed(shown, until, old, node))
+                        .flatMap(shown -> renewed(shown, until, old))
                         .ifPresent(renewed -> crossed.put(anchor.get(), renewed));
                 continue;
             }
             needed = true;
             signers.stream()
-                    .filter(signer -> !node.verifier(signer.chain())
-                            .paths(present.chain())
-                            .isEmpty())
+                    .filter(signer -> Authorities.vouchFor(signer.chain(), present.chain()))
                     .findFirst()
                     .ifPresent(signer -> crossed.computeIfAbsent(
                             anchor.get(),
@@ -85,8 +81,7 @@ public record CrossSignedCa(Map<Certificate, Certificate> crossed, boolean neede
      * Signs an earlier one again if it ends before the new leaves, or vouches for clients as those of earlier releases
      * do. The old CA's key is looked for below the plan's folder, and beside it, where --certs leaves it. Without it the earlier one stays until it ends.
      */
-    private static Optional<Certificate> renewed(
-            Certificate shown, Instant until, CertificateFolder folder, Node node) {
+    private static Optional<Certificate> renewed(Certificate shown, Instant until, CertificateFolder folder) {
         Instant now = Instant.now();
         Optional<Certificate> unexpired =
                 Optional.of(shown).filter(earlier -> earlier.notAfter().isAfter(now));
@@ -95,14 +90,11 @@ public record CrossSignedCa(Map<Certificate, Certificate> crossed, boolean neede
         }
         Path parent = folder.folder().toAbsolutePath().resolveSibling("");
         return Stream.concat(
-                        withEarlier(folder),
+                        folder.withEarlier(),
                         (Files.isReadable(parent) ? LocalFiles.entries(parent) : List.<Path>of())
                                 .stream().map(beside -> new CertificateFolder(beside, Map.of(), folder.store())))
-                .filter(beside -> !node.verifier(beside.read("ca", "").certificates().stream()
-                                .limit(1)
-                                .toList())
-                        .paths(List.of(shown))
-                        .isEmpty())
+                .filter(beside ->
+                        Authorities.vouchFor(beside.trusted().stream().limit(1).toList(), List.of(shown)))
                 .map(beside -> beside.authority(Side.CLIENT))
                 .filter(signer -> signer.defects().isEmpty())
                 // Nothing outlasts its signer, so signing again may gain nothing.
@@ -120,10 +112,6 @@ public record CrossSignedCa(Map<Certificate, Certificate> crossed, boolean neede
                 || (!shown.equals(authority)
                         && Authorities.vouchFor(
                                 Authorities.without(present.authorities(), List.of(authority)), List.of(shown)));
-    }
-
-    private static Stream<CertificateFolder> withEarlier(CertificateFolder folder) {
-        return Stream.concat(Stream.of(folder), EarlierFiles.of(folder).stream().map(EarlierFiles::before));
     }
 
     public Optional<String> notice() {
@@ -148,13 +136,8 @@ public record CrossSignedCa(Map<Certificate, Certificate> crossed, boolean neede
                     ? null
                     : node.issuer(server).map(crossed::get).orElse(null);
             if (crossSigned != null) {
-                Pair pair = server.pair().orElseThrow();
-                PemFile chain =
-                        PemFile.of(pair.certificate().where(), Authorities.union(pair.chain(), List.of(crossSigned)));
-                longer = longer.with(
-                        node.name(),
-                        Side.CLIENT,
-                        new Credentials(Optional.of(new Pair(chain, pair.key())), server.trust()));
+                Pair pair = server.pair().orElseThrow().followedBy(List.of(crossSigned));
+                longer = longer.with(node.name(), Side.CLIENT, new Credentials(Optional.of(pair), server.trust()));
             }
         }
         return longer;

@@ -54,7 +54,7 @@ public record ExportedPair(Application application, List<Certificate> authoritie
 
     /** It gets the CAs that a delivery would give it. Where no port serves TLS, those are the folder's. */
     public static ExportedPair of(Application application, CertificateFolder folder, ClientPorts ports) {
-        List<Certificate> own = folder.read("ca", "").certificates();
+        List<Certificate> own = folder.trusted();
         Pair pair = application.pair();
         Instant now = Instant.now();
         if (ports.serveTls()

@@ -32,7 +32,7 @@ public final class FolderOwner {
 
     /** For a folder that was taken by default or from a plan. Naming one with --certs is asking for its CA. */
     public static void require(CertificateFolder folder, Survey survey) {
-        List<Certificate> authorities = folder.read("ca", "").certificates();
+        List<Certificate> authorities = folder.trusted();
         // The members' trust counts for more than the ID, which a restore changes.
         if (authorities.isEmpty()
                 || folder.signer().isPresent()
@@ -92,11 +92,7 @@ public final class FolderOwner {
         return LocalFiles.entries(folder.folder().toAbsolutePath().resolveSibling("")).stream()
                 .filter(file -> file.toString().matches(".*\\.ya?ml") && Files.isRegularFile(file))
                 .flatMap(file -> plan(file).stream())
-                .filter(plan -> plan.certificates()
-                        .folder()
-                        .read("ca", "")
-                        .certificates()
-                        .equals(folder.read("ca", "").certificates()))
+                .filter(plan -> plan.certificates().folder().trusted().equals(folder.trusted()))
                 .map(Plan::clusterId)
                 .filter(id -> !id.isEmpty() && !id.equals(clusterId))
                 .findFirst();

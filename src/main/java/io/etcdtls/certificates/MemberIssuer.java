@@ -44,8 +44,7 @@ public record MemberIssuer(Survey survey, CertificateFolder folder) {
     public Optional<Pair> hostsCa() {
         return KubeadmSubjects.signer(survey, folder)
                 .filter(own -> own.leaf().orElseThrow().notAfter().isAfter(Instant.now())
-                        && (!folder.has("ca", "")
-                                || folder.read("ca", "").certificates().equals(own.chain())));
+                        && (!folder.has("ca", "") || folder.trusted().equals(own.chain())));
     }
 
     private List<FolderIssuer.Names> names(Addressing planned) {

@@ -2,6 +2,7 @@ package io.etcdtls.certificates;
 
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Side;
+import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.Credentials;
@@ -103,7 +104,7 @@ public final class MemberTrust {
                                 && !present(node, side).chain().isEmpty()
                         : node.issuer(present(node, side)).isPresent())
                 .toList();
-        boolean shown = showing.isEmpty() || showing.stream().anyMatch(node -> shows(node, side, issuer));
+        boolean shown = showing.isEmpty() || showing.stream().anyMatch(node -> shows(present(node, side), issuer));
         if (!trusted || !shown) {
             throw Failure.refused(
                     folder.folder().toString(),
@@ -114,14 +115,12 @@ public final class MemberTrust {
         }
     }
 
-    private static boolean shows(Node node, Side side, Certificate issuer) {
+    private static boolean shows(Credentials present, Certificate issuer) {
         // A new CA that is shown signed by the old one would lead back to the old one.
-        List<Certificate> chain = present(node, side).chain().stream()
-                .takeWhile(link -> present(node, side).authorities().stream().noneMatch(link::sameKey))
+        List<Certificate> chain = present.chain().stream()
+                .takeWhile(link -> present.authorities().stream().noneMatch(link::sameKey))
                 .toList();
-        return !node.verifier(List.of(issuer))
-                .paths(chain.isEmpty() ? present(node, side).chain() : chain)
-                .isEmpty();
+        return Authorities.vouchFor(List.of(issuer), chain.isEmpty() ? present.chain() : chain);
     }
 
     private static long trusting(List<List<Certificate>> files, Certificate authority) {

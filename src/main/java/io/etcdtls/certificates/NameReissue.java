@@ -8,7 +8,6 @@ import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.FolderIssuer;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Pair;
-import io.etcdtls.pki.PemFile;
 import io.etcdtls.pki.Replacement;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.survey.Node;
@@ -120,13 +119,7 @@ public final class NameReissue {
     /** During a change of CA the chain ends in a cross-signed CA, on which clients of the old one depend. */
     private void show(Node node, Side side, Pair pair) {
         List<Certificate> present = wanted.to(node).port(side).chain();
-        List<Certificate> chain = Authorities.union(pair.chain(), present.subList(1, present.size()));
-        wanted = wanted.showing(
-                node,
-                side,
-                chain.equals(pair.chain())
-                        ? pair
-                        : new Pair(PemFile.of(pair.certificate().where(), chain), pair.key()));
+        wanted = wanted.showing(node, side, pair.followedBy(present.subList(1, present.size())));
     }
 
     private Optional<Pair> hostsCa(Due pair) {

@@ -110,10 +110,7 @@ public record Requests(Survey survey, CertificateFolder folder, Optional<Plan> p
         }
         for (PlannedApplication planned : known.applications()) {
             // One that has a pair and got no request above is revoked, or from another CA.
-            if (Application.named(known.certificates().folder(), planned.name())
-                    .pair()
-                    .leaf()
-                    .isEmpty()) {
+            if (known.certificates().folder().pair(planned.name()).leaf().isEmpty()) {
                 issuer.requestClient(
                         planned.name(), client(Optional.empty(), planned.commonName() ? planned.name() : ""));
             }

@@ -18,13 +18,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Three real etcd processes on loopback, in a temporary folder that goes away with them. */
@@ -145,10 +143,6 @@ public final class DemoCluster implements AutoCloseable {
         for (String command : restartCommands) {
             EtcdBinary.run(List.of("/bin/sh", "-c", command + " kill"), Duration.ofSeconds(30));
         }
-        try (Stream<Path> files = Files.walk(folder)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.deleteIfExists(file);
-            }
-        }
+        LocalFiles.remove(folder);
     }
 }

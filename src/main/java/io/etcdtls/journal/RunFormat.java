@@ -73,12 +73,43 @@ public final class RunFormat {
             Goal.Plaintext plaintext,
             boolean clientCertificates,
             boolean advertiseHttps,
-            int sparePort) {}
+            int sparePort) {
+        static StoredGoal of(Goal goal) {
+            return new StoredGoal(
+                    goal.sides().stream().sorted().toList(),
+                    goal.plaintext(),
+                    goal.clientCertificates(),
+                    goal.advertiseHttps(),
+                    goal.sparePort());
+        }
+
+        Goal goal() {
+            return new Goal(Set.copyOf(sides), plaintext, clientCertificates, advertiseHttps, sparePort);
+        }
+    }
 
     record StoredCertificates(
             String before,
             String after,
-            @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> signCommands) {}
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> signCommands) {
+        static StoredCertificates of(RunStart.CertificateChange change) {
+            return new StoredCertificates(
+                    change.before(),
+                    change.after(),
+                    change.signer()
+                            .map(signer -> List.of(signer.before(), signer.after()))
+                            .orElse(List.of()));
+        }
+
+        RunStart.CertificateChange change() {
+            return new RunStart.CertificateChange(
+                    before,
+                    after,
+                    signCommands.size() == 2
+                            ? Optional.of(new RunStart.SignerChange(signCommands.get(0), signCommands.get(1)))
+                            : Optional.empty());
+        }
+    }
 
     /** In format 1 these fields are the whole start line. */
     record Definition(
@@ -223,10 +254,10 @@ public final class RunFormat {
 
     public static String line(RunStart start) {
         Goal goal = start.goal().orElse(null);
-        Optional<RunStart.SignerChange> signer = start.certificates().signer();
+
         // An earlier release would lose the sign command, or start such a run again and then go further than it was
         // asked.
-        boolean newer = signer.isPresent()
+        boolean newer = start.certificates().signer().isPresent()
                 || start.run().kind() == RunKind.TRUST_NEW_CA
                 || (goal != null && goal.plaintext() == Goal.Plaintext.OPEN);
         return Json.write(new StartLine(
@@ -236,19 +267,8 @@ public final class RunFormat {
                 start.run().id(),
                 BEGUN,
                 start.command(),
-                goal == null
-                        ? null
-                        : new StoredGoal(
-                                goal.sides().stream().sorted().toList(),
-                                goal.plaintext(),
-                                goal.clientCertificates(),
-                                goal.advertiseHttps(),
-                                goal.sparePort()),
-                new StoredCertificates(
-                        start.certificates().before(),
-                        start.certificates().after(),
-                        signer.map(change -> List.of(change.before(), change.after()))
-                                .orElse(List.of())),
+                goal == null ? null : StoredGoal.of(goal),
+                StoredCertificates.of(start.certificates()),
                 Definition.of(start.run())));
     }
 
@@ -307,22 +327,11 @@ public final class RunFormat {
             certificates.putIfAbsent("signCommands", certificates.arrayNode());
         }
         StartLine start = Json.read(line, StartLine.class);
-        List<String> signers = start.certificates().signCommands();
+
         return new RunStart(
                 start.definition().run(start.run()),
                 start.command(),
-                Optional.ofNullable(start.goal())
-                        .map(goal -> new Goal(
-                                Set.copyOf(goal.sides()),
-                                goal.plaintext(),
-                                goal.clientCertificates(),
-                                goal.advertiseHttps(),
-                                goal.sparePort())),
-                new RunStart.CertificateChange(
-                        start.certificates().before(),
-                        start.certificates().after(),
-                        signers.size() == 2
-                                ? Optional.of(new RunStart.SignerChange(signers.get(0), signers.get(1)))
-                                : Optional.empty()));
+                Optional.ofNullable(start.goal()).map(StoredGoal::goal),
+                start.certificates().change());
     }
 }

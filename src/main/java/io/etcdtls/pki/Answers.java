@@ -49,7 +49,7 @@ public final class Answers {
                         "Move it out of the folder, and import it with the answers.");
             }
         }
-        trusted = folder.read("ca", "").certificates();
+        trusted = folder.trusted();
         names = LocalFiles.entries(folder.folder()).stream()
                 .map(file -> String.valueOf(file.getFileName()))
                 .filter(file -> file.endsWith("-key.pem") || file.endsWith(".csr"))
@@ -76,8 +76,9 @@ public final class Answers {
     public Imported save() {
         Map<String, Answer> answers = matched();
         Map<String, Answer> all = new TreeMap<>(answers);
-        names.forEach(name ->
-                pair(name).leaf().ifPresent(leaf -> all.putIfAbsent(name, new Answer(name, file(name), leaf))));
+        names.forEach(name -> folder.pair(name)
+                .leaf()
+                .ifPresent(leaf -> all.putIfAbsent(name, new Answer(name, folder.certificateFile(name), leaf))));
         List<Answer> underCa =
                 all.values().stream().filter(answer -> !underPeerCa(answer)).toList();
         List<Certificate> nextTrusted = nextTrusted(underCa);
@@ -90,7 +91,7 @@ public final class Answers {
             // An answer that came before any CA's certificate has its chain judged and completed now.
             if (answers.containsKey(answer.name()) || (trusted.isEmpty() && !underPeerCa(answer))) {
                 contents.put(
-                        file(answer.name()),
+                        folder.certificateFile(answer.name()),
                         judged(
                                 answer,
                                 underPeerCa(answer) ? folder.read("peer-ca", "").certificates() : nextTrusted));
@@ -166,7 +167,7 @@ public final class Answers {
 
     /** An application's key may have been handed out, and then its request stands in for it. */
     private boolean fits(String name, Certificate certificate) {
-        return pair(name)
+        return folder.pair(name)
                 .key()
                 .key()
                 .map(key -> key.matches(certificate))
@@ -185,7 +186,7 @@ public final class Answers {
         boolean mayBeInUse = folder.has("client-cert", "")
                 && answers.stream()
                         .anyMatch(answer -> !answer.name().equals("client")
-                                && pair(answer.name())
+                                && folder.pair(answer.name())
                                         .leaf()
                                         .filter(leaf -> !leaf.names().isEmpty())
                                         .isPresent());
@@ -240,8 +241,7 @@ public final class Answers {
             throw Failure.refused(
                     answer.source().toString(),
                     "The certificate for " + answer.name() + " cannot be used. " + problem.get(),
-                    "Have " + folder.folder().resolve(answer.name() + ".csr")
-                            + " signed again, with all of its names and usages.");
+                    "Have " + folder.requestFile(answer.name()) + " signed again, with all of its names and usages.");
         }
         return path.stream()
                 .filter(link -> link.equals(leaf) || !link.selfIssued())
@@ -250,7 +250,7 @@ public final class Answers {
 
     /** With no request to go by, a certificate has to do what the one before it did. */
     private Asked asBefore(String name) {
-        Optional<Certificate> before = pair(name).leaf();
+        Optional<Certificate> before = folder.pair(name).leaf();
         return before.filter(leaf -> !leaf.names().isEmpty() && leaf.allows(Usage.SERVER))
                 .map(leaf -> new Asked(Set.of(Usage.values()), leaf.names(), ""))
                 .orElseGet(() -> new Asked(
@@ -298,14 +298,6 @@ public final class Answers {
 
     private boolean underPeerCa(Answer answer) {
         return answer.name().endsWith("-peer") && folder.has("peer-ca", "");
-    }
-
-    private Pair pair(String name) {
-        return Application.named(folder, name).pair();
-    }
-
-    private Path file(String name) {
-        return folder.folder().resolve(name + ".pem");
     }
 
     private Failure fitsNoKey(AnswerFile file, Certificate certificate) {

@@ -1,7 +1,6 @@
 package io.etcdtls.pki;
 
 import java.nio.file.Files;
-import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
@@ -35,17 +34,14 @@ public record Application(String name, Pair pair) {
     }
 
     public static Application named(CertificateFolder folder, String name) {
-        return new Application(
-                name,
-                folder.pair(
-                        folder.folder().resolve(name + ".pem"), folder.folder().resolve(name + "-key.pem")));
+        return new Application(name, folder.pair(name));
     }
 
     private static Stream<Application> candidates(CertificateFolder folder) {
         return (Files.isDirectory(folder.folder()) ? folder.leafNames() : List.<String>of())
                 .stream()
                         .filter(name -> !name.equals("client")
-                                && !folder.folder().resolve(name + ".pem").equals(folder.path("client-cert", "")))
+                                && !folder.certificateFile(name).equals(folder.path("client-cert", "")))
                         .map(name -> named(folder, name));
     }
 
@@ -72,9 +68,7 @@ public record Application(String name, Pair pair) {
 
     /** By signature alone, so an expired pair counts. */
     public boolean isUnder(List<Certificate> authorities) {
-        return !new Verifier(authorities, Instant.EPOCH, GoRelease.LENIENT)
-                .paths(pair.chain())
-                .isEmpty();
+        return Authorities.vouchFor(authorities, pair.chain());
     }
 
     /** The arguments of "certs issue" that give a pair with this name and user. */

@@ -32,8 +32,8 @@ record Asked(Set<Usage> usages, Collection<String> hosts, String user) {
 
     /** What NAME.csr asks for, if it is there and is for this certificate's key. */
     static Optional<Asked> of(CertificateFolder folder, String name, Certificate leaf) {
-        try (PEMParser parser = new PEMParser(
-                new StringReader(LocalFiles.text(LocalFiles.read(folder.folder().resolve(name + ".csr")))))) {
+        try (PEMParser parser =
+                new PEMParser(new StringReader(LocalFiles.text(LocalFiles.read(folder.requestFile(name)))))) {
             if (!(parser.readObject() instanceof PKCS10CertificationRequest request)
                     || !request.getSubjectPublicKeyInfo().equals(leaf.holder().getSubjectPublicKeyInfo())) {
                 return Optional.empty();

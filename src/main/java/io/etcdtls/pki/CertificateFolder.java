@@ -46,7 +46,16 @@ public record CertificateFolder(
 
     /** The same folder on disk, with its CA keys under this passphrase. */
     public CertificateFolder under(CaPassphrase passphrase) {
-        return new CertificateFolder(folder, paths, new EncryptingStore(folder, passphrase), signer);
+        return keptIn(new EncryptingStore(folder, passphrase));
+    }
+
+    CertificateFolder keptIn(FolderStore other) {
+        return new CertificateFolder(folder, paths, other, signer);
+    }
+
+    /** This folder, and then what each run has replaced in it, newest first. */
+    public Stream<CertificateFolder> withEarlier() {
+        return Stream.concat(Stream.of(this), EarlierFiles.of(this).stream().map(EarlierFiles::before));
     }
 
     public CaPassphrase passphrase() {
@@ -72,6 +81,11 @@ public record CertificateFolder(
         return store.read(path(role, member));
     }
 
+    /** The CAs in ca.pem. */
+    public List<Certificate> trusted() {
+        return read("ca", "").certificates();
+    }
+
     public static CertificateFolder at(Path folder) {
         return new CertificateFolder(folder, Map.of());
     }
@@ -79,6 +93,11 @@ public record CertificateFolder(
     /** A member's name is its own to choose, so it must not steer a path. */
     public static String fileName(String member) {
         return OUTSIDE_ASCII_NAME.matcher(member).replaceAll("_");
+    }
+
+    /** Whether the files of this name are a CA's, the operator's, a key or a peer pair. */
+    public static boolean isReserved(String name) {
+        return name.matches("(peer-|root-)?ca|client|.*-key|.*-peer");
     }
 
     /** As {@link #fileName}, but with the letters of every script, so that two such names do not share a file. */
@@ -114,7 +133,7 @@ public record CertificateFolder(
      * A leaf's files. Where git holds the folder, a pull brings the certificate that a colleague has renewed and leaves
      * the earlier key beside it. That key counts as missing, as it would be in a new clone.
      */
-    Pair pair(Path certificate, Path key) {
+    private Pair pair(Path certificate, Path key) {
         Pair pair = new Pair(store.read(certificate), store.read(key));
         return pair.mismatched() && GitIgnore.shows(folder, List.of("ca-key.pem"))
                 ? new Pair(
@@ -126,9 +145,31 @@ public record CertificateFolder(
     /** The pair that one member's host keeps for a client: its own, or else one for all hosts. */
     public Optional<Pair> client(String member, String name) {
         return Stream.of(stem(member) + "-" + name, name)
-                .filter(file -> store.exists(folder.resolve(file + ".pem")))
+                .filter(file -> store.exists(certificateFile(file)))
                 .findFirst()
-                .map(file -> pair(folder.resolve(file + ".pem"), folder.resolve(file + "-key.pem")));
+                .map(this::pair);
+    }
+
+    /** The pair that has the usual file names, whatever paths are given for the roles. */
+    public Pair pair(String name) {
+        return pair(certificateFile(name), keyFile(name));
+    }
+
+    public Path certificateFile(String name) {
+        return folder.resolve(name + ".pem");
+    }
+
+    public Path keyFile(String name) {
+        return folder.resolve(name + "-key.pem");
+    }
+
+    Path requestFile(String name) {
+        return folder.resolve(name + ".csr");
+    }
+
+    /** Whether either file of that pair exists. */
+    boolean hasPair(String name) {
+        return store.exists(certificateFile(name)) || store.exists(keyFile(name));
     }
 
     /**
@@ -149,7 +190,7 @@ public record CertificateFolder(
                 .flatMap(member ->
                         Stream.of("cert", "key", "peer-cert", "peer-key").map(role -> path(role, member)))
                 .collect(Collectors.toSet());
-        return hidden.isEmpty() ? this : new CertificateFolder(folder, paths, store.hiding(hidden), signer);
+        return hidden.isEmpty() ? this : keptIn(store.hiding(hidden::contains));
     }
 
     /** The CA of one side, with its key. Only a folder that issues has that key. */

@@ -54,9 +54,7 @@ public record ClientRecord(Set<Entry> entries) {
 
     /** The applications' and the operator's pairs, first the folder's own and then those that runs have replaced. */
     public static List<Application> pairs(CertificateFolder folder) {
-        return Stream.concat(Stream.of(folder), EarlierFiles.of(folder).stream().map(EarlierFiles::before))
-                .flatMap(place -> clients(place, List.of()))
-                .toList();
+        return folder.withEarlier().flatMap(place -> clients(place, List.of())).toList();
     }
 
     /** Brings the file up to date with the pairs at hand, and with these files, which may not be on disk yet. */

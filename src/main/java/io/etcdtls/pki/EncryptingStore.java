@@ -6,7 +6,6 @@ import io.etcdtls.cluster.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -126,15 +125,8 @@ public record EncryptingStore(Path home, CaPassphrase passphrase) implements Fol
     /** Earlier releases linked to the key from each renewal's folder. git would hold the link, and not the key. */
     private static void replaceLink(Path link) {
         Path copy = link.resolveSibling("." + link.getFileName());
-        try {
-            Files.copy(link, copy, StandardCopyOption.REPLACE_EXISTING, StandardCopyOption.COPY_ATTRIBUTES);
-            Files.move(copy, link, StandardCopyOption.ATOMIC_MOVE);
-        } catch (IOException e) {
-            throw Failure.invalid(
-                    link.toString(),
-                    "This link cannot be replaced with the encrypted key: " + Failure.reason(e) + ".",
-                    "Run the command as the folder's owner.");
-        }
+        LocalFiles.copy(link, copy);
+        LocalFiles.move(copy, link);
     }
 
     /** Whether a commit of the folder's surroundings would take this file along. */

@@ -72,7 +72,7 @@ public final class FolderIssuer {
     /** Does the work in memory, and leaves the saving to the caller. */
     public static Filled stage(CertificateFolder folder, Issuer issuer, boolean dryRun, Consumer<FolderIssuer> work) {
         StagedStore store = new StagedStore(folder.store());
-        CertificateFolder staged = new CertificateFolder(folder.folder(), folder.paths(), store, folder.signer());
+        CertificateFolder staged = folder.keptIn(store);
         FolderIssuer filling = new FolderIssuer(staged, issuer, dryRun);
         work.accept(filling);
         filling.rememberProfiles();
@@ -137,7 +137,7 @@ public final class FolderIssuer {
     /** Takes over the certificates of another folder's outside CA, so that its answers need bring no chain. */
     public void copyOutsideAuthority(CertificateFolder source) {
         if (!folder.has("ca", "") && !folder.store().exists(folder.rootsFile())) {
-            files.authority("ca", source.read("ca", "").certificates());
+            files.authority("ca", source.trusted());
             if (!source.roots().isEmpty()) {
                 files.authority("root-ca", source.roots());
             }
@@ -174,7 +174,7 @@ public final class FolderIssuer {
 
     /** One name outside a CA's constraints would make Go refuse the whole certificate, so an optional one is left out. */
     private Pair server(Names names, Optional<Certificate> present) {
-        List<Certificate> authorities = folder.read("ca", "").certificates();
+        List<Certificate> authorities = folder.trusted();
         List<String> hosts = Stream.concat(
                         names.server().stream()
                                 .filter(host -> !names.optional().contains(host)
@@ -337,10 +337,9 @@ public final class FolderIssuer {
     private String newClientFile(String name) {
         requireOwnName(name);
         String file = CertificateFolder.wholeName(name);
-        if (folder.store().exists(folder.folder().resolve(file + "-key.pem"))
-                || folder.store().exists(folder.folder().resolve(file + ".pem"))) {
+        if (folder.hasPair(file)) {
             throw Failure.invalid(
-                    folder.folder().resolve(file + ".pem").toString(),
+                    folder.certificateFile(file).toString(),
                     "This pair already exists.",
                     "Choose another name, or move the old pair away.");
         }
@@ -360,7 +359,7 @@ public final class FolderIssuer {
     }
 
     private static void requireOwnName(String name) {
-        if (name.matches("ca|peer-ca|root-ca|client|.*-key|.*-peer|")) {
+        if (name.isEmpty() || CertificateFolder.isReserved(name)) {
             throw Failure.invalid(
                     name,
                     "Files of this name have another meaning in a certificate folder.",

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Predicate;
 
 /** Where the files of a certificate folder are kept: on disk, or for a dry run in memory. */
 public interface FolderStore {
@@ -45,24 +45,22 @@ public interface FolderStore {
     void write(Path file, String text, boolean secret);
 
     /** The same store, in which these files count as absent. */
-    default FolderStore hiding(Set<Path> hidden) {
+    default FolderStore hiding(Predicate<Path> hidden) {
         FolderStore below = this;
         return new FolderStore() {
             @Override
             public boolean exists(Path file) {
-                return !hidden.contains(file) && below.exists(file);
+                return !hidden.test(file) && below.exists(file);
             }
 
             @Override
             public PemFile read(Path file) {
-                return hidden.contains(file)
-                        ? PemFile.unreadable(file.toString(), "it does not exist")
-                        : below.read(file);
+                return hidden.test(file) ? PemFile.unreadable(file.toString(), "it does not exist") : below.read(file);
             }
 
             @Override
             public Optional<String> text(Path file) throws IOException {
-                return hidden.contains(file) ? Optional.empty() : below.text(file);
+                return hidden.test(file) ? Optional.empty() : below.text(file);
             }
 
             @Override

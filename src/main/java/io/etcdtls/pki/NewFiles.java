@@ -28,22 +28,23 @@ final class NewFiles {
     }
 
     void pair(String name, Supplier<Pair> make) {
-        Path certificate = folder.folder().resolve(name + ".pem");
-        Path key = folder.folder().resolve(name + "-key.pem");
-        if (!folder.store().exists(certificate) && !folder.store().exists(key)) {
+        if (!folder.hasPair(name)) {
             Pair pair = make.get();
-            save(key, pair.key().key().orElseThrow().pem(), certificate, Certificate.pem(pair.chain()));
+            save(
+                    folder.keyFile(name),
+                    pair.key().key().orElseThrow().pem(),
+                    folder.certificateFile(name),
+                    Certificate.pem(pair.chain()));
         }
     }
 
     void request(String name, Supplier<Issuer.Request> make) {
-        Path key = folder.folder().resolve(name + "-key.pem");
+        Path key = folder.keyFile(name);
         if (!folder.store().exists(key)) {
             // A request whose key is gone may be with the CA already, and is the only record of what was asked for.
-            new OutputKind("a new request", text -> false)
-                    .requireRoomAt(folder.folder().resolve(name + ".csr"));
+            new OutputKind("a new request", text -> false).requireRoomAt(folder.requestFile(name));
             Issuer.Request request = make.get();
-            save(key, request.keyPem(), folder.folder().resolve(name + ".csr"), request.requestPem());
+            save(key, request.keyPem(), folder.requestFile(name), request.requestPem());
         }
     }
 

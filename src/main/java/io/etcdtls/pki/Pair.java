@@ -35,6 +35,12 @@ public record Pair(PemFile certificate, PemFile key) {
                         .orElse(this);
     }
 
+    /** With those of these CAs that its chain lacks at the chain's end. */
+    public Pair followedBy(List<Certificate> authorities) {
+        List<Certificate> longer = Authorities.union(chain(), authorities);
+        return longer.equals(chain()) ? this : new Pair(PemFile.of(certificate.where(), longer), key);
+    }
+
     /** What keeps etcd from loading the two files as a pair. */
     public List<Defect> defects() {
         List<Defect> defects = new ArrayList<>();

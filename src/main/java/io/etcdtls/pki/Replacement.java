@@ -18,6 +18,7 @@ public final class Replacement {
     private static final List<String> AUTHORITIES = List.of("ca", "peer-ca");
 
     private final CertificateFolder folder;
+    private final FolderStore saved;
     private final StagedStore store;
     private final Set<Path> removed = new TreeSet<>();
 
@@ -34,6 +35,7 @@ public final class Replacement {
             Issuer issuer,
             boolean dryRun,
             Consumer<FolderIssuer> work) {
+        saved = present.store();
         Map<String, String> kept = new HashMap<>(keepsCa ? present.paths() : Map.of());
         kept.keySet().retainAll(AUTHORITIES);
         Set<Path> authorities = Stream.of(
@@ -44,12 +46,12 @@ public final class Replacement {
                         present.authorityKey(Side.PEER))
                 .collect(Collectors.toSet());
         StagedStore issued = new StagedStore(
-                present.store(), file -> file.toString().endsWith(".pem") && !(keepsCa && authorities.contains(file)));
+                saved.hiding(file -> file.toString().endsWith(".pem") && !(keepsCa && authorities.contains(file))));
         CertificateFolder usual = new CertificateFolder(present.folder(), kept, issued, present.signer());
         work.accept(new FolderIssuer(usual, issuer, dryRun));
 
         Optional<Map<Path, Path>> places = onHosts ? Optional.empty() : places(usual, present, members, issued.files());
-        store = issued.movedTo(places.orElse(Map.of()), removed::contains);
+        store = issued.movedTo(places.orElse(Map.of()), saved.hiding(removed::contains));
         folder = new CertificateFolder(
                 present.folder(), places.isPresent() ? present.paths() : kept, store, present.signer());
         // A peer pair that is not issued again would go on being taken for the peer port.
@@ -79,11 +81,10 @@ public final class Replacement {
             Issuer issuer,
             boolean dryRun,
             Consumer<FolderIssuer> work) {
-        Set<Path> files = Stream.of(".pem", "-key.pem", ".csr")
-                .map(end -> present.folder().resolve(client + end))
-                .collect(Collectors.toSet());
-        store = new StagedStore(present.store(), files::contains);
-        folder = new CertificateFolder(present.folder(), present.paths(), store, present.signer());
+        Set<Path> files = Set.of(present.certificateFile(client), present.keyFile(client), present.requestFile(client));
+        saved = present.store();
+        store = new StagedStore(saved.hiding(files::contains));
+        folder = present.keptIn(store);
         work.accept(new FolderIssuer(folder, issuer, dryRun));
         files.stream()
                 .filter(file -> present.store().exists(file) && !store.files().contains(file))
@@ -103,8 +104,7 @@ public final class Replacement {
     }
 
     public EarlierFiles save(String run) {
-        EarlierFiles earlier =
-                new EarlierFiles(new CertificateFolder(folder.folder(), folder.paths(), store.below()), run);
+        EarlierFiles earlier = new EarlierFiles(new CertificateFolder(folder.folder(), folder.paths(), saved), run);
         earlier.save(store.writers(), removed);
         return earlier;
     }
@@ -145,8 +145,7 @@ public final class Replacement {
                 .stream()
                         .flatMap(name -> Stream.of(name, name + "-peer"))
                         .filter(name -> Application.named(folder, name).isUnder(old))
-                        .flatMap(name -> Stream.of(name + ".pem", name + "-key.pem"))
-                        .map(folder.folder()::resolve);
+                        .flatMap(name -> Stream.of(folder.certificateFile(name), folder.keyFile(name)));
     }
 
     private static boolean inside(CertificateFolder folder, Path file) {

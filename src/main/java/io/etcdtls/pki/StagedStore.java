@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 
 /** Reads through to another store and keeps what is written in memory, so that a dry run or a failure leaves nothing. */
 final class StagedStore implements FolderStore {
@@ -23,29 +22,17 @@ final class StagedStore implements FolderStore {
     private final FolderStore below;
     private final Map<Path, Staged> staged = Collections.synchronizedMap(new LinkedHashMap<>());
 
-    private final Predicate<Path> hidden;
-
     StagedStore(FolderStore below) {
-        this(below, file -> false);
-    }
-
-    /** @param hidden the files below that count as absent */
-    StagedStore(FolderStore below, Predicate<Path> hidden) {
         this.below = below;
-        this.hidden = hidden;
-    }
-
-    FolderStore below() {
-        return below;
     }
 
     Set<Path> files() {
         return staged.keySet();
     }
 
-    /** The same new files, some of them at other paths. */
-    StagedStore movedTo(Map<Path, Path> places, Predicate<Path> absent) {
-        StagedStore moved = new StagedStore(below, absent);
+    /** The same new files, some of them at other paths, over another store. */
+    StagedStore movedTo(Map<Path, Path> places, FolderStore other) {
+        StagedStore moved = new StagedStore(other);
         staged.forEach((file, kept) -> moved.write(places.getOrDefault(file, file), kept.text(), kept.secret()));
         return moved;
     }
@@ -59,21 +46,19 @@ final class StagedStore implements FolderStore {
 
     @Override
     public boolean exists(Path file) {
-        return staged.containsKey(file) || (!hidden.test(file) && below.exists(file));
+        return staged.containsKey(file) || below.exists(file);
     }
 
     @Override
     public PemFile read(Path file) {
         Staged kept = staged.get(file);
-        return kept != null
-                ? kept.content()
-                : hidden.test(file) ? PemFile.unreadable(file.toString(), "it does not exist") : below.read(file);
+        return kept != null ? kept.content() : below.read(file);
     }
 
     @Override
     public Optional<String> text(Path file) throws IOException {
         Staged kept = staged.get(file);
-        return kept != null ? Optional.of(kept.text()) : hidden.test(file) ? Optional.empty() : below.text(file);
+        return kept != null ? Optional.of(kept.text()) : below.text(file);
     }
 
     @Override

@@ -46,18 +46,9 @@ public final class PlanEditor {
                     text = YamlEdit.removeField(text, path);
                 }
             }
-            for (Map.Entry<List<String>, String> key : keys.entrySet()) {
-                if (!key.getValue().equals(present.get(key.getKey()))) {
-                    text = YamlEdit.set(text, key.getKey(), key.getValue());
-                }
-            }
+            text = withKeys(text, present, keys);
             // A key that was left out may have had a default that depends on the others.
-            Map<List<String>, String> result = keys(PlanReader.parse(wanted.file(), text));
-            for (Map.Entry<List<String>, String> key : keys.entrySet()) {
-                if (!key.getValue().equals(result.get(key.getKey()))) {
-                    text = YamlEdit.set(text, key.getKey(), key.getValue());
-                }
-            }
+            text = withKeys(text, keys(PlanReader.parse(wanted.file(), text)), keys);
             if (!keys(PlanReader.parse(wanted.file(), text)).equals(keys)) {
                 throw new IOException("its layout would change the meaning of other keys");
             }
@@ -70,6 +61,17 @@ public final class PlanEditor {
                     "The plan cannot be edited: " + Failure.reason(e) + ".",
                     "Write it with one key on each line and no aliases, and run the command again.");
         }
+    }
+
+    private static String withKeys(String original, Map<List<String>, String> present, Map<List<String>, String> wanted)
+            throws Yaml.Malformed {
+        String text = original;
+        for (Map.Entry<List<String>, String> key : wanted.entrySet()) {
+            if (!key.getValue().equals(present.get(key.getKey()))) {
+                text = YamlEdit.set(text, key.getKey(), key.getValue());
+            }
+        }
+        return text;
     }
 
     /** Each value as YAML, by its path. The writer leaves defaults out, so two plans that mean the same are equal here. */

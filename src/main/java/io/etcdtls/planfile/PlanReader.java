@@ -233,7 +233,7 @@ public final class PlanReader {
                     .orElseThrow();
             // The name picks a key from the certificate folder, and no application may be handed a CA's, a member's or
             // the operator's.
-            if (name.matches("(?i)(peer-|root-)?ca|client|.*-key|.*-peer")
+            if (CertificateFolder.isReserved(name.toLowerCase(Locale.ROOT))
                     || members.stream()
                             .anyMatch(member ->
                                     CertificateFolder.fileName(member.name()).equalsIgnoreCase(name))) {

@@ -52,9 +52,7 @@ final class PlanSection {
                     "\"" + key + "\" must be a list with at least one entry.",
                     "Start from a plan that etcdtls plan wrote.");
         }
-        return node.at(key).items().stream()
-                .map(item -> new PlanSection(file, item, keys))
-                .toList();
+        return optionalSections(key, keys);
     }
 
     /** For a list that may be missing or empty. */

@@ -49,7 +49,7 @@ public record ApiServerTrust(Survey survey, Supply supply, Map<String, List<ApiS
         List<String> commands = commands((node, server) -> {
             List<Certificate> wanted = supply.orPresent(node, Side.CLIENT).authorities();
             Credentials present = node.runtime().credentials(Side.CLIENT);
-            boolean moves = node.verifier(wanted).paths(present.chain()).isEmpty();
+            boolean moves = !Authorities.vouchFor(wanted, present.chain());
             boolean oldCaEnds = dropsOldCa
                     ? !Authorities.without(present.authorities(), wanted).isEmpty() || moves
                     : moves && !crossSigned && node.kubeadm().isPresent();
@@ -129,9 +129,9 @@ public record ApiServerTrust(Survey survey, Supply supply, Map<String, List<ApiS
     }
 
     private boolean lacksNewCa(Node node, ApiServer server) {
-        return node.verifier(server.caFile().certificates())
-                .paths(supply.orPresent(node, Side.CLIENT).chain())
-                .isEmpty();
+        return !Authorities.vouchFor(
+                server.caFile().certificates(),
+                supply.orPresent(node, Side.CLIENT).chain());
     }
 
     private List<String> commands(BiPredicate<Node, ApiServer> concerned) {
