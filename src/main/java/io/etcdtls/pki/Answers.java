@@ -4,8 +4,6 @@ import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.LocalFiles;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,8 +33,7 @@ public final class Answers {
     /** The folder's pairs and requests. A peer pair counts as a name of its own. */
     private final List<String> names;
 
-    /** Every certificate at hand that may be a link of a chain. */
-    private final List<Certificate> authorities;
+    private final KnownCas known;
 
     public Answers(CertificateFolder folder, List<AnswerFile> files) {
         this.folder = folder;
@@ -63,14 +60,14 @@ public final class Answers {
                     "This folder holds no key that a certificate could be for.",
                     "Name the folder that \"etcdtls certs issue --csr\" wrote.");
         }
-        authorities = Stream.of(
+        known = new KnownCas(Stream.of(
                         trusted.stream(),
                         folder.roots().stream(),
                         files.stream().flatMap(file -> file.certificates().stream()))
                 .flatMap(some -> some)
                 .filter(Certificate::maySign)
                 .distinct()
-                .toList();
+                .toList());
     }
 
     public Imported save() {
@@ -84,7 +81,7 @@ public final class Answers {
         List<Certificate> nextTrusted = nextTrusted(underCa);
 
         Map<Path, List<Certificate>> contents = new LinkedHashMap<>();
-        List<Certificate> related = related(nextTrusted);
+        List<Certificate> related = known.related(nextTrusted);
         contents.put(folder.rootsFile(), Authorities.without(related, nextTrusted));
         contents.put(folder.path("ca", ""), nextTrusted);
         for (Answer answer : all.values()) {
@@ -180,7 +177,7 @@ public final class Answers {
      */
     private List<Certificate> nextTrusted(List<Answer> answers) {
         List<List<Certificate>> paths = answers.stream()
-                .map(answer -> path(answer.leaf()))
+                .map(answer -> known.path(answer.leaf()))
                 .filter(path -> path.size() > 1)
                 .toList();
         boolean mayBeInUse = folder.has("client-cert", "")
@@ -194,36 +191,28 @@ public final class Answers {
                 && (mayBeInUse
                         || folder.roots().isEmpty()
                         || paths.stream().allMatch(path -> Authorities.vouchFor(trusted, path)))) {
-            return trusted.stream().map(this::newest).distinct().toList();
+            return trusted.stream().map(known::newest).distinct().toList();
         }
         Optional<Certificate> root = Stream.concat(trusted.stream(), folder.roots().stream())
                 .findFirst()
                 .or(() -> paths.stream().findFirst().map(path -> path.get(0)))
-                .map(this::top);
+                .map(known::top);
         List<Certificate> issuers = paths.stream()
                 .map(path -> path.get(1))
-                .filter(issuer -> top(issuer).sameKey(root.orElseThrow()))
+                .filter(issuer -> known.top(issuer).sameKey(root.orElseThrow()))
                 .distinct()
                 .toList();
         return issuers.isEmpty() ? trusted : issuers;
     }
 
-    /** The CAs under the same root as these. Before the first leaf tells which root that is, all are kept. */
-    private List<Certificate> related(List<Certificate> issuers) {
-        return authorities.stream()
-                .filter(one -> issuers.isEmpty()
-                        || issuers.stream().anyMatch(issuer -> top(issuer).sameKey(top(one))))
-                .map(this::newest)
-                .distinct()
-                .toList();
-    }
-
     /** The chain to store. A root that is served along would outlast its place in the CA file. */
     private List<Certificate> judged(Answer answer, List<Certificate> anchors) {
         Certificate leaf = answer.leaf();
-        List<Certificate> path = path(leaf);
+        List<Certificate> path = known.path(leaf);
         Asked asked = Asked.of(folder, answer.name(), leaf).orElseGet(() -> asBefore(answer.name()));
-        if (anchors.isEmpty() ? !authorities.isEmpty() || leaf.signedBy(leaf) : !Authorities.vouchFor(anchors, path)) {
+        if (anchors.isEmpty()
+                ? !known.authorities().isEmpty() || leaf.signedBy(leaf)
+                : !Authorities.vouchFor(anchors, path)) {
             throw Failure.refused(
                     answer.source().toString(),
                     "The certificate for " + answer.name() + " is from " + leaf.issuer()
@@ -257,43 +246,6 @@ public final class Answers {
                         Set.of(Usage.CLIENT),
                         List.of(),
                         before.map(Certificate::commonName).orElse("")));
-    }
-
-    /** From a certificate up, as far as its issuers are at hand. Of two copies of a CA, one that is valid now is taken. */
-    private List<Certificate> path(Certificate start) {
-        List<Certificate> path = new ArrayList<>();
-        Optional<Certificate> next = Optional.of(start);
-        while (next.isPresent()) {
-            Certificate link = next.get();
-            path.add(link);
-            next = authorities.stream()
-                    .filter(parent -> path.stream().noneMatch(parent::sameKey) && link.signedBy(parent))
-                    .max(Comparator.comparing(Answers::valid)
-                            .thenComparing(Certificate::selfIssued)
-                            .thenComparing(Certificate::notAfter));
-        }
-        return path;
-    }
-
-    private Certificate top(Certificate start) {
-        List<Certificate> path = path(start);
-        return path.get(path.size() - 1);
-    }
-
-    /** A CA that was renewed with its own key lets nobody else in, and the earlier copy would end first. */
-    private Certificate newest(Certificate authority) {
-        return authorities.stream()
-                .filter(copy -> copy.sameKey(authority)
-                        && copy.subject().equals(authority.subject())
-                        && copy.issuer().equals(authority.issuer())
-                        && valid(copy))
-                .max(Comparator.comparing(Certificate::notAfter))
-                .orElse(authority);
-    }
-
-    private static boolean valid(Certificate certificate) {
-        return certificate.notBefore().isBefore(Instant.now())
-                && certificate.notAfter().isAfter(Instant.now());
     }
 
     private boolean underPeerCa(Answer answer) {

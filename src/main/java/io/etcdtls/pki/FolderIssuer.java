@@ -46,7 +46,7 @@ public final class FolderIssuer {
 
     private final CertificateFolder folder;
     private final Issuer issuer;
-    private final boolean dryRun;
+    private final LeafSigner leaves;
     private final NewFiles files;
 
     public FolderIssuer(CertificateFolder folder, Issuer issuer) {
@@ -56,7 +56,7 @@ public final class FolderIssuer {
     FolderIssuer(CertificateFolder folder, Issuer issuer, boolean dryRun) {
         this.folder = folder;
         this.issuer = issuer.remembering(folder);
-        this.dryRun = dryRun;
+        this.leaves = new LeafSigner(folder, this.issuer, dryRun);
         this.files = new NewFiles(folder);
     }
 
@@ -85,7 +85,7 @@ public final class FolderIssuer {
     /** Whatever is issued into this folder later goes by the same profiles. */
     private void rememberProfiles() {
         if (!written().isEmpty()) {
-            issuer.ownProfiles().forEach((file, text) -> {
+            issuer.profiles().ownTexts().forEach((file, text) -> {
                 if (!folder.store().exists(folder.folder().resolve(file))) {
                     note(file, text);
                 }
@@ -128,7 +128,7 @@ public final class FolderIssuer {
     public void copyPeerAuthority(CertificateFolder source) {
         Pair authority = source.authority(Side.PEER);
         if (authority.key().present()) {
-            files.pair("peer-ca", () -> SigningCa.of(source, Side.PEER));
+            files.pair("peer-ca", () -> LeafSigner.signingCa(source, Side.PEER));
         } else if (!folder.has("peer-ca", "")) {
             files.authority("peer-ca", authority.chain());
         }
@@ -156,9 +156,15 @@ public final class FolderIssuer {
         Optional<Certificate> server =
                 Optional.ofNullable(present.get(Side.CLIENT)).or(() -> peer);
         if (needsPeerPair(names, peer, server)) {
-            files.pair(file + "-peer", () -> leaf(names.member(), peer(names, peer), Side.PEER, names.peer()));
+            issuePeer(names, peer);
         }
         files.pair(file, () -> server(names, server));
+    }
+
+    private void issuePeer(Names names, Optional<Certificate> present) {
+        files.pair(
+                folder.stem(names.member()) + "-peer",
+                () -> leaves.sign(names.member(), peer(names, present), Side.PEER, names.peer()));
     }
 
     /** A peer port that has a pair of its own may have another profile too. */
@@ -181,7 +187,7 @@ public final class FolderIssuer {
                                         || authorities.stream().allMatch(ca -> NameLimits.allows(ca, host))),
                         names.peer().stream())
                 .toList();
-        return leaf(
+        return leaves.sign(
                 names.member(),
                 new Issuer.Subject("server", "", hosts, present, false),
                 Side.CLIENT,
@@ -190,37 +196,7 @@ public final class FolderIssuer {
 
     /** Under RBAC the client's common name is its user, so a renewal keeps it. */
     public void issueOperator(Optional<Certificate> present) {
-        files.pair("client", () -> leaf("client", new Issuer.Subject("client", "", List.of(), present, false)));
-    }
-
-    private Pair leaf(String name, Issuer.Subject subject) {
-        return leaf(name, subject, Side.CLIENT, List.of());
-    }
-
-    private Pair leaf(String name, Issuer.Subject subject, Side side, Collection<String> needed) {
-        Issuer.Subject owned = subject.ownedBy(name);
-        if (folder.signer().isEmpty() || (side == Side.PEER && hasPrivatePeerCa())) {
-            return signed(owned, SigningCa.of(folder, side));
-        }
-        OutsideCa outside =
-                new OutsideCa(folder.signer().get(), folder.authority(side).certificate(), issuer);
-        return dryRun ? outside.standIn(owned) : outside.sign(name, owned, needed);
-    }
-
-    /** An outside CA is asked for the peers' pairs only where it is their CA too. */
-    private boolean hasPrivatePeerCa() {
-        Pair authority = folder.authority(Side.PEER);
-        return folder.has("peer-ca", "")
-                && (authority.key().present()
-                        || (folder.signer().isEmpty()
-                                && authority.leaf().filter(Issuer::made).isPresent()));
-    }
-
-    /** An audit or a status has no passphrase, and needs only to see what a pair would be like. */
-    private Pair signed(Issuer.Subject subject, Pair signer) {
-        return dryRun && signer.key().key().filter(key -> !key.isForSigning()).isPresent()
-                ? issuer.standIn(subject, signer.leaf().orElseThrow())
-                : issuer.leaf(subject, signer);
+        files.pair("client", () -> leaves.sign("client", new Issuer.Subject("client", "", List.of(), present, false)));
     }
 
     /** The CA that this folder's clients get their pairs from. */
@@ -235,7 +211,9 @@ public final class FolderIssuer {
             Issuer.Subject subject = new Issuer.Subject("client", "", present.names(), Optional.of(present), false);
             files.pair(
                     application.name(),
-                    () -> folder.signer().isPresent() ? leaf(application.name(), subject) : signed(subject, signer));
+                    () -> folder.signer().isPresent()
+                            ? leaves.sign(application.name(), subject)
+                            : leaves.signWith(subject, signer));
         }
     }
 
@@ -246,7 +224,7 @@ public final class FolderIssuer {
             issueAuthorities(false);
         }
         successors.forEach(
-                successor -> files.pair(file(successor), () -> leaf(successor.member(), successor.subject())));
+                successor -> files.pair(file(successor), () -> leaves.sign(successor.member(), successor.subject())));
         issueOperator(Optional.empty());
     }
 
@@ -280,7 +258,7 @@ public final class FolderIssuer {
     public Pair sign(Successor successor, Side side, Optional<Pair> borrowed) {
         Issuer.Subject subject = successor.subject();
         return borrowed.map(signer -> issuer.leaf(subject, signer))
-                .orElseGet(() -> leaf(successor.member(), subject, side, subject.hosts()));
+                .orElseGet(() -> leaves.sign(successor.member(), subject, side, subject.hosts()));
     }
 
     public void keep(Successor successor, Pair pair) {
@@ -302,8 +280,8 @@ public final class FolderIssuer {
         Optional<Certificate> peer = Optional.ofNullable(present.get(Side.PEER));
         Optional<Certificate> server =
                 Optional.ofNullable(present.get(Side.CLIENT)).or(() -> peer);
-        if (hasPrivatePeerCa()) {
-            files.pair(file + "-peer", () -> leaf(names.member(), peer(names, peer), Side.PEER, names.peer()));
+        if (leaves.hasPrivatePeerCa()) {
+            issuePeer(names, peer);
         } else if (needsPeerPair(names, peer, server)) {
             request(file + "-peer", peer(names, peer));
         }
@@ -323,7 +301,7 @@ public final class FolderIssuer {
         if (requestOnly) {
             request(file, subject.ownedBy(name));
         } else {
-            files.pair(file, () -> leaf(name, subject));
+            files.pair(file, () -> leaves.sign(name, subject));
         }
     }
 

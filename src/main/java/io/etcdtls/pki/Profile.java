@@ -112,12 +112,12 @@ record Profile(String key, Duration lifetime, Set<Usage> usages, X500Name subjec
     }
 
     /** The profile that a certificate was issued with, by whomever. This one's key stands in for one that we cannot make. */
-    Profile like(Certificate present, Duration backdated) {
+    Profile like(Certificate present) {
         // Without the backdating, or every renewal would add it again.
         Duration span = Duration.between(present.notBefore(), present.notAfter());
         return new Profile(
                 keyOf(present).orElse(key),
-                span.compareTo(backdated) > 0 ? span.minus(backdated) : span,
+                span.compareTo(Issuer.BACKDATE) > 0 ? span.minus(Issuer.BACKDATE) : span,
                 Arrays.stream(Usage.values())
                         .filter(present::allows)
                         .collect(Collectors.toCollection(() -> EnumSet.noneOf(Usage.class))),
