@@ -74,6 +74,10 @@ public record Application(String name, Pair pair) {
     /** The arguments of "certs issue" that give a pair with this name and user. */
     public List<String> issueArguments() {
         String user = leaf().commonName();
-        return user.isEmpty() ? List.of("--client", name, "--no-common-name") : List.of("--client", user);
+        return issueArguments(user.isEmpty() ? name : user, !user.isEmpty());
+    }
+
+    public static List<String> issueArguments(String name, boolean commonName) {
+        return commonName ? List.of("--client", name) : List.of("--client", name, "--no-common-name");
     }
 }
