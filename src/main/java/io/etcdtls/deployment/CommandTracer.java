@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
+import java.util.regex.Pattern;
 
 /**
  * Follows a command line through shells and wrappers until it arrives at etcd, and keeps what it reads on the way. One
@@ -22,6 +22,9 @@ public final class CommandTracer {
     static final int MAX_DEPTH = 16;
 
     private static final int MAX_FILES = 200;
+
+    private static final Pattern INTERPRETER =
+            Pattern.compile("#!.*\\b((ba|da|a|k|z)?sh|openrc-run|runscript|init-d-script)\\b");
 
     private final RecordedFiles files;
     private final Predicate<StartCommand> sought;
@@ -109,8 +112,7 @@ public final class CommandTracer {
     /** Ends the reading, with the command that reaches etcd if there is one. */
     public Configuration configuration(Optional<StartCommand> found) {
         Optional<StartCommand> etcd = found.map(argumentsFiles::placed);
-        Settings settings = etcd.map(
-                        call -> withUnknown(call, SettingsReader.read(call, this::seenByProcess, this::report)))
+        Settings settings = etcd.map(call -> SettingsReader.inFiles(call, this::seenByProcess, this::report))
                 .orElse(Settings.NONE);
         return new Configuration(
                 etcd,
@@ -121,29 +123,6 @@ public final class CommandTracer {
                 tlsFolder,
                 files.read(),
                 files.paths());
-    }
-
-    /** Arguments that only a running host would tell may hold the name and the URLs, so etcd's defaults must not be judged. */
-    private static Settings withUnknown(StartCommand call, Settings known) {
-        if (known.has("listen-client-urls") || known.has("config-file")) {
-            return known;
-        }
-        Map<String, Setting> all = new HashMap<>(known.all());
-        for (int i = 1; i < call.arguments().size(); i++) {
-            SourceText word = call.arguments().get(i);
-            if (word.text().equals(SourceText.UNKNOWN)
-                    && !call.arguments().get(i - 1).text().matches("-[^=]*")) {
-                Stream.of(
-                                "name",
-                                "listen-client-urls",
-                                "advertise-client-urls",
-                                "listen-peer-urls",
-                                "initial-advertise-peer-urls")
-                        .forEach(key ->
-                                all.putIfAbsent(key, new Setting(word.text(), Setting.Layer.FLAG, word.where())));
-            }
-        }
-        return new Settings(all);
     }
 
     /** The command that reaches etcd, if this one leads there. */
@@ -161,9 +140,8 @@ public final class CommandTracer {
             throw new IllegalArgumentException(
                     "its scripts pass the limit of " + MAX_DEPTH + " levels or " + MAX_FILES + " files");
         }
-        return Optional.of(seenByProcess(path))
-                .filter(HostFile::isFile)
-                .map(entry -> entry.content().text());
+        HostFile file = seenByProcess(path);
+        return file.isFile() ? Optional.of(file.content().text()) : Optional.empty();
     }
 
     Optional<StartCommand> follow(StartCommand call, int depth) {
@@ -198,25 +176,21 @@ public final class CommandTracer {
             return shell(rest, call.variables(), depth);
         }
 
-        Optional<String> script =
-                program.text().contains("/") && !program.text().matches("/(usr/)?s?bin/(?!.*etcd).*")
-                        ? read(program.text(), depth)
-                        : Optional.empty();
-        if (script.filter(text -> text.lines()
-                        .findFirst()
-                        .orElse("")
-                        .matches("#!.*\\b((ba|da|a|k|z)?sh|openrc-run|runscript|init-d-script)\\b.*"))
-                .isPresent()) {
-            if (script.get().split("\n", 2)[0].endsWith("\r")) {
-                report(ConfigProblem.malformed(
-                        program.text() + ":1",
-                        "This line ends in a carriage return, so the script's interpreter cannot be started.",
-                        "Save the file with Unix line ends."));
-            }
-            return new ShellScript(this, call.arguments(), call.variables())
-                    .start(script.get(), line -> program.text() + ":" + line, depth + 1);
+        String path = program.text();
+        String script = path.contains("/") && !path.matches("/(usr/)?s?bin/(?!.*etcd).*")
+                ? read(path, depth).orElse("")
+                : "";
+        if (!INTERPRETER.matcher(script).lookingAt()) {
+            return Optional.of(call).filter(sought);
         }
-        return Optional.of(call).filter(sought);
+        if (script.split("\n", 2)[0].endsWith("\r")) {
+            report(ConfigProblem.malformed(
+                    path + ":1",
+                    "This line ends in a carriage return, so the script's interpreter cannot be started.",
+                    "Save the file with Unix line ends."));
+        }
+        return new ShellScript(this, call.arguments(), call.variables())
+                .start(script, line -> path + ":" + line, depth + 1);
     }
 
     private Optional<StartCommand> shell(List<SourceText> arguments, Map<String, SourceText> variables, int depth) {

@@ -53,6 +53,11 @@ public record ContainerRun(
         return engine.file().matches(".*\\.(service|container|conf)");
     }
 
+    /** What an engine's "logs" needs to print all since a time in epoch seconds or, given none, the recent lines. */
+    public static List<String> logOptions(Optional<String> since) {
+        return since.map(seconds -> List.of("--since", seconds)).orElse(List.of("--since", "15m", "--tail", "300"));
+    }
+
     /** Options may hold secrets. */
     @Override
     public String toString() {

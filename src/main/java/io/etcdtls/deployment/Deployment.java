@@ -20,8 +20,10 @@ public interface Deployment {
     /** What the kind read. It is for this package; the questions below answer from it. */
     Configuration configuration();
 
-    /** What a plan has to say for this deployment to be found again. */
-    StartedBy startedBy();
+    /** What a plan has to say for this deployment to be found again. Nothing, for a kind that is found on the host. */
+    default StartedBy startedBy() {
+        return StartedBy.UNKNOWN;
+    }
 
     /** A few words for a table or a message. */
     default String label() {
@@ -105,6 +107,11 @@ public interface Deployment {
         return configuration().hostPath(path);
     }
 
+    /** Whether etcd has files and users other than the host's, and perhaps addresses. */
+    default boolean inContainer() {
+        return configuration().container().isPresent();
+    }
+
     /** Where a relative path starts, as etcd sees it, or empty if no file tells. */
     default String workingFolder() {
         return configuration().workingFolder();
@@ -160,7 +167,7 @@ public interface Deployment {
 
     /** Those of etcd's paths that the host's own users and permissions decide on. */
     default List<String> openedOnHost(List<String> paths) {
-        return configuration().container().isPresent()
+        return inContainer()
                 ? List.of()
                 : paths.stream().map(configuration()::absolute).toList();
     }
@@ -198,7 +205,7 @@ public interface Deployment {
     /** What the operator can do when we are not in control. */
     default String remedy(String flags, String folder) {
         return "Follow \"By hand\" in docs/deployments.md, and make it start with: " + flags
-                + (configuration().container().isEmpty() ? "" : ", with " + folder + " mounted inside");
+                + (inContainer() ? ", with " + folder + " mounted inside" : "");
     }
 
     /**

@@ -111,7 +111,7 @@ public final class Deployments {
                 () -> find(files, unit -> false),
                 () -> find(files, unitsThatMentionEtcd(files)::contains));
         return searches.flatMap(search -> search.get().stream())
-                .filter(deployment -> deployment.configuration().container().isPresent())
+                .filter(Deployment::inContainer)
                 .filter(deployment -> deployment.settings().name().equals(name)
                         || deployment.settings().name().contains(SourceText.UNKNOWN))
                 .filter(deployment -> KINDS.stream().noneMatch(kind -> kind.rulesOut(deployment, process, files)))

@@ -40,7 +40,7 @@ public record Editor(Deployment deployment, String folder) {
         List<Map<String, Blob>> ways = ways(changes, unmounted(deployment, paths));
         List<String> stubborn = List.of();
         for (Map<String, Blob> written : ways) {
-            FileSnapshot edited = deployment.configuration().files().with(written);
+            FileSnapshot edited = deployment.files().with(written);
             Deployment result = deployment.reread(edited::get, deployment.command());
             stubborn = Stream.concat(
                             result.settings().differences(deployment.settings().with(changes)).stream(),
@@ -66,7 +66,7 @@ public record Editor(Deployment deployment, String folder) {
             return deployment.edits(new SettingsChange(changes, result, mounts, folder));
         }
         Map<String, Blob> config = configFile(deployment.hostPath(result.value("config-file")), changes);
-        if (deployment.configuration().container().isEmpty()) {
+        if (!deployment.inContainer()) {
             return List.of(config);
         }
         // A container may still need a mount, or a probe moved.
@@ -82,8 +82,8 @@ public record Editor(Deployment deployment, String folder) {
     /** New settings name files by their paths on the host, so a container has to see them there too. */
     private static List<String> unmounted(Deployment deployment, List<String> paths) {
         return paths.stream()
-                .filter(path -> deployment.configuration().container().isPresent()
-                        && !deployment.hostPath(path).equals(path))
+                .filter(path ->
+                        deployment.inContainer() && !deployment.hostPath(path).equals(path))
                 .map(HostFile::parent)
                 .distinct()
                 .toList();

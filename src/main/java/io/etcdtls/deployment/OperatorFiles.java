@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  */
 public record OperatorFiles(Deployment present, Deployment alone, List<String> ours) {
     public static OperatorFiles of(Deployment present) {
-        FileSnapshot files = present.configuration().files();
+        FileSnapshot files = present.files();
         List<String> ours = files.byPath().keySet().stream()
                 .filter(path -> OwnFile.isOurs(path) && files.get(path).isFile())
                 .sorted()
@@ -57,7 +57,7 @@ public record OperatorFiles(Deployment present, Deployment alone, List<String> o
 
     /** By path, those of the operator's files that would hold our settings, with the settings in them. */
     public Map<String, HostFile> withOurSettings() throws NotInControl {
-        FileSnapshot files = present.configuration().files().without(ours);
+        FileSnapshot files = present.files().without(ours);
         SettingsInPlace edit = new SettingsInPlace(alone, files, present);
         // Flags may only pass variables on, and are then best left as they are.
         for (boolean flags : List.of(false, true)) {
@@ -82,6 +82,6 @@ public record OperatorFiles(Deployment present, Deployment alone, List<String> o
                 deployment.settings().all().entrySet().stream()
                         .filter(setting -> setting.getKey().matches(".*-urls|.*(cert|key|ca|crl)-file"))
                         .map(setting -> new SourceText("", setting.getValue().where()).file()),
-                deployment.configuration().container().isPresent() ? deployment.definition().stream() : Stream.empty());
+                deployment.inContainer() ? deployment.definition().stream() : Stream.empty());
     }
 }

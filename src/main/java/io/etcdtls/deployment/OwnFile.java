@@ -49,11 +49,15 @@ public final class OwnFile {
     public static void reportMasked(String name, SourceText theirs, SourceText ours, CommandTracer tracer) {
         if (!theirs.text().contains(SourceText.UNKNOWN)
                 && !tracer.files().get(ours.file()).content().text().contains(maskMark(name, theirs.text()))) {
-            tracer.report(ConfigProblem.ignored(
-                    theirs.where(),
-                    name + " was edited here after the migration, and has no effect: " + ours.where()
-                            + " overrides it.",
-                    "Make the change there, or carry the settings into your own files and remove the drop-in."));
+            tracer.report(masked(name, theirs, ours.where(), "files and remove the drop-in"));
         }
+    }
+
+    /** @param wayOut ends the advice to carry the settings into the operator's own files */
+    public static ConfigProblem masked(String name, SourceText theirs, String ours, String wayOut) {
+        return ConfigProblem.ignored(
+                theirs.where(),
+                name + " was edited here after the migration, and has no effect: " + ours + " overrides it.",
+                "Make the change there, or carry the settings into your own " + wayOut + ".");
     }
 }

@@ -13,11 +13,13 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Applies etcd's own precedence: a config file silences everything else, and a flag beats its variable. */
 final class SettingsReader {
     private static final Pattern FLAG = Pattern.compile("--?([A-Za-z][\\w.-]*)(?:=(.*))?", Pattern.DOTALL);
+
+    private static final List<String> IDENTITY = List.of(
+            "name", "listen-client-urls", "advertise-client-urls", "listen-peer-urls", "initial-advertise-peer-urls");
 
     private SettingsReader() {}
 
@@ -68,17 +70,36 @@ final class SettingsReader {
         return new Settings(fromFile);
     }
 
+    /** As {@link #read}. Arguments that only a running host would tell may hold the name and the URLs, so etcd's defaults must not be judged. */
+    static Settings inFiles(StartCommand call, Function<String, HostFile> file, Consumer<ConfigProblem> problems) {
+        Settings known = read(call, file, problems);
+        if (known.has("listen-client-urls") || known.has("config-file")) {
+            return known;
+        }
+        Map<String, Setting> all = new HashMap<>(known.all());
+        for (int i = 1; i < call.arguments().size(); i++) {
+            SourceText word = call.arguments().get(i);
+            if (word.text().equals(SourceText.UNKNOWN)
+                    && !call.arguments().get(i - 1).text().matches("-[^=]*")) {
+                IDENTITY.forEach(
+                        key -> all.putIfAbsent(key, new Setting(word.text(), Setting.Layer.FLAG, word.where())));
+            }
+        }
+        return new Settings(all);
+    }
+
     /** All that etcd parses: every flag, and then either the config file or the variables that no flag shadows. */
     static List<WrittenSetting> written(StartCommand call, Settings settings, Function<String, HostFile> file) {
         String config = settings.value("config-file");
-        return Stream.concat(
-                        flags(call.arguments(), problem -> {}).stream(),
-                        config.isEmpty()
-                                ? variables(call).stream()
-                                        .filter(variable -> variable.setting()
-                                                .equals(settings.all().get(variable.key())))
-                                : ConfigFile.read(config, file.apply(config), problem -> {}).stream())
-                .toList();
+        List<WrittenSetting> written = flags(call.arguments(), problem -> {});
+        if (config.isEmpty()) {
+            variables(call).stream()
+                    .filter(variable -> variable.setting().equals(settings.all().get(variable.key())))
+                    .forEach(written::add);
+        } else {
+            written.addAll(ConfigFile.read(config, file.apply(config), problem -> {}));
+        }
+        return written;
     }
 
     private static List<WrittenSetting> variables(StartCommand call) {
@@ -90,10 +111,7 @@ final class SettingsReader {
                         .replace('_', '-');
                 // Any other spelling is another variable, which etcd does not read.
                 if (Settings.variable(key).equals(name)) {
-                    variables.add(new WrittenSetting(
-                            key,
-                            new Setting(value.text(), Setting.Layer.VARIABLE, value.where()),
-                            WrittenSetting.Type.TEXT));
+                    variables.add(WrittenSetting.text(key, value, Setting.Layer.VARIABLE));
                 }
             }
         });
@@ -119,8 +137,7 @@ final class SettingsReader {
                 String value = flag.group(2) != null
                         ? flag.group(2)
                         : valueFollows && words.hasNext() ? words.next().text() : "true";
-                flags.add(new WrittenSetting(
-                        key, new Setting(value, Setting.Layer.FLAG, word.where()), WrittenSetting.Type.TEXT));
+                flags.add(WrittenSetting.text(key, word.with(value), Setting.Layer.FLAG));
             } else if (!word.text().contains(SourceText.UNKNOWN)
                     && (words.hasNext() || !word.text().equals("--"))) {
                 problems.accept(malformed(

@@ -23,6 +23,10 @@ public record WrittenSetting(String key, Setting setting, Type type) {
     private static final Pattern NUMBER =
             Pattern.compile("[-+]?(0x[0-9a-fA-F_]+|0b[01_]+|(\\.\\d+|\\d[\\d_]*(\\.\\d*)?)([eE][-+]?\\d+)?)");
 
+    static WrittenSetting text(String key, SourceText value, Setting.Layer layer) {
+        return new WrittenSetting(key, new Setting(value.text(), layer, value.where()), Type.TEXT);
+    }
+
     static WrittenSetting of(String key, Yaml node, String path) {
         String value = node.kind() == Yaml.Kind.LIST
                 ? node.items().stream().map(Yaml::text).collect(Collectors.joining(","))

@@ -74,13 +74,11 @@ public record Yaml(
     /** Double quotes with escapes, which is also valid in flow style and in JSON. */
     public static String quote(String text) {
         StringBuilder quoted = new StringBuilder("\"");
-        text.chars()
-                .forEach(c -> quoted.append(
-                        c == '"' || c == '\\'
-                                ? "\\" + (char) c
-                                : Character.isISOControl(c) || c == 0x2028 || c == 0x2029 || c >= 0xFFFE
-                                        ? String.format("\\u%04x", c)
-                                        : String.valueOf((char) c)));
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            boolean unprintable = Character.isISOControl(c) || c == 0x2028 || c == 0x2029 || c >= 0xFFFE;
+            quoted.append(unprintable ? String.format("\\u%04x", (int) c) : (c == '"' || c == '\\' ? "\\" : "") + c);
+        }
         return quoted.append('"').toString();
     }
 }

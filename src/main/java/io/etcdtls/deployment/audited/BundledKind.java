@@ -8,6 +8,7 @@ import io.etcdtls.deployment.SourceText;
 import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.host.HostFiles;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,6 +20,11 @@ public final class BundledKind implements DeploymentKind {
     private static final String CONFIG = "/server/db/etcd/config";
     private static final Pattern DATA_FOLDER =
             Pattern.compile("(?:data-dir|_DATA_DIR|[\\s']-d)[=:\\s\\\\'\"]++(/[^\\s'\"]*[^\\s'\"/])");
+
+    private static final AuditedOnly.Refusal MICROK8S = new AuditedOnly.Refusal(
+            "MicroK8s writes etcd's arguments file and certificates, which its API server uses too",
+            "Use \"microk8s refresh-certs\", or edit /var/snap/microk8s/current/args/etcd and run \"snap restart microk8s.daemon-etcd\".",
+            true);
 
     @Override
     public Optional<Deployment> startedProcess(EtcdProcess process, HostFiles files) {
@@ -55,12 +61,7 @@ public final class BundledKind implements DeploymentKind {
                 found.user(),
                 found.startedBy(),
                 found.configuration(),
-                k3s
-                        ? refusal("k3s")
-                        : new AuditedOnly.Refusal(
-                                "MicroK8s writes etcd's arguments file and certificates, which its API server uses too",
-                                "Use \"microk8s refresh-certs\", or edit /var/snap/microk8s/current/args/etcd and run \"snap restart microk8s.daemon-etcd\".",
-                                true),
+                k3s ? refusal("k3s") : MICROK8S,
                 files -> found.reread(files, found.command()));
     }
 
@@ -70,17 +71,15 @@ public final class BundledKind implements DeploymentKind {
         String unit = "/etc/systemd/system/" + product + ".service";
         List<String> places = List.of(unit, unit + ".env", "/etc/init.d/" + product, "/etc/default/" + product, yaml);
         files.prefetch(places);
-        return Stream.concat(
-                Stream.concat(
-                                places.stream(),
-                                Stream.of(unit + ".d", yaml + ".d")
-                                        .flatMap(folder -> files.get(folder).children().stream()
-                                                .map(name -> folder + "/" + name)))
-                        .flatMap(path -> DATA_FOLDER
-                                .matcher(files.get(path).content().text())
-                                .results())
-                        .map(match -> match.group(1)),
-                Stream.of("/var/lib/rancher/" + product));
+        List<String> paths = new ArrayList<>(places);
+        for (String folder : List.of(unit + ".d", yaml + ".d")) {
+            files.get(folder).children().forEach(name -> paths.add(folder + "/" + name));
+        }
+        Stream<String> named = paths.stream()
+                .flatMap(path ->
+                        DATA_FOLDER.matcher(files.get(path).content().text()).results())
+                .map(match -> match.group(1));
+        return Stream.concat(named, Stream.of("/var/lib/rancher/" + product));
     }
 
     private static Deployment read(String product, String config, HostFiles files) {

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /** Finds the SysV and OpenRC scripts that start etcd. */
 public final class InitScriptKind implements DeploymentKind {
@@ -35,13 +34,8 @@ public final class InitScriptKind implements DeploymentKind {
     private static Deployment read(String path, HostFiles files) {
         CommandTracer tracer = new CommandTracer(files);
         tracer.changeTo("/");
-        Optional<StartCommand> etcd = AuditedOnly.follow(
-                tracer,
-                new StartCommand(
-                        Stream.of("sh", path, "start")
-                                .map(word -> new SourceText(word, path))
-                                .toList(),
-                        Map.of()));
+        List<SourceText> words = new SourceText("", path).each(List.of("sh", path, "start"));
+        Optional<StartCommand> etcd = AuditedOnly.follow(tracer, new StartCommand(words, Map.of()));
         return new AuditedOnly(
                 "init script",
                 path,

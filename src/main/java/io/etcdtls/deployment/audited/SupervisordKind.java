@@ -34,13 +34,11 @@ public final class SupervisordKind implements DeploymentKind {
     @Override
     public List<Deployment> findWithoutUnit(HostFiles files) {
         files.prefetch(Stream.concat(STARTERS.stream(), USUAL.stream()).toList());
-        return Stream.concat(
-                        STARTERS.stream()
-                                .flatMap(path -> CONFIG_OPTION
-                                        .matcher(files.get(path).content().text())
-                                        .results())
-                                .map(option -> option.group(1)),
-                        USUAL.stream())
+        Stream<String> named = STARTERS.stream()
+                .flatMap(path ->
+                        CONFIG_OPTION.matcher(files.get(path).content().text()).results())
+                .map(option -> option.group(1));
+        return Stream.concat(named, USUAL.stream())
                 .filter(path -> files.get(path).content().text().contains("[supervisord]"))
                 .limit(1)
                 .flatMap(path -> programs(path, files))

@@ -23,9 +23,7 @@ public final class ComposeKind implements DeploymentKind {
 
     @Override
     public Optional<Deployment> startedProcess(EtcdProcess process, HostFiles files) {
-        return Optional.of(process.containerId())
-                .filter(id -> !id.isEmpty())
-                .flatMap(id -> EngineContainer.withId(id, files))
+        return EngineContainer.withId(process.containerId(), files)
                 .filter(EngineContainer::isService)
                 .map(container -> ServiceReader.survey(
                                 invocation(container, units(files), files),

@@ -6,10 +6,11 @@ import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Activation;
 import io.etcdtls.deployment.Configuration;
+import io.etcdtls.deployment.Container;
+import io.etcdtls.deployment.ContainerRun;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.EngineCheck;
 import io.etcdtls.deployment.EtcdProcess;
-import io.etcdtls.deployment.HealthProbe;
 import io.etcdtls.deployment.NotInControl;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.deployment.SettingsChange;
@@ -26,10 +27,11 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -52,12 +54,6 @@ record ComposeService(
 
     String name() {
         return reader.name();
-    }
-
-    /** It is found by its container's labels, so a plan says nothing. */
-    @Override
-    public StartedBy startedBy() {
-        return StartedBy.UNKNOWN;
     }
 
     @Override
@@ -98,11 +94,9 @@ record ComposeService(
                     "a new container would cut " + String.join(" and ", guests) + " off, which uses its network");
         }
         Invocation call = reader.invocation();
-        List<String> running = call.services().isEmpty() ? service.project().services() : call.services();
-        if (call.attached()
-                && (!running.equals(List.of(name()))
-                        || (hooks(".*\\bdown\\b.*")
-                                && service.project().services().size() > 1))) {
+        List<String> all = service.project().services();
+        boolean alone = (call.services().isEmpty() ? all : call.services()).equals(List.of(name()));
+        if (call.attached() && (!alone || (hooks(".*\\bdown\\b.*") && all.size() > 1))) {
             throw new NotInControl(
                     unitName()
                             + " stays attached to Compose, so a restart of etcd would take the project's other services along",
@@ -133,10 +127,9 @@ record ComposeService(
     /** Compose hands a volume with no name on to the next container, unless the unit removes or renews it. */
     @Override
     public Optional<String> discards(String path) {
-        if (configuration
-                .container()
-                .filter(inside -> service.tmpfs().anyMatch(target -> inside.shows(target, path)))
-                .isPresent()) {
+        Optional<Container> inside = configuration.container();
+        if (inside.isPresent()
+                && service.tmpfs().anyMatch(target -> inside.get().shows(target, path))) {
             return Optional.of("it is on a tmpfs, which goes with the container");
         }
         Optional<Mount> holder = mounts.stream()
@@ -164,10 +157,9 @@ record ComposeService(
 
     /** An attached "up" ends with its container, and systemd would then stop the new one. So the unit does the restart. */
     private Optional<Deployment> attachedUnit() {
-        return Optional.of(reader.invocation())
-                .filter(Invocation::attached)
-                .flatMap(call ->
-                        new SystemdKind().named(StartedBy.service(unitName()), HostFile::absent, Optional.empty()));
+        return reader.invocation().attached()
+                ? new SystemdKind().named(StartedBy.service(unitName()), HostFile::absent, Optional.empty())
+                : Optional.empty();
     }
 
     @Override
@@ -177,14 +169,11 @@ record ComposeService(
 
     @Override
     public List<String> editedFiles(String folder) {
-        return Stream.concat(
-                        Stream.concat(
-                                        service.project().documents().stream(),
-                                        service.layers().stream().map(Document.Layer::file))
-                                .map(Document::path),
-                        service.project().newOverride().stream())
-                .distinct()
-                .toList();
+        Set<String> paths = new LinkedHashSet<>();
+        service.project().documents().forEach(document -> paths.add(document.path()));
+        service.layers().forEach(layer -> paths.add(layer.file().path()));
+        service.project().newOverride().ifPresent(paths::add);
+        return List.copyOf(paths);
     }
 
     @Override
@@ -212,19 +201,22 @@ record ComposeService(
     /** Each restart brings a new container id. Two projects may use one member name, but not one peer address. */
     @Override
     public boolean started(EtcdProcess process, Predicate<EtcdProcess> byName) {
-        Function<Settings, List<String>> peerAddresses = settings -> settings.urls(Side.PEER.advertise()).stream()
-                .map(Url::authority)
-                .toList();
+        if (!process.ownRoot()) {
+            return false;
+        }
+        if (reader.container().map(made -> made.text("/Id")).equals(Optional.of(process.containerId()))) {
+            return true;
+        }
         Settings running = process.settings(HostFile::absent, settings());
-        return process.ownRoot()
-                && (reader.container()
-                                .filter(made -> made.text("/Id").equals(process.containerId()))
-                                .isPresent()
-                        || (byName.test(process)
-                                && (!running.has(Side.PEER.advertise())
-                                        || peerAddresses.apply(settings()).isEmpty()
-                                        || !Collections.disjoint(
-                                                peerAddresses.apply(running), peerAddresses.apply(settings())))));
+        List<String> ours = peerAddresses(settings());
+        return byName.test(process)
+                && (!running.has(Side.PEER.advertise())
+                        || ours.isEmpty()
+                        || !Collections.disjoint(peerAddresses(running), ours));
+    }
+
+    private static List<String> peerAddresses(Settings settings) {
+        return settings.urls(Side.PEER.advertise()).stream().map(Url::authority).toList();
     }
 
     @Override
@@ -242,7 +234,7 @@ record ComposeService(
         return Optional.of(Script.of(
                 "id=$(timeout 10 {} -q) && [ -n \"$id\" ] && timeout 10 docker logs {} \"$id\" 2>&1",
                 newestContainer(),
-                since.map(seconds -> List.of("--since", seconds)).orElse(List.of("--since", "15m", "--tail", "300"))));
+                ContainerRun.logOptions(since)));
     }
 
     private List<String> newestContainer() {
@@ -281,13 +273,9 @@ record ComposeService(
                     String line = (test.kind() == Yaml.Kind.LIST ? test.items().stream() : Stream.of(test))
                             .map(word -> project.value(entry.file(), word).text())
                             .collect(Collectors.joining(" "));
-                    return new EngineCheck(
-                            HealthProbe.ofCommand(
-                                    "health check",
-                                    line,
-                                    command().map(StartCommand::variables).orElse(Map.of()),
-                                    entry.file().where(test)),
-                            waiting.isEmpty() ? "" : "Compose then never starts " + String.join(" or ", waiting) + ".");
+                    String consequence =
+                            waiting.isEmpty() ? "" : "Compose then never starts " + String.join(" or ", waiting) + ".";
+                    return EngineCheck.of(new SourceText(line, entry.file().where(test)), this, consequence);
                 });
     }
 

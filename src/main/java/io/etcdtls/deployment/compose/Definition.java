@@ -135,14 +135,11 @@ record Definition(Project project, List<Document.Layer> layers) {
                 mounts.remove(target);
             } else {
                 boolean bind = source.matches("[./~].*") || field(item, "type").equals("bind");
-                mounts.put(
-                        target,
-                        new Mount(
-                                bind
-                                        ? Syntax.path(item.file().folder(), source)
-                                        : source.isEmpty() ? "" : project.volumeName(source),
-                                target,
-                                List.of(parts.get(2).split(",")).contains("ro")));
+                String onHost = bind
+                        ? Syntax.path(item.file().folder(), source)
+                        : source.isEmpty() ? "" : project.volumeName(source);
+                boolean readOnly = List.of(parts.get(2).split(",")).contains("ro");
+                mounts.put(target, new Mount(onHost, target, readOnly));
             }
         }
         Map.of("secrets", "/run/secrets", "configs", "/")

@@ -31,7 +31,7 @@ record EngineContainer(JsonNode inspected) {
     }
 
     static Optional<EngineContainer> withId(String id, HostFiles host) {
-        return engineRuns(host)
+        return !id.isEmpty() && engineRuns(host)
                 ? HostSpecifiers.answer(host, "docker", "inspect", "--format", "{{json .}}", id)
                         .flatMap(EngineContainer::parse)
                 : Optional.empty();
@@ -39,14 +39,10 @@ record EngineContainer(JsonNode inspected) {
 
     /** Newest first. */
     static List<EngineContainer> all(HostFiles host) {
-        return !engineRuns(host)
-                ? List.of()
-                : HostSpecifiers.answer(
-                                host, "sh", "-c", "docker ps -aq | xargs -r docker inspect --format '{{json .}}'")
-                        .stream()
-                        .flatMap(String::lines)
-                        .flatMap(line -> parse(line).stream())
-                        .toList();
+        String list = "docker ps -aq | xargs -r docker inspect --format '{{json .}}'";
+        String inspected =
+                engineRuns(host) ? HostSpecifiers.answer(host, "sh", "-c", list).orElse("") : "";
+        return inspected.lines().flatMap(line -> parse(line).stream()).toList();
     }
 
     static Optional<EngineContainer> parse(String json) {
@@ -114,14 +110,10 @@ record EngineContainer(JsonNode inspected) {
             String path = mount.path("Source").asText("");
             String volume = mount.path("Name").asText("");
             if (!path.isEmpty()) {
-                mounts.put(
-                        new Mount(
-                                volume.isEmpty()
-                                        ? Syntax.path("/", path)
-                                        : volume.matches("[0-9a-f]{64}") ? "" : volume,
-                                Syntax.path("/", mount.path("Destination").asText("")),
-                                !mount.path("RW").asBoolean(true)),
-                        path);
+                String source =
+                        volume.isEmpty() ? Syntax.path("/", path) : volume.matches("[0-9a-f]{64}") ? "" : volume;
+                String target = Syntax.path("/", mount.path("Destination").asText(""));
+                mounts.put(new Mount(source, target, !mount.path("RW").asBoolean(true)), path);
             }
         }
         return mounts;
@@ -134,23 +126,14 @@ record EngineContainer(JsonNode inspected) {
         same.put(
                 "user",
                 files.text("user").map(SourceText::text).orElse(image.user()).equals(text("/Config/User")));
-        same.put(
-                "network_mode",
-                files.text("network_mode")
-                                .filter(mode -> mode.text().equals("host"))
-                                .isPresent()
-                        == text("/HostConfig/NetworkMode").equals("host"));
+        boolean hostNetwork =
+                files.text("network_mode").map(SourceText::text).orElse("").equals("host");
+        same.put("network_mode", hostNetwork == text("/HostConfig/NetworkMode").equals("host"));
         same.put(
                 "volumes",
                 files.last("volumes_from").isPresent() || theirs(files.mounts()).equals(theirs(mounts().keySet())));
-        Set<String> ports = new HashSet<>();
-        inspected
-                .at("/HostConfig/PortBindings")
-                .properties()
-                .forEach(port -> port.getValue()
-                        .forEach(binding -> ports.add(binding.path("HostPort").asText("") + ":"
-                                + port.getKey().replaceFirst("/.*", ""))));
-        same.put("ports", files.ports().map(ports::equals).orElse(true));
+
+        same.put("ports", files.ports().map(ports()::equals).orElse(true));
         Map<String, String> wanted = new HashMap<>();
         Stream.of(image.variables(), files.environment())
                 .forEach(some -> some.forEach((name, value) -> wanted.put(name, value.text())));
@@ -168,6 +151,18 @@ record EngineContainer(JsonNode inspected) {
                 .filter(key -> !key.getValue())
                 .map(Map.Entry::getKey)
                 .toList();
+    }
+
+    /** Each as "published:target". */
+    private Set<String> ports() {
+        Set<String> ports = new HashSet<>();
+        for (Map.Entry<String, JsonNode> port :
+                inspected.at("/HostConfig/PortBindings").properties()) {
+            String target = port.getKey().replaceFirst("/.*", "");
+            port.getValue()
+                    .forEach(binding -> ports.add(binding.path("HostPort").asText("") + ":" + target));
+        }
+        return ports;
     }
 
     private static Set<Mount> theirs(Collection<Mount> mounts) {

@@ -2,6 +2,7 @@ package io.etcdtls.deployment.compose;
 
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.deployment.ConfigProblem;
+import io.etcdtls.deployment.OwnFile;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.deployment.Yaml;
 import java.util.ArrayList;
@@ -33,22 +34,19 @@ final class OverrideFile {
     static List<ConfigProblem> hiddenEdits(Definition service) {
         List<ConfigProblem> problems = new ArrayList<>();
         Map<String, SourceText> winning = service.environment();
-        service.layers().stream()
-                .map(Document.Layer::file)
-                .filter(OverrideFile::isOurs)
-                .forEach(file -> beneath(service).forEach((name, theirs) -> {
-                    SourceText ours = winning.getOrDefault(name, theirs);
-                    if (file.text().contains(note(name))
-                            && !file.text().contains(note(name) + digest(theirs))
-                            && !ours.text().equals(theirs.text())) {
-                        problems.add(
-                                ConfigProblem.ignored(
-                                        theirs.where(),
-                                        name + " was edited here after the migration, and has no effect: " + file.path()
-                                                + " overrides it.",
-                                        "Make the change there, or carry the settings into your own file and remove the override file."));
-                    }
-                }));
+        for (Document.Layer layer : service.layers()) {
+            Document file = layer.file();
+            if (!isOurs(file)) {
+                continue;
+            }
+            beneath(service).forEach((name, theirs) -> {
+                if (file.text().contains(note(name))
+                        && !file.text().contains(note(name) + digest(theirs))
+                        && !winning.getOrDefault(name, theirs).text().equals(theirs.text())) {
+                    problems.add(OwnFile.masked(name, theirs, file.path(), "file and remove the override file"));
+                }
+            });
+        }
         return problems;
     }
 

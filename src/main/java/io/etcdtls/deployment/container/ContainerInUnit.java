@@ -10,12 +10,10 @@ import io.etcdtls.deployment.ContainerRun;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.EngineCheck;
 import io.etcdtls.deployment.EtcdProcess;
-import io.etcdtls.deployment.HealthProbe;
 import io.etcdtls.deployment.NotInControl;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.deployment.SettingsChange;
 import io.etcdtls.deployment.SourceText;
-import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.deployment.systemd.SystemdService;
 import io.etcdtls.host.RemoteFiles;
@@ -86,7 +84,7 @@ public record ContainerInUnit(SystemdService service, ContainerRun run, Containe
 
     @Override
     public Map<String, String> neededBeside(Settings wanted) throws NotInControl {
-        if (run.value("--health-on-failure").matches("kill|restart|stop")
+        if (endsIfUnhealthy()
                 && !run.value("--health-cmd").matches("(?s).*(--cacert|--cert).*")
                 && settings().listeners(Side.CLIENT).stream().anyMatch(Url::plain)
                 && wanted.listeners(Side.CLIENT).stream().noneMatch(Url::plain)
@@ -141,21 +139,16 @@ public record ContainerInUnit(SystemdService service, ContainerRun run, Containe
     @Override
     public Script activate(Activation activation) {
         // Only a reload runs the generator.
-        Script script = service.activate(
-                activation,
-                source.generatedFrom().isPresent()
-                        && (activation.restart()
-                                || activation.changed().stream().anyMatch(path -> path.contains(".container"))));
+        boolean stale =
+                activation.restart() || activation.changed().stream().anyMatch(path -> path.contains(".container"));
+        Script script = service.activate(activation, source.generatedFrom().isPresent() && stale);
         if (!activation.restart()
                 || (run.last("--pod").isEmpty() && run.last("--pod-id-file").isEmpty())) {
             return script;
         }
+        long seconds = Math.max(30, activation.deadline().toSeconds());
         return new Script()
-                .then(Script.resource(
-                        ContainerInUnit.class,
-                        "leave-pod.sh",
-                        service.unit(),
-                        Math.max(30, activation.deadline().toSeconds())))
+                .then(Script.resource(ContainerInUnit.class, "leave-pod.sh", service.unit(), seconds))
                 .add("[ $? = 0 ] || exit 1")
                 .then(script);
     }
@@ -187,35 +180,33 @@ public record ContainerInUnit(SystemdService service, ContainerRun run, Containe
     /** A unit whose client has detached stays active, whatever becomes of the container. */
     @Override
     public boolean startFailed(RemoteFiles.Shell host) throws IOException {
-        return service.startFailed(host)
-                || (run.detached()
-                        && run.name().isPresent()
-                        && host.run(Script.resource(
-                                        ContainerInUnit.class,
-                                        "ended.sh",
-                                        service.unit(),
-                                        run.engine().text(),
-                                        run.name().get()))
-                                .ok());
+        if (service.startFailed(host)) {
+            return true;
+        }
+        Optional<String> name = detachedName();
+        String engine = run.engine().text();
+        return name.isPresent()
+                && host.run(Script.resource(ContainerInUnit.class, "ended.sh", service.unit(), engine, name.get()))
+                        .ok();
+    }
+
+    private Optional<String> detachedName() {
+        return run.detached() ? run.name() : Optional.empty();
     }
 
     /** A container that has been removed has no log, but the journal may have had its last words. */
     @Override
     public Optional<Script> log(Optional<String> since) {
-        Optional<String> name = run.detached() ? run.name() : Optional.empty();
-        return service.log(since)
-                .map(journal -> name.map(known -> engineLog(run.engine().text(), known, since)
-                                .add("[ $? != 0 ] || exit 0")
-                                .then(journal))
-                        .orElse(journal));
+        Optional<Script> journal = service.log(since);
+        return detachedName()
+                .map(name -> engineLog(run.engine().text(), name, since)
+                        .add("[ $? != 0 ] || exit 0")
+                        .then(journal.orElseThrow()))
+                .or(() -> journal);
     }
 
     static Script engineLog(String engine, String container, Optional<String> since) {
-        return Script.of(
-                "timeout 20 {} logs {} -- {} 2>&1",
-                engine,
-                since.map(seconds -> List.of("--since", seconds)).orElse(List.of("--since", "15m", "--tail", "300")),
-                container);
+        return Script.of("timeout 20 {} logs {} -- {} 2>&1", engine, ContainerRun.logOptions(since), container);
     }
 
     @Override
@@ -223,27 +214,25 @@ public record ContainerInUnit(SystemdService service, ContainerRun run, Containe
         if (!run.detached()) {
             return service.divertsLog(output);
         }
-        return run.last("--log-driver")
-                .filter(driver -> driver.text().equals("none"))
-                .map(driver -> driver.with("--log-driver=none"))
-                .or(() -> run.name().isEmpty() && run.engine().text().equals("docker")
-                        ? run.last("--detach").map(option -> option.with("--detach with no fixed --name"))
-                        : Optional.empty());
+        if (run.value("--log-driver").equals("none")) {
+            return run.last("--log-driver").map(driver -> driver.with("--log-driver=none"));
+        }
+        return run.name().isEmpty() && run.engine().text().equals("docker")
+                ? run.last("--detach").map(option -> option.with("--detach with no fixed --name"))
+                : Optional.empty();
     }
 
     @Override
     public Optional<EngineCheck> engineCheck() {
+        String consequence = endsIfUnhealthy() ? "The engine then ends etcd." : "";
         // Podman also takes the command as a list in JSON.
         return run.last("--health-cmd")
-                .map(line -> new EngineCheck(
-                        HealthProbe.ofCommand(
-                                "health check",
-                                line.text().replace("\",", " ").replace('"', ' '),
-                                command().map(StartCommand::variables).orElse(Map.of()),
-                                line.where()),
-                        run.value("--health-on-failure").matches("kill|restart|stop")
-                                ? "The engine then ends etcd."
-                                : ""));
+                .map(line -> line.with(line.text().replace("\",", " ").replace('"', ' ')))
+                .map(line -> EngineCheck.of(line, this, consequence));
+    }
+
+    private boolean endsIfUnhealthy() {
+        return run.value("--health-on-failure").matches("kill|restart|stop");
     }
 
     @Override

@@ -36,13 +36,15 @@ public final class ContainerKind implements DeploymentKind {
 
     @Override
     public boolean rulesOut(Deployment candidate, EtcdProcess process, HostFiles files) {
-        return candidate instanceof ContainerInUnit member
-                && (!member.started(process, named -> true)
-                        || member.run()
-                                .name()
-                                .flatMap(ours -> name(member.run().engine().text(), process, files)
-                                        .filter(name -> !name.equals(ours)))
-                                .isPresent());
+        if (!(candidate instanceof ContainerInUnit member)) {
+            return false;
+        }
+        if (!member.started(process, named -> true)) {
+            return true;
+        }
+        Optional<String> ours = member.run().name();
+        Optional<String> theirs = ours.isPresent() ? name(member.run().engine().text(), process, files) : ours;
+        return theirs.isPresent() && !theirs.equals(ours);
     }
 
     @Override
@@ -57,10 +59,10 @@ public final class ContainerKind implements DeploymentKind {
     }
 
     private static Optional<String> name(String engine, EtcdProcess process, HostFiles files) {
-        return Optional.of(process.containerId())
-                .filter(id -> !id.isEmpty())
-                .flatMap(id ->
-                        HostSpecifiers.answer(files, engine, "container", "inspect", "--format", "{{.Name}}", "--", id))
-                .map(name -> name.replaceFirst("^/", ""));
+        String id = process.containerId();
+        return id.isEmpty()
+                ? Optional.empty()
+                : HostSpecifiers.answer(files, engine, "container", "inspect", "--format", "{{.Name}}", "--", id)
+                        .map(name -> name.replaceFirst("^/", ""));
     }
 }

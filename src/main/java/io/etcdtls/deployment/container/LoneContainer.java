@@ -4,17 +4,12 @@ import io.etcdtls.deployment.Configuration;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.NotInControl;
 import io.etcdtls.deployment.StartCommand;
-import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.host.Script;
 import java.util.Optional;
 
 /** A container that no file is known to make. It is audited from its process, and never changed. */
 record LoneContainer(String engine, String name, Configuration configuration) implements Deployment {
-    @Override
-    public StartedBy startedBy() {
-        return StartedBy.UNKNOWN;
-    }
 
     @Override
     public String label() {

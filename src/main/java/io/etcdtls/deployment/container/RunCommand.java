@@ -175,21 +175,18 @@ final class RunCommand {
     }
 
     private boolean sharedScript() {
-        return tracer.files().get(engine.file()).content().text().startsWith("#!")
-                && HostSpecifiers.answer(
-                                        tracer.files(),
-                                        "grep",
-                                        "-rlsF",
-                                        "--include=*.service",
-                                        "--include=*.conf",
-                                        "--",
-                                        engine.file(),
-                                        "/etc/systemd/system")
-                                .orElse("")
-                                .lines()
-                                .map(path -> path.replaceFirst("\\.d/[^/]*$", ""))
-                                .distinct()
-                                .count()
-                        > 1;
+        String script = engine.file();
+        if (!tracer.files().get(script).content().text().startsWith("#!")) {
+            return false;
+        }
+        String[] search = {
+            "grep", "-rlsF", "--include=*.service", "--include=*.conf", "--", script, "/etc/systemd/system"
+        };
+        Stream<String> users =
+                HostSpecifiers.answer(tracer.files(), search).orElse("").lines();
+        return users.map(path -> path.replaceFirst("\\.d/[^/]*$", ""))
+                        .distinct()
+                        .count()
+                > 1;
     }
 }

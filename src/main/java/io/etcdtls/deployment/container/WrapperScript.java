@@ -67,9 +67,7 @@ record WrapperScript(String path, String before, String command, String after, M
         boolean shared = run.sharedScript() || member.label().contains("@");
         if (path.endsWith(COPY)
                 || !(shared
-                        || SYSTEM.matcher(
-                                        member.configuration().files().get(path).realPath())
-                                .matches())) {
+                        || SYSTEM.matcher(member.files().get(path).realPath()).matches())) {
             return new WrapperScript(
                     path, before, commands.get(ours), after, member.service().editStart(change, start -> start));
         }
@@ -84,8 +82,7 @@ record WrapperScript(String path, String before, String command, String after, M
 
     private static Map<String, Blob> runCopy(ContainerInUnit member, SettingsChange change, String path, String text)
             throws NotInControl {
-        boolean secret =
-                (Integer.parseInt(member.configuration().files().get(path).mode(), 8) & 04) == 0;
+        boolean secret = (Integer.parseInt(member.files().get(path).mode(), 8) & 04) == 0;
         String obstacle = secret
                 ? "it is not for everyone to read"
                 : Pattern.compile("\\$\\{?0|BASH_SOURCE").matcher(text).find()

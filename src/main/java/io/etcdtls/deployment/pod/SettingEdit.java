@@ -33,14 +33,11 @@ record SettingEdit(ManifestText manifest, String key, String value, boolean isSw
         String last = pod.container().at("args").items().isEmpty() ? "command" : "args";
         Yaml words = pod.container().at(last);
         if (asFlag) {
-            manifest.append(
-                    pod.path(last),
-                    manifest.word(
-                            "--" + key + "=" + value,
-                            words,
-                            words.items().get(words.items().size() - 1)));
+            Yaml neighbour = words.items().get(words.items().size() - 1);
+            manifest.append(pod.path(last), manifest.word("--" + key + "=" + value, words, neighbour));
         } else {
-            manifest.append(pod.path("env"), entry());
+            String name = Yaml.quote(Settings.variable(key));
+            manifest.append(pod.path("env"), manifest.mapping("name", name, "value", ManifestText.literal(value)));
         }
     }
 
@@ -57,9 +54,9 @@ record SettingEdit(ManifestText manifest, String key, String value, boolean isSw
                 flag.group(2) == null && !isSwitch && index + 1 < words.items().size();
         if (value.isEmpty()) {
             if (twoWords) {
-                drop(list, index + 1);
+                manifest.remove(pod.path(list), index + 1);
             }
-            drop(list, index);
+            manifest.remove(pod.path(list), index);
         } else if (twoWords) {
             manifest.set(pod.path(list, String.valueOf(index + 1)), ManifestText.literal(value));
         } else {
@@ -67,10 +64,6 @@ record SettingEdit(ManifestText manifest, String key, String value, boolean isSw
                     pod.path(list, String.valueOf(index)), manifest.word(flag.group(1) + "=" + value, words, word));
         }
         return true;
-    }
-
-    private void drop(String list, int index) throws Yaml.Malformed {
-        manifest.remove(manifest.pod().path(list), index);
     }
 
     /** Only the proof that follows every edit tells whether the flag that was found is etcd's. */
@@ -95,17 +88,10 @@ record SettingEdit(ManifestText manifest, String key, String value, boolean isSw
 
     private String reads(String source, List<String> path, String list, int index) {
         try {
-            return Pod.parse(
-                            YamlEdit.set(manifest.text(), path, source),
-                            manifest.pod().index())
-                    .container()
-                    .at(list)
-                    .items()
-                    .stream()
-                    .skip(index)
-                    .findFirst()
-                    .orElse(Yaml.NOTHING)
-                    .text();
+            Pod edited = Pod.parse(
+                    YamlEdit.set(manifest.text(), path, source), manifest.pod().index());
+            List<Yaml> words = edited.container().at(list).items();
+            return index < words.size() ? words.get(index).text() : "";
         } catch (Yaml.Malformed e) {
             return "";
         }
@@ -128,9 +114,5 @@ record SettingEdit(ManifestText manifest, String key, String value, boolean isSw
             }
         }
         return found;
-    }
-
-    private String entry() {
-        return manifest.mapping("name", Yaml.quote(Settings.variable(key)), "value", ManifestText.literal(value));
     }
 }

@@ -11,7 +11,6 @@ import io.etcdtls.deployment.Settings;
 import io.etcdtls.deployment.SettingsChange;
 import io.etcdtls.deployment.SourceText;
 import io.etcdtls.deployment.StartCommand;
-import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.deployment.Yaml;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.host.RemoteFiles;
@@ -34,12 +33,6 @@ record StaticPod(String manifest, Pod pod, Kubelet kubelet, List<String> twins, 
 
     // Every other kind of volume is made for one pod, and so is a volume that names no kind.
     private static final String LASTING_VOLUMES = "hostPath|nfs|iscsi|fc|rbd|cephfs|glusterfs|persistentVolumeClaim";
-
-    /** It is found by its manifest, so a plan says nothing. */
-    @Override
-    public StartedBy startedBy() {
-        return StartedBy.UNKNOWN;
-    }
 
     @Override
     public String label() {

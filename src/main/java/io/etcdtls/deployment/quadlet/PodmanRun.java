@@ -75,13 +75,8 @@ final class PodmanRun {
                 "--name",
                 quadlet.last("ContainerName").orElse(image.with(unit.contains("@") ? "systemd-%p_%i" : "systemd-%N")));
         OPTIONS.forEach((key, name) -> quadlet.last(key).ifPresent(value -> option(name, value)));
-        quadlet.last("User")
-                .ifPresent(user -> option(
-                        "--user",
-                        user.with(user.text()
-                                + quadlet.last("Group")
-                                        .map(group -> ":" + group.text())
-                                        .orElse(""))));
+        String group = quadlet.last("Group").map(name -> ":" + name.text()).orElse("");
+        quadlet.last("User").ifPresent(user -> option("--user", user.with(user.text() + group)));
         quadlet.last("EnvironmentHost")
                 .filter(value -> value.text().matches("(?i)1|yes|true|on"))
                 .ifPresent(value -> option("--env-host", value.with("true")));
@@ -90,12 +85,12 @@ final class PodmanRun {
             option("--volume", parts.length == 2 ? volume.with(source(parts[0]) + ":" + parts[1]) : volume);
         }
         quadlet.values("Tmpfs").forEach(tmpfs -> option("--tmpfs", tmpfs));
-        split(quadlet.values("Mount"))
-                .forEach(mount -> option(
-                        "--mount",
-                        mount.with(Pattern.compile("(?<=\\b(?:source|src)=)[^,]+")
-                                .matcher(mount.text())
-                                .replaceFirst(found -> Matcher.quoteReplacement(source(found.group()))))));
+        for (SourceText mount : split(quadlet.values("Mount"))) {
+            Matcher source = Pattern.compile("(?<=\\b(?:source|src)=)[^,]+").matcher(mount.text());
+            option(
+                    "--mount",
+                    mount.with(source.replaceFirst(found -> Matcher.quoteReplacement(source(found.group())))));
+        }
         split(quadlet.values("EnvironmentFile")).forEach(file -> option("--env-file", file.with(beside(file.text()))));
         split(quadlet.values("Environment")).forEach(variable -> option("--env", variable));
         words.addAll(split(quadlet.values("PodmanArgs")));

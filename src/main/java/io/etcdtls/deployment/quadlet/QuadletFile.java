@@ -53,9 +53,8 @@ record QuadletFile(String path, Map<String, String> texts, Optional<String> drop
     }
 
     static Optional<String> key(HostFiles files, String path, String heading, String key) {
-        return UnitFile.all(UnitFile.section(path, files.get(path).content().text(), heading), key).stream()
-                .map(SourceText::text)
-                .reduce((earlier, later) -> later);
+        return UnitFile.last(UnitFile.section(path, files.get(path).content().text(), heading), key)
+                .map(SourceText::text);
     }
 
     /** The file that this unit is made from. */
@@ -95,13 +94,8 @@ record QuadletFile(String path, Map<String, String> texts, Optional<String> drop
                         "Move these lines into " + path + "."));
             }
         }
-        return new QuadletFile(
-                path,
-                texts,
-                readsDropIns
-                        .filter(reads -> reads)
-                        .map(reads -> "/etc/containers/systemd/" + name + ".d/"
-                                + OwnFile.dropInName(List.copyOf(dropIns.keySet()))));
+        String ours = "/etc/containers/systemd/" + name + ".d/" + OwnFile.dropInName(List.copyOf(dropIns.keySet()));
+        return new QuadletFile(path, texts, readsDropIns.orElse(false) ? Optional.of(ours) : Optional.empty());
     }
 
     List<UnitFile.Directive> section(String heading) {
@@ -121,12 +115,10 @@ record QuadletFile(String path, Map<String, String> texts, Optional<String> drop
 
     /** The operator's lines for a key, as one text, whatever our drop-in makes of them. */
     Optional<SourceText> operators(String key) {
-        return UnitFile.all(
-                        section("[Container]").stream()
-                                .filter(line -> !OwnFile.isOurs(line.value().where()))
-                                .toList(),
-                        key)
-                .stream()
+        List<UnitFile.Directive> theirs = section("[Container]").stream()
+                .filter(line -> !OwnFile.isOurs(line.value().where()))
+                .toList();
+        return UnitFile.all(theirs, key).stream()
                 .reduce((earlier, later) -> later.with(earlier.text() + " " + later.text()));
     }
 

@@ -4,6 +4,7 @@ import io.etcdtls.cluster.HostFile;
 import io.etcdtls.host.HostFiles;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,14 +34,14 @@ public final class DropInFolders {
     /** Those of the unit's own name, then of its aliases, and last those for every unit of its type. */
     static List<String> places(List<String> folders, List<String> names) {
         String type = names.get(0).substring(names.get(0).lastIndexOf('.') + 1);
-        return Stream.concat(
-                        names.stream()
-                                .flatMap(name -> folders.stream()
-                                        .flatMap(folder ->
-                                                forName(name, type).stream().map(place -> folder + "/" + place))),
-                        folders.stream().map(folder -> folder + "/" + type + ".d"))
-                .distinct()
-                .toList();
+        Set<String> places = new LinkedHashSet<>();
+        for (String name : names) {
+            for (String folder : folders) {
+                forName(name, type).forEach(place -> places.add(folder + "/" + place));
+            }
+        }
+        folders.forEach(folder -> places.add(folder + "/" + type + ".d"));
+        return List.copyOf(places);
     }
 
     private static List<String> forName(String name, String type) {
@@ -69,12 +70,9 @@ public final class DropInFolders {
                         .ifPresent(path -> links.put(name, path)));
         files.prefetch(links.values());
         Set<String> targets = new HashSet<>(List.of(unit, UnitFile.template(unit)));
-        return Stream.concat(
-                        Stream.of(unit),
-                        links.entrySet().stream()
-                                .filter(link -> targets.contains(
-                                        HostFile.name(files.get(link.getValue()).realPath())))
-                                .map(Map.Entry::getKey))
-                .toList();
+        links.values()
+                .removeIf(
+                        path -> !targets.contains(HostFile.name(files.get(path).realPath())));
+        return Stream.concat(Stream.of(unit), links.keySet().stream()).toList();
     }
 }

@@ -50,10 +50,9 @@ public record SystemdService(
     @Override
     public Optional<String> binary() {
         // In a sandbox the path names another file than it does on the host.
-        if (configuration.container().isPresent()) {
-            return Optional.empty();
-        }
-        return command().map(call -> call.arguments().get(0).text());
+        return inContainer()
+                ? Optional.empty()
+                : command().map(call -> call.arguments().get(0).text());
     }
 
     @Override
@@ -133,7 +132,7 @@ public record SystemdService(
     @Override
     public Optional<String> obstacleToKill() {
         // In a container the signal would reach only the engine's client.
-        return configuration.container().isPresent() || command().isEmpty()
+        return inContainer() || command().isEmpty()
                 ? Deployment.super.obstacleToKill()
                 : ownStop.map(directive -> "the unit sets " + directive.text().split("=", 2)[0] + "=");
     }

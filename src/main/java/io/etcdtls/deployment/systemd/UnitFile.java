@@ -112,13 +112,10 @@ public record UnitFile(String name, List<Directive> directives, List<String> dro
             }
             boolean misplaced = !section.equals("[Service]") && whole.matches("(?s)(Environment|ExecStart).*");
             if (misplaced || whole.startsWith("ETCD_") || whole.startsWith("--")) {
-                problems.accept(
-                        ConfigProblem.ignored(
-                                path + ":" + first,
-                                "systemd drops this line.",
-                                misplaced
-                                        ? "Put it under a [Service] heading."
-                                        : "Put a variable after Environment=, and end the line before a flag with a backslash."));
+                String remedy = misplaced
+                        ? "Put it under a [Service] heading."
+                        : "Put a variable after Environment=, and end the line before a flag with a backslash.";
+                problems.accept(ConfigProblem.ignored(path + ":" + first, "systemd drops this line.", remedy));
             }
         }
         return directives;
@@ -153,13 +150,17 @@ public record UnitFile(String name, List<Directive> directives, List<String> dro
         return values;
     }
 
+    public static Optional<SourceText> last(List<Directive> directives, String key) {
+        return all(directives, key).stream().reduce((earlier, later) -> later);
+    }
+
     Optional<String> last(String key) {
-        return all(key).stream().reduce((earlier, later) -> later).map(value -> specify(value.text()));
+        return last(directives, key).map(value -> specify(value.text()));
     }
 
     /** The assignment that counts, as "Key=value". */
     Optional<SourceText> directive(String key) {
-        return all(key).stream().reduce((earlier, later) -> later).map(value -> value.with(key + "=" + value.text()));
+        return last(directives, key).map(value -> value.with(key + "=" + value.text()));
     }
 
     String specify(String text) {
