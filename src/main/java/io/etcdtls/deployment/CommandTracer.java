@@ -148,32 +148,32 @@ public final class CommandTracer {
         if (depth > MAX_DEPTH) {
             throw new IllegalArgumentException("its commands nest past the limit of " + MAX_DEPTH + " levels");
         }
-        if (call.arguments().isEmpty()) {
-            return Optional.empty();
-        }
-        SourceText program = call.arguments().get(0);
-        List<SourceText> rest = call.arguments().subList(1, call.arguments().size());
-        String name = HostFile.name(program.text());
         Optional<Container> outside = container;
         String folderOutside = workingFolder;
         String userOutside = user;
+        Optional<StartCommand> etcd = call.arguments().isEmpty() ? Optional.empty() : followProgram(call, depth);
+        if (etcd.isEmpty()) {
+            // A script may run another script, container or daemon first. It then goes on where it was, and as who it
+            // was.
+            container = outside;
+            workingFolder = folderOutside;
+            user = userOutside;
+        }
+        return etcd;
+    }
+
+    private Optional<StartCommand> followProgram(StartCommand call, int depth) {
+        SourceText program = call.arguments().get(0);
         Optional<StartCommand> inner = Deployments.KINDS.stream()
                 .flatMap(kind -> kind.unwrap(call, this).stream())
                 .findFirst()
                 .or(() -> Launchers.unwrap(call, this));
         if (inner.isPresent()) {
-            Optional<StartCommand> etcd = follow(inner.get(), depth + 1);
-            if (etcd.isEmpty()) {
-                // A script may run another container or daemon first, and goes on outside it.
-                container = outside;
-                workingFolder = folderOutside;
-                user = userOutside;
-            }
-            return etcd;
+            return follow(inner.get(), depth + 1);
         }
 
-        if (name.matches("(ba|da|a|k|z)?sh")) {
-            return shell(rest, call.variables(), depth);
+        if (HostFile.name(program.text()).matches("(ba|da|a|k|z)?sh")) {
+            return shell(call.arguments().subList(1, call.arguments().size()), call.variables(), depth);
         }
 
         String path = program.text();

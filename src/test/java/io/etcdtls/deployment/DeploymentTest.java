@@ -48,6 +48,27 @@ class DeploymentTest {
         assertThat(after.paths()).isEqualTo(before.paths());
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            quoteCharacter = '`',
+            value = {"/opt/prepare, here", "sh /opt/prepare, here", "sh -c 'cd /tmp', here", ". /opt/prepare, elsewhere"
+            })
+    void onlyASourcedScriptMovesItsCallerToAnotherFolder(String first, String name) {
+        Deployment member = MemoryHosts.deployment(MemoryHosts.files(Map.of(
+                UNIT,
+                "[Service]\nWorkingDirectory=/srv\nExecStart=/opt/start\n",
+                "/opt/start",
+                "#!/bin/sh\n" + first + "\nexec etcd --config-file etcd.yml\n",
+                "/opt/prepare",
+                "#!/bin/sh\ncd /tmp\n",
+                "/srv/etcd.yml",
+                "name: here\n",
+                "/tmp/etcd.yml",
+                "name: elsewhere\n")));
+
+        assertThat(member.settings().name()).isEqualTo(name);
+    }
+
     @Test
     void aDropInThatAppearsLaterIsSeen() {
         String unit = "[Service]\nExecStart=/bin/etcd\n";
