@@ -5,14 +5,12 @@ import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.Failure;
 import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Membership;
-import io.etcdtls.cluster.Side;
 import io.etcdtls.journal.RecordedRun;
 import io.etcdtls.journal.RunStart;
 import io.etcdtls.machine.Limits;
 import io.etcdtls.machine.Machine;
 import io.etcdtls.machine.Progress;
 import io.etcdtls.machine.Run;
-import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.EarlierFiles;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.planner.Schedule;
@@ -32,7 +30,8 @@ import java.util.Optional;
  *
  * <pre>lock, survey, plan, judge, confirm, look again, journal the start, snapshot, roll out, record, report</pre>
  *
- * A {@link Delivery} to the plan's applications comes on either side of the roll-out. What is wanted is the {@link Operation}'s to say. An instance serves one command.
+ * A {@link Courier} delivers to the plan's applications on either side of the roll-out.
+ * What is wanted is the {@link Operation}'s to say. An instance serves one command.
  */
 public final class Lifecycle {
     // The hosts let go of the lock a moment after the connections close.
@@ -132,8 +131,8 @@ public final class Lifecycle {
             }
             // An unfinished run must always have a way on and a way back, and its applications were made ready when it
             // began.
-            if (!deliverFirst(
-                    takeUp.applications(), takeUp.recorded().progress().closed())) {
+            boolean required = takeUp.recorded().progress().closed();
+            if (!new Courier(operation, session).deliverFirst(takeUp.applications(), required)) {
                 return Round.last(Exit.STOPPED);
             }
             RecordedRun recorded = recorder(operation, session).adopt(takeUp.recorded());
@@ -143,94 +142,14 @@ public final class Lifecycle {
             return Round.last(Exit.REFUSED);
         }
         Exit exit = ((Proposal.Stop) proposal).exit();
-        return Round.last(exit == Exit.DONE && operation.tendsApplications() ? tend(operation, session) : exit);
-    }
-
-    /** The members need nothing, but an entry may be new, or an earlier command may have left a reload undone. */
-    private Exit tend(Operation operation, Session session) {
-        Plan plan = operation.plan();
-        if (plan.applications().isEmpty() || session.unfinished().isPresent()) {
-            return Exit.DONE;
-        }
-        Delivery delivery = Delivery.atRest(plan, session.cluster.survey(), session.hosts, workspace.now());
-        delivery.check(true, reporter);
-        if (!agreesTo(delivery, operation, session)) {
-            return Exit.REFUSED;
-        }
-        return consent.dryRun() || !delivery.due() ? Exit.DONE : exitAfter(deliverLast(plan, session), Exit.DONE);
-    }
-
-    /** For a delivery that is all that a command does. It takes the lock, as a run would. */
-    private boolean agreesTo(Delivery delivery, Operation operation, Session session) {
-        if (consent.dryRun() || consent.asks()) {
-            delivery.show("With no change to the members", reporter);
-        }
-        if (delivery.due() && !consent.dryRun()) {
-            if (!consent.to("Deliver these files to the applications?")) {
-                reporter.declined();
-                return false;
-            }
-            session.hosts.takeLock(operation.command());
-        }
-        return true;
-    }
-
-    /**
-     * Makes the applications ready for a run, and says whether the run may go on.
-     *
-     * @param required false where the cluster must not wait for an application
-     */
-    private boolean deliverFirst(Delivery delivery, boolean required) {
-        try {
-            delivery.carryOut(reporter);
-        } catch (Failure failure) {
-            if (required) {
-                reporter.failed(Failure.refused(
-                        failure.where(), failure.problem(), failure.remedy() + " Then run this command again."));
-                return false;
-            }
-            reporter.notice("Going on in spite of " + failure.getMessage());
-        }
-        return true;
-    }
-
-    /** Brings the applications to the folder and the members as a new look finds them. It gives what went wrong. */
-    private Optional<Failure> deliverLast(Plan plan, Session session) {
-        if (plan.applications().isEmpty() || consent.dryRun()) {
-            return Optional.empty();
-        }
-        try {
-            ConnectedCluster now = session.cluster.again().orElse(session.cluster);
-            ClientPorts ports = ClientPorts.of(now.running().stream()
-                    .map(member -> member.credentials().getOrDefault(Side.CLIENT, Credentials.NONE)));
-            now.hangUp();
-            // The run may have made the plan name another folder. A passphrase from the command line is not in the
-            // file.
-            Plan.Certificates certificates = workspace
-                    .reread(plan)
-                    .certificates()
-                    .under(plan.certificates().folder().passphrase());
-            Delivery delivery = Delivery.atRest(
-                    plan.with(certificates), session.cluster.survey(), ports, session.hosts, workspace.now());
-            delivery.carryOut(reporter);
-            delivery.check(true, reporter);
-            return Optional.empty();
-        } catch (Failure failure) {
-            return Optional.of(Failure.refused(
-                    failure.where(),
-                    failure.problem(),
-                    failure.remedy() + " Then finish the delivery with: etcdtls resume " + plan.options()));
-        }
-    }
-
-    private Exit exitAfter(Optional<Failure> delivery, Exit otherwise) {
-        delivery.ifPresent(reporter::failed);
-        return delivery.isPresent() && otherwise == Exit.DONE ? Exit.STOPPED : otherwise;
+        return Round.last(
+                exit == Exit.DONE && operation.tendsApplications() ? new Courier(operation, session).tend() : exit);
     }
 
     private Round start(Operation operation, Session session, Proposal.Start proposal) {
         Plan plan = operation.plan();
         Schedule schedule = proposal.schedule();
+        Courier courier = new Courier(operation, session);
         Delivery.Ahead applications = Delivery.ahead(
                 plan,
                 session,
@@ -246,7 +165,7 @@ public final class Lifecycle {
             }
         }
         reporter.planned(proposal.audit(), schedule, consent.dryRun());
-        if (schedule.steps().isEmpty() && !agreesTo(applications.after(), operation, session)) {
+        if (schedule.steps().isEmpty() && !courier.agreesTo(applications.after())) {
             return Round.last(Exit.REFUSED);
         }
         if (consent.dryRun()) {
@@ -278,10 +197,12 @@ public final class Lifecycle {
         recorder.begin(start);
         operation.begun(session);
         // Without quorum there is no snapshot to take, and a rescue copies each data folder aside in its place.
-        Optional<SnapshotOrder> snapshot = Optional.of(
+        boolean takesSnapshot =
+                start.run().reversible() || proposal.survey().leader().isPresent();
+        Optional<SnapshotOrder> snapshot = takesSnapshot
+                ? Optional.of(
                         new SnapshotOrder(plan.snapshotFolder(), plan.hostSnapshotFolder(), reporter::snapshotReceived))
-                .filter(order ->
-                        start.run().reversible() || proposal.survey().leader().isPresent());
+                : Optional.empty();
         try {
             session.hosts
                     .prepare(start, schedule.contents(), proposal.survey(), snapshot)
@@ -290,7 +211,7 @@ public final class Lifecycle {
             recorder.abandon(start, failure.problem());
             throw failure;
         }
-        if (!deliverFirst(applications.before(), start.run().reversible())) {
+        if (!courier.deliverFirst(applications.before(), start.run().reversible())) {
             return Round.last(Exit.STOPPED);
         }
         return rollOut(
@@ -369,8 +290,9 @@ public final class Lifecycle {
             return conclude(operation, session, Optional.of(summary));
         }
         // While a run is open, the applications keep what lets them connect at either end of it.
+        Courier courier = new Courier(operation, session);
         return Round.last(
-                exitAfter(result.progress().closed() ? deliverLast(plan, session) : Optional.empty(), summary.exit()));
+                result.progress().closed() ? courier.exitAfter(courier.deliverLast(), summary.exit()) : summary.exit());
     }
 
     private static RunRecorder recorder(Operation operation, Session session) {
@@ -378,9 +300,10 @@ public final class Lifecycle {
     }
 
     private Round conclude(Operation operation, Session session, Optional<RunSummary> run) {
-        Optional<Failure> delivery = deliverLast(operation.plan(), session);
+        Courier courier = new Courier(operation, session);
+        Optional<Failure> delivery = courier.deliverLast();
         Optional<Operation> next = operation.conclude(session, run);
         // A round that follows tries the delivery again, before its first step.
-        return new Round(next.isPresent() ? Exit.DONE : exitAfter(delivery, Exit.DONE), next);
+        return new Round(next.isPresent() ? Exit.DONE : courier.exitAfter(delivery, Exit.DONE), next);
     }
 }

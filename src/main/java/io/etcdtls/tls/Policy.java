@@ -43,8 +43,6 @@ public record Policy(Map<String, String> settings, Map<Side, RevocationList> rev
             METRICS_URLS,
             "metrics");
 
-    public static final Policy NONE = new Policy(Map.of(), Map.of());
-
     private static final String TLS_1_2 = "TLS1.2";
     private static final String TLS_1_3 = "TLS1.3";
 
