@@ -1,5 +1,6 @@
 package io.etcdtls.command;
 
+import io.etcdtls.cluster.Failure;
 import io.etcdtls.journal.RecordedRun;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.lifecycle.Operation;
@@ -46,10 +47,10 @@ public record Rollback(Plan plan) implements Operation {
         Optional<RecordedRun> newest =
                 session.history().begunOnly().or(session.history()::inEffect).filter(RecordedRun::reversible);
         if (newest.isEmpty() && session.history().inEffect().isPresent()) {
-            session.reporter.result(
-                    "The newest run is a rescue, which cannot be undone, and no rollback goes past it. To take TLS off: etcdtls revert "
-                            + plan.options());
-            return new Proposal.Stop(Exit.DONE);
+            throw Failure.refused(
+                    plan.file().toString(),
+                    "The newest run is a rescue, which cannot be undone, and no rollback goes past it.",
+                    "To take TLS off: etcdtls revert " + plan.options());
         }
         if (newest.isEmpty()) {
             session.reporter.result("There is no run to roll back.");

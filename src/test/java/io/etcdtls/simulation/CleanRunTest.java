@@ -7,6 +7,7 @@ import io.etcdtls.audit.FindingId;
 import io.etcdtls.cluster.Version;
 import io.etcdtls.journal.RecordedRun;
 import io.etcdtls.lifecycle.Exit;
+import io.etcdtls.report.ReportedCommand;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -142,5 +143,19 @@ class CleanRunTest {
         assertThat(trial.run(Command.RESCUE)).as("%s", trial).contains(Exit.NEEDS_OPERATOR);
         assertThat(trial.cluster.takesWrites()).isTrue();
         assertThat(trial.cluster.members()).hasSize(3);
+    }
+
+    @Test
+    void aRollbackOfARescueIsRefused() {
+        Trial trial = Scenario.rescues(3).get(2).start();
+        assertThat(trial.run(Command.RESCUE)).as("%s", trial).contains(Exit.DONE);
+
+        assertThat(ReportedCommand.said(reporter -> {
+                    Exit exit = trial.run(Command.ROLLBACK, false, reporter).orElseThrow();
+                    assertThat(exit).isEqualTo(Exit.REFUSED);
+                    return exit;
+                }))
+                .contains("cannot be undone", "etcdtls revert -f plan.yaml");
+        assertThat(trial.cluster.everyLinkWorks()).isTrue();
     }
 }
