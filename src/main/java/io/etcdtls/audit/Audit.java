@@ -90,7 +90,7 @@ public record Audit(List<Finding> findings) {
             // One pair often serves both ports, and its fault is one fault.
             String cause = finding.message().split("\\. ", 2)[0].replaceFirst("\\.$", "");
             if (seen.add(List.of(finding.id(), finding.severity(), finding.member(), finding.where(), cause))) {
-                findings.add(finding);
+                findings.add(CertificateOwner.advising(finding, outlook.survey()));
             }
         });
         CHECKS.forEach(check -> check.run(OF_MEMBERS.contains(check.getClass()) ? members : outlook, report));

@@ -53,6 +53,10 @@ public record Finding(
         return new Finding(id, other, member, where, message + " (" + reason + ")", remedy, members, matters);
     }
 
+    public Finding withRemedy(String other) {
+        return new Finding(id, severity, member, where, message, other, members, matters);
+    }
+
     Finding alsoOf(String other) {
         return new Finding(
                 id,

@@ -1,6 +1,7 @@
 package io.etcdtls.command;
 
 import io.etcdtls.audit.Audit;
+import io.etcdtls.audit.CertificateOwner;
 import io.etcdtls.audit.FindingId;
 import io.etcdtls.certificates.CertificateTerm;
 import io.etcdtls.cluster.Feature;
@@ -171,20 +172,26 @@ record CertificateDifferences(Plan plan, Preflight preflight, RunHistory history
     }
 
     private Difference renewal(String text, String verb, String flags) {
-        return Renewal.canSign(plan, survey())
-                ? new Difference(text, Optional.of("etcdtls " + verb + " " + plan.options() + flags))
-                : fromYourCa(text, verb);
+        return advised(text, verb, flags, Renewal.canSign(plan, survey()));
     }
 
     /** A CA whose key we never had is somebody else's, and leaving it is not ours to advise. */
     private Difference newCa(String text, String verb, String flags) {
-        return Renewal.canSign(plan, survey())
-                        && plan.certificates().folder().signer().isEmpty()
-                ? new Difference(text, Optional.of("etcdtls " + verb + " " + plan.options() + " --new-ca" + flags))
-                : fromYourCa(text, verb);
+        boolean ours = Renewal.canSign(plan, survey())
+                && plan.certificates().folder().signer().isEmpty();
+        return advised(text, verb, " --new-ca" + flags, ours);
     }
 
-    private Difference fromYourCa(String text, String verb) {
+    private Difference advised(String text, String verb, String flags, boolean canIssue) {
+        Optional<String> owners = survey().readable().stream()
+                .flatMap(node -> CertificateOwner.advice(node).stream())
+                .findFirst();
+        if (owners.isPresent()) {
+            return new Difference(text + " " + owners.get(), Optional.empty());
+        }
+        if (canIssue) {
+            return new Difference(text, Optional.of("etcdtls " + verb + " " + plan.options() + flags));
+        }
         CertificateFolder folder = plan.certificates().folder();
         if (folder.signer().isEmpty()
                 && (plan.certificates().issue() || CaMaker.of(folder.folder()).isPresent())) {

@@ -1,6 +1,7 @@
 package io.etcdtls.command;
 
 import io.etcdtls.audit.Audit;
+import io.etcdtls.audit.CertificateOwner;
 import io.etcdtls.audit.Finding;
 import io.etcdtls.audit.FindingId;
 import io.etcdtls.certificates.Applications;
@@ -69,7 +70,7 @@ record EndDates(Plan plan, Survey survey) {
                 .flatMap(node -> Arrays.stream(Side.values())
                         .filter(side -> survey.inUse(node, side) && node.expired(side))
                         .limit(1)
-                        .map(side -> expired(node, node.credentials(side))))
+                        .map(side -> CertificateOwner.advising(expired(node, node.credentials(side)), survey)))
                 .toList());
     }
 

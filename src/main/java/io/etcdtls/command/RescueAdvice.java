@@ -95,13 +95,7 @@ record RescueAdvice(Plan plan, Plan.Certificates certificates, boolean newCa, bo
                                 + " Or name valid certificates from the same CA with --certs, or have that CA sign with --sign-command.";
         return new Audit(audit.findings().stream()
                 .map(finding -> finding.error() && finding.id() == FindingId.CERT_VALIDITY
-                        ? new Finding(
-                                finding.id(),
-                                finding.severity(),
-                                finding.member(),
-                                finding.where(),
-                                finding.message(),
-                                remedy)
+                        ? finding.withRemedy(remedy)
                         : finding)
                 .toList());
     }

@@ -12,12 +12,17 @@ import io.etcdtls.deployment.SourceText;
 import io.etcdtls.deployment.StartCommand;
 import io.etcdtls.deployment.StartedBy;
 import io.etcdtls.host.FolderFiles;
+import io.etcdtls.pki.Certificate;
+import io.etcdtls.pki.Issuer;
+import io.etcdtls.pki.Pair;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -251,6 +256,30 @@ class OtherStartersTest {
         expect("name", "m1", config + ":1");
         assertThat(host.places(FindingId.CERT_MISSING)).isNotEmpty();
         expectRefusal(Map.of(), product + " certificate rotate");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-1, 10})
+    void aDistributionsCertificateThatEndsIsRenewedByTheDistribution(int daysLeft) {
+        Issuer issuer = new Issuer(Optional.empty(), Instant.now().plus(Duration.ofDays(daysLeft - 730)));
+        Pair ca = issuer.authority("ca");
+        Pair leaf = issuer.leaf(new Issuer.Subject("peer", "m1", List.of("127.0.0.1")), ca);
+        host.put("/ca.crt", Certificate.pem(ca.chain()))
+                .put("/m1.crt", Certificate.pem(leaf.chain()))
+                .put("/m1.key", leaf.key().key().orElseThrow().pem())
+                .put("/var/lib/rancher/k3s/server/db/etcd/config", """
+                        name: m1
+                        listen-client-urls: https://127.0.0.1:2379
+                        advertise-client-urls: https://127.0.0.1:2379
+                        client-transport-security: {cert-file: /m1.crt, key-file: /m1.key, trusted-ca-file: /ca.crt}
+                        """);
+
+        assertThat(host.audit())
+                .filteredOn(finding -> finding.id() == FindingId.CERT_VALIDITY)
+                .isNotEmpty()
+                .allSatisfy(finding -> assertThat(finding.remedy())
+                        .contains("k3s certificate rotate")
+                        .doesNotContain("etcdtls"));
     }
 
     @Test
