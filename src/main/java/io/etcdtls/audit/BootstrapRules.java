@@ -42,18 +42,21 @@ final class BootstrapRules {
             GoValues.refusedBrackets(settings.value(CLUSTER), startup.version())
                     .map(host -> "initial-cluster has " + host + ", whose brackets this release refuses")
                     .or(() -> problem(settings))
-                    .ifPresent(
-                            problem -> startup.report()
-                                    .errorIf(
-                                            empty,
-                                            FindingId.URL_SCHEME,
-                                            settings.where(CLUSTER, startup.where(Side.PEER.advertise())),
-                                            problem
-                                                    + (empty
-                                                            ? ", so with no data etcd will not start."
-                                                            : ". That is harmless while it has its data, but without it etcd will not start."),
-                                            "List every member in initial-cluster as NAME=URL, and this one with its initial-advertise-peer-urls."));
+                    .ifPresent(problem -> report(startup, problem, empty));
         }
+    }
+
+    private static void report(Startup startup, String problem, boolean empty) {
+        String consequence = empty
+                ? ", so with no data etcd will not start."
+                : ". That is harmless while it has its data, but without it etcd will not start.";
+        startup.report()
+                .errorIf(
+                        empty,
+                        FindingId.URL_SCHEME,
+                        startup.settings().where(CLUSTER, startup.where(Side.PEER.advertise())),
+                        problem + consequence,
+                        "List every member in initial-cluster as NAME=URL, and this one with its initial-advertise-peer-urls.");
     }
 
     private static void discovery(Startup startup) {
@@ -113,10 +116,9 @@ final class BootstrapRules {
                 && !advertised.isEmpty()
                 && (settings.has(Side.PEER.advertise())
                         || settings.listeners(Side.PEER).stream().noneMatch(Url::wildcard));
-        return compared
-                        && (own.size() != Set.copyOf(advertised).size()
-                                || !own.stream()
-                                        .allMatch(url -> advertised.stream().anyMatch(other -> mayEqual(url, other))))
+        boolean agree = own.size() == Set.copyOf(advertised).size()
+                && own.stream().allMatch(url -> advertised.stream().anyMatch(other -> mayEqual(url, other)));
+        return compared && !agree
                 ? Optional.of("initial-cluster lists this member as " + Url.join(own) + ", and it advertises "
                         + Url.join(advertised))
                 : Optional.empty();

@@ -23,28 +23,29 @@ final class FeatureGates {
     static void judge(Startup startup) {
         Settings settings = startup.settings();
         Map<String, Boolean> gates = parse(startup);
-        settings.all().keySet().stream()
-                .filter(key -> key.startsWith("experimental-"))
-                .forEach(old -> {
-                    String renamed = old.substring("experimental-".length()).replace("catch-up", "catchup");
-                    String gate = BY_OLD_FLAG.get(old);
-                    if (settings.has(old) && settings.has(renamed)) {
-                        startup.refuse(
-                                FindingId.CONFIG_CONFLICT,
-                                old,
-                                old + " is set beside its new name " + renamed,
-                                "Keep only " + renamed + ".");
-                    } else if (gate != null && settings.value(KEY).contains(gate)) {
-                        startup.refuse(
-                                FindingId.CONFIG_CONFLICT,
-                                old,
-                                old + " is set beside its feature gate " + gate,
-                                "Keep only the gate.");
-                    }
-                    if (gate != null) {
-                        gates.put(gate, settings.enabled(old));
-                    }
-                });
+        for (String old : settings.all().keySet()) {
+            if (!old.startsWith("experimental-")) {
+                continue;
+            }
+            String renamed = old.substring("experimental-".length()).replace("catch-up", "catchup");
+            String gate = BY_OLD_FLAG.get(old);
+            if (settings.has(old) && settings.has(renamed)) {
+                startup.refuse(
+                        FindingId.CONFIG_CONFLICT,
+                        old,
+                        old + " is set beside its new name " + renamed,
+                        "Keep only " + renamed + ".");
+            } else if (gate != null && settings.value(KEY).contains(gate)) {
+                startup.refuse(
+                        FindingId.CONFIG_CONFLICT,
+                        old,
+                        old + " is set beside its feature gate " + gate,
+                        "Keep only the gate.");
+            }
+            if (gate != null) {
+                gates.put(gate, settings.enabled(old));
+            }
+        }
         boolean alpha = gates.getOrDefault("AllAlpha", false);
         if (gates.getOrDefault("LeaseCheckpointPersist", alpha) && !gates.getOrDefault("LeaseCheckpoint", alpha)) {
             startup.refuse(

@@ -1,5 +1,6 @@
 package io.etcdtls.audit;
 
+import io.etcdtls.cluster.Membership;
 import io.etcdtls.planner.Refusal;
 import io.etcdtls.planner.Step;
 import io.etcdtls.survey.Survey;
@@ -40,18 +41,18 @@ public record Judge(
         // A host that is enrolled for the second time has its TLS already, and only needs the new member list.
         Set<String> concerned = new HashSet<>(changed);
         concerned.addAll(wanted.brought().members().keySet());
+        Optional<Membership> list = survey.membership();
         boolean onlyJoiners = cure == Cure.NONE
-                && survey.membership()
-                        .filter(list -> concerned.stream()
-                                .allMatch(name -> list.named(name).isEmpty()))
-                        .isPresent();
+                && list.isPresent()
+                && concerned.stream().map(list.get()::named).allMatch(Optional::isEmpty);
+        Set<String> restored = steps.orElse(List.of()).stream()
+                .filter(step -> !step.restart()
+                        && !step.before().settings().equals(step.after().settings()))
+                .map(Step::member)
+                .collect(Collectors.toSet());
         return new Judge(
                 steps.map(Judge::restarted).orElse(wanted.members().keySet()),
-                steps.orElse(List.of()).stream()
-                        .filter(step -> !step.restart()
-                                && !step.before().settings().equals(step.after().settings()))
-                        .map(Step::member)
-                        .collect(Collectors.toSet()),
+                restored,
                 onlyJoiners ? concerned : Set.of(),
                 // A cluster that stays on plain HTTP may still have certificates to judge, such as those of a folder.
                 changed.isEmpty() || wanted.members().values().stream().anyMatch(MemberTls::hasTls),

@@ -31,13 +31,14 @@ public final class OwnEditRules {
         for (NextStart start : starts) {
             Report report = new Report(start.now().name(), findings::add);
             identity(start, report);
-            Drift.of(start.now())
-                    .ifPresent(
-                            lost -> report.error(
-                                    FindingId.CONFIG_UNSAFE,
-                                    start.node().where("listen-client-urls"),
-                                    lost.describe(),
-                                    "etcdtls migrate puts the settings back, with no restart. To leave TLS, use etcdtls revert."));
+            Optional<Drift> drift = Drift.of(start.now());
+            if (drift.isPresent()) {
+                report.error(
+                        FindingId.CONFIG_UNSAFE,
+                        start.node().where("listen-client-urls"),
+                        drift.get().describe(),
+                        "etcdtls migrate puts the settings back, with no restart. To leave TLS, use etcdtls revert.");
+            }
             if (!start.comparable()) {
                 staysClosed(start.node(), starts, goal, report);
             }
@@ -79,8 +80,8 @@ public final class OwnEditRules {
         boolean planned = known.isEmpty()
                 && goal.secures(Side.CLIENT)
                 && starts.stream()
-                        .anyMatch(other ->
-                                other.now().publicUrls(Side.CLIENT).stream().anyMatch(Url::secure));
+                        .flatMap(other -> other.now().publicUrls(Side.CLIENT).stream())
+                        .anyMatch(Url::secure);
         Exposure widest = known.stream()
                 .map(Exposure::of)
                 .min(Comparator.naturalOrder())
@@ -116,26 +117,28 @@ public final class OwnEditRules {
 
     /** A member that is down because its host has lost its address would only fail again. A container may have addresses of its own. */
     public static List<Finding> addresses(List<NextStart> starts) {
-        return starts.stream()
-                .filter(start -> start.down()
-                        && start.node().deployment().configuration().container().isEmpty())
-                .map(NextStart::node)
-                .flatMap(
-                        node -> Arrays.stream(Side.values())
-                                .flatMap(side -> node.settings().listeners(side).stream())
-                                .filter(url -> !url.wildcard()
-                                        && node.facts().addresses().lacks(url.host()))
-                                .limit(1)
-                                .map(
-                                        url -> new Finding(
-                                                FindingId.MEMBER_ADDRESS,
-                                                Finding.Severity.ERROR,
-                                                node.name(),
-                                                node.location().host(),
-                                                "This member would listen on " + url.host()
-                                                        + ", and its host does not have that address.",
-                                                "Add the address to the host. Or give the member its new address in the plan, and run etcdtls migrate.")))
-                .toList();
+        List<Finding> findings = new ArrayList<>();
+        for (NextStart start : starts) {
+            Node node = start.node();
+            if (start.down() && node.deployment().configuration().container().isEmpty()) {
+                requireAddresses(node, new Report(node.name(), findings::add));
+            }
+        }
+        return findings;
+    }
+
+    private static void requireAddresses(Node node, Report report) {
+        Arrays.stream(Side.values())
+                .flatMap(side -> node.settings().listeners(side).stream())
+                .filter(url -> !url.wildcard() && node.facts().addresses().lacks(url.host()))
+                .findFirst()
+                .ifPresent(
+                        url -> report.error(
+                                FindingId.MEMBER_ADDRESS,
+                                node.location().host(),
+                                "This member would listen on " + url.host()
+                                        + ", and its host does not have that address.",
+                                "Add the address to the host. Or give the member its new address in the plan, and run etcdtls migrate."));
     }
 
     /** etcd runs at the oldest release among its members. It cannot go back from that, and a member may be one ahead. */
@@ -161,12 +164,10 @@ public final class OwnEditRules {
                         : start.now().version().orElse(oldest.get());
                 boolean back = line(next.get()) < line(floor);
                 if (back || line(next.get()) > line(oldest.get()) + 1) {
+                    Node node = start.node();
                     report.error(
                             FindingId.VERSION_UNSUPPORTED,
-                            start.node()
-                                    .deployment()
-                                    .binary()
-                                    .orElse(start.node().where("")),
+                            node.deployment().binary().orElse(node.where("")),
                             "It would start etcd " + next.get().label() + " in a cluster on "
                                     + (back ? floor : oldest.get()).label() + ", and etcd "
                                     + (back ? "does not go back by a restart." : "cannot skip a minor release."),

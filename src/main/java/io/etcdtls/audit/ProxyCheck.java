@@ -87,12 +87,11 @@ final class ProxyCheck implements Check.PerNode {
         Optional<InetAddress> address = Addresses.literal(host);
         if (rule.matches(".+/\\d{1,3}")) {
             String[] network = rule.split("/");
-            return address.flatMap(own -> Addresses.literal(network[0])
-                            .filter(base -> Addresses.within(
-                                    own.getAddress(),
-                                    base.getAddress(),
-                                    Integer.parseInt(network[network.length - 1]))))
-                    .isPresent();
+            Optional<InetAddress> base = Addresses.literal(network[0]);
+            int bits = Integer.parseInt(network[network.length - 1]);
+            return address.isPresent()
+                    && base.isPresent()
+                    && Addresses.within(address.get().getAddress(), base.get().getAddress(), bits);
         }
         String name = Addresses.literal(rule).isPresent()
                 ? rule

@@ -1,25 +1,27 @@
 package io.etcdtls.audit;
 
 import io.etcdtls.cluster.Health;
+import io.etcdtls.cluster.Membership;
 import io.etcdtls.survey.Node;
+import io.etcdtls.survey.Survey;
 
 /** Can the cluster spare a member? */
 final class QuorumCheck implements Check {
     @Override
     public void run(Outlook outlook, Report cluster) {
-        if (!outlook.survey().live()) {
+        Survey survey = outlook.survey();
+        if (!survey.live()) {
             return;
         }
 
-        long serving = outlook.survey().nodes().stream()
+        long serving = survey.nodes().stream()
                 .filter(node -> node.health().serving() && node.member().isPresent() && !node.learner())
                 .count();
-        String numbers = outlook.survey()
-                .membership()
+        String numbers = survey.membership()
                 .map(list -> " " + serving + " of " + list.voters().size() + " voters serve, and quorum is "
                         + list.quorum() + ".")
                 .orElse("");
-        for (Node node : outlook.survey().nodes()) {
+        for (Node node : survey.nodes()) {
             boolean unseen =
                     node.health().unknown() && node.runtime().withoutRoot().isPresent();
             if (node.problem().isEmpty() && !node.health().serving() && !unseen) {
@@ -34,26 +36,27 @@ final class QuorumCheck implements Check {
                                 remedy(node.health()));
             }
         }
-        outlook.survey()
-                .membership()
+        survey.membership()
                 .filter(list -> !list.canSpareOne())
-                .ifPresent(list -> cluster.mattering(Matters.TO_A_RESTART)
-                        .errorIf(
-                                outlook.wanted()
-                                        .filter(wanted -> !wanted.terms().allowDowntime())
-                                        .isPresent(),
-                                FindingId.QUORUM,
-                                "cluster " + list.clusterId(),
-                                "With " + list.voters().size() + (list.voters().size() == 1 ? " voter" : " voters")
-                                        + ", every restart stops the cluster for a moment.",
-                                "Add voters up to three, or accept that with --allow-downtime."));
-        outlook.survey()
-                .alarms()
-                .forEach(alarm -> cluster.error(
-                        FindingId.ALARM,
-                        "cluster",
-                        "The alarm " + alarm + " is raised.",
-                        "Remove its cause, then run: etcdctl alarm disarm"));
+                .ifPresent(list -> tooFew(outlook, list, cluster.mattering(Matters.TO_A_RESTART)));
+        for (String alarm : survey.alarms()) {
+            cluster.error(
+                    FindingId.ALARM,
+                    "cluster",
+                    "The alarm " + alarm + " is raised.",
+                    "Remove its cause, then run: etcdctl alarm disarm");
+        }
+    }
+
+    private static void tooFew(Outlook outlook, Membership list, Report report) {
+        int voters = list.voters().size();
+        report.errorIf(
+                outlook.wanted().isPresent() && !outlook.wanted().get().terms().allowDowntime(),
+                FindingId.QUORUM,
+                "cluster " + list.clusterId(),
+                "With " + voters + (voters == 1 ? " voter" : " voters")
+                        + ", every restart stops the cluster for a moment.",
+                "Add voters up to three, or accept that with --allow-downtime.");
     }
 
     private static String remedy(Health health) {

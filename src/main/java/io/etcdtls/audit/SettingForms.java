@@ -78,9 +78,7 @@ final class SettingForms {
             case "switch" -> unless(GoValues.isSwitch(value), "true or false");
             case "int", "uint", "uint32" ->
                 unless(
-                        GoValues.integer(value)
-                                        .filter(number -> fits(form, number))
-                                        .isPresent()
+                        fits(form, GoValues.integer(value))
                                 && (form.equals("int") || Character.isDigit(value.charAt(0))),
                         wholeNumber(form));
             case "duration" -> unless(GoValues.isDuration(value), "a number with a unit, such as 500ms, 30s or 2h");
@@ -95,38 +93,38 @@ final class SettingForms {
             case "switch" -> unless(type == WrittenSetting.Type.BOOLEAN, "true or false, without quotes");
             case "int", "uint", "uint32", "duration" ->
                 unless(
-                        type == WrittenSetting.Type.NUMBER
-                                && whole(value)
-                                        .filter(number -> fits(form, number))
-                                        .isPresent(),
+                        type == WrittenSetting.Type.NUMBER && fits(form, whole(value)),
                         form.equals("duration")
                                 ? "it as a number of nanoseconds, such as 5000000000 for 5s"
                                 : wholeNumber(form) + ", without quotes");
             case "list" -> unless(type == WrittenSetting.Type.LIST, "it as a list, such as [a, b]");
             case "section" -> unless(type == WrittenSetting.Type.SECTION, "its keys on indented lines below it");
             default ->
-                unless(
-                                type == WrittenSetting.Type.TEXT,
-                                type == WrittenSetting.Type.LIST
-                                        ? "it as one text, with commas between the items"
-                                        : "it in quotes")
-                        .or(() -> value.isEmpty() ? Optional.empty() : choice(form, value));
+                switch (type) {
+                    case TEXT -> value.isEmpty() ? Optional.empty() : choice(form, value);
+                    case LIST -> Optional.of("it as one text, with commas between the items");
+                    case SECTION, BOOLEAN, NUMBER, EMPTY -> Optional.of("it in quotes");
+                };
         };
     }
 
     /** The YAML becomes JSON first, in which 1e9 and 10.0 are whole numbers. */
     private static Optional<BigInteger> whole(String value) {
         String digits = value.replace("_", "");
-        return GoValues.integer(digits)
-                .or(() -> Optional.of(digits)
-                        .filter(text ->
-                                text.matches("[-+]?(\\d{1,20}(\\.\\d{0,20})?|\\.\\d{1,20})([eE][-+]?\\d{1,2})?"))
-                        .map(text -> new BigDecimal(text).stripTrailingZeros())
-                        .filter(number -> number.scale() <= 0)
-                        .map(BigDecimal::toBigInteger));
+        Optional<BigInteger> integer = GoValues.integer(digits);
+        if (integer.isPresent()
+                || !digits.matches("[-+]?(\\d{1,20}(\\.\\d{0,20})?|\\.\\d{1,20})([eE][-+]?\\d{1,2})?")) {
+            return integer;
+        }
+        BigDecimal number = new BigDecimal(digits).stripTrailingZeros();
+        return number.scale() <= 0 ? Optional.of(number.toBigInteger()) : Optional.empty();
     }
 
-    private static boolean fits(String form, BigInteger number) {
+    private static boolean fits(String form, Optional<BigInteger> parsed) {
+        if (parsed.isEmpty()) {
+            return false;
+        }
+        BigInteger number = parsed.get();
         return form.startsWith("uint")
                 ? number.signum() >= 0 && number.bitLength() <= (form.equals("uint") ? 64 : 32)
                 : number.bitLength() < 64;

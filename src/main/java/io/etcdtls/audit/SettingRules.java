@@ -32,11 +32,9 @@ final class SettingRules {
         }
         for (String prefix : List.of("", "experimental-")) {
             String rate = prefix + "distributed-tracing-sampling-rate";
+            BigInteger samples = startup.number(rate, 0).orElse(BigInteger.ZERO);
             if (startup.settings().enabled(prefix + "enable-distributed-tracing")
-                    && startup.number(rate, 0)
-                            .filter(number ->
-                                    number.signum() < 0 || number.compareTo(BigInteger.valueOf(1_000_000)) > 0)
-                            .isPresent()) {
+                    && (samples.signum() < 0 || samples.compareTo(BigInteger.valueOf(1_000_000)) > 0)) {
                 startup.refuse(
                         rate, rate + " is not between 0 and 1000000", "Give the number of samples in a million.");
             }

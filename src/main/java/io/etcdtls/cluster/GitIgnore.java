@@ -65,18 +65,15 @@ public final class GitIgnore {
                     throw new IOException("it is a link");
                 }
                 String end = text.contains("\r\n") ? "\r\n" : "\n";
-                Files.writeString(
-                        file,
-                        (text.isEmpty() || text.endsWith("\n") ? "" : end)
-                                + (missing.get(0).startsWith("!")
-                                        ? "# These keys are encrypted, so git may hold them."
-                                        : "# Secrets that etcdtls writes here.")
-                                + end
-                                + String.join(end, missing)
-                                + end,
-                        UTF_8,
-                        StandardOpenOption.CREATE,
-                        StandardOpenOption.APPEND);
+                String comment = missing.get(0).startsWith("!")
+                        ? "# These keys are encrypted, so git may hold them."
+                        : "# Secrets that etcdtls writes here.";
+                String lines = (text.isEmpty() || text.endsWith("\n") ? "" : end)
+                        + comment
+                        + end
+                        + String.join(end, missing)
+                        + end;
+                Files.writeString(file, lines, UTF_8, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
             }
         } catch (IOException e) {
             throw Failure.invalid(

@@ -65,7 +65,8 @@ public final class GrpcApi implements Api {
 
     @Override
     public Health health() throws IOException {
-        GrpcCalls.Pending<RangeResponse> read = read();
+        GrpcCalls.Pending<RangeResponse> read = calls.start(
+                KVGrpc.getRangeMethod(), range("health").setCountOnly(true).build());
         GrpcCalls.Pending<MemberListResponse> list =
                 calls.start(ClusterGrpc.getMemberListMethod(), MemberListRequest.getDefaultInstance());
         StatusResponse status = calls.call(MaintenanceGrpc.getStatusMethod(), StatusRequest.getDefaultInstance());
@@ -92,13 +93,8 @@ public final class GrpcApi implements Api {
                 membership);
     }
 
-    private GrpcCalls.Pending<RangeResponse> read() {
-        return calls.start(
-                KVGrpc.getRangeMethod(),
-                RangeRequest.newBuilder()
-                        .setKey(ByteString.copyFromUtf8("health"))
-                        .setCountOnly(true)
-                        .build());
+    private static RangeRequest.Builder range(String key) {
+        return RangeRequest.newBuilder().setKey(ByteString.copyFromUtf8(key));
     }
 
     private static Membership membership(MemberListResponse list) throws IOException {
@@ -124,8 +120,7 @@ public final class GrpcApi implements Api {
 
     @Override
     public List<String> keysBelow(String folder) throws IOException {
-        RangeRequest.Builder page = RangeRequest.newBuilder()
-                .setKey(ByteString.copyFromUtf8(folder + "/"))
+        RangeRequest.Builder page = range(folder + "/")
                 .setRangeEnd(ByteString.copyFromUtf8(folder + "0"))
                 .setKeysOnly(true)
                 .setLimit(KEYS_PER_PAGE);
@@ -144,14 +139,7 @@ public final class GrpcApi implements Api {
 
     @Override
     public Optional<Stored> stored(String key) throws IOException {
-        return calls
-                .call(
-                        KVGrpc.getRangeMethod(),
-                        RangeRequest.newBuilder()
-                                .setKey(ByteString.copyFromUtf8(key))
-                                .build())
-                .getKvsList()
-                .stream()
+        return calls.call(KVGrpc.getRangeMethod(), range(key).build()).getKvsList().stream()
                 .map(pair -> new Stored(pair.getValue().toStringUtf8(), pair.getLease() != 0))
                 .findFirst();
     }

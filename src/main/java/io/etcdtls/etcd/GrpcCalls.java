@@ -60,18 +60,16 @@ final class GrpcCalls implements AutoCloseable {
         if (account.isEmpty()) {
             return;
         }
+        AuthenticateRequest request = AuthenticateRequest.newBuilder()
+                .setName(account.get().user())
+                .setPassword(account.get().password())
+                .build();
         try {
+            String token = startAnonymously(AuthGrpc.getAuthenticateMethod(), request)
+                    .await()
+                    .getToken();
             Metadata headers = new Metadata();
-            headers.put(
-                    Metadata.Key.of("token", Metadata.ASCII_STRING_MARSHALLER),
-                    startAnonymously(
-                                    AuthGrpc.getAuthenticateMethod(),
-                                    AuthenticateRequest.newBuilder()
-                                            .setName(account.get().user())
-                                            .setPassword(account.get().password())
-                                            .build())
-                            .await()
-                            .getToken());
+            headers.put(Metadata.Key.of("token", Metadata.ASCII_STRING_MARSHALLER), token);
             channel = ClientInterceptors.intercept(
                     connection.channel(), MetadataUtils.newAttachHeadersInterceptor(headers));
         } catch (IOException e) {

@@ -34,6 +34,9 @@ public final class Probes {
 
     static final String HTTP2_OPENING = "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\4\0\0\0\0\0";
 
+    private static final Pattern DOWN =
+            Pattern.compile("connection refused|etcdserver: (no leader|request timed out|server stopped)");
+
     private Probes() {}
 
     /** Goes as far as an HTTP answer, because etcd checks the source address after the handshake. */
@@ -69,10 +72,7 @@ public final class Probes {
     public static boolean showsDown(IOException failure) {
         return !(failure instanceof Tunnel.Unavailable)
                 && (failure instanceof InterruptedIOException
-                        || Pattern.compile(
-                                        "connection refused|etcdserver: (no leader|request timed out|server stopped)")
-                                .matcher(Failure.reason(failure))
-                                .find());
+                        || DOWN.matcher(Failure.reason(failure)).find());
     }
 
     /** The metrics need no login, so they can still be read where the API refuses us. */

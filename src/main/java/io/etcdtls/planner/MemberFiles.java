@@ -3,7 +3,6 @@ package io.etcdtls.planner;
 import io.etcdtls.cluster.Blob;
 import io.etcdtls.cluster.FileSnapshot;
 import io.etcdtls.cluster.HostFile;
-import io.etcdtls.cluster.Member;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Editor;
 import io.etcdtls.deployment.Settings;
@@ -35,7 +34,7 @@ final class MemberFiles {
         this.contents = contents;
         this.node = node;
         this.editor = node.editor(tlsFolder);
-        this.peerUrls = node.member().map(Member::peerUrls).orElse(List.of());
+        this.peerUrls = node.registered();
     }
 
     FileSnapshot view() {

@@ -60,24 +60,19 @@ public final class ClientWatch {
         int pid = member.runtime().process().orElseThrow().pid();
         List<Integer> ports =
                 listeners(member).stream().map(Url::port).distinct().toList();
+        Script script = Script.resource(
+                ClientWatch.class,
+                "clients.sh",
+                pid,
+                seconds,
+                everyPort,
+                SchemeFilter.tls(ports),
+                SchemeFilter.plaintext(ports));
+        List<Url> probed =
+                member.deployment().probes().stream().map(HealthProbe::url).toList();
         try {
-            Output output = member.host()
-                    .run(
-                            Script.resource(
-                                    ClientWatch.class,
-                                    "clients.sh",
-                                    pid,
-                                    seconds,
-                                    everyPort,
-                                    SchemeFilter.tls(ports),
-                                    SchemeFilter.plaintext(ports)),
-                            Host.SCRIPT_DEADLINE.plusSeconds(seconds));
-            return new PortTraffic(
-                    member.name(),
-                    pid,
-                    listeners(member),
-                    member.deployment().probes().stream().map(HealthProbe::url).toList(),
-                    output);
+            Output output = member.host().run(script, Host.SCRIPT_DEADLINE.plusSeconds(seconds));
+            return new PortTraffic(member.name(), pid, listeners(member), probed, output);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

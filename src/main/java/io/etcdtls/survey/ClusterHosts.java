@@ -42,6 +42,21 @@ public final class ClusterHosts implements AutoCloseable {
             }
             return member.started() && location.name().equals(member.name());
         }
+
+        /** Where its name is unknown, the host that was named for it is all there is to go by. */
+        boolean mayBe(Member member) {
+            String host = location.host();
+            boolean namesHost = host.equals(member.name())
+                    || member.peerUrls().stream().anyMatch(url -> url.host().equals(host));
+            return is(member) || (location.name().isEmpty() && namesHost);
+        }
+
+        /** Whether the same member was reached under another name of its host. */
+        boolean repeats(Found earlier) {
+            return !health.memberId().isEmpty()
+                    && health.memberId().equals(earlier.health.memberId())
+                    && location.name().equals(earlier.location.name());
+        }
     }
 
     private final Connector connector;
@@ -61,15 +76,7 @@ public final class ClusterHosts implements AutoCloseable {
         this.access = access;
         this.others = new ConcurrentHashMap<>();
         for (Found next : Parallel.map(locations.stream().distinct().toList(), this::examine)) {
-            boolean twice = !next.health().memberId().isEmpty()
-                    && found.stream()
-                            .anyMatch(earlier -> earlier.health()
-                                            .memberId()
-                                            .equals(next.health().memberId())
-                                    && earlier.location()
-                                            .name()
-                                            .equals(next.location().name()));
-            if (twice) {
+            if (found.stream().anyMatch(next::repeats)) {
                 next.live().ifPresent(LiveMember::close);
             } else {
                 found.add(next);
@@ -83,12 +90,7 @@ public final class ClusterHosts implements AutoCloseable {
                 var unused = v2Keys();
             }
             List<Member> expected = membership.map(Membership::members).orElseGet(this::bootstrapMembers);
-            found.addAll(Parallel.map(
-                    expected.stream()
-                            .filter(member -> member.started()
-                                    && found.stream().noneMatch(seen -> seen.is(member) || namesHost(member, seen)))
-                            .toList(),
-                    this::search));
+            found.addAll(Parallel.map(notFound(expected), this::search));
             membership = membership.or(this::readMembership);
         }
         found.sort(Comparator.comparing(seen -> seen.location().name()));
@@ -117,10 +119,12 @@ public final class ClusterHosts implements AutoCloseable {
     private void skipDeparted(List<MemberLocation> planned, Membership list) {
         for (Found seen : List.copyOf(found)) {
             String name = seen.location().name();
+            String host = seen.location().host();
+            boolean inPlan = planned.stream()
+                    .anyMatch(location ->
+                            location.name().equals(name) && location.host().equals(host));
             if (!name.isEmpty()
-                    && planned.stream()
-                            .anyMatch(location -> location.name().equals(name)
-                                    && location.host().equals(seen.location().host()))
+                    && inPlan
                     && !seen.health().serving()
                     && list.named(name).isEmpty()
                     && list.members().stream().noneMatch(seen::is)
@@ -137,30 +141,23 @@ public final class ClusterHosts implements AutoCloseable {
         return List.copyOf(departed);
     }
 
-    private static boolean namesHost(Member member, Found seen) {
-        return seen.location().name().isEmpty()
-                && (seen.location().host().equals(member.name())
-                        || member.peerUrls().stream()
-                                .anyMatch(
-                                        url -> url.host().equals(seen.location().host())));
-    }
-
     public List<LiveMember> members() {
         return found.stream().flatMap(seen -> seen.live().stream()).toList();
     }
 
     public LiveMember member(String name) {
-        return members().stream()
-                .filter(member -> member.name().equals(name))
-                .findFirst()
-                .orElseThrow(() -> found.stream()
-                        .filter(seen -> seen.location().name().equals(name))
-                        .flatMap(seen -> seen.problem().stream())
-                        .findFirst()
-                        .orElse(Failure.refused(
-                                name,
-                                "The plan does not list this member.",
-                                "Use the plan that the run was started with.")));
+        for (LiveMember member : members()) {
+            if (member.name().equals(name)) {
+                return member;
+            }
+        }
+        for (Found seen : found) {
+            if (seen.location().name().equals(name) && seen.problem().isPresent()) {
+                throw seen.problem().get();
+            }
+        }
+        throw Failure.refused(
+                name, "The plan does not list this member.", "Use the plan that the run was started with.");
     }
 
     /** Any host, over a member's connection where there is one. It throws a {@link Failure} if the host cannot be used. */
@@ -229,16 +226,14 @@ public final class ClusterHosts implements AutoCloseable {
                     Optional.of(member),
                     Optional.empty(),
                     slowStart ? member.health() : health);
-        } catch (IOException | UncheckedIOException | Failure e) {
+        } catch (Failure e) {
             host.close();
+            return Found.missing(location, e);
+        } catch (IOException | UncheckedIOException e) {
+            host.close();
+            String problem = "The host could not be examined: " + Failure.reason(e) + ".";
             return Found.missing(
-                    location,
-                    e instanceof Failure failure
-                            ? failure
-                            : Failure.refused(
-                                    location.host(),
-                                    "The host could not be examined: " + Failure.reason(e) + ".",
-                                    "Check the connection, and try again."));
+                    location, Failure.refused(location.host(), problem, "Check the connection, and try again."));
         }
     }
 
@@ -269,14 +264,7 @@ public final class ClusterHosts implements AutoCloseable {
                     "Name the member's SSH address with --host, or correct the plan.");
         }
         if (named.size() > 1
-                && named.stream()
-                                .map(member -> member.health()
-                                        .membership()
-                                        .map(Membership::clusterId)
-                                        .orElse(member.deployment().definition().orElse("")))
-                                .distinct()
-                                .count()
-                        > 1) {
+                && named.stream().map(ClusterHosts::clusterOf).distinct().count() > 1) {
             throw Failure.refused(
                     location.host(),
                     "This host has several etcd clusters: "
@@ -287,6 +275,13 @@ public final class ClusterHosts implements AutoCloseable {
         }
         named.stream().skip(1).forEach(LiveMember::disconnect);
         return named.get(0);
+    }
+
+    private static String clusterOf(LiveMember member) {
+        return member.health()
+                .membership()
+                .map(Membership::clusterId)
+                .orElse(member.deployment().definition().orElse(""));
     }
 
     private Found search(Member member) {
@@ -301,21 +296,24 @@ public final class ClusterHosts implements AutoCloseable {
         Optional.ofNullable(containerHosts.get(member.name())).ifPresent(host -> hosts.add(0, host));
         List<Found> failures = new ArrayList<>();
         for (String host : hosts.stream().distinct().toList()) {
-            Found tried = examine(MemberLocation.on(host, StartedBy.UNKNOWN).found(member.name(), StartedBy.UNKNOWN));
+            Found tried = examine(guess(member, host));
             if (tried.live().isPresent() && tried.is(member)) {
                 return tried;
             }
             tried.live().ifPresent(LiveMember::close);
             tried.problem().ifPresent(problem -> failures.add(tried));
         }
+        Failure none = Failure.refused(
+                member.name(),
+                "No host was found for this member.",
+                "Name its SSH address with --host, or list it in the plan.");
         return failures.stream()
                 .min(Comparator.comparing(failed -> failed.health().problem().contains("does not resolve")))
-                .orElseGet(() -> Found.missing(
-                        MemberLocation.on(member.name(), StartedBy.UNKNOWN).found(member.name(), StartedBy.UNKNOWN),
-                        Failure.refused(
-                                member.name(),
-                                "No host was found for this member.",
-                                "Name its SSH address with --host, or list it in the plan.")));
+                .orElse(Found.missing(guess(member, member.name()), none));
+    }
+
+    private static MemberLocation guess(Member member, String host) {
+        return MemberLocation.on(host, StartedBy.UNKNOWN).found(member.name(), StartedBy.UNKNOWN);
     }
 
     private Optional<Membership> readMembership() {
@@ -328,9 +326,8 @@ public final class ClusterHosts implements AutoCloseable {
         return served.or(() -> Parallel.map(members(), this::askPeerPort).stream()
                 .flatMap(Optional::stream)
                 // An update that not every member has applied yet is committed all the same, and updates go to https.
-                .max(Comparator.comparingLong(list -> list.members().stream()
-                        .filter(member -> member.peerUrls().stream().anyMatch(Url::secure))
-                        .count())));
+                .max(Comparator.comparingLong(list ->
+                        list.members().stream().filter(Member::securePeer).count())));
     }
 
     private Optional<Membership> askPeerPort(LiveMember member) {
@@ -351,12 +348,10 @@ public final class ClusterHosts implements AutoCloseable {
     /** With no member list to be had, the list that the cluster was started with still says where to look. */
     private List<Member> bootstrapMembers() {
         Map<String, Member> listed = new TreeMap<>();
-        members()
-                .forEach(member -> member.runtime()
-                        .settings()
-                        .initialCluster()
-                        .forEach((name, urls) ->
-                                listed.putIfAbsent(name, new Member("", name, urls, List.of(), false))));
+        for (LiveMember member : members()) {
+            Map<String, List<Url>> initial = member.runtime().settings().initialCluster();
+            initial.forEach((name, urls) -> listed.putIfAbsent(name, new Member("", name, urls, List.of(), false)));
+        }
         return List.copyOf(listed.values());
     }
 
@@ -368,10 +363,12 @@ public final class ClusterHosts implements AutoCloseable {
 
     /** The started members that no host was named for, or found. */
     public List<Member> unplanned() {
-        return membership.stream()
-                .flatMap(list -> list.members().stream())
-                .filter(member -> member.started()
-                        && found.stream().noneMatch(seen -> seen.is(member) || namesHost(member, seen)))
+        return notFound(membership.map(Membership::members).orElse(List.of()));
+    }
+
+    private List<Member> notFound(List<Member> expected) {
+        return expected.stream()
+                .filter(member -> member.started() && found.stream().noneMatch(seen -> seen.mayBe(member)))
                 .toList();
     }
 }

@@ -4,6 +4,7 @@ import io.etcdtls.cluster.HostFile;
 import io.etcdtls.deployment.Deployment;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.host.HostFiles;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -40,19 +41,21 @@ final class CopyPermissions {
             return (Integer.parseInt(file.mode(), 8) & (right << shift)) != 0;
         };
         Settings settings = deployment.settings();
-        List<String> opened = Stream.of(settings.tlsPaths(), List.of(settings.value("config-file")))
-                .flatMap(List::stream)
-                .toList();
+        List<String> opened = new ArrayList<>(settings.tlsPaths());
+        opened.add(settings.value("config-file"));
         return deployment.openedOnHost(opened).stream()
                 .filter(path -> path.startsWith("/") && files.get(path).isFile())
                 .filter(path -> !allowed.test(files.get(path), READ)
-                        || Stream.of(path, files.get(path).realPath())
-                                .flatMap(end ->
-                                        Stream.iterate(HostFile.parent(end), up -> !up.equals("/"), HostFile::parent))
-                                .map(files::get)
-                                .anyMatch(folder ->
-                                        folder.kind() == HostFile.Kind.FOLDER && !allowed.test(folder, ENTER)))
+                        || foldersAbove(path, files).anyMatch(folder -> !allowed.test(folder, ENTER)))
                 .collect(Collectors.toSet());
+    }
+
+    /** Those of the path and, if it is a link, of its target. */
+    private static Stream<HostFile> foldersAbove(String path, HostFiles files) {
+        return Stream.of(path, files.get(path).realPath())
+                .flatMap(end -> Stream.iterate(HostFile.parent(end), up -> !up.equals("/"), HostFile::parent))
+                .map(files::get)
+                .filter(folder -> folder.kind() == HostFile.Kind.FOLDER);
     }
 
     private static Stream<String[]> entries(HostFiles files, String path) {

@@ -5,6 +5,7 @@ import io.etcdtls.cluster.Url;
 import io.etcdtls.deployment.Settings;
 import io.etcdtls.etcd.Endpoint;
 import io.etcdtls.host.Dialer;
+import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Defect;
 import io.etcdtls.pki.GoRelease;
@@ -14,6 +15,7 @@ import io.etcdtls.pki.Usage;
 import io.etcdtls.pki.Verifier;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -71,13 +73,9 @@ record MemberPorts(Dialer host, MemberRuntime runtime, Access access) {
 
     Endpoint endpoint(Side side, Url listener) {
         Credentials own = runtime.credentials(side);
-        Verifier verifier = new Verifier(
-                Stream.concat(
-                                access.authorities().stream(),
-                                (side == Side.PEER ? runtime.peerAuthorities() : own.authorities()).stream())
-                        .toList(),
-                Instant.now(),
-                GoRelease.NEWEST);
+        List<Certificate> trusted = new ArrayList<>(access.authorities());
+        trusted.addAll(side == Side.PEER ? runtime.peerAuthorities() : own.authorities());
+        Verifier verifier = new Verifier(trusted, Instant.now(), GoRelease.NEWEST);
         // SSH has vouched for the host, so the leaf in its own configuration is proof enough, even when expired.
         TlsClient.ServerCheck check = chain ->
                 own.chain().contains(chain.get(0)) || runtime.settings().enabled(side.setting("auto-tls"))

@@ -5,12 +5,12 @@ import io.etcdtls.pki.Authorities;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.Credentials;
 import io.etcdtls.pki.Pair;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * The certificates that the operator has for a cluster.
@@ -57,15 +57,13 @@ public record Supply(
         return Arrays.stream(Side.values()).allMatch(side -> {
             Credentials present = node.credentials(side);
             List<Certificate> planned = orPresent(node, side).authorities();
+            if (present.chain().isEmpty() || planned.isEmpty()) {
+                return true;
+            }
             // A new CA that is shown signed by the old one would lead back to the old one.
-            List<Certificate> chain = Stream.concat(
-                            present.chain().stream().limit(1),
-                            Authorities.without(present.chain().stream().skip(1).toList(), present.authorities())
-                                    .stream())
-                    .toList();
-            return chain.isEmpty()
-                    || planned.isEmpty()
-                    || !node.verifier(planned).paths(chain).isEmpty();
+            List<Certificate> chain = new ArrayList<>(present.chain().subList(0, 1));
+            chain.addAll(Authorities.without(present.chain().stream().skip(1).toList(), present.authorities()));
+            return !node.verifier(planned).paths(chain).isEmpty();
         });
     }
 }

@@ -26,11 +26,13 @@ final class SurveyedPaths {
             runtime.process().ifPresent(process -> paths.add(process.configCopy()));
         }
         // A run may write these, so it must know their originals, and which folders it would have to make.
-        Stream.concat(
-                        inUse.stream().map(deployment::hostPath),
-                        MemberFolder.candidates(deployment, tlsFolder, member).stream()
-                                .flatMap(folder -> Stream.concat(
-                                        folder.files().stream(), deployment.editedFiles(folder.path()).stream())))
+        List<String> written =
+                new ArrayList<>(inUse.stream().map(deployment::hostPath).toList());
+        for (MemberFolder folder : MemberFolder.candidates(deployment, tlsFolder, member)) {
+            written.addAll(folder.files());
+            written.addAll(deployment.editedFiles(folder.path()));
+        }
+        written.stream()
                 .flatMap(path -> Stream.iterate(path, up -> !up.equals("/"), HostFile::parent))
                 .forEach(paths::add);
         if (runtime.process().isEmpty()) {

@@ -7,9 +7,11 @@ import io.etcdtls.deployment.SourceText;
 import io.etcdtls.host.HostFiles;
 import io.etcdtls.pki.Certificate;
 import io.etcdtls.pki.PemFile;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -49,15 +51,11 @@ final class SystemCas {
                         .map(onHost)
                         .toList();
         files.prefetch(Stream.concat(bundles.stream(), folders.stream()).toList());
-        List<String> paths = Stream.concat(
-                        bundles.stream()
-                                .filter(path -> files.get(path).isFile())
-                                .limit(1),
-                        folders.stream()
-                                .flatMap(folder ->
-                                        files.get(folder).children().stream().map(name -> folder + "/" + name)))
-                .distinct()
-                .toList();
+        Set<String> paths = new LinkedHashSet<>();
+        bundles.stream().filter(path -> files.get(path).isFile()).findFirst().ifPresent(paths::add);
+        for (String folder : folders) {
+            files.get(folder).children().forEach(name -> paths.add(folder + "/" + name));
+        }
         files.prefetch(paths);
         List<Certificate> trusted = paths.stream()
                 .map(path -> files.get(path).content())

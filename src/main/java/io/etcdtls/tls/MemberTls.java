@@ -52,7 +52,7 @@ public record MemberTls(Port peer, Port client, List<Url> registered, Policy pol
         // A CA file alone demands certificates on some releases. That counts only on a port that serves TLS already, so
         // that a port which we put on TLS says so in its settings.
         boolean demands = listen.stream().anyMatch(Url::secure)
-                ? settings.demandsCertificate(side, node.version().orElse(Node.ASSUMED))
+                ? settings.demandsCertificate(side, node.release())
                 : settings.enabled(side.certAuth());
         return new Port(
                 listen,
