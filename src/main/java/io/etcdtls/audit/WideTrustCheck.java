@@ -7,6 +7,7 @@ import io.etcdtls.pki.GoRelease;
 import io.etcdtls.pki.Issuer;
 import io.etcdtls.pki.Verifier;
 import io.etcdtls.survey.Node;
+import io.etcdtls.tls.Policy;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -30,12 +31,11 @@ final class WideTrustCheck implements Check.PerNode {
     public void run(Outlook outlook, Node node, Report report) {
         for (Side side : Side.values()) {
             requireListable(node.credentials(side), outlook.credentials(node, side), report.cluster());
-            String allowed = side == Side.PEER ? "peer-cert-allowed-" : "client-cert-allowed-";
+            // A rule on names keeps strangers out only if this release reads it.
+            boolean restricted = Policy.nameRules(side).stream().anyMatch(node::reads);
             boolean asksForNone =
                     side == Side.CLIENT && outlook.brings(node, side) && !outlook.demandsCertificate(node);
-            if (!asksForNone
-                    && !node.settings().has(allowed + "cn")
-                    && !node.settings().has(allowed + "hostname")) {
+            if (!asksForNone && !restricted) {
                 judge(outlook.credentials(node, side), report.cluster());
             }
         }

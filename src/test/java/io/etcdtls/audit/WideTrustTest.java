@@ -57,6 +57,23 @@ class WideTrustTest {
     }
 
     @Test
+    void aRuleOnNamesThatEtcdIgnoresDoesNotHideTheWarning() {
+        HostCopy host = new HostCopy(folder).issued();
+        OpensslPki.sound(folder.resolve("corp"), 1)
+                .root("ca")
+                .commonName("Example Corp Issuing CA")
+                .issue();
+        String variables = HostCopy.SECURE.replace("=/pki/ca.pem", "=/corp/ca.pem");
+
+        host.debian(variables + "ETCD_CLIENT_CERT_ALLOWED_HOSTNAME=app\n");
+        assertThat(host.places(FindingId.TRUST_TOO_WIDE)).isEmpty();
+
+        // Only a config file can set this one.
+        host.debian(variables + "ETCD_CLIENT_CERT_ALLOWED_CN=app\n");
+        assertThat(host.places(FindingId.TRUST_TOO_WIDE)).containsExactly("/corp/ca.pem");
+    }
+
+    @Test
     void whatWeIssueNeverWarnsNotEvenCrossSignedInARotation() {
         OpensslPki old = OpensslPki.sound(folder.resolve("old"), 1);
         Pair oldCa = Pair.local(old.cert("ca"), old.key("ca"));
