@@ -9,6 +9,7 @@ import io.etcdtls.survey.Addressing;
 import io.etcdtls.survey.Survey;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Issues the members' pairs into a folder. It alone decides whether a cluster may get a new CA. */
@@ -31,7 +32,9 @@ public record MemberIssuer(Survey survey, CertificateFolder folder) {
                     "Get the cluster's certificate folder from whoever issued its certificates, or from a backup. Put it here, or name it with --certs or in the plan.");
         }
         if (successors.isEmpty()) {
-            issuer.issueMembers(names(planned));
+            issuer.issueMembers(survey.readable().stream()
+                    .map(node -> MemberNames.of(survey, node, planned, Map.of()))
+                    .toList());
         } else {
             borrowed.ifPresentOrElse(
                     own -> issuer.issueSuccessors(successors, own, Optional.empty()),
@@ -45,17 +48,5 @@ public record MemberIssuer(Survey survey, CertificateFolder folder) {
         return KubeadmSubjects.signer(survey, folder)
                 .filter(own -> own.leaf().orElseThrow().notAfter().isAfter(Instant.now())
                         && (!folder.has("ca", "") || folder.trusted().equals(own.chain())));
-    }
-
-    private List<FolderIssuer.Names> names(Addressing planned) {
-        return survey.readable().stream()
-                .map(node -> planned.names(survey, node))
-                .map(names -> new FolderIssuer.Names(
-                        names.member(), names.server(), names.peer(), names.optional(), admitsPeersByName(survey)))
-                .toList();
-    }
-
-    public static boolean admitsPeersByName(Survey survey) {
-        return survey.readable().stream().anyMatch(node -> node.reads("peer-cert-allowed-cn"));
     }
 }

@@ -13,13 +13,10 @@ import io.etcdtls.planfile.PlannedApplication;
 import io.etcdtls.survey.Addressing;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
-import java.util.Collection;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Writes keys and requests for an outside CA. With a plan they are for a renewal, and follow what is in use.
@@ -86,21 +83,7 @@ public record Requests(Survey survey, CertificateFolder folder, Optional<Plan> p
                         .ifPresent(leaf -> present.put(side, leaf));
             }
         }
-        FolderIssuer.Names names = planned().names(survey, node);
-        issuer.requestMember(
-                new FolderIssuer.Names(
-                        node.name(),
-                        withNamesOf(present.get(Side.CLIENT), names.server()),
-                        withNamesOf(present.get(Side.PEER), names.peer()),
-                        names.optional(),
-                        MemberIssuer.admitsPeersByName(survey)),
-                afresh ? Map.of() : present);
-    }
-
-    /** Clients may use a name that only the present certificate tells of. */
-    private static List<String> withNamesOf(@Nullable Certificate present, Collection<String> names) {
-        return Stream.concat(names.stream(), Stream.ofNullable(present).flatMap(leaf -> leaf.names().stream()))
-                .toList();
+        issuer.requestMember(MemberNames.of(survey, node, planned(), present), afresh ? Map.of() : present);
     }
 
     private void requestApplications(FolderIssuer issuer, Plan known) {

@@ -3,6 +3,7 @@ package io.etcdtls.command;
 import io.etcdtls.certificates.Applications;
 import io.etcdtls.certificates.FolderOwner;
 import io.etcdtls.certificates.MemberIssuer;
+import io.etcdtls.certificates.MemberNames;
 import io.etcdtls.certificates.kubeadm.KubeadmSubjects;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.lifecycle.Session;
@@ -22,7 +23,6 @@ import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Survey;
 import java.time.Instant;
 import java.util.Arrays;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -128,19 +128,8 @@ public enum Renewal {
     }
 
     private static void renew(FolderIssuer issuer, Survey survey, Node node, Addressing planned) {
-        FolderIssuer.Names names = planned.names(survey, node);
-        Map<Side, Certificate> present = new EnumMap<>(Side.class);
-        for (Side side : Side.values()) {
-            node.runtime().credentials(side).pair().flatMap(Pair::leaf).ifPresent(leaf -> present.put(side, leaf));
-        }
-        issuer.issueMember(
-                new FolderIssuer.Names(
-                        node.name(),
-                        KubeadmSubjects.withPresent(names.server(), node, Side.CLIENT),
-                        KubeadmSubjects.withPresent(names.peer(), node, Side.PEER),
-                        names.optional(),
-                        MemberIssuer.admitsPeersByName(survey)),
-                present);
+        Map<Side, Certificate> present = MemberNames.leaves(node);
+        issuer.issueMember(MemberNames.of(survey, node, planned, present), present);
     }
 
     /** The plan with the certificates that its folder held before the first of these runs to change it. */

@@ -235,12 +235,16 @@ public final class FolderIssuer {
      */
     public void issueSuccessors(List<Successor> successors, Pair signer, Optional<Certificate> client) {
         successors.forEach(successor -> requireOwnName(successor.member()));
-        if (!folder.store().exists(folder.path("ca", ""))) {
-            files.authority("ca", signer.chain());
-        }
+        borrow(signer);
         successors.forEach(successor -> files.pair(file(successor), () -> issuer.leaf(successor.subject(), signer)));
         if (client.isPresent()) {
             files.pair("client", () -> issuer.leaf(new Issuer.Subject("client", "", List.of(), client, false), signer));
+        }
+    }
+
+    private void borrow(Pair signer) {
+        if (!folder.has("ca", "")) {
+            files.authority("ca", signer.chain());
         }
     }
 
@@ -308,7 +312,7 @@ public final class FolderIssuer {
     /** The same under a CA whose key is only borrowed: the folder gets its certificate alone. */
     public void client(String name, String commonName, Pair signer) {
         String file = newClientFile(name);
-        issueSuccessors(List.of(), signer, Optional.empty());
+        borrow(signer);
         files.pair(file, () -> issuer.leaf(new Issuer.Subject("client", commonName, List.of()), signer));
     }
 

@@ -1,7 +1,5 @@
 package io.etcdtls.pki;
 
-import io.etcdtls.cluster.Failure;
-import io.etcdtls.cluster.LocalFiles;
 import io.etcdtls.cluster.OutputKind;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -48,15 +46,10 @@ final class NewFiles {
         }
     }
 
-    /** Both or neither, since a key alone would never be replaced or completed. */
+    /** A key alone would never be replaced or completed. The store is staged, and saves both or neither. */
     private void save(Path key, String keyText, Path other, String otherText) {
         folder.store().write(key, keyText, true);
-        try {
-            folder.store().write(other, otherText, false);
-        } catch (Failure failure) {
-            LocalFiles.discard(key);
-            throw failure;
-        }
+        folder.store().write(other, otherText, false);
         written.addAll(List.of(key, other));
     }
 }

@@ -41,6 +41,20 @@ class IssuedFolderTest {
 
     @Test
     void aKeyWhoseCertificateCannotBeWrittenIsTakenBack() throws IOException {
+        issue(M1);
+        Files.createSymbolicLink(path.resolve("a.pem"), Path.of("nowhere"));
+
+        assertThatThrownBy(() -> FolderIssuer.fill(
+                        folder(),
+                        new Issuer(Optional.empty(), Instant.now()),
+                        false,
+                        issuer -> issuer.client("a", "a", false)))
+                .hasMessageContaining("a.pem");
+        assertThat(path.resolve("a-key.pem")).doesNotExist();
+    }
+
+    @Test
+    void noKeyIsMadeWhereItsRequestHasNoRoom() throws IOException {
         Files.createDirectory(path.resolve("a.csr"));
         FolderIssuer issuer = new FolderIssuer(folder(), new Issuer(Optional.empty(), Instant.now()));
 

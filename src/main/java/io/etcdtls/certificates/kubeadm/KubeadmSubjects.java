@@ -1,5 +1,6 @@
 package io.etcdtls.certificates.kubeadm;
 
+import io.etcdtls.certificates.MemberNames;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.deployment.KubeadmPaths;
 import io.etcdtls.etcd.Api;
@@ -18,7 +19,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Stream;
 
 /** What to issue for a cluster whose certificates another tool keeps: each of its pairs again, with its subject. */
 public final class KubeadmSubjects {
@@ -31,7 +31,7 @@ public final class KubeadmSubjects {
         }
         List<FolderIssuer.Successor> all = new ArrayList<>();
         for (Node node : survey.readable()) {
-            FolderIssuer.Names names = planned.names(survey, node);
+            FolderIssuer.Names names = MemberNames.of(survey, node, planned, MemberNames.leaves(node));
             all.add(new FolderIssuer.Successor(
                     node.name(), "", member(node, Side.CLIENT, "server", serverName(survey, node), names.server())));
             all.add(new FolderIssuer.Successor(
@@ -60,16 +60,6 @@ public final class KubeadmSubjects {
         return new Issuer.Subject("client", client.name(), List.of(), present.leaf(), false);
     }
 
-    /** Clients may use a name that only the present certificate tells of. */
-    public static List<String> withPresent(Collection<String> names, Node node, Side side) {
-        return Stream.concat(
-                        names.stream(),
-                        node.runtime().credentials(side).chain().stream()
-                                .limit(1)
-                                .flatMap(leaf -> leaf.names().stream()))
-                .toList();
-    }
-
     /**
      * kubeadm cannot renew a certificate that has no common name. Where the present one could be an RBAC user's, the
      * server gets a random one that is nobody's.
@@ -94,7 +84,6 @@ public final class KubeadmSubjects {
         // A list of cipher suites may allow only the kind of key that is in use.
         boolean rsa = node.settings().has("cipher-suites")
                 && present.flatMap(pair -> pair.key().key()).filter(Key::isRsa).isPresent();
-        return new Issuer.Subject(
-                profile, commonName, withPresent(names, node, side), present.flatMap(Pair::leaf), rsa);
+        return new Issuer.Subject(profile, commonName, names, present.flatMap(Pair::leaf), rsa);
     }
 }
