@@ -124,7 +124,8 @@ public final class PlanWriter {
                     folder.signer().get().from(Plan.folderOf(plan.file())).command());
             text.append(plan.certificates().issue() ? "" : "  issue: false\n");
         } else if (plan.certificates().issue()) {
-            text.append("  # etcdtls issues what this folder lacks. The CA keys never leave it.\n  issue: true\n");
+            text.append(
+                    "  # etcdtls issues what this folder lacks. No host gets a CA's key, except where kubeadm keeps one.\n  issue: true\n");
         }
         path("  ca-passphrase-file", folder.passphrase().file());
         text.append(plan.certificates().onHosts() ? "  on-hosts: true\n" : "");

@@ -97,6 +97,13 @@ class PlanReaderTest {
     }
 
     @Test
+    void aWrittenPlanSaysThatKubeadmHostsGetTheKeyOfTheCa() throws IOException {
+        assertThat(PlanWriter.write(read(SMALL.getBytes(UTF_8)), Map.of()))
+                .contains("issue: true", "except where kubeadm keeps one")
+                .doesNotContain("never leave");
+    }
+
+    @Test
     void theWayToStopSurvivesARewrite() throws IOException {
         Plan plan = read(("stop: graceful\n" + SMALL).getBytes(UTF_8));
         Plan changed = plan.with(plan.certificates()).with(plan.goal(), true);
