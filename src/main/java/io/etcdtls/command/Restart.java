@@ -115,11 +115,7 @@ public record Restart(Plan plan) implements Operation {
                     schedule,
                     preflight.rules().impact(wanted).plus(ofDroppedCas(starts)));
         } catch (Refusal refusal) {
-            return new Judgement(
-                    outlook,
-                    audit.failed() ? audit : audit.plus(List.of(Judge.finding(refusal))),
-                    Schedule.EMPTY,
-                    Impact.NONE);
+            return Judgement.refused(outlook, audit, refusal);
         }
     }
 

@@ -10,35 +10,17 @@ import io.etcdtls.lifecycle.ResumeCheck;
 import io.etcdtls.lifecycle.RunSummary;
 import io.etcdtls.lifecycle.Session;
 import io.etcdtls.machine.Run;
-import io.etcdtls.pki.CertificateFolder;
 import io.etcdtls.pki.EarlierFiles;
 import io.etcdtls.pki.SignCommand;
 import io.etcdtls.planfile.Plan;
 import io.etcdtls.survey.Node;
-import java.util.List;
 import java.util.Optional;
 
 /** Takes the newest run on in the direction that it had. */
-public record Resume(Plan plan) implements Operation {
+public record Resume(Plan plan) implements TakingUp {
     @Override
     public String command() {
         return "resume";
-    }
-
-    /** A run that revokes the operator's pair has issued the next, and the members may take no other by now. */
-    @Override
-    public List<CertificateFolder> folders() {
-        return EarlierFiles.waitingIn(plan.certificates().folder());
-    }
-
-    @Override
-    public boolean discovers() {
-        return true;
-    }
-
-    @Override
-    public boolean goesOnWithoutAHost() {
-        return true;
     }
 
     @Override
@@ -58,7 +40,7 @@ public record Resume(Plan plan) implements Operation {
             return new Proposal.Stop(Exit.DONE);
         }
         RecordedRun run = open.get();
-        Optional<Proposal> first = EnrolledHost.reach(session, plan, run, Resume::new);
+        Optional<Proposal> first = TakingUp.reachEnrolledHost(session, plan, run, Resume::new);
         if (first.isPresent()) {
             return first.get();
         }

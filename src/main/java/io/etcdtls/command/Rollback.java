@@ -8,32 +8,14 @@ import io.etcdtls.lifecycle.Proposal;
 import io.etcdtls.lifecycle.ResumeCheck;
 import io.etcdtls.lifecycle.RunSummary;
 import io.etcdtls.lifecycle.Session;
-import io.etcdtls.pki.CertificateFolder;
-import io.etcdtls.pki.EarlierFiles;
 import io.etcdtls.planfile.Plan;
-import java.util.List;
 import java.util.Optional;
 
 /** Undoes the newest run, finished or not. */
-public record Rollback(Plan plan) implements Operation {
+public record Rollback(Plan plan) implements TakingUp {
     @Override
     public String command() {
         return "rollback";
-    }
-
-    @Override
-    public List<CertificateFolder> folders() {
-        return EarlierFiles.waitingIn(plan.certificates().folder());
-    }
-
-    @Override
-    public boolean discovers() {
-        return true;
-    }
-
-    @Override
-    public boolean goesOnWithoutAHost() {
-        return true;
     }
 
     @Override
@@ -57,7 +39,7 @@ public record Rollback(Plan plan) implements Operation {
             return new Proposal.Stop(Exit.DONE);
         }
         RecordedRun run = newest.get();
-        Optional<Proposal> first = EnrolledHost.reach(session, plan, run, Rollback::new);
+        Optional<Proposal> first = TakingUp.reachEnrolledHost(session, plan, run, Rollback::new);
         if (first.isPresent()) {
             return first.get();
         }

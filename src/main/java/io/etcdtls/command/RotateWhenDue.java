@@ -56,7 +56,7 @@ public record RotateWhenDue(Rotate rotation, Duration within) implements Operati
         return wait.isPresent() ? new Proposal.Stop(Exit.DONE) : new Proposal.Delegate(rotation);
     }
 
-    /** The same, with the certificates that clients hold on their hosts, which may be older than the folder's. */
+    /** Empty when the rotation should go ahead. It also counts the certificates that clients hold on their hosts, which may be older than the folder's. */
     Optional<String> reasonToWait(
             List<CertificateTerm> own, List<DeployedClient> clients, Instant now, Reporter reporter) {
         List<CertificateTerm> terms = new ArrayList<>(own);
@@ -79,7 +79,7 @@ public record RotateWhenDue(Rotate rotation, Duration within) implements Operati
         return wait;
     }
 
-    /** Empty when the rotation should go ahead. */
+    /** The same, by these certificates alone. */
     Optional<String> reasonToWait(List<CertificateTerm> terms, Instant now, Reporter reporter) {
         Instant limit = now.plus(within);
         Optional<CertificateTerm> first = terms.stream().min(Comparator.comparing(CertificateTerm::end));

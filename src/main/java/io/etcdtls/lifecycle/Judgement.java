@@ -2,12 +2,15 @@ package io.etcdtls.lifecycle;
 
 import io.etcdtls.audit.Audit;
 import io.etcdtls.audit.FindingId;
+import io.etcdtls.audit.Judge;
 import io.etcdtls.audit.Outlook;
+import io.etcdtls.planner.Refusal;
 import io.etcdtls.planner.Schedule;
 import io.etcdtls.planner.Step;
 import io.etcdtls.survey.Survey;
 import io.etcdtls.tls.Impact;
 import io.etcdtls.tls.Wanted;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -18,6 +21,16 @@ import java.util.stream.Collectors;
  * @param impact who is let in and shut out from the present to the end
  */
 public record Judgement(Outlook outlook, Audit audit, Schedule schedule, Impact impact) {
+    /** For what is only looked at. */
+    static Judgement withoutSteps(Outlook outlook, Audit audit) {
+        return new Judgement(outlook, audit, Schedule.EMPTY, Impact.NONE);
+    }
+
+    /** A refusal mostly follows from an error that a check has explained better, so it is shown only where there is none. */
+    public static Judgement refused(Outlook outlook, Audit audit, Refusal refusal) {
+        return withoutSteps(outlook, audit.failed() ? audit : audit.plus(List.of(Judge.finding(refusal))));
+    }
+
     public Survey survey() {
         return outlook.survey();
     }

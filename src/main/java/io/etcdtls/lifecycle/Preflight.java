@@ -19,7 +19,6 @@ import io.etcdtls.survey.KubeadmChanges;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
-import io.etcdtls.tls.Impact;
 import io.etcdtls.tls.Terms;
 import io.etcdtls.tls.Wanted;
 import java.time.Instant;
@@ -44,7 +43,7 @@ public record Preflight(ConnectedCluster cluster, Rules rules, Waivers waivers, 
     /** The cluster as it is, with nothing wanted of it. */
     public Judgement present() {
         Outlook outlook = Outlook.of(cluster.consider(Supply.NONE, ""));
-        return new Judgement(outlook, rules.audit(outlook, waivers.lowered()), Schedule.EMPTY, Impact.NONE);
+        return Judgement.withoutSteps(outlook, rules.audit(outlook, waivers.lowered()));
     }
 
     /** Where every command starts from. */
@@ -59,7 +58,7 @@ public record Preflight(ConnectedCluster cluster, Rules rules, Waivers waivers, 
     public Judgement check(Wanted wanted) {
         Outlook outlook =
                 new Outlook(cluster.consider(wanted.brought(), wanted.terms().tlsFolder()), Optional.of(wanted));
-        return new Judgement(outlook, rules.audit(outlook, waivers.lowered()), Schedule.EMPTY, Impact.NONE);
+        return Judgement.withoutSteps(outlook, rules.audit(outlook, waivers.lowered()));
     }
 
     public Judgement judge(Wanted wanted) {
@@ -81,8 +80,7 @@ public record Preflight(ConnectedCluster cluster, Rules rules, Waivers waivers, 
             return new Judgement(checked.outlook(), audit, schedule, rules.impact(wanted));
         } catch (Refusal refusal) {
             Audit audit = Judge.of(survey, wanted, Optional.empty(), cure).excusing(checked.audit());
-            // A refusal mostly follows from an error that a check has explained better.
-            return checked.with(audit.failed() ? audit : audit.plus(List.of(Judge.finding(refusal))));
+            return Judgement.refused(checked.outlook(), audit, refusal);
         }
     }
 
