@@ -35,32 +35,6 @@ public record Step(
         MemberState after,
         Map<Side, String> serves,
         Optional<Url> apiServer) {
-    public Step(
-            String member,
-            String title,
-            int stage,
-            Guard guard,
-            boolean restart,
-            boolean handOver,
-            Canary canary,
-            boolean gateway,
-            MemberState before,
-            MemberState after) {
-        this(
-                member,
-                title,
-                stage,
-                guard,
-                restart,
-                handOver,
-                canary,
-                gateway,
-                before,
-                after,
-                Map.of(),
-                Optional.empty());
-    }
-
     public enum Guard {
         /** The whole gate, before and after. */
         FULL,

@@ -50,7 +50,9 @@ class JournalTest {
                     new MemberState(
                             Url.parseList("https://192.0.2.1:2380"),
                             List.of(new FileState("/etc/key.pem", "ab12", "600", "998:997")),
-                            Map.of("peer-key-file", "/etc/key.pem")))),
+                            Map.of("peer-key-file", "/etc/key.pem")),
+                    Map.of(),
+                    Optional.empty())),
             true,
             List.of("cert-san", "quorum"));
 

@@ -73,7 +73,18 @@ final class Inputs {
                     restart ? title : before.settings().get("stage"));
             Step.Canary canary = title.equals("close") ? Step.Canary.PLAINTEXT : Step.Canary.NONE;
             steps.add(new Step(
-                    member, title, STAGES.indexOf(title), guard, restart, handOver, canary, false, before, after));
+                    member,
+                    title,
+                    STAGES.indexOf(title),
+                    guard,
+                    restart,
+                    handOver,
+                    canary,
+                    false,
+                    before,
+                    after,
+                    Map.of(),
+                    Optional.empty()));
             reached.put(member, after);
         }
         return steps;

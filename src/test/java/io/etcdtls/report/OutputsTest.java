@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -81,7 +82,18 @@ class OutputsTest {
                 new Audit(List.of(
                         new Finding(FindingId.CONFIG_PENDING, Finding.Severity.ERROR, "m1", "m1", PROXY, "Restart."))));
         Step step = new Step(
-                "m1", "trust", 0, Step.Guard.FULL, true, false, Step.Canary.NONE, false, file("old"), file("new"));
+                "m1",
+                "trust",
+                0,
+                Step.Guard.FULL,
+                true,
+                false,
+                Step.Canary.NONE,
+                false,
+                file("old"),
+                file("new"),
+                Map.of(),
+                Optional.empty());
         List<String> diff = StepsView.diff(step, Map.of("old", Blob.of(PROXY), "new", Blob.of(PROXY + "\nA=b")));
 
         assertThat(List.of(

@@ -7,6 +7,7 @@ import io.etcdtls.planner.Step;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class TimeLeftTest {
@@ -49,6 +50,7 @@ class TimeLeftTest {
 
     private static Step step(Step.Canary canary) {
         MemberState state = new MemberState(List.of(), List.of(), Map.of());
-        return new Step("m1", "peer", 1, Step.Guard.FULL, true, true, canary, false, state, state);
+        return new Step(
+                "m1", "peer", 1, Step.Guard.FULL, true, true, canary, false, state, state, Map.of(), Optional.empty());
     }
 }

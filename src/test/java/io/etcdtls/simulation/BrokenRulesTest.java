@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -118,7 +119,19 @@ class BrokenRulesTest {
 
     private static Step move(
             Step step, int stage, Step.Guard guard, boolean restart, MemberState from, MemberState to) {
-        return new Step(step.member(), step.title(), stage, guard, restart, restart, Step.Canary.NONE, false, from, to);
+        return new Step(
+                step.member(),
+                step.title(),
+                stage,
+                guard,
+                restart,
+                restart,
+                Step.Canary.NONE,
+                false,
+                from,
+                to,
+                Map.of(),
+                Optional.empty());
     }
 
     private static Set<Promise> brokenBy(Trial start, Rules rules, Command... commands) {
