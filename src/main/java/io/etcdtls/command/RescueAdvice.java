@@ -115,7 +115,7 @@ record RescueAdvice(Plan plan, Plan.Certificates certificates, boolean newCa, bo
                                 + member.id())
                         .collect(Collectors.joining())
                 + "\nOnce every host answers: etcdtls rescue" + hosts + " --certs "
-                + certificates.folder().folder() + (newCa ? " --new-ca" : "");
+                + Script.word(certificates.folder().folder().toString()) + (newCa ? " --new-ca" : "");
     }
 
     void reportRescued(Session session, List<Run> all) {

@@ -143,6 +143,17 @@ class ExpiryAdviceTest {
     }
 
     @Test
+    void theRescueThatIsLeftForAnAbsentHostQuotesItsFolder() {
+        Pair ca = ca(900);
+        Plan plan = PlanReader.parse(
+                Path.of("my etcd/plan.yaml"), "version: 1\ncluster-id: \"1\"\nmembers: [{name: a, host: a}]\n");
+
+        assertThat(new RescueAdvice(plan, plan.certificates(), false, true)
+                        .allButTheAbsent(cluster(1, "3.5.16", leaf(700, ca), ca)))
+                .endsWith("--certs 'my etcd/pki'");
+    }
+
+    @Test
     void aBriefLifetimeIsLengthenedExceptByTheTimerAndNeverInheritedFromAnEndingCa() {
         Pair ending = ca(20);
         Pair lasting = ca(3000);
