@@ -53,7 +53,11 @@ public final class OwnFile {
         }
     }
 
-    /** @param wayOut ends the advice to carry the settings into the operator's own files */
+    /**
+     * Says that our file hides an edit of the operator's.
+     *
+     * @param wayOut ends the advice to carry the settings into the operator's own files
+     */
     public static ConfigProblem masked(String name, SourceText theirs, String ours, String wayOut) {
         return ConfigProblem.ignored(
                 theirs.where(),
