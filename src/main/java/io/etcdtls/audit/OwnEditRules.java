@@ -120,7 +120,7 @@ public final class OwnEditRules {
         List<Finding> findings = new ArrayList<>();
         for (NextStart start : starts) {
             Node node = start.node();
-            if (start.down() && node.deployment().configuration().container().isEmpty()) {
+            if (start.down() && !node.deployment().inContainer()) {
                 requireAddresses(node, new Report(node.name(), findings::add));
             }
         }
