@@ -101,6 +101,11 @@ public final class ResumeCheck {
         steps().forEach(step -> ends.put(step.member(), step.target(progress.forward())));
         Map<String, MemberState> reached = new TreeMap<>(ends);
         reached.keySet().removeAll(conditions.away());
+        // With no host to look at, nothing shows whom the undo would lock out, and one that has begun is not asked
+        // again.
+        if (recorded.progress().closed() && reached.isEmpty() && !ends.isEmpty()) {
+            session.cluster.requireEveryHost();
+        }
         Map<String, RestartPreview> previews = reached.isEmpty() ? Map.of() : session.hosts.previews(run, reached);
         Audit audit = ends.isEmpty() ? new Audit(List.of()) : audit(ends, previews);
         Impact impact = impact(previews);

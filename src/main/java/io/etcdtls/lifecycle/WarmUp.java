@@ -9,7 +9,7 @@ import io.etcdtls.journal.RunFormat;
 public final class WarmUp {
     private WarmUp() {}
 
-    /** @param readsRuns whether the command reads the journal or the hosts' records */
+    /** A command that reads the journal or the hosts' records also needs their JSON. */
     public static void start(boolean readsRuns) {
         Parallel.background(() -> {
             Connector.warmUp();

@@ -12,7 +12,8 @@ record ModelOperator(Trial trial) {
     private static final String BY_HAND = "/etc/ssl/etcd/";
 
     void edit(ModelMember member, String line) {
-        member.disk = member.disk.edited(ModelMember.DEFAULTS, text -> text + EDITED + line + "\n");
+        member.disk = member.disk.edited(
+                ModelMember.DEFAULTS, text -> text.contains(line) ? text : text + EDITED + line + "\n");
     }
 
     void undoEdit(ModelMember member) {

@@ -67,6 +67,16 @@ class RareScheduleTest {
     }
 
     @Test
+    void aFinishedRunIsNotTurnedBackWhileNoneOfItsHostsAnswers() {
+        Trial trial = Trial.after(1, 0, Command.MIGRATE_AND_CLOSE);
+        trial.operator.addMember();
+        trial.cluster.named("m1").silentUntil = Long.MAX_VALUE;
+
+        assertThat(trial.run(Command.ROLLBACK)).as("%s", trial).contains(Exit.REFUSED);
+        assertThat(trial.workspace.read()).allMatch(run -> run.progress().closed());
+    }
+
+    @Test
     void aRestartRefusesAMemberWhoseAddressIsGone() {
         Trial trial =
                 new Trial(named(Scenario.policies(3), "an address that is gone").start(), List.of(), 1);
