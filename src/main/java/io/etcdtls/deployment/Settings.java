@@ -1,12 +1,12 @@
 package io.etcdtls.deployment;
 
+import com.google.common.collect.ImmutableMap;
 import io.etcdtls.cluster.Feature;
 import io.etcdtls.cluster.Side;
 import io.etcdtls.cluster.Url;
 import io.etcdtls.cluster.Version;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -26,7 +26,7 @@ public record Settings(Map<String, Setting> all) {
     private static final Pattern TLS_FILE = Pattern.compile(".*(cert|key|ca|crl)-file");
 
     public Settings {
-        all = Collections.unmodifiableMap(new TreeMap<>(all));
+        all = ImmutableMap.copyOf(new TreeMap<>(all));
     }
 
     public static String variable(String flag) {

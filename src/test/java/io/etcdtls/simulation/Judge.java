@@ -161,7 +161,7 @@ final class Judge implements Reporter {
         require(
                 landing || asFound || audited || settings.equals(member.boot.digest(ModelMember.DEFAULTS)),
                 Promise.NO_RESTART_APPLIES_A_SETTING_THAT_IS_NOT_OURS);
-        if (landing) {
+        if (landing && !audited) {
             trial.operator.undoEdit(member);
         }
         guard(step, () -> cluster.restart(member));
@@ -286,9 +286,10 @@ final class Judge implements Reporter {
         return cluster.cannotDialTls >= 0
                 || cluster.hosts.stream().anyMatch(member -> member.renumbered && !member.canListen())
                 || disturbed
-                // A member that joined half way may fit neither end, and an undo with no step left cannot refuse for
-                // it.
-                || (effects == 0 && cluster.hosts.stream().anyMatch(member -> member.joined))
+                // A member that joined half way may fit neither end. An undo with no step left cannot refuse for it,
+                // nor can
+                // the one that the canary starts.
+                || ((effects == 0 || trial.canarySang) && cluster.hosts.stream().anyMatch(member -> member.joined))
                 || cluster.day > 0
                 || cluster.everyLinkWorks();
     }

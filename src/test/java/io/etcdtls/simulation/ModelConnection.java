@@ -12,14 +12,18 @@ import io.etcdtls.rollout.RunHosts;
 import io.etcdtls.survey.ApiServer;
 import io.etcdtls.survey.ClientList;
 import io.etcdtls.survey.MemberLocation;
+import io.etcdtls.survey.MemberRuntime;
 import io.etcdtls.survey.MemoryHosts;
+import io.etcdtls.survey.NextStart;
 import io.etcdtls.survey.Node;
 import io.etcdtls.survey.Patroni;
 import io.etcdtls.survey.Supply;
 import io.etcdtls.survey.Survey;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -30,6 +34,9 @@ final class ModelConnection implements ConnectedCluster {
     private final List<ModelMember> reached = new ArrayList<>();
     private final List<Failure> problems = new ArrayList<>();
     private final List<String> departed = new ArrayList<>();
+    /** Worked out here, since the product asks for them on several threads and the kept answers are for one. */
+    private final Map<String, MemberRuntime> nextStarts = new HashMap<>();
+
     private final Survey survey;
 
     ModelConnection(Trial trial, Plan plan, boolean discover) {
@@ -76,6 +83,11 @@ final class ModelConnection implements ConnectedCluster {
         trial.judge.editsFound.putIfAbsent(member.name, member.disk.digest(ModelMember.DEFAULTS));
         member.seen = true;
         Node host = host(member);
+        nextStarts.put(
+                member.name,
+                Disks.kept(
+                        List.of("next start", member.disk),
+                        () -> NextStart.of(host, host.files()::get).node().runtime()));
         return new Node(
                 host.location(),
                 Optional.empty(),
@@ -120,6 +132,21 @@ final class ModelConnection implements ConnectedCluster {
     @Override
     public Credentials onHost(CertificateFolder folder, Node node, Side side) {
         throw new UnsupportedOperationException("the model's plans keep no certificates on the hosts");
+    }
+
+    @Override
+    public NextStart nextStart(Node node) {
+        Node started = new Node(
+                node.location(),
+                node.problem(),
+                node.member(),
+                node.files(),
+                node.deployment(),
+                nextStarts.get(node.name()),
+                node.version(),
+                node.health(),
+                node.facts());
+        return new NextStart(node, started, false, Optional.empty());
     }
 
     @Override

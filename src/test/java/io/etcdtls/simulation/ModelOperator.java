@@ -136,7 +136,8 @@ record ModelOperator(Trial trial) {
             member.lagsUntil = 0;
             // An edit that the operator has put to use, with the restart command or with a move, was meant.
             String inUse = member.boot.digest(ModelMember.DEFAULTS);
-            if ((member.processId > 1 || member.renumbered)
+            if (member.running
+                    && (member.processId > 1 || member.renumbered)
                     && Disks.content(inUse).text().contains(EDITED)) {
                 member.disk = member.disk.with(ModelMember.DEFAULTS, inUse);
             } else {

@@ -3,6 +3,7 @@ package io.etcdtls.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -51,7 +52,7 @@ class SimulationTest {
     private final Map<String, String> failures = new TreeMap<>();
     private int schedules;
     private int skipped;
-    private int failed;
+    private final List<Integer> failed = new ArrayList<>();
 
     @Test
     void everyScheduleKeepsEveryPromise() {
@@ -79,7 +80,7 @@ class SimulationTest {
                 "Simulated %d schedules; this thread has used %d s of processor time.%n",
                 schedules - skipped, ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() / 1_000_000_000);
         assertThat(String.join("\n\n", failures.values()))
-                .as("%d failed; the shortest story of each broken promise", failed)
+                .as("%s failed; the shortest story of each broken promise", failed)
                 .isEmpty();
     }
 
@@ -127,7 +128,7 @@ class SimulationTest {
                         .toList());
         // A long search has something to show before it ends.
         if (schedules % 50_000 == 0) {
-            System.out.printf("%d schedules, of which %d failed.%n", schedules, failed);
+            System.out.printf("%d schedules, of which these failed: %s%n", schedules, failed);
         }
     }
 
@@ -149,7 +150,7 @@ class SimulationTest {
         Trial judged = WayOut.check(trial, scenario.job());
 
         if (!judged.judge.broken.isEmpty()) {
-            failed++;
+            failed.add(schedules);
             String kind = judged.judge.broken + " " + scenario.name().replaceFirst(", \\d.*", "");
             String story = scenario.name() + ", schedule " + schedules + ", " + clients + faults + " " + judged;
             // A long search shows each story as soon as it is the shortest of its kind.
