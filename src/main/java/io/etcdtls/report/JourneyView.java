@@ -61,14 +61,17 @@ public final class JourneyView {
     private static String guided(Plan plan) {
         Plan.Connection way = plan.connection();
         String local = MemberLocation.localFlag(plan.members());
+        Optional<MemberLocation> first = plan.members().stream()
+                .filter(member -> MemberLocation.localFlag(List.of(member)).equals(local))
+                .findFirst();
         BiFunction<String, Optional<?>, String> option =
                 (name, value) -> value.map(given -> " --" + name + " " + Script.word(given.toString()))
                         .orElse("");
         return "etcdtls migrate"
-                + (local.isEmpty()
-                        ? option.apply(
-                                "host", plan.members().stream().findFirst().map(MemberLocation::host))
-                        : local)
+                + (local.isEmpty() ? option.apply("host", first.map(MemberLocation::host)) : local)
+                // A host may run several clusters.
+                + option.apply(
+                        "unit", first.map(member -> member.startedBy().unit()).filter(unit -> !unit.isEmpty()))
                 + option.apply("out", Optional.of(plan.file()).filter(file -> !file.equals(DEFAULT_PLAN)))
                 + option.apply("transport", way.transport().map(Transport::label))
                 + option.apply("ssh-config", way.sshConfig())

@@ -27,17 +27,19 @@ class NextCommandTest {
     }
 
     @Test
-    void guidedModeIsToldThePlansSshClient() throws IOException {
+    void guidedModeIsToldThePlansUnitAndSshClient() throws IOException {
         List<String> lines = new ArrayList<>();
 
         JourneyView.next(
                 new Screen(lines::add, false), plan("plan.yaml", "hosts: {transport: openssh}\n"), Stage.MOVE_CLIENTS);
 
-        assertThat(String.join(" ", lines)).containsSubsequence("migrate --host m1", "--transport openssh");
+        assertThat(String.join(" ", lines))
+                .containsSubsequence("migrate --host m1 --unit east.service", "--transport openssh");
     }
 
     private Plan plan(String name, String more) throws IOException {
         return PlanReader.read(Files.writeString(
-                folder.resolve(name), "version: 1\ncluster-id: a1\nmembers: [{name: m1, host: m1}]\n" + more));
+                folder.resolve(name),
+                "version: 1\ncluster-id: a1\nmembers: [{name: m1, host: m1, unit: east.service}]\n" + more));
     }
 }
