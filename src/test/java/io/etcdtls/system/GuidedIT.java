@@ -105,7 +105,10 @@ class GuidedIT {
             assertThat(answer("more line", "q")).contains("etcdctl --endpoints=");
             end(0);
             assertThat(Tool.run("status", "-f", plan.toString()).expect(0).out())
-                    .contains("as the plan wants it", "Next: move your clients", "migrate --host m1 --out " + plan);
+                    .contains(
+                            "as the plan wants it",
+                            "Next: move your clients",
+                            "migrate --host m1 --unit etcd.service --out " + plan);
 
             try (Witness client = Witness.plain(lab)) {
                 open("", "--certs my-certificates");
