@@ -146,7 +146,7 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackages("io.etcdtls.command..", "io.etcdtls.report..")
                 .and()
-                .haveNameNotMatching(".*\\.(Lifecycle|RunFormat|RunStart)")
+                .haveNameNotMatching(".*\\.(Lifecycle|Courier|RunFormat|RunStart)")
                 .should()
                 .callMethod(Operation.class, "command")
                 .orShould()

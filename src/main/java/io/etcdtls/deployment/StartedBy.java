@@ -2,6 +2,7 @@ package io.etcdtls.deployment;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** What a plan or the command line says starts a member. With nothing said, the deployment is found on the host. */
 public record StartedBy(String unit, String restartCommand, String environmentFile) {
@@ -22,6 +23,11 @@ public record StartedBy(String unit, String restartCommand, String environmentFi
                 Map.entry("unit", unit),
                 Map.entry("restart-command", restartCommand),
                 Map.entry("environment-file", environmentFile));
+    }
+
+    /** The value of --unit that says the same. */
+    public Optional<String> unitOption() {
+        return unit.isEmpty() ? Optional.empty() : Optional.of(unit);
     }
 
     /** Ends a sentence about where etcd was looked for. */

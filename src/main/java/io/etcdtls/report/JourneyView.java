@@ -71,7 +71,7 @@ public final class JourneyView {
                 + (local.isEmpty() ? option.apply("host", first.map(MemberLocation::host)) : local)
                 // A host may run several clusters.
                 + option.apply(
-                        "unit", first.map(member -> member.startedBy().unit()).filter(unit -> !unit.isEmpty()))
+                        "unit", first.flatMap(member -> member.startedBy().unitOption()))
                 + option.apply("out", Optional.of(plan.file()).filter(file -> !file.equals(DEFAULT_PLAN)))
                 + option.apply("transport", way.transport().map(Transport::label))
                 + option.apply("ssh-config", way.sshConfig())
