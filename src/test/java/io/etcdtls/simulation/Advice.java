@@ -28,6 +28,9 @@ final class Advice {
         // A plan whose every host has left the cluster has nobody to ask, so the operator writes another.
         if (trial.cluster.members().stream().noneMatch(member -> trial.workspace.members.contains(member.name))) {
             trial.workspace.listMembers();
+            String leaf = trial.cluster.members().get(0).leaf();
+            trial.workspace.folder =
+                    Disks.trusts(Folder.NEW_CA.digest("ca", ""), leaf, 0) ? Folder.NEW_CA : Folder.FIRST;
         }
         for (int run = 0; trial.judge.broken.isEmpty(); run++) {
             Plan plan = trial.workspace.plan(Goal.Plaintext.KEEP);
@@ -71,6 +74,15 @@ final class Advice {
             case "migrate" -> WayOut.succeeds(trial, Command.MIGRATE, false);
             case "restart" -> WayOut.succeeds(trial, Command.RESTART, false);
             case "rescue" -> trial.run(Command.RESCUE);
+            // For a member that is down, the audit says to bring it back.
+            case "audit" -> {
+                List<ModelMember> down = trial.cluster.members().stream()
+                        .filter(member -> !member.running)
+                        .toList();
+                trial.judge.require(!down.isEmpty(), Promise.FOLLOWING_THE_ADVICE_ENDS_AS_PLANNED);
+                down.forEach(trial.cluster::restart);
+                trial.pass(5000);
+            }
             case "rotate" ->
                 WayOut.succeeds(
                         trial,

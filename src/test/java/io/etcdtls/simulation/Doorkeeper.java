@@ -49,6 +49,10 @@ final class Doorkeeper {
         ofTheRun = earlier.ofTheRun;
     }
 
+    List<Object> state() {
+        return runIsOpen ? List.of(Map.copyOf(found), openRunWrites, ofTheRun) : List.of();
+    }
+
     /** A word lasts as long as the run that it was given for, and no longer. */
     void commandBegins(Word given) {
         word = runIsOpen ? ofTheRun.plus(given) : given;

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Holds the tool to its promises, by what the model shows and not by what the tool says. It also keeps the story. */
@@ -216,10 +217,22 @@ final class Judge implements Reporter {
         }
     }
 
-    /** A run that no host has heard of goes with the journal. It has changed nothing. */
-    void journalLost() {
-        runs.removeIf(run -> cluster.members().stream()
-                .noneMatch(member -> member.answersSsh(cluster.now) && member.records.containsKey(run.id())));
+    /** A run that no remaining host has heard of goes with the journal. It has changed nothing. */
+    void forgetUnrecordedRuns() {
+        runs.removeIf(run -> trial.workspace.read().stream()
+                        .noneMatch(known -> known.run().id().equals(run.id()))
+                && cluster.members().stream()
+                        .noneMatch(member -> member.answersSsh(cluster.now) && member.records.containsKey(run.id())));
+    }
+
+    /** All that a copy of this judge goes by, with each run's id replaced. */
+    List<Object> state(Function<String, Object> ids) {
+        return List.of(
+                runs.stream()
+                        .map(run -> List.of(ids.apply(run.id()), run.disks(), run.urls(), run.folder(), run.command()))
+                        .toList(),
+                finalRuns,
+                doorkeeper.state());
     }
 
     int standingRuns() {

@@ -73,6 +73,15 @@ final class ModelCluster {
         return copy;
     }
 
+    List<Object> state(List<String> runs) {
+        return List.of(
+                hosts.stream().map(host -> host.state(runs)).toList(),
+                Arrays.deepHashCode(streams),
+                version,
+                day,
+                leader);
+    }
+
     ModelMember named(String name) {
         return hosts.get(name.charAt(1) - '1');
     }

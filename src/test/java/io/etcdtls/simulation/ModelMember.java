@@ -18,6 +18,7 @@ import io.etcdtls.rollout.RestartPreview;
 import io.etcdtls.survey.ApiServer;
 import io.etcdtls.survey.HostAddresses;
 import io.etcdtls.survey.MemoryHosts;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -201,6 +202,41 @@ final class ModelMember {
         copy.apiServer = apiServer;
         copy.hasLockFile = hasLockFile;
         return copy;
+    }
+
+    /** What tells this host from another, as far as these runs are still on record. */
+    List<Object> state(List<String> runs) {
+        return List.of(
+                disk,
+                boot,
+                registered,
+                apiServer,
+                processId,
+                List.of(
+                        listed,
+                        learner,
+                        joined,
+                        awaited,
+                        running,
+                        startFailed,
+                        failedOnItsOwnFiles,
+                        hasLied,
+                        forked,
+                        renumbered,
+                        hasLockFile),
+                runs.stream()
+                        .map(id -> Arrays.asList(
+                                records.containsKey(id)
+                                        ? List.of(
+                                                ModelWorkspace.number(
+                                                        records.get(id).start()),
+                                                records.get(id).finished(),
+                                                records.get(id).turnedBack())
+                                        : null,
+                                undone.contains(id),
+                                startedWith.get(id),
+                                baselines.get(id)))
+                        .toList());
     }
 
     static String secondAddress(int number) {

@@ -143,6 +143,10 @@ record ModelOperator(Trial trial) {
             } else {
                 undoEdit(member);
             }
+            // A start that failed has put no edit to use.
+            if (member.startFailed) {
+                member.boot = member.boot.edited(ModelMember.DEFAULTS, text -> text.split(EDITED, 2)[0]);
+            }
             if (!member.running && !member.startFailed && !member.gone) {
                 cluster.restart(member);
             }
@@ -155,6 +159,7 @@ record ModelOperator(Trial trial) {
             }
         }
         cluster.hosts.forEach(host -> host.silentUntil = 0);
+        trial.judge.forgetUnrecordedRuns();
         trial.allowsDowntime = cluster.voters() < 3;
     }
 }

@@ -1,5 +1,6 @@
 package io.etcdtls.simulation;
 
+import com.google.common.collect.MapMaker;
 import io.etcdtls.cluster.Goal;
 import io.etcdtls.journal.HostRecord;
 import io.etcdtls.journal.Journal;
@@ -22,12 +23,18 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** The operator's machine. The plan's "certificates" section is here just the name of a folder. */
 final class ModelWorkspace implements Workspace, Journal {
+    private static final Map<List<Object>, Integer> STARTS = new HashMap<>();
+    // Every host has the same record, and its steps are slow to compare.
+    private static final Map<RunStart, Integer> NUMBERS =
+            new MapMaker().weakKeys().makeMap();
+
     Folder folder = Folder.FIRST;
     List<String> members;
     Event last;
@@ -55,6 +62,37 @@ final class ModelWorkspace implements Workspace, Journal {
         this.settings = earlier.settings;
         this.addressing = earlier.addressing;
         this.runs.putAll(earlier.runs);
+    }
+
+    List<Object> state(List<String> ids) {
+        return List.of(
+                folder,
+                members,
+                settings,
+                addressing,
+                runs.values().stream()
+                        .map(known -> List.of(
+                                ids.indexOf(known.run().id()),
+                                number(known.start()),
+                                known.progress().after(Event.of(Event.Type.TAKEN_UP, ""))))
+                        .toList());
+    }
+
+    /** The same number for runs that differ only in their id. */
+    static int number(RunStart start) {
+        Run run = start.run();
+        return NUMBERS.computeIfAbsent(
+                start,
+                unseen -> STARTS.computeIfAbsent(
+                        List.of(
+                                run.kind(),
+                                run.membership(),
+                                run.steps(),
+                                run.allowDowntime(),
+                                run.ignoredChecks(),
+                                start.goal(),
+                                start.certificates()),
+                        first -> STARTS.size()));
     }
 
     void listMembers() {

@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** One cluster's life: the product's lifecycle runs whole commands on the model, with faults. */
 final class Trial {
@@ -114,7 +115,7 @@ final class Trial {
             // Somebody who has lost the journal has also lost the seconds in which a call could still land.
             pass(5000);
             workspace.loseJournal();
-            judge.journalLost();
+            judge.forgetUnrecordedRuns();
             return Optional.of(Exit.DONE);
         }
         refusal = new Audit(List.of());
@@ -163,6 +164,21 @@ final class Trial {
                     lifecycle(false, Reporter.SILENT).run(rival.operation.apply(workspace)) == Exit.REFUSED,
                     Promise.ONLY_THE_HOLDER_OF_THE_LOCK_CHANGES_A_HOST);
         }
+    }
+
+    /** All that a copy of this trial goes by, but for its clients, its clock and its random numbers. */
+    List<Object> state() {
+        List<String> runs = Stream.concat(
+                        workspace.read().stream().map(known -> known.run().id()),
+                        cluster.hosts.stream().flatMap(host -> host.records.keySet().stream()))
+                .distinct()
+                .sorted()
+                .toList();
+        return List.of(
+                cluster.state(runs),
+                workspace.state(runs),
+                judge.state(runs::indexOf),
+                List.of(allowsDowntime, looksBeforeARestart, rules.getClass()));
     }
 
     RestartPreview preview(ModelMember member, Run run, MemberState state) {

@@ -5,12 +5,17 @@ import io.etcdtls.audit.FindingId;
 import io.etcdtls.clients.LockOuts;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.machine.RunKind;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
 
 /** From wherever a schedule has left a cluster, looks for the way on and the way back. */
 final class WayOut {
     private static final Optional<Exit> DONE = Optional.of(Exit.DONE);
+
+    private static final Set<List<Object>> SOUND = new HashSet<>();
 
     private WayOut() {}
 
@@ -22,17 +27,35 @@ final class WayOut {
         if (!trial.judge.broken.isEmpty() || trial.cluster.members().stream().anyMatch(member -> member.gone)) {
             return trial;
         }
-        Trial ended = onAndBack(trial, job);
-        if (!ended.judge.broken.isEmpty()) {
-            return ended;
-        }
+        List<Object> state = trial.state();
+        Trial on = branch(trial);
+        Trial back = branch(trial);
         Trial advised = branch(trial);
-        Advice.follow(advised);
-        return advised;
+        Trial ended = unlessKnown(
+                List.of(state, job == Command.RESCUE, Set.copyOf(trial.cluster.clients)),
+                trial,
+                () -> onAndBack(on, back, job));
+        return ended.judge.broken.isEmpty()
+                ? unlessKnown(state, trial, () -> {
+                    Advice.follow(advised);
+                    return advised;
+                })
+                : ended;
     }
 
-    private static Trial onAndBack(Trial trial, Command job) {
-        Trial on = branch(trial);
+    /** Many schedules end in the same state, and a way out of it that has been found once is not looked for again. */
+    private static Trial unlessKnown(List<Object> state, Trial trial, Supplier<Trial> search) {
+        if (SOUND.contains(state)) {
+            return trial;
+        }
+        Trial ended = search.get();
+        if (ended.judge.broken.isEmpty()) {
+            SOUND.add(state);
+        }
+        return ended;
+    }
+
+    private static Trial onAndBack(Trial on, Trial back, Command job) {
         if (job == Command.RESCUE) {
             on.judge.require(
                     on.run(job).equals(DONE) && on.cluster.everyLinkWorks(), Promise.SOME_COMMAND_FINISHES_THE_RUN);
@@ -42,7 +65,6 @@ final class WayOut {
         if (!on.judge.broken.isEmpty()) {
             return on;
         }
-        Trial back = branch(trial);
         while (back.judge.standingRuns() > 0 && back.judge.broken.isEmpty()) {
             int standing = back.judge.standingRuns();
             back.judge.require(
