@@ -91,7 +91,9 @@ final class StepDecision {
                 && !attempt.applied()
                 && (attempt.applies() > 0 || attempt.moves() + attempt.updates() == 0)
                 && waited.total().compareTo(limits.links()) < 0
-                && host.awaitsRestart(step);
+
+                // After two that got no answer, a new process does not tell which of them has run.
+                && (host.awaitsRestart(step) || attempt.applies() > 1);
     }
 
     private Optional<Action> neededChange() {

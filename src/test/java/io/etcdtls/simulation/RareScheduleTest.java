@@ -77,6 +77,24 @@ class RareScheduleTest {
     }
 
     @Test
+    void theSecondOfTwoUnansweredRestartsDoesNotLandInTheNextStep() {
+        Scenario migration = named(Scenario.rolling(3, 0), "migrate");
+        for (int action = 0; action < 2 * migration.chances(Fault.Kind.TIMES_OUT_AND_APPLIES_LATE); action++) {
+            for (int seed = 0; seed < 10; seed++) {
+                Trial trial = new Trial(
+                        migration.start(),
+                        List.of(
+                                new Fault(Fault.Kind.WILL_NOT_START_CHANGED, 2),
+                                new Fault(Fault.Kind.TIMES_OUT_AND_APPLIES_LATE, action),
+                                new Fault(Fault.Kind.TIMES_OUT_AND_APPLIES_LATE, action + 1)),
+                        seed);
+                trial.run(migration.job());
+                assertThat(trial.judge.broken).as("%s", trial).isEmpty();
+            }
+        }
+    }
+
+    @Test
     void aRestartRefusesAMemberWhoseAddressIsGone() {
         Trial trial =
                 new Trial(named(Scenario.policies(3), "an address that is gone").start(), List.of(), 1);

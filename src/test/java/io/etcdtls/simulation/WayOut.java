@@ -156,8 +156,9 @@ final class WayOut {
                 .anyMatch(run -> !run.progress().closed() && !run.progress().forward());
         boolean awaitsItsEdit = member.disk.settings.has("quota-backend-bytes")
                 && !member.boot.settings.has("quota-backend-bytes")
-                && trial.refusal.findings().stream()
-                        .anyMatch(finding -> finding.error() && finding.id() == FindingId.CONFIG_PENDING);
+                && (undoing
+                        || trial.refusal.findings().stream()
+                                .anyMatch(finding -> finding.error() && finding.id() == FindingId.CONFIG_PENDING));
         return awaitsItsEdit
                 || (member.failedOnItsOwnFiles && (undoing || !trial.cluster.hasQuorum()))
                 || (undoing && member.renumbered && !member.running);
