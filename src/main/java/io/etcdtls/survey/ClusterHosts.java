@@ -22,11 +22,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Connections to every member of one cluster, found from the hosts that were named. */
 public final class ClusterHosts implements AutoCloseable {
@@ -68,7 +66,6 @@ public final class ClusterHosts implements AutoCloseable {
     // The hosts of applications, which the members' hosts do not include.
     private final Map<String, Host> others;
     private Optional<Membership> membership = Optional.empty();
-    private @Nullable CompletableFuture<Optional<String>> v2Keys;
 
     /** @param discover also look for the members that no location names */
     public ClusterHosts(Connector connector, Access access, List<MemberLocation> locations, boolean discover) {
@@ -85,10 +82,6 @@ public final class ClusterHosts implements AutoCloseable {
         membership = readMembership();
         membership.ifPresent(list -> skipDeparted(locations, list));
         if (discover) {
-            if (found.stream().anyMatch(seen -> seen.health().serving())) {
-                // This can take as long as all other questions to a host, so it runs while the rest are found.
-                var unused = v2Keys();
-            }
             List<Member> expected = membership.map(Membership::members).orElseGet(this::bootstrapMembers);
             found.addAll(Parallel.map(notFound(expected), this::search));
             membership = membership.or(this::readMembership);
@@ -177,18 +170,6 @@ public final class ClusterHosts implements AutoCloseable {
         return Stream.concat(membership.stream(), found.stream().flatMap(seen -> seen.health().membership().stream()))
                 .map(Membership::clusterId)
                 .collect(Collectors.toSet());
-    }
-
-    /** What {@link V2Store} has to say. It is asked once. */
-    synchronized CompletableFuture<Optional<String>> v2Keys() {
-        if (v2Keys == null) {
-            List<LiveMember> serving = found.stream()
-                    .filter(seen -> seen.health().serving())
-                    .flatMap(seen -> seen.live().stream())
-                    .toList();
-            v2Keys = Parallel.start(() -> V2Store.describe(serving));
-        }
-        return v2Keys;
     }
 
     List<Found> found() {

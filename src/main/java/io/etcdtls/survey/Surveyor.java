@@ -47,7 +47,10 @@ public final class Surveyor {
                 ? Patroni.NONE
                 : ask(serving, Patroni::find)
                         .orElse(new Patroni(List.of(), Optional.of("the member cannot be reached"))));
-        CompletableFuture<Optional<String>> v2 = clusterHosts.v2Keys();
+        CompletableFuture<Optional<String>> v2 = Parallel.start(() -> V2Store.describe(clusterHosts.found().stream()
+                .filter(seen -> seen.health().serving())
+                .flatMap(seen -> seen.live().stream())
+                .toList()));
         List<Node> nodes =
                 SourceAddresses.asSeen(Parallel.map(clusterHosts.found(), seen -> node(seen, members)), this::live);
         return new Survey(

@@ -61,11 +61,12 @@ final class V2Store {
         return member.runtime().process().flatMap(process -> {
             String data = process.hostPath(settings.dataFolder()) + "/member";
             try {
-                // Most of a log file is preallocated zeros, which grep skips so long as it takes the file for binary.
                 return Optional.of(member.host()
-                                .run(Script.of(
-                                        "for snap in {}/snap/*.snap; do :; done; for log in {}/*.wal; do :; done; timeout 5 grep -qsE -e {} \"$snap\" \"$log\"",
-                                        data,
+                                .run(Script.resource(
+                                        V2Store.class,
+                                        "v2-traces.sh",
+                                        process.pid(),
+                                        data + "/snap",
                                         settings.has("wal-dir")
                                                 ? process.hostPath(settings.value("wal-dir"))
                                                 : data + "/wal",
