@@ -111,7 +111,9 @@ public record Machine(Run run, Gate gate, Limits limits, RunConditions condition
                             .thenComparing(Comparator.naturalOrder()));
         }
         // A member that is down costs no vote to restart, and the gate lets no other member go until it is back.
-        Predicate<Integer> stopped = index -> conditions.mayStartStopped()
+        // One whose step is half undone is ours to start, also in a resume.
+        Predicate<Integer> stopped = index -> (conditions.mayStartStopped()
+                        || !progress.done().contains(index))
                 && observation
                         .filter(seen -> !seen.serving(run.step(index).member())
                                 && !seen.unreachable().contains(run.step(index).member()))

@@ -95,6 +95,25 @@ class RareScheduleTest {
     }
 
     @Test
+    void aResumeStartsTheMemberThatAnUndoHasLeftDown() {
+        Scenario undo = named(Scenario.rolling(3, 0), "undo a new CA");
+        for (int look = 0; look < undo.chances(Fault.Kind.ANOTHER_MEMBER_DIES); look++) {
+            for (int seed = 0; seed < 6; seed++) {
+                Trial trial = new Trial(
+                        undo.start(),
+                        List.of(
+                                new Fault(Fault.Kind.ANOTHER_MEMBER_DIES, look),
+                                new Fault(Fault.Kind.WILL_NOT_START_CHANGED, 1)),
+                        seed);
+                trial.run(Command.ROLLBACK);
+                trial.run(Command.ROLLBACK);
+                trial.operator.mend();
+                assertThat(trial.run(Command.RESUME)).as("%s", trial).contains(Exit.DONE);
+            }
+        }
+    }
+
+    @Test
     void aRestartRefusesAMemberWhoseAddressIsGone() {
         Trial trial =
                 new Trial(named(Scenario.policies(3), "an address that is gone").start(), List.of(), 1);
