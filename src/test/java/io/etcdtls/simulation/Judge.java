@@ -302,7 +302,8 @@ final class Judge implements Reporter {
                 // A member that joined half way may fit neither end. An undo with no step left cannot refuse for it,
                 // nor can
                 // the one that the canary starts.
-                || ((effects == 0 || trial.canarySang) && cluster.hosts.stream().anyMatch(member -> member.joined))
+                || ((effects == 0 || trial.canarySang)
+                        && cluster.hosts.stream().anyMatch(member -> member.joined || member.failedOnItsOwnFiles))
                 || cluster.day > 0
                 || cluster.everyLinkWorks();
     }

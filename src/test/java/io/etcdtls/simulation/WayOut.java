@@ -67,9 +67,12 @@ final class WayOut {
         }
         while (back.judge.standingRuns() > 0 && back.judge.broken.isEmpty()) {
             int standing = back.judge.standingRuns();
-            back.judge.require(
-                    succeeds(back, Command.ROLLBACK, false) && back.judge.standingRuns() < standing,
-                    Promise.SOME_COMMAND_UNDOES_THE_RUN);
+            boolean done = succeeds(back, Command.ROLLBACK, false);
+            // A host that was silent may bring back a run that changed nothing, and that takes a rollback of its own.
+            if (done && back.judge.effects == 0 && back.judge.standingRuns() == standing) {
+                done = succeeds(back, Command.ROLLBACK, false);
+            }
+            back.judge.require(done && back.judge.standingRuns() < standing, Promise.SOME_COMMAND_UNDOES_THE_RUN);
             // The runs below it are undone now and then, since most schedules share them.
             if (back.random.nextInt(8) > 0) {
                 break;
