@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -48,15 +49,24 @@ public final class HistoryFromHosts {
                     && view.problem().isEmpty()
                     && !view.running()
                     && (furthest.containsKey(step.member())
-                            ? turnedBack && view.holds(step.before()) && followsTracedStages(run, index, furthest)
+                            ? turnedBack
+                                    && view.holds(step.before())
+                                    && followsTracedStages(
+                                            run,
+                                            index,
+                                            furthest,
+                                            other -> hasLeft(run, other, registered)
+                                                    || !views.get(other)
+                                                            .problem()
+                                                            .isEmpty())
                             : comesNext(run, index, furthest, registered));
             // A host that cannot be seen may be as far as the others allow. That is put right once it can be seen.
-            boolean unseen = !view.problem().isEmpty()
-                    && registered
-                            .map(list ->
-                                    list.withId(run.memberId(step.member())).isPresent())
-                            .orElse(true);
-            if (unseen && followsTracedStages(run, index, furthest) && !(step.movesUrls() && registered.isPresent())) {
+            boolean unseen = !view.problem().isEmpty() && !hasLeft(run, index, registered);
+            // The member list tells whether a step began, but an undo puts the URL back before the files.
+            boolean listTells = step.movesUrls() && registered.isPresent() && !turnedBack;
+            if (unseen
+                    && followsTracedStages(run, index, furthest, other -> hasLeft(run, other, registered))
+                    && !listTells) {
                 guessed.add(index);
             }
             // Any one trace is enough. Undoing a step that never ran is harmless, and missing one that did is not.
@@ -140,23 +150,27 @@ public final class HistoryFromHosts {
     private static boolean comesNext(
             Run run, int index, Map<String, Integer> furthest, Optional<Membership> registered) {
         return IntStream.range(0, index)
-                .filter(earlier -> furthest.containsValue(earlier)
-                        || registered
-                                .map(list -> list.withId(
-                                                run.memberId(run.step(earlier).member()))
-                                        .isPresent())
-                                .orElse(true))
+                .filter(earlier -> furthest.containsValue(earlier) || !hasLeft(run, earlier, registered))
                 .boxed()
                 .max(Comparator.naturalOrder())
                 .map(furthest::containsValue)
                 .orElse(true);
     }
 
-    private static boolean followsTracedStages(Run run, int index, Map<String, Integer> furthest) {
+    /** Steps that can show no trace are no gap. */
+    private static boolean followsTracedStages(
+            Run run, int index, Map<String, Integer> furthest, IntPredicate traceless) {
         Step step = run.step(index);
         return IntStream.range(0, index)
-                .filter(other -> run.step(other).stage() < step.stage())
+                .filter(other -> run.step(other).stage() < step.stage() && !traceless.test(other))
                 .allMatch(other -> furthest.getOrDefault(run.step(other).member(), -1) >= other);
+    }
+
+    private static boolean hasLeft(Run run, int index, Optional<Membership> registered) {
+        return registered
+                .filter(list ->
+                        list.withId(run.memberId(run.step(index).member())).isEmpty())
+                .isPresent();
     }
 
     private static Stream<Integer> steps(Run run) {
