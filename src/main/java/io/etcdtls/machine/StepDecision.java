@@ -85,15 +85,19 @@ final class StepDecision {
 
     /** A script outlives its connection. With a second one sent after it, a restart could land in the next step. */
     private boolean scriptMayStillRun() {
-        return step.guard() == Step.Guard.FULL
-                && step.restart()
-                && progress.touched().contains(index)
-                && !attempt.applied()
-                && (attempt.applies() > 0 || attempt.moves() + attempt.updates() == 0)
-                && waited.total().compareTo(limits.links()) < 0
-
-                // After two that got no answer, a new process does not tell which of them has run.
-                && (host.awaitsRestart(step) || attempt.applies() > 1);
+        if (!step.restart()
+                || !progress.touched().contains(index)
+                || attempt.applied()
+                || waited.total().compareTo(limits.links()) >= 0) {
+            return false;
+        }
+        // A rescue restarts whatever the host shows, so only our own tries tell that a script was sent.
+        if (step.guard() != Step.Guard.FULL) {
+            return attempt.applies() > 0;
+        }
+        // After two that got no answer, a new process does not tell which of them has run.
+        return attempt.applies() > 1
+                || ((attempt.applies() > 0 || attempt.moves() + attempt.updates() == 0) && host.awaitsRestart(step));
     }
 
     private Optional<Action> neededChange() {
