@@ -101,9 +101,12 @@ public final class ResumeCheck {
         steps().forEach(step -> ends.put(step.member(), step.target(progress.forward())));
         Map<String, MemberState> reached = new TreeMap<>(ends);
         reached.keySet().removeAll(conditions.away());
-        // With no host to look at, nothing shows whom the undo would lock out, and one that has begun is not asked
-        // again.
-        if (recorded.progress().closed() && reached.isEmpty() && !ends.isEmpty()) {
+        // If the clients can only be on hosts that we cannot see, nothing shows whom the undo would lock out. One that
+        // has begun is not asked again.
+        boolean blind = survey.readable().stream()
+                .noneMatch(node ->
+                        reached.containsKey(node.name()) && node.health().serving());
+        if (recorded.progress().closed() && blind && reached.size() < ends.size()) {
             session.cluster.requireEveryHost();
         }
         Map<String, RestartPreview> previews = reached.isEmpty() ? Map.of() : session.hosts.previews(run, reached);
