@@ -28,11 +28,9 @@ final class Advice {
         // A plan whose every host has left the cluster has nobody to ask, so the operator writes another.
         if (trial.cluster.members().stream().noneMatch(member -> trial.workspace.members.contains(member.name))) {
             trial.workspace.listMembers();
-            String leaf = trial.cluster.members().get(0).leaf();
-            trial.workspace.folder =
-                    Disks.trusts(Folder.NEW_CA.digest("ca", ""), leaf, 0) ? Folder.NEW_CA : Folder.FIRST;
         }
         for (int run = 0; trial.judge.broken.isEmpty(); run++) {
+            nameTheJoinersFolder(trial);
             Plan plan = trial.workspace.plan(Goal.Plaintext.KEEP);
             Status status = Status.of(plan, new ModelConnection(trial, plan, false), trial.workspace, trial.rules);
             trial.judge.tell("status: " + status.differences());
@@ -43,6 +41,16 @@ final class Advice {
                 return;
             }
             obey(trial, status.next().get());
+        }
+    }
+
+    /** Once only members that were set up by hand are left, their operator knows which CA they are from. */
+    private static void nameTheJoinersFolder(Trial trial) {
+        String leaf = trial.cluster.members().get(0).leaf();
+        if (trial.cluster.members().stream().allMatch(member -> member.joined)
+                && !leaf.isEmpty()
+                && !Disks.trusts(trial.workspace.folder.digest("ca", ""), leaf, 0)) {
+            trial.workspace.folder = trial.workspace.folder == Folder.NEW_CA ? Folder.FIRST : Folder.NEW_CA;
         }
     }
 

@@ -63,8 +63,9 @@ final class Doorkeeper {
         if (runIsOpen && openRunWrites && !run.kind().writes()) {
             return;
         }
+        boolean fresh = !runIsOpen || !openRunWrites;
         openRunWrites = run.kind().writes();
-        if (!runIsOpen) {
+        if (fresh) {
             trial.cluster.hosts.forEach(member -> found.put(member.name, doors(member, member.running)));
         }
         runIsOpen = true;
@@ -83,9 +84,12 @@ final class Doorkeeper {
             return;
         }
         Doors first = found.getOrDefault(member.name, before);
+        // A member that joined by hand may first have to trust the plan's CA, as the others do.
+        Set<ClientKind> peersIn =
+                member.joined ? union(word.peersIn, ClientKind.certifiedBy(trial.workspace.folder)) : word.peersIn;
         trial.judge.require(
                 union(union(before.clients, first.clients), word.clientsIn).containsAll(after.clients)
-                        && union(union(before.peers, first.peers), word.peersIn).containsAll(after.peers),
+                        && union(union(before.peers, first.peers), peersIn).containsAll(after.peers),
                 Promise.NOBODY_IS_LET_IN_UNASKED);
         trial.judge.require(
                 turnedAway(member).stream()

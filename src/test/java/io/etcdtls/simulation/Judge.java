@@ -49,6 +49,7 @@ final class Judge implements Reporter {
     private final List<Standing> runs = new ArrayList<>();
     private Optional<Standing> undone = Optional.empty();
     private boolean disturbed;
+    private int effectsBefore;
 
     /** Each member's own file, as the last look before a command found it. */
     final Map<String, String> editsFound = new HashMap<>();
@@ -80,6 +81,7 @@ final class Judge implements Reporter {
 
     void commandBegins(Command command) {
         editsFound.clear();
+        effectsBefore = effects;
         folderAsked = trial.workspace.folder;
         asked = command;
         resumes = newest().map(Standing::command).orElse(command);
@@ -219,10 +221,14 @@ final class Judge implements Reporter {
 
     /** A run that no remaining host has heard of goes with the journal. It has changed nothing. */
     void forgetUnrecordedRuns() {
-        runs.removeIf(run -> trial.workspace.read().stream()
+        boolean forgot = runs.removeIf(run -> trial.workspace.read().stream()
                         .noneMatch(known -> known.run().id().equals(run.id()))
                 && cluster.members().stream()
                         .noneMatch(member -> member.answersSsh(cluster.now) && member.records.containsKey(run.id())));
+        // The operator's word is then for the run before it.
+        if (forgot && asked == Command.ROLLBACK) {
+            commandBegins(asked);
+        }
     }
 
     /** All that a copy of this judge goes by, with each run's id replaced. */
@@ -302,7 +308,7 @@ final class Judge implements Reporter {
                 // A member that joined half way may fit neither end. An undo with no step left cannot refuse for it,
                 // nor can
                 // the one that the canary starts.
-                || ((effects == 0 || trial.canarySang)
+                || ((effects == effectsBefore || trial.canarySang)
                         && cluster.hosts.stream().anyMatch(member -> member.joined || member.failedOnItsOwnFiles))
                 || cluster.day > 0
                 || cluster.everyLinkWorks();

@@ -44,6 +44,7 @@ final class ModelConnection implements ConnectedCluster {
         ModelCluster cluster = trial.cluster;
         trial.faults.beforeLook();
         trial.pass(20);
+        trial.judge.forgetUnrecordedRuns();
         Membership list = cluster.membership();
         List<String> named = plan.members().stream().map(MemberLocation::name).toList();
         List<Node> nodes = new ArrayList<>();

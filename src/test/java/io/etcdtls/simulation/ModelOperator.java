@@ -140,7 +140,11 @@ record ModelOperator(Trial trial) {
                     && (member.processId > 1 || member.renumbered)
                     && Disks.content(inUse).text().contains(EDITED)) {
                 member.disk = member.disk.with(ModelMember.DEFAULTS, inUse);
-            } else {
+            } else if (!member.renumbered
+                    || member.running
+                    || member.baselines.values().stream()
+                            .noneMatch(found -> found.digest(ModelMember.DEFAULTS)
+                                    .equals(member.disk.digest(ModelMember.DEFAULTS)))) {
                 undoEdit(member);
             }
             // A start that failed has put no edit to use.

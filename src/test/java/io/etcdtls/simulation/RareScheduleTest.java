@@ -113,6 +113,46 @@ class RareScheduleTest {
         }
     }
 
+    /** A seed chooses whom a fault strikes and for how long, so each story is told many times. */
+    private static void keepsEveryPromise(Scenario scenario, List<Fault> faults, Command... afterwards) {
+        for (int seed = 0; seed < 30; seed++) {
+            Trial trial = new Trial(scenario.start(), faults, seed);
+            trial.run(scenario.job());
+            List.of(afterwards).forEach(trial::run);
+            Trial ended = WayOut.check(trial, scenario.job());
+            assertThat(ended.judge.broken).as("%s", ended).isEmpty();
+        }
+    }
+
+    @Test
+    void anUndoWithoutItsJournalDoesNotEndWhileAHostIsSilent() {
+        Scenario revert = named(Scenario.rolling(2, 0), "revert");
+        for (int look = 12; look < 24; look++) {
+            keepsEveryPromise(
+                    revert,
+                    List.of(new Fault(Fault.Kind.ACTION_FAILS, 4), new Fault(Fault.Kind.HOST_FALLS_SILENT, look)),
+                    Command.LOSE_THE_JOURNAL,
+                    Command.RESUME);
+        }
+    }
+
+    @Test
+    void anUndoWithoutItsJournalStartsAMemberThatItLeftDownAfterAnotherHasLeft() {
+        keepsEveryPromise(
+                named(Scenario.rolling(3, 1), "undo a migration"),
+                List.of(new Fault(Fault.Kind.WILL_NOT_START_CHANGED, 2), new Fault(Fault.Kind.HOST_DIES_FOR_GOOD, 2)),
+                Command.RESUME,
+                Command.LOSE_THE_JOURNAL);
+    }
+
+    @Test
+    void anUnansweredRestartOfARescueDoesNotLandInTheNextOne() {
+        keepsEveryPromise(
+                named(Scenario.rescues(3), "rescue, expired"),
+                List.of(new Fault(Fault.Kind.TIMES_OUT_AND_APPLIES_LATE, 2), new Fault(Fault.Kind.ACTION_FAILS, 3)),
+                Command.RESCUE);
+    }
+
     @Test
     void aRestartRefusesAMemberWhoseAddressIsGone() {
         Trial trial =
