@@ -36,6 +36,8 @@ public final class HistoryFromHosts {
             Run run, List<HostView> views, Optional<Membership> registered, boolean finished, boolean turnedBack) {
         Map<String, Integer> furthest = new HashMap<>();
         Set<Integer> guessed = new HashSet<>();
+        IntPredicate traceless = index ->
+                hasLeft(run, index, registered) || !views.get(index).problem().isEmpty();
         for (int index = 0; index < run.steps().size(); index++) {
             Step step = run.step(index);
             HostView view = views.get(index);
@@ -51,22 +53,13 @@ public final class HistoryFromHosts {
                     && (furthest.containsKey(step.member())
                             ? turnedBack
                                     && view.holds(step.before())
-                                    && followsTracedStages(
-                                            run,
-                                            index,
-                                            furthest,
-                                            other -> hasLeft(run, other, registered)
-                                                    || !views.get(other)
-                                                            .problem()
-                                                            .isEmpty())
+                                    && followsTracedStages(run, index, furthest, traceless)
                             : comesNext(run, index, furthest, registered));
             // A host that cannot be seen may be as far as the others allow. That is put right once it can be seen.
             boolean unseen = !view.problem().isEmpty() && !hasLeft(run, index, registered);
             // The member list tells whether a step began, but an undo puts the URL back before the files.
             boolean listTells = step.movesUrls() && registered.isPresent() && !turnedBack;
-            if (unseen
-                    && followsTracedStages(run, index, furthest, other -> hasLeft(run, other, registered))
-                    && !listTells) {
+            if (unseen && followsTracedStages(run, index, furthest, traceless) && !listTells) {
                 guessed.add(index);
             }
             // Any one trace is enough. Undoing a step that never ran is harmless, and missing one that did is not.
@@ -113,9 +106,10 @@ public final class HistoryFromHosts {
         return putsBack ? view.holds(step.after()) && !step.after().files().equals(originals) : view.showsTraceOf(step);
     }
 
-    /** Of a host that cannot be seen, the others tell: no stage begins before the last has ended everywhere. */
+    /** Of a host that cannot be seen, and of an API server's restart, the others tell: no stage begins before the last has ended everywhere. */
     private static boolean passedByOthers(Run run, Set<Integer> traced, List<HostView> views, int index) {
-        return !views.get(index).problem().isEmpty()
+        return (!views.get(index).problem().isEmpty()
+                        || run.step(index).apiServer().isPresent())
                 && traced.stream()
                         .anyMatch(other ->
                                 run.step(other).stage() > run.step(index).stage());

@@ -154,6 +154,15 @@ class RareScheduleTest {
     }
 
     @Test
+    void anUndoWithoutItsJournalKeepsTheCaThatASilentHostStillShows() {
+        keepsEveryPromise(
+                named(Scenario.rolling(5, 0), "undo a new CA"),
+                List.of(new Fault(Fault.Kind.HOST_FALLS_SILENT, 3)),
+                Command.LOSE_THE_JOURNAL,
+                Command.RESUME);
+    }
+
+    @Test
     void aRestartRefusesAMemberWhoseAddressIsGone() {
         Trial trial =
                 new Trial(named(Scenario.policies(3), "an address that is gone").start(), List.of(), 1);
