@@ -134,11 +134,9 @@ record ModelOperator(Trial trial) {
         for (ModelMember member : cluster.members()) {
 
             member.lagsUntil = 0;
-            // An edit that the operator has put to use, with the restart command or with a move, was meant.
+            // An edit that a process runs with was meant, and so was one that a move found on a stopped member.
             String inUse = member.boot.digest(ModelMember.DEFAULTS);
-            if (member.running
-                    && (member.processId > 1 || member.renumbered)
-                    && Disks.content(inUse).text().contains(EDITED)) {
+            if (member.running && Disks.content(inUse).text().contains(EDITED)) {
                 member.disk = member.disk.with(ModelMember.DEFAULTS, inUse);
             } else if (!member.renumbered
                     || member.running

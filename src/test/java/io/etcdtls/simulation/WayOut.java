@@ -5,6 +5,7 @@ import io.etcdtls.audit.FindingId;
 import io.etcdtls.clients.LockOuts;
 import io.etcdtls.lifecycle.Exit;
 import io.etcdtls.machine.RunKind;
+import io.etcdtls.planner.Step;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -164,7 +165,23 @@ final class WayOut {
                                 .anyMatch(finding -> finding.error() && finding.id() == FindingId.CONFIG_PENDING));
         return awaitsItsEdit
                 || (member.failedOnItsOwnFiles && (undoing || !trial.cluster.hasQuorum()))
-                || (undoing && member.renumbered && !member.running);
+                || (undoing && !member.running && (member.renumbered || waitsForALaterStage(trial, member)));
+    }
+
+    /** Without the journal, a member that died looks like a step to undo. If its stage is later, that is undone first. */
+    private static boolean waitsForALaterStage(Trial trial, ModelMember member) {
+        return trial.workspace.read().stream()
+                .filter(known -> !known.progress().closed())
+                .anyMatch(known -> {
+                    List<Step> open = known.progress().touched().stream()
+                            .filter(index -> !known.progress().done().contains(index))
+                            .map(known.run()::step)
+                            .toList();
+                    return open.stream()
+                            .anyMatch(own -> own.member().equals(member.name)
+                                    && own.restart()
+                                    && open.stream().anyMatch(other -> other.stage() > own.stage()));
+                });
     }
 
     private static Trial branch(Trial trial) {
